@@ -1,0 +1,1 @@
+"""MLIR's model of a program, as immutable versions of one table of nodes."""

@@ -1,0 +1,79 @@
+"""Finding an op's definition by its name.
+
+A dialect is imported when one of its names is first asked for, through the entry-point group
+`stratagem.dialects`, so no result depends on what was imported before.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from attrs import frozen
+
+if TYPE_CHECKING:
+    from ..kit import OpDef
+
+Effect: TypeAlias = Literal["read", "write", "allocate", "free"]
+
+
+@frozen(kw_only=True)
+class Traits:
+    """What the engine may assume of an op. The defaults assume nothing."""
+
+    effects: frozenset[Effect] | None = None
+    """What the op itself does to memory: empty if it is pure, None if it may do anything."""
+    recursive: bool = False
+    """It also has the effects of the ops in its regions."""
+    may_trap: bool = True
+    """It may have undefined behaviour or never end, so it must not run where it did not."""
+    commutative: bool = False
+    constant: bool = False
+    """It has one result, which equals its `value` property."""
+    terminator: bool = False
+    isolated: bool = False
+    """Its regions use no value from outside."""
+    graph: bool = False
+    """In its regions, a value may be used before it is defined."""
+    symbol: bool = False
+    symbol_table: bool = False
+
+
+UNKNOWN = Traits()
+
+_definitions: dict[str, type[OpDef]] = {}
+
+
+def register(name: str, op: type[OpDef]) -> None:
+    _definitions[name] = op
+
+
+def definition(name: str) -> type[OpDef] | None:
+    """The definition of the op called `name`, if a dialect has one."""
+    found = _definitions.get(name)
+    if found is None and load_dialect(name.partition(".")[0]):
+        return _definitions.get(name)
+    return found
+
+
+def traits(name: str) -> Traits:
+    found = _definitions.get(name) or definition(name)
+    return found.traits if found else UNKNOWN
+
+
+def load_dialect(dialect: str) -> bool:
+    """Import the installed dialect of this name, and say whether there is one."""
+    module = installed_dialects().get(dialect)
+    if module is not None:
+        import_module(module)
+    return module is not None
+
+
+@cache
+def installed_dialects() -> dict[str, str]:
+    """The module of each installed dialect, by the dialect's name."""
+    from importlib.metadata import entry_points  # slow to import, and trees never need it
+
+    found = entry_points(group="stratagem.dialects")
+    return dict(sorted((entry.name, entry.module) for entry in found))

@@ -1,0 +1,69 @@
+"""One version of an SSA program."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
+
+from attrs import frozen
+
+from ..history import NO_LABELS, Step, Version
+from .table import Table, from_items
+
+if TYPE_CHECKING:
+    from pyrsistent import PMap
+
+    from ..attributes import Attribute, Type
+    from ..events import Audience
+
+ROOT = 1
+"""The slot of the outermost op."""
+
+
+@frozen
+class Preamble:
+    """What a file holds beside its ops."""
+
+    aliases: tuple[tuple[str, Attribute | Type], ...] = ()
+    """Each alias, spelt with its `#` or `!`, in the order of definition."""
+    metadata: tuple[str, ...] = ()
+    """The text of each `{-# ... #-}` section."""
+
+
+class Program(Version):
+    """A table of nodes. Slots below `size` are taken."""
+
+    __slots__ = ("preamble", "size", "table")
+
+    def __init__(
+        self,
+        step: Step,
+        labels: PMap[str, Any],
+        audience: Audience | None,
+        table: Table,
+        size: int,
+        preamble: Preamble,
+    ) -> None:
+        self.step = step
+        self.labels = labels
+        self.audience = audience
+        self.table = table
+        self.size = size
+        self.preamble = preamble
+
+    @staticmethod
+    def from_nodes(nodes: list[Any], preamble: Preamble) -> Program:
+        """The first version of a program, with `nodes[i]` in slot `i` and its module at `ROOT`."""
+        return Program(Step(), NO_LABELS, None, from_items(nodes), len(nodes), preamble)
+
+    def but(self, labels: PMap[str, Any], audience: Audience | None) -> Self:
+        return type(self)(self.step, labels, audience, self.table, self.size, self.preamble)
+
+    def node(self, slot: int) -> Any:
+        """The node in a slot, to see what it is: its head, operands, type or arguments."""
+        return self.table[slot >> 15][slot >> 10 & 31][slot >> 5 & 31][slot & 31]
+
+    # The same node, for another purpose. `normalize` watches which of the three a rule reads.
+    links = node
+    """The node in a slot, to see where it is: its parent, neighbours, order, first or last."""
+    uses = node
+    """The node in a slot, to see its `users`."""

@@ -1,0 +1,1 @@
+"""Handles into users' own trees."""
