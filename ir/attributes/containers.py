@@ -1,0 +1,99 @@
+"""Attributes that hold attributes, and the attribute for a plain Python value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Self, overload
+
+from .base import Attribute, Part, Type, separated
+from .locations import Location
+from .scalars import FloatAttr, IntegerAttr, LocationAttr, StringAttr, TypeAttr, UnitAttr
+from .spelling import bare_or_quoted, to_bytes
+from .types import i1
+
+
+class ArrayAttr(Attribute, Sequence[Attribute]):
+    """`[1, "two"]`."""
+
+    __match_args__ = ("elements",)
+    elements: tuple[Attribute, ...]
+
+    def __new__(cls, elements: Iterable[object] = ()) -> Self:
+        held = tuple(map(as_attribute, elements))
+        return cls._compose("[", *separated(each.short for each in held), "]", elements=held)
+
+    @overload
+    def __getitem__(self, index: int) -> Attribute: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Attribute, ...]: ...
+    def __getitem__(self, index: int | slice) -> Attribute | tuple[Attribute, ...]:
+        return self.elements[index]
+
+    def __iter__(self) -> Iterator[Attribute]:
+        return iter(self.elements)
+
+    def __len__(self) -> int:
+        return len(self.elements)
+
+
+class DictionaryAttr(Attribute, Mapping[str, Attribute]):
+    """`{a = 1 : i64, flag}`, with its keys sorted."""
+
+    _entries: dict[str, Attribute]
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def __new__(cls, mapping: Mapping[str, object] | None = None) -> Self:
+        if isinstance(mapping, cls):
+            return mapping
+        if not mapping:
+            return cls._intern("{}", _entries={})
+        entries = {key: as_attribute(mapping[key]) for key in sorted(mapping, key=to_bytes)}
+        if "" in entries:
+            raise ValueError("an attribute's name cannot be empty")
+        parts: list[Part] = []
+        for key, value in entries.items():
+            parts += ", ", bare_or_quoted(key)
+            if not isinstance(value, UnitAttr):
+                parts += " = ", value
+        return cls._compose("{", *parts[1:], "}", _entries=entries)
+
+    def __getitem__(self, key: str) -> Attribute:
+        return self._entries[key]
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self._entries.get(key, default)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+
+def as_attribute(value: object) -> Attribute:
+    """The attribute for a Python value. An `int` is an `i64`, a `float` an `f64`."""
+    match value:
+        case Attribute():
+            return value
+        case bool():
+            return IntegerAttr(value, i1)
+        case int():
+            return IntegerAttr(value)
+        case float():
+            return FloatAttr(value)
+        case str() | bytes():
+            return StringAttr(value)
+        case Type():
+            return TypeAttr(value)
+        case Location():
+            return LocationAttr(value)
+        case Mapping():
+            return DictionaryAttr(value)
+        case Sequence():
+            return ArrayAttr(value)
+    raise TypeError(f"there is no attribute for {value!r}")

@@ -1,0 +1,137 @@
+"""MLIR's floating-point formats: exact conversion between numbers and bit patterns."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import Literal, NamedTuple, TypeAlias
+
+Real: TypeAlias = int | float | Fraction
+
+
+class FloatFormat(NamedTuple):
+    """A sign, a biased exponent and a fraction, from the top bit down."""
+
+    exponent_bits: int
+    fraction_bits: int
+    bias: int
+    specials: Literal["ieee", "nan is all ones", "nan is minus zero", "none"] = "ieee"
+    signed: bool = True
+    stores_leading_bit: bool = False
+
+    @property
+    def width(self) -> int:
+        return self.signed + self.exponent_bits + self.stores_leading_bit + self.fraction_bits
+
+    @property
+    def _sign(self) -> int:
+        return 1 << (self.exponent_bits + self.fraction_bits)
+
+    @property
+    def _largest(self) -> int:
+        """The pattern of the largest finite number."""
+        reserved = {"ieee": 1 << self.fraction_bits, "nan is all ones": 1}.get(self.specials, 0)
+        return self._sign - 1 - reserved
+
+    @property
+    def _least_exponent(self) -> int:
+        # The one format without a fraction has no subnormals, and so no zero.
+        return bool(self.fraction_bits) - self.bias
+
+    def encode(self, value: Real) -> int:
+        """The pattern nearest to `value`, ties to even.
+
+        Past the largest number comes infinity, or NaN if there is none, or else that number.
+        """
+        negative = math.copysign(1, value) < 0 if isinstance(value, float) else value < 0
+        if value != value or (value < 0 and not self.signed):
+            bits = self._nan()
+        elif value in (math.inf, -math.inf) or (bits := self._round(abs(value))) > self._largest:
+            bits = self._largest + (self.specials != "none")
+        if negative and self.signed and (bits or self.specials != "nan is minus zero"):
+            bits |= self._sign
+        if self.stores_leading_bit:
+            top, fraction = divmod(bits, 1 << self.fraction_bits)
+            leading = bool(top % (1 << self.exponent_bits))
+            bits = (top << 1 | leading) << self.fraction_bits | fraction
+        return bits
+
+    def _nan(self) -> int:
+        if self.specials == "none":
+            raise ValueError("this floating-point format has no NaN")
+        quiet = 1 << (self.fraction_bits - 1) if self.specials == "ieee" else 0
+        return self._largest + 1 + quiet
+
+    def _round(self, magnitude: Real) -> int:
+        top, bottom = magnitude.as_integer_ratio()
+        if not top:
+            return 0
+        exponent = top.bit_length() - bottom.bit_length()
+        exponent -= top << max(-exponent, 0) < bottom << max(exponent, 0)
+        exponent = max(exponent, self._least_exponent)
+        shift = self.fraction_bits - exponent
+        top, bottom = top << max(shift, 0), bottom << max(-shift, 0)
+        significand, rest = divmod(top, bottom)
+        significand += 2 * rest + (significand & 1) > bottom
+        # The leading bit, and any carry out of it, add themselves to the exponent.
+        return max(((exponent + self.bias - 1) << self.fraction_bits) + significand, 0)
+
+    def decode(self, bits: int) -> float | Fraction:
+        """The exact value of a pattern: a `float` for a zero, an infinity or a NaN."""
+        unit = 1 << self.fraction_bits
+        if self.stores_leading_bit:
+            bits = (bits >> (self.fraction_bits + 1)) * unit + bits % unit
+        negative, magnitude = divmod(bits, self._sign)
+        if self.specials == "nan is minus zero" and bits == self._sign:
+            return math.nan
+        if magnitude > self._largest:
+            infinite = self.specials == "ieee" and magnitude == self._largest + 1
+            return math.copysign(math.inf if infinite else math.nan, -negative)
+        biased, significand = divmod(magnitude, unit)
+        if biased or not self.fraction_bits:
+            significand += unit
+        if not significand:
+            return -0.0 if negative else 0.0
+        shift = max(biased - self.bias, self._least_exponent) - self.fraction_bits
+        significand *= -1 if negative else 1
+        return Fraction(significand << max(shift, 0), 1 << max(-shift, 0))
+
+    def to_float(self, bits: int) -> float:
+        """The `float` nearest to a pattern's value: exact up to 64 bits."""
+        exact = self.decode(bits)
+        try:
+            return float(exact)
+        except OverflowError:
+            return math.inf if exact > 0 else -math.inf
+
+    def literal(self, bits: int) -> str:
+        """Text that MLIR, which reads decimals through a double, reads back as this pattern."""
+        value = self.to_float(bits)
+        if math.isfinite(value):
+            digits = 2 + min(self.fraction_bits + 1, 53) * 59 // 196  # as many as LLVM prints
+            for text in f"{value:.6e}", f"{value:.{digits}G}".replace("E-0", "E-"):
+                if "." in text and self.encode(float(text)) == bits:
+                    return text
+        return f"0x{bits:0{(self.width + 3) // 4}X}"
+
+
+FORMATS = {
+    "f4E2M1FN": FloatFormat(2, 1, 1, "none"),
+    "f6E2M3FN": FloatFormat(2, 3, 1, "none"),
+    "f6E3M2FN": FloatFormat(3, 2, 3, "none"),
+    "f8E3M4": FloatFormat(3, 4, 3),
+    "f8E4M3": FloatFormat(4, 3, 7),
+    "f8E4M3FN": FloatFormat(4, 3, 7, "nan is all ones"),
+    "f8E4M3FNUZ": FloatFormat(4, 3, 8, "nan is minus zero"),
+    "f8E4M3B11FNUZ": FloatFormat(4, 3, 11, "nan is minus zero"),
+    "f8E5M2": FloatFormat(5, 2, 15),
+    "f8E5M2FNUZ": FloatFormat(5, 2, 16, "nan is minus zero"),
+    "f8E8M0FNU": FloatFormat(8, 0, 127, "nan is all ones", signed=False),
+    "bf16": FloatFormat(8, 7, 127),
+    "f16": FloatFormat(5, 10, 15),
+    "tf32": FloatFormat(8, 10, 127),
+    "f32": FloatFormat(8, 23, 127),
+    "f64": FloatFormat(11, 52, 1023),
+    "f80": FloatFormat(15, 63, 16383, stores_leading_bit=True),
+    "f128": FloatFormat(15, 112, 16383),
+}

@@ -1,0 +1,65 @@
+"""Affine maps and sets, which are held as text, and strided layouts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Self
+
+from .base import Attribute
+
+
+def extent(size: int | None) -> str:
+    return "?" if size is None else str(size)
+
+
+def _dimensions(rank: int) -> str:
+    return ", ".join(f"d{position}" for position in range(rank))
+
+
+class AffineMapAttr(Attribute):
+    """`affine_map<(d0)[s0] -> (d0 + s0)>`. The parser settles names and spacing, and no more."""
+
+    __match_args__ = ("body",)
+    body: str
+
+    def __new__(cls, body: str) -> Self:
+        return cls._intern(f"affine_map<{body}>", body=body)
+
+    @property
+    def rank(self) -> int:
+        """How many dimensions it takes."""
+        dimensions = self.body[1 : self.body.index(")")]
+        return dimensions.count(",") + 1 if dimensions else 0
+
+    @property
+    def is_identity(self) -> bool:
+        dimensions = f"({_dimensions(self.rank)})"
+        return self.body.endswith(f"-> {dimensions}")
+
+
+class IntegerSetAttr(Attribute):
+    """`affine_set<(d0) : (d0 - 1 >= 0)>`."""
+
+    __match_args__ = ("body",)
+    body: str
+
+    def __new__(cls, body: str) -> Self:
+        return cls._intern(f"affine_set<{body}>", body=body)
+
+
+class StridedLayoutAttr(Attribute):
+    """`strided<[?, 1], offset: 4>`, with None for `?`."""
+
+    __match_args__ = ("strides", "offset")
+    strides: tuple[int | None, ...]
+    offset: int | None
+
+    def __new__(cls, strides: Iterable[int | None], offset: int | None = 0) -> Self:
+        strides = tuple(strides)
+        suffix = "" if offset == 0 else f", offset: {extent(offset)}"
+        text = f"strided<[{', '.join(map(extent, strides))}]{suffix}>"
+        return cls._intern(text, strides=strides, offset=offset)
+
+    @property
+    def rank(self) -> int:
+        return len(self.strides)

@@ -1,0 +1,138 @@
+"""Tensors, memrefs and vectors."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Self, TypeAlias
+
+from .base import Attribute, Part, Type, as_type
+from .containers import DictionaryAttr
+from .layouts import AffineMapAttr, StridedLayoutAttr, extent
+from .scalars import IntegerAttr, OpaqueAttr, StringAttr
+from .types import ComplexType, FloatType, IndexType, IntegerType, OpaqueType
+
+Shape: TypeAlias = tuple[int | None, ...]
+
+_SCALARS = (IntegerType, IndexType, FloatType, OpaqueType)
+
+
+class ShapedType(Type):
+    """Elements in a grid."""
+
+    __match_args__ = ("shape", "element")
+    shape: Shape | None
+    """A size for each dimension, with None for `?`; or None if even the rank is unknown."""
+    element: Type
+
+    @property
+    def size(self) -> int | None:
+        """The number of elements, if the shape is static."""
+        if self.shape is None or None in self.shape:
+            return None
+        return math.prod(size or 0 for size in self.shape)
+
+
+class TensorType(ShapedType):
+    """`tensor<4x?xf32>`."""
+
+    encoding: Attribute | None
+
+    def __new__(
+        cls,
+        shape: Iterable[int | None] | None,
+        element: Type | str,
+        encoding: Attribute | None = None,
+    ) -> Self:
+        shape = _shape(shape)
+        element = _element("tensor", element, ComplexType, VectorType)
+        if shape is None and encoding is not None:
+            raise ValueError("an unranked tensor cannot have an encoding")
+        suffix = () if encoding is None else (", ", encoding)
+        parts = (f"tensor<{_dimensions(shape)}", element, *suffix, ">")
+        return cls._compose(*parts, shape=shape, element=element, encoding=encoding)
+
+
+class MemRefType(ShapedType):
+    """`memref<4x?xf32, strided<[?, 1]>, 2>`. An identity layout and memory space 0 are None."""
+
+    layout: Attribute | None
+    memory_space: Attribute | None
+
+    def __new__(
+        cls,
+        shape: Iterable[int | None] | None,
+        element: Type | str,
+        layout: Attribute | None = None,
+        memory_space: Attribute | None = None,
+    ) -> Self:
+        shape = _shape(shape)
+        element = _element("memref", element, ComplexType, VectorType, MemRefType)
+        layout, space = _layout(layout, shape), _memory_space(memory_space)
+        parts: list[Part] = [f"memref<{_dimensions(shape)}", element]
+        for attribute in layout, space:
+            if attribute is not None:
+                parts += ", ", attribute.short
+        return cls._compose(
+            *parts, ">", shape=shape, element=element, layout=layout, memory_space=space
+        )
+
+
+class VectorType(ShapedType):
+    """`vector<2x[4]xf32>`."""
+
+    shape: tuple[int, ...]
+    scalable: tuple[bool, ...]
+    """For each dimension, whether it is in square brackets."""
+
+    def __new__(
+        cls, shape: Iterable[int], element: Type | str, scalable: Iterable[bool] = ()
+    ) -> Self:
+        shape = tuple(shape)
+        element = _element("vector", element)
+        scalable = tuple(scalable) or (False,) * len(shape)
+        if not all(_shape(shape) or ()):
+            raise ValueError("vector types must have positive constant sizes")
+        sizes = zip(shape, scalable, strict=True)
+        dimensions = "".join(f"[{size}]x" if scales else f"{size}x" for size, scales in sizes)
+        return cls._compose(
+            f"vector<{dimensions}", element, ">", shape=shape, element=element, scalable=scalable
+        )
+
+
+def _shape(sizes: Iterable[int | None] | None) -> Shape | None:
+    shape = None if sizes is None else tuple(sizes)
+    if any(size is not None and not 0 <= size < 1 << 63 for size in shape or ()):
+        raise ValueError("invalid dimension: a size is from 0 to 2**63 - 1")
+    return shape
+
+
+def _dimensions(shape: Shape | None) -> str:
+    return "*x" if shape is None else "".join(f"{extent(size)}x" for size in shape)
+
+
+def _element(container: str, element: Type | str, *also: type[Type]) -> Type:
+    element = as_type(element)
+    if not isinstance(element, (*_SCALARS, *also)):
+        raise ValueError(f"invalid {container} element type '{element}'")
+    return element
+
+
+def _layout(layout: Attribute | None, shape: Shape | None) -> Attribute | None:
+    if layout is None:
+        return None
+    if shape is None:
+        raise ValueError("an unranked memref cannot have a layout")
+    if isinstance(layout, OpaqueAttr):
+        return layout
+    if not isinstance(layout, AffineMapAttr | StridedLayoutAttr):
+        raise ValueError(f"'{layout}' is not a layout, and the memory space must come last")
+    if layout.rank != len(shape):
+        raise ValueError(f"the memref has rank {len(shape)}, but its layout has {layout.rank}")
+    return None if isinstance(layout, AffineMapAttr) and layout.is_identity else layout
+
+
+def _memory_space(space: Attribute | None) -> Attribute | None:
+    if not isinstance(space, IntegerAttr | StringAttr | DictionaryAttr | OpaqueAttr | None):
+        raise ValueError(f"unsupported memory space '{space}'")
+    return None if isinstance(space, IntegerAttr) and not space.value else space

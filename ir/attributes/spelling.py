@@ -1,0 +1,51 @@
+"""How MLIR spells strings and names.
+
+MLIR's strings are bytes. Here they are `str`, with each byte that is not UTF-8 as a surrogate.
+"""
+
+import re
+
+IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
+
+_NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]")
+_ESCAPE = re.compile(rb'\\([0-9A-Fa-f]{2}|[nt"\\])')
+_NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
+_PRETTY_BODY = re.compile(r"[A-Za-z][A-Za-z0-9_.]*(<.*>)?", re.DOTALL)
+
+
+def to_bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def from_bytes(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def quote(text: str) -> str:
+    """The string literal for `text`, in ASCII."""
+    return f'"{_NEEDS_ESCAPE.sub(_escape, text)}"'
+
+
+def _escape(found: re.Match[str]) -> str:
+    return "\\\\" if found[0] == "\\" else "".join(f"\\{byte:02X}" for byte in to_bytes(found[0]))
+
+
+def unquote(literal: str) -> str:
+    """What a well-formed string literal stands for."""
+    if "\\" not in literal:
+        return literal[1:-1]
+    return from_bytes(_ESCAPE.sub(_unescape, to_bytes(literal[1:-1])))
+
+
+def _unescape(found: re.Match[bytes]) -> bytes:
+    return _NAMED_ESCAPES.get(found[1]) or bytes([int(found[1], 16)])
+
+
+def bare_or_quoted(name: str) -> str:
+    """A dictionary's key, or a symbol's name after its `@`."""
+    return name if IDENTIFIER.fullmatch(name) else quote(name)
+
+
+def dialect_symbol(dialect: str, body: str) -> str:
+    """A dialect's type or attribute after its `!` or `#`: `x.t<1>` rather than `x<t<1>>`."""
+    return f"{dialect}.{body}" if _PRETTY_BODY.fullmatch(body) else f"{dialect}<{body}>"
