@@ -78,7 +78,7 @@ class Interned(Spelled):
 class Type(Interned):
     """An MLIR type."""
 
-    _table = WeakValueDictionary()
+    _table: ClassVar[WeakValueDictionary[str, Any]] = WeakValueDictionary()
 
     def __reduce__(self) -> tuple[Callable[[str], Type], tuple[str]]:
         return as_type, (self._text,)
@@ -87,7 +87,7 @@ class Type(Interned):
 class Attribute(Interned):
     """An MLIR attribute: a constant that an op carries."""
 
-    _table = WeakValueDictionary()
+    _table: ClassVar[WeakValueDictionary[str, Any]] = WeakValueDictionary()
 
     @property
     def short(self) -> Part:

@@ -1,0 +1,157 @@
+"""Number literals, alone and in `dense<...>` and `array<...>`. A type that follows decides them."""
+
+import re
+from typing import NamedTuple
+
+from ..attributes import (
+    ComplexType,
+    DenseElementsAttr,
+    FloatAttr,
+    FloatType,
+    IndexType,
+    IntegerAttr,
+    IntegerType,
+    Type,
+    i1,
+)
+from ..attributes.dense import NUMERIC, static_type
+from ..attributes.spelling import quote
+from .errors import MAX_NESTING, clipped
+from .reader import Reader
+
+_NUMBER = re.compile(
+    r"(-?)\s*(0x[0-9A-Fa-f]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?|(?:true|false)(?![\w$.]))"
+)
+_HEX_DATA = re.compile(r'"0x([0-9A-Fa-f]*)"')
+
+
+class Token(NamedTuple):
+    """A number, `true`, `false` or a quoted string. A complex number is two."""
+
+    text: str
+    at: int
+    imaginary: "Token | None" = None
+
+
+class Elements(NamedTuple):
+    """The body of `dense<...>`. One bare element, or none, has no shape."""
+
+    tokens: list[Token]
+    shape: tuple[int, ...] | None
+    at: int
+
+
+def optional_number(reader: Reader) -> Token | None:
+    found = reader.match(_NUMBER)
+    return Token(found[1] + found[2], found.start()) if found else None
+
+
+def number(reader: Reader) -> Token:
+    return optional_number(reader) or reader.expected("a number")
+
+
+def typed_number(reader: Reader, token: Token, type: Type) -> IntegerAttr | FloatAttr:
+    if token.text in ("true", "false") and isinstance(type, IntegerType) and type.width == 1:
+        return IntegerAttr(token.text == "true", type)
+    if token.text.lstrip("-")[0].isdigit() and token.imaginary is None:
+        if isinstance(type, FloatType):
+            return _float(reader, token, type)
+        if isinstance(type, IntegerType | IndexType) and "." not in token.text:
+            return _integer(reader, token, type)
+    reader.error(f"{clipped(token.text)} is not a value of type {clipped(type)}", token.at)
+
+
+def _float(reader: Reader, token: Token, type: FloatType) -> FloatAttr:
+    if "." in token.text:
+        return FloatAttr(float(token.text), type)  # through a double, as MLIR does
+    if "x" not in token.text:
+        reader.error("a float literal needs a decimal point, as in '1.0'", token.at)
+    if token.text[0] == "-":
+        reader.error("a hexadecimal float is a bit pattern, and has no minus sign", token.at)
+    return reader.make(token.at, FloatAttr.from_bits, int(token.text, 16), type)
+
+
+def _integer(reader: Reader, token: Token, type: IntegerType | IndexType) -> IntegerAttr:
+    value = reader.to_integer(token.text, token.at)
+    if token.text[0] == "-":
+        fits = value < 0 and type.signedness != "unsigned" and (~value).bit_length() < type.width
+    else:
+        signed = type.signedness == "signed" or isinstance(type, IndexType)
+        fits = not value or value.bit_length() + signed <= type.width
+    if not fits:
+        reader.error(f"integer constant out of range for '{type}'", token.at)
+    return IntegerAttr(value, type)
+
+
+def array_element(reader: Reader, type: Type) -> str:
+    token = number(reader)
+    if type is i1 and token.text not in ("true", "false"):
+        reader.error("expected 'true' or 'false' in an array of 'i1'", token.at)
+    return typed_number(reader, token, type).literal
+
+
+def elements(reader: Reader) -> Elements:
+    """One element, or lists of them, nested evenly."""
+    at = reader.position
+    if not reader.peek("["):
+        return Elements([_element(reader)], None, at)
+    tokens: list[Token] = []
+    counts: list[int] = []  # of the items so far in each open list
+    sizes: dict[int, int | None] = {}  # of the lists at each depth; None where elements are
+
+    def settle(size: int | None) -> None:
+        if sizes.setdefault(len(counts), size) != size:
+            reader.error("the lists of an elements literal differ in shape", at)
+        if counts:
+            counts[-1] += 1
+
+    while True:
+        while reader.accept("["):
+            counts.append(0)
+            if len(counts) > MAX_NESTING:
+                reader.error(f"lists of elements may nest only {MAX_NESTING:,} deep")
+        if counts[-1] or not reader.peek("]"):
+            tokens.append(_element(reader))
+            settle(None)
+        while reader.accept("]"):
+            settle(counts.pop())
+            if not counts:
+                shape = tuple(size for _, size in sorted(sizes.items()) if size is not None)
+                return Elements(tokens, shape, at)
+        reader.expect(",")
+
+
+def _element(reader: Reader) -> Token:
+    at = reader.position
+    if reader.peek('"'):
+        return Token(quote(reader.string()), at)
+    if not reader.accept("("):
+        return number(reader)
+    real = number(reader)
+    reader.expect(",")
+    imaginary = number(reader)
+    reader.expect(")")
+    return real._replace(imaginary=imaginary)
+
+
+def dense(reader: Reader, body: Elements, type: Type) -> DenseElementsAttr:
+    tokens, shape, at = body
+    type = reader.make(at, static_type, type)
+    if shape is not None and shape != type.shape:
+        reader.error(f"the elements have shape {list(shape)}, unlike {clipped(type)}", at)
+    if shape is None and tokens and tokens[0].text[0] == '"' and isinstance(type.element, NUMERIC):
+        data = _HEX_DATA.fullmatch(tokens[0].text)
+        if data is None or len(data[1]) % 2:
+            reader.error("expected a string of hex bytes that starts with '0x'", at)
+        return reader.make(at, DenseElementsAttr.from_hex, type, data[1])
+    literals = [_literal(reader, token, type.element) for token in tokens]
+    return reader.make(at, DenseElementsAttr.from_literals, type, literals)
+
+
+def _literal(reader: Reader, token: Token, type: Type) -> str:
+    if isinstance(type, ComplexType) and token.imaginary:
+        real = _literal(reader, token._replace(imaginary=None), type.element)
+        return f"({real},{_literal(reader, token.imaginary, type.element)})"
+    if token.text[0] == '"' and not isinstance(type, NUMERIC):
+        return token.text
+    return typed_number(reader, token, type).literal

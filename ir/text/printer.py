@@ -1,0 +1,242 @@
+"""Writing ops as MLIR text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from ..attributes import (
+    UNKNOWN_LOCATION,
+    Attribute,
+    DenseElementsAttr,
+    DictionaryAttr,
+    FloatAttr,
+    IntegerAttr,
+    Location,
+    StringAttr,
+    Type,
+)
+from ..attributes.spelling import bare_or_quoted, quote
+from ..attributes.types import signature
+from ..errors import IRError
+from ..ssa import registry
+from ..ssa.nodes import BlockNode, OpNode
+from ..ssa.op import Op
+from ..ssa.version import ROOT, Program
+from ..trampoline import Task, finish
+from .aliases import Aliases
+from .names import Names, linked
+
+if TYPE_CHECKING:
+    from ..kit import OpDef
+    from ..ssa.structure import Block, Region
+    from ..ssa.value import Value
+
+# A template is an op's text with each operand's number between these two marks, made a format.
+_TO_FORMAT = str.maketrans({"{": "{{", "}": "}}", "\ud800": "{", "\ud801": "}"})
+
+
+def to_text(op: Op, *, generic: bool = False, locations: bool = False) -> str:
+    """The text of an op. That of the outermost one is a whole file, with aliases and resources."""
+    program, whole = op._version, op._slot == ROOT
+    node = program.node(op._slot)
+    if not isinstance(node, OpNode):
+        raise IRError("this op was erased, so it has no text: print its `root`")
+    aliases = Aliases(program.preamble.aliases if whole else (), locations)
+    printer = Printer(program, op._slot, aliases, generic, locations)
+    finish(printer.operation(op._slot, node))
+    body = "".join(printer.pieces)
+    if not whole:
+        return body
+    return "\n".join([aliases.definitions(body) + body, *program.preamble.metadata, ""])
+
+
+class Printer:
+    """What an op's custom syntax writes itself with. Methods that give a `str` write nothing."""
+
+    def __init__(
+        self, program: Program, root: int, aliases: Aliases, generic: bool, locations: bool
+    ) -> None:
+        self.generic = generic
+        self.locations = locations
+        self.pieces: list[str] = []
+        self._program = program
+        self._aliases = aliases
+        self._names = Names(program, root)
+        self._templates: dict[tuple[Any, ...], str] = {}
+        self._newline = "\n"
+        self._dialect: str | None = "builtin"
+        """The dialect whose ops may go without their prefix here."""
+
+    def write(self, text: str) -> None:
+        self.pieces.append(text)
+
+    def newline(self) -> None:
+        self.pieces.append(self._newline)
+
+    def value(self, value: Value) -> str:
+        return self._names.value(value._slot)
+
+    def block(self, block: Block) -> str:
+        return self._names.label(block._slot)
+
+    def type(self, type: Type) -> str:
+        return self._aliases.spell(type)
+
+    def attribute(self, attribute: Attribute, elide_type: bool = False) -> str:
+        match attribute if elide_type else None:
+            case IntegerAttr(literal=text) | FloatAttr(literal=text):
+                return text
+            case StringAttr(value):
+                return quote(value)
+            case DenseElementsAttr(body=body):
+                return f"dense<{body}>"
+        return self._aliases.spell(attribute)
+
+    def dictionary(self, mapping: Mapping[str, object]) -> str:
+        return self._aliases.join(DictionaryAttr(mapping).parts)
+
+    def symbol(self, name: str) -> str:
+        return f"@{bare_or_quoted(name)}"
+
+    def argument(self, value: Value, attrs: Mapping[str, object] | None = None) -> str:
+        """`%name: type {attrs} loc(...)`."""
+        return self._argument(value._slot, f" {self.dictionary(attrs)}" if attrs else "")
+
+    def region(self, region: Region, arguments: bool = True, terminator: bool = True) -> Task[None]:
+        """`{ ... }`; perhaps without the entry block's label, or the terminator that ends it."""
+        return self._region(region._slot, arguments, terminator)
+
+    def _argument(self, slot: int, attrs: str = "") -> str:
+        node = self._program.node(slot)
+        typed = f"{self._names.value(slot)}: {self.type(node.type)}"
+        return f"{typed}{attrs}{self._location(node.location or UNKNOWN_LOCATION)}"
+
+    def _location(self, location: Location) -> str:
+        return f" {self._aliases.join([location])}" if self.locations else ""
+
+    def _region(self, slot: int, arguments: bool = True, terminator: bool = True) -> Task[None]:
+        region = self._program.node(slot)
+        blocks = dict(linked(self._program, region.first))
+        # Those with names of their own choose first.
+        for each in sorted(blocks, key=lambda each: blocks[each].name is None):
+            self._names.label(each)
+        outer = self._newline
+        self.write("{")
+        for each, block in blocks.items():
+            if block.previous or (arguments and (block.arguments or not block.first)):
+                self.write(f"{outer}{self._label(each, block)}")
+            implied = not terminator and not block.next and self._is_implied(block.last)
+            self._newline = f"{outer}  "
+            yield from self._operations(block.first, block.last if implied else 0)
+        for each in blocks:
+            self._names.release(each)
+        self._newline = outer
+        self.write(f"{outer}}}")
+
+    def _label(self, slot: int, block: BlockNode) -> str:
+        arguments = ", ".join(map(self._argument, block.arguments))
+        return self._names.label(slot) + (f"({arguments}):" if arguments else ":")
+
+    def _is_implied(self, slot: int) -> bool:
+        """Whether the parser would bring this op back if it were left out."""
+        op = self._program.node(slot)
+        if op is None or self.locations or op.operands or op.head.attributes:
+            return False
+        return registry.traits(op.head.name).terminator
+
+    def _operations(self, slot: int, stop: int) -> Task[None]:
+        read, names, templates = self._program.node, self._names, self._templates
+        write, spelt, newline, dialect = (
+            self.pieces.append,
+            names.values,
+            self._newline,
+            self._dialect,
+        )
+        while slot != stop:
+            op = read(slot)
+            template = None
+            if not op.regions and not op.successors:
+                key = (op.head, dialect, *[read(used).type for used in op.operands])
+                template = templates.get(key) or self._learn(key, slot, op)
+            if template is None:
+                write(newline)
+                yield self.operation(slot, op)
+            else:
+                text = template.format(*[spelt.get(v) or names.value(v) for v in op.operands])
+                if self.locations:
+                    text += self._location(op.location)
+                results = f"{names.results(slot, op)} = " if op.head.types else ""
+                write(f"{newline}{results}{text}")
+            slot = op.next
+
+    def _learn(self, key: tuple[Any, ...], slot: int, op: OpNode) -> str | None:
+        """The format that gives this op's text from its operands' names, and that of its like."""
+        definition = None if self.generic else registry.definition(op.head.name)
+        if definition and definition.has_syntax and not definition.templated:
+            return None
+        if len(set(op.operands)) < len(op.operands):
+            return None  # there would be no telling which is which
+        names = {used: self._names.value(used) for used in op.operands}
+        self._names.values |= {used: f"\ud800{n}\ud801" for n, used in enumerate(op.operands)}
+        start = len(self.pieces)
+        finish(self._body(slot, op))
+        template = "".join(self.pieces[start:]).translate(_TO_FORMAT)
+        del self.pieces[start:]
+        self._names.values |= names
+        if "\n" in template:
+            return None  # it may depend on the indentation
+        self._templates[key] = template
+        return template
+
+    def operation(self, slot: int, op: OpNode) -> Task[None]:
+        for used in op.operands:
+            self._names.value(used)
+        # Results are named last, as MLIR defines them: the op's regions may use the same names.
+        start = len(self.pieces)
+        self.write("")
+        yield from self._body(slot, op)
+        if op.head.types:
+            self.pieces[start] = f"{self._names.results(slot, op)} = "
+        self.write(self._location(op.location))
+
+    def _body(self, slot: int, op: OpNode) -> Task[None]:
+        """An op's text between its results and its location."""
+        outer, definition = self._dialect, self._syntax(slot, op)
+        self._dialect = definition.default_dialect if definition else None
+        if definition is None:
+            yield from self._generic(op)
+        else:
+            dialect, _, short = op.head.name.partition(".")
+            self.write(short if dialect == outer and "." not in short else op.head.name)
+            yield from definition.print(self, Op(self._program, slot)) or ()
+        self._dialect = outer
+
+    def _syntax(self, slot: int, op: OpNode) -> type[OpDef] | None:
+        """The op's definition, if it is to be written in custom syntax."""
+        definition = None if self.generic else registry.definition(op.head.name)
+        if definition is None or not definition.has_syntax:
+            return None
+        if self.locations and not definition.traits.symbol:
+            # Only functions' syntax has room for the locations of entry arguments.
+            entries = (self._program.node(self._program.node(r).first) for r in op.regions)
+            if any(entry and entry.arguments for entry in entries):
+                return None
+        return definition if definition.printable(Op(self._program, slot)) else None
+
+    def _generic(self, op: OpNode) -> Task[None]:
+        name, types, properties, attributes = op.head
+        self.write(f"{quote(name)}({', '.join(map(self._names.value, op.operands))})")
+        if op.successors:
+            self.write(f"[{', '.join(map(self._names.label, op.successors))}]")
+        if properties is not None:
+            self.write(f" <{self._aliases.join(properties.parts)}>")
+        for position, region in enumerate(op.regions):
+            self.write(", " if position else " (")
+            yield from self._region(region)
+        if op.regions:
+            self.write(")")
+        if attributes:
+            self.write(f" {self.dictionary(attributes)}")
+        inputs = [self._program.node(used).type for used in op.operands]
+        self.write(f" : {self._aliases.join(signature(inputs, types))}")

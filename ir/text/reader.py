@@ -1,0 +1,64 @@
+"""What the grammars of types, attributes and locations share: aliases, depth and a budget."""
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from ..attributes import Attribute, Type
+from ..attributes.source import Source
+from . import errors
+from .errors import MAX_NESTING, clipped
+from .scanner import NAME, Scanner
+
+T = TypeVar("T")
+
+SIGIL_NAME = re.compile(rf"[#!](?:{NAME})")
+_DIALECT = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
+
+
+class Reader(Scanner):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.aliases: dict[str, Attribute | Type] = {}
+        self.distinct: dict[int, Attribute] = {}
+        self._nesting = 0
+        self._budget = errors.MAX_EXPANSION + 16 * len(self.text)
+
+    def descend(self) -> None:
+        """Start on something that holds other types, attributes or locations."""
+        self._nesting += 1
+        if self._nesting > MAX_NESTING:
+            self.error(f"types, attributes and locations may nest only {MAX_NESTING:,} deep")
+
+    def ascend(self) -> None:
+        self._nesting -= 1
+
+    def held(self, part: T) -> T:
+        """Charge for a part, whose text will be copied into that of whatever holds it."""
+        self._budget -= len(str(part))
+        if self._budget < 0:
+            limit = f"{errors.MAX_EXPANSION:,} characters"
+            self.error(f"aliases and nested attributes expand to more than {limit}")
+        return part
+
+    def make(self, at: int, constructor: Callable[..., T], *arguments: Any) -> T:
+        """Call a constructor, and report at `at` the rule that it finds broken."""
+        try:
+            return constructor(*arguments)
+        except ValueError as problem:
+            self.error(clipped(problem)[1:-1], at)
+
+    def alias_or_opaque(self) -> Attribute | Type | tuple[str, str]:
+        """At a `#` or `!`: what the alias stands for, or a dialect's name and its text."""
+        at = self.position
+        found = self.match(SIGIL_NAME) or self.expected("an alias or a dialect's name")
+        has_body = self.text.startswith("<", found.end())
+        dialect, dot, name = found[0][1:].partition(".")
+        if not dot and not has_body:
+            if found[0] not in self.aliases:
+                self.error(f"undefined alias {clipped(found[0])}", at)
+            return self.aliases[found[0]]
+        if not _DIALECT.fullmatch(dialect):
+            self.error(f"invalid dialect name {clipped(dialect)}", at)
+        body = self.raw_brackets() if has_body else ""
+        return dialect, name + body if dot else body[1:-1]
