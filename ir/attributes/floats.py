@@ -46,7 +46,7 @@ class FloatFormat(NamedTuple):
         negative = math.copysign(1, value) < 0 if isinstance(value, float) else value < 0
         if value != value or (value < 0 and not self.signed):
             bits = self._nan()
-        elif value in (math.inf, -math.inf) or (bits := self._round(abs(value))) > self._largest:
+        elif value in (math.inf, -math.inf) or (bits := self._round(value)) > self._largest:
             bits = self._largest + (self.specials != "none")
         if negative and self.signed and (bits or self.specials != "nan is minus zero"):
             bits |= self._sign
@@ -62,8 +62,10 @@ class FloatFormat(NamedTuple):
         quiet = 1 << (self.fraction_bits - 1) if self.specials == "ieee" else 0
         return self._largest + 1 + quiet
 
-    def _round(self, magnitude: Real) -> int:
-        top, bottom = magnitude.as_integer_ratio()
+    def _round(self, value: Real) -> int:
+        """The pattern for the magnitude of `value`, if exponents had no upper bound."""
+        top, bottom = value.as_integer_ratio()
+        top = abs(top)
         if not top:
             return 0
         exponent = top.bit_length() - bottom.bit_length()

@@ -48,9 +48,10 @@ class TensorType(ShapedType):
         element = _element("tensor", element, ComplexType, VectorType)
         if shape is None and encoding is not None:
             raise ValueError("an unranked tensor cannot have an encoding")
-        suffix = () if encoding is None else (", ", encoding)
-        parts = (f"tensor<{_dimensions(shape)}", element, *suffix, ">")
-        return cls._compose(*parts, shape=shape, element=element, encoding=encoding)
+        parts: list[Part] = [f"tensor<{_dimensions(shape)}", element]
+        if encoding is not None:
+            parts += ", ", encoding
+        return cls._compose(*parts, ">", shape=shape, element=element, encoding=encoding)
 
 
 class MemRefType(ShapedType):

@@ -44,7 +44,7 @@ class Aliases:
         return "".join(out)
 
     def definitions(self, body: str) -> str:
-        """The lines that go above `body`. An unwanted location stays if a dialect's text names it."""
+        """The lines above `body`. An unwanted location stays if a dialect's text names it."""
         needless = not all(wanted for _, _, wanted in self._definitions)
         named = set(SIGIL_NAME.findall(body)) if needless else set()
         lines = []

@@ -45,7 +45,7 @@ def _wide_encoding(data: bytes) -> str | None:
         if data.startswith(mark):
             return encoding
     # MLIR text starts with ASCII, so without a mark the zero bytes tell.
-    zeros = tuple(byte == 0 for byte in data[:2])
+    zeros = data[:1] == b"\0", data[1:2] == b"\0"
     return {(False, True): "utf-16-le", (True, False): "utf-16-be"}.get(zeros)
 
 

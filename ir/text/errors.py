@@ -1,7 +1,7 @@
 """What bad input raises, and the limits past which input is bad."""
 
 MAX_NESTING = 1000
-"""How deep regions may nest inside the module, and attributes, types and locations in each other."""
+"""How deep regions may nest in the module; also types, attributes and locations in each other."""
 
 MAX_INPUT = 1 << 30
 """The size of the largest input, in bytes."""

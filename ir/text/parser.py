@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -156,7 +157,7 @@ class Parser(Phrases):
             self.assembly.define(name, slot, at, count)
             slot += count
 
-    def _custom_name(self) -> tuple[str, type[OpDef]]:
+    def _custom_name(self) -> tuple[str, builtins.type[OpDef]]:
         at, word = self.position, self.optional_keyword() or self.expected("an op")
         for name in [word] if "." in word else [f"{self._dialect}.{word}", f"builtin.{word}"]:
             definition = registry.definition(name)

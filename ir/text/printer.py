@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import builtins
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -32,8 +34,7 @@ if TYPE_CHECKING:
     from ..ssa.structure import Block, Region
     from ..ssa.value import Value
 
-# A template is an op's text with each operand's number between these two marks, made a format.
-_TO_FORMAT = str.maketrans({"{": "{{", "}": "}}", "\ud800": "{", "\ud801": "}"})
+_MARKED_OPERAND = re.compile(r"\0([0-9]+)\0")  # no text that was parsed holds a null character
 
 
 def to_text(op: Op, *, generic: bool = False, locations: bool = False) -> str:
@@ -178,10 +179,11 @@ class Printer:
         if len(set(op.operands)) < len(op.operands):
             return None  # there would be no telling which is which
         names = {used: self._names.value(used) for used in op.operands}
-        self._names.values |= {used: f"\ud800{n}\ud801" for n, used in enumerate(op.operands)}
+        self._names.values |= {used: f"\0{n}\0" for n, used in enumerate(op.operands)}
         start = len(self.pieces)
         finish(self._body(slot, op))
-        template = "".join(self.pieces[start:]).translate(_TO_FORMAT)
+        text = "".join(self.pieces[start:])
+        template = _MARKED_OPERAND.sub(r"{\1}", text.replace("{", "{{").replace("}", "}}"))
         del self.pieces[start:]
         self._names.values |= names
         if "\n" in template:
@@ -212,7 +214,7 @@ class Printer:
             yield from definition.print(self, Op(self._program, slot)) or ()
         self._dialect = outer
 
-    def _syntax(self, slot: int, op: OpNode) -> type[OpDef] | None:
+    def _syntax(self, slot: int, op: OpNode) -> builtins.type[OpDef] | None:
         """The op's definition, if it is to be written in custom syntax."""
         definition = None if self.generic else registry.definition(op.head.name)
         if definition is None or not definition.has_syntax:
