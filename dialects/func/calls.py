@@ -1,0 +1,73 @@
+"""Calling functions, and returning from them."""
+
+from ...ir.attributes import ArrayAttr
+from ...ir.kit import (
+    CONSTANT,
+    DICTIONARIES,
+    FUNCTION,
+    SYMBOL_REF,
+    TERMINATOR,
+    UNIT,
+    Many,
+    OpDef,
+    Property,
+    Result,
+    Results,
+    Single,
+    derived,
+    operand,
+    operands,
+    prop,
+    result,
+    results,
+)
+
+
+class return_(
+    OpDef, name="func.return", traits=TERMINATOR, syntax="attr-dict ($values^ `:` type($values))?"
+):
+    """Leaves the function with these results."""
+
+    values: Many = operands(default=())
+
+
+class call(
+    OpDef,
+    name="func.call",
+    syntax="$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $outputs)",
+):
+    """Calls a function by its name: `func.call("f", [x], ["i32"])`."""
+
+    callee: Property[str] = prop(SYMBOL_REF)
+    arguments: Many = operands(default=())
+    outputs: Results = results(default=())
+    arg_attrs: Property[ArrayAttr | None] = prop(DICTIONARIES, default=None)
+    res_attrs: Property[ArrayAttr | None] = prop(DICTIONARIES, default=None)
+    no_inline: Property[bool] = prop(UNIT, default=False)
+
+
+class call_indirect(
+    OpDef,
+    name="func.call_indirect",
+    syntax="$callee `(` $arguments `)` attr-dict `:` type($callee)",
+    relations=[
+        derived("arguments", lambda f: f.inputs, "callee", summary="it passes the callee's inputs"),
+        derived("outputs", lambda f: f.results, "callee", summary="it gives the callee's results"),
+    ],
+):
+    """Calls a function that is a value."""
+
+    callee: Single = operand(FUNCTION)
+    arguments: Many = operands(default=())
+    outputs = results()
+    arg_attrs: Property[ArrayAttr | None] = prop(DICTIONARIES, default=None)
+    res_attrs: Property[ArrayAttr | None] = prop(DICTIONARIES, default=None)
+
+
+class constant(
+    OpDef, name="func.constant", traits=CONSTANT, syntax="attr-dict $value `:` type($result)"
+):
+    """The function of this name, as a value."""
+
+    value: Property[str] = prop(SYMBOL_REF)
+    result: Result = result(FUNCTION)

@@ -1,0 +1,219 @@
+"""Reading an op's format string, which is MLIR's `assemblyFormat`, and checking it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NoReturn
+
+from .directives import Custom, Directive, Group, OrderFree
+from .elements import AttrDict, Element, Literal, Space
+from .errors import DeclarationError
+from .fields import REQUIRED, Arity, Property, RegionField, ResultField, Span, Typed
+from .kinds import UNIT
+from .schema import Schema
+from .variables import FunctionalType, Items, PropertyValue, Regions, Types, Variable
+
+_TOKEN = re.compile(r"`[^`]*`|\$\w+|[\w-]+|\S")
+_LITERAL = re.compile(r"[A-Za-z_][\w$.]*|->|\.\.\.|[:,=<>(){}\[\]?+*|]")
+
+
+class FormatReader:
+    """Reads `text` into `elements`, or raises a `DeclarationError`."""
+
+    def __init__(self, text: str, schema: Schema, directives: Mapping[str, Directive]) -> None:
+        self.schema = schema
+        self.directives = directives
+        self.tokens = ["", *reversed(_TOKEN.findall(text))]
+        self.shown: set[str] = set()
+        """The fields whose values the format spells out."""
+        self.typed: set[str] = set()
+        """The fields whose types it spells out."""
+        self.dictionaries = 0
+        self.depth = 0
+        self.elements = self._sequence("")
+        self.plan = schema.plan(self.typed)
+        self._check_complete()
+
+    def _fail(self, message: str) -> NoReturn:
+        raise DeclarationError(f"in its syntax, {message}")
+
+    def _accept(self, token: str) -> bool:
+        found = self.tokens[-1] == token
+        if found:
+            self.tokens.pop()
+        return found
+
+    def _expect(self, token: str) -> None:
+        if not self._accept(token):
+            self._fail(f"expected '{token}' but found '{self.tokens[-1] or 'the end'}'")
+
+    def _sequence(self, *ends: str) -> list[Element]:
+        return list(self._until(*ends))
+
+    def _until(self, *ends: str) -> Iterator[Element]:
+        while self.tokens[-1] not in ends:
+            yield self._element()
+
+    def _element(self) -> Element:
+        token = self.tokens.pop()
+        if len(token) > 1 and token[0] == "`":
+            return self._literal(token[1:-1])
+        if token.startswith("$"):
+            return self._variable(token[1:])
+        match token:
+            case "attr-dict" | "attr-dict-with-keyword":
+                if self.depth:
+                    self._fail(f"{token} must not be optional")
+                self.dictionaries += 1
+                return AttrDict(token != "attr-dict", self.shown, self.schema)
+            case "type":
+                self._expect("(")
+                return self._types(")")
+            case "functional-type":
+                self._expect("(")
+                return FunctionalType(self._types(","), self._types(")"))
+            case "qualified":
+                self._expect("(")
+                inner = self._element()
+                self._expect(")")
+                return PropertyValue(inner.field, True) if type(inner) is PropertyValue else inner
+            case "(":
+                return self._group()
+            case "oilist":
+                return self._order_free()
+            case "custom":
+                return self._custom()
+        self._fail(f"'{token}' is unexpected" if token else "the text ends too early")
+
+    def _literal(self, text: str) -> Element:
+        if text in ("", " ", "\n", "\\n"):
+            return Space(text.replace("\\n", "\n"))
+        if not _LITERAL.fullmatch(text):
+            self._fail(f"`{text}` is neither a keyword nor one punctuation mark")
+        return Literal(text)
+
+    def _field(self, name: str) -> Any:
+        if name not in self.schema.fields:
+            self._fail(f"${name} is not one of its fields ({', '.join(self.schema.fields)})")
+        return self.schema.fields[name]
+
+    def _variable(self, name: str, bind: bool = True) -> Variable:
+        field = self._field(name)
+        if isinstance(field, ResultField):
+            self._fail(f"a result can only appear as type(${name})")
+        if bind and name in self.shown:
+            self._fail(f"${name} appears twice")
+        if not bind and name not in self.shown:
+            self._fail(f"ref(${name}) comes before ${name}")
+        self.shown.add(name)
+        if isinstance(field, Property):
+            if field.kind is UNIT and not self.depth:
+                self._fail(f"the unit property ${name} must be in an optional group")
+            return PropertyValue(field, False)
+        return Regions(field) if isinstance(field, RegionField) else Items(field)
+
+    def _types(self, close: str, bind: bool = True) -> Types:
+        token = self.tokens.pop()
+        if token in ("operands", "results"):
+            fields = getattr(self.schema, token).fields
+            if token == "results" and self.schema.results.segments:
+                self._fail("type(results) cannot divide types among several variadic results")
+        elif token.startswith("$") and isinstance(self._field(token[1:]), Typed):
+            fields = (self._field(token[1:]),)
+        else:
+            self._fail(f"'{token}' has no type: expected an operand or a result")
+        self._expect(close)
+        for field in fields:
+            if (field.name in self.typed) == bind:
+                self._fail(f"type(${field.name}) " + ("appears twice" if bind else "comes later"))
+            uncounted = field.arity is not Arity.ONE and field.name not in self.shown
+            if uncounted and field.noun == "operand":
+                self._fail(f"the {field.arity.value} ${field.name} must come before its type")
+            self.typed.add(field.name)
+        return Types(fields)
+
+    def _group(self) -> Group:
+        self.depth += 1
+        then, anchors = [], []
+        for element in self._until(")"):
+            then.append(element)
+            if self._accept("^"):
+                anchors.append(element)
+        self._expect(")")
+        otherwise = []
+        if self._accept(":"):
+            self._expect("(")
+            otherwise = self._sequence(")")
+            self._expect(")")
+        self._expect("?")
+        self.depth -= 1
+        if len(anchors) != 1 or not anchors[0].fields:
+            self._fail("an optional group needs exactly one field marked with ^")
+        first = next(element for element in then if not isinstance(element, Space))
+        if not first.recognisable:
+            self._fail("an optional group must start with something that shows it is there")
+        self._check_optional(then + otherwise)
+        return Group(first, anchors[0], then, otherwise)
+
+    def _order_free(self) -> OrderFree:
+        self._expect("(")
+        self.depth += 1
+        clauses = [self._sequence("|", ")")]
+        while self._accept("|"):
+            clauses.append(self._sequence("|", ")"))
+        self._expect(")")
+        self.depth -= 1
+        for clause in clauses:
+            if not clause or not isinstance(clause[0], Literal):
+                self._fail("each clause of an oilist must start with a literal")
+            self._check_optional(clause)
+        return OrderFree(clauses)
+
+    def _check_optional(self, elements: list[Element]) -> None:
+        for field in (field for element in elements for field in element.fields):
+            if isinstance(field, Property):
+                optional = field.default is not REQUIRED
+            else:
+                optional = isinstance(field, RegionField) or field.arity is not Arity.ONE
+            if not optional:
+                self._fail(f"{field} is required, so it cannot be in an optional group")
+
+    def _custom(self) -> Custom:
+        self._expect("<")
+        name = self.tokens.pop()
+        if name not in self.directives:
+            self._fail(f"custom<{name}> is not among its `directives`")
+        self._expect(">")
+        self._expect("(")
+        arguments = [self._argument()]
+        while self._accept(","):
+            arguments.append(self._argument())
+        self._expect(")")
+        return Custom(self.directives[name], arguments)
+
+    def _argument(self, bind: bool = True) -> tuple[Variable, bool]:
+        token = self.tokens.pop()
+        if token == "ref" and bind:
+            self._expect("(")
+            argument = self._argument(bind=False)
+            self._expect(")")
+            return argument
+        if token == "type":
+            self._expect("(")
+            return self._types(")", bind), bind
+        if not token.startswith("$"):
+            self._fail(f"a custom directive takes $field, type(...) or ref(...), not '{token}'")
+        self.depth += 1  # the directive decides how a unit property looks
+        variable = self._variable(token[1:], bind)
+        self.depth -= 1
+        return variable, bind
+
+    def _check_complete(self) -> None:
+        if self.dictionaries != 1:
+            self._fail("attr-dict must appear exactly once")
+        typed = self.typed | {step.target for step in self.plan}
+        for name, field in self.schema.fields.items():
+            placed = name in self.shown or isinstance(field, ResultField)
+            if isinstance(field, Span) and not placed:
+                self._fail(f"{field} is missing: add ${name}")
+            if isinstance(field, Typed) and name not in typed:
+                self._fail(f"nothing gives the type of {field}: add type(${name}) or a relation")

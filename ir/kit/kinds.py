@@ -1,0 +1,221 @@
+"""Kinds of property: the attribute that stores one, its plain Python value, and its text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from ..attributes import (
+    ArrayAttr,
+    Attribute,
+    DenseArrayAttr,
+    DictionaryAttr,
+    FunctionType,
+    IntegerAttr,
+    StringAttr,
+    SymbolRefAttr,
+    Type,
+    TypeAttr,
+    UnitAttr,
+    as_attribute,
+    as_type,
+    i1,
+    i32,
+    i64,
+)
+
+if TYPE_CHECKING:
+    from ..text import Parser, Printer
+
+T = TypeVar("T")
+
+
+class Kind(Generic[T]):
+    """Properties that read as a `T`. By default that is the attribute itself."""
+
+    absent: Any = None
+    """What an optional property reads as when the op lacks it."""
+    openers: tuple[str, ...] = ()
+    """What its text can start with, so that it can start an optional group."""
+    abbreviated = False
+    """Its text leaves out a dialect's prefix, unless the format says `qualified`."""
+    by_equality = False
+    """Equal Python values give the same attribute (as 0.0 and -0.0 do not)."""
+
+    def __init__(self, summary: str, accepts: Callable[[Any], bool] | None = None) -> None:
+        """The summary reads on from "must be "."""
+        self.summary = summary
+        self._accepts = accepts
+
+    def accepts(self, attribute: Attribute) -> bool:
+        return self._accepts is None or self._accepts(attribute)
+
+    def encode(self, value: Any) -> Attribute | None:
+        """The attribute for a builder's argument. Raises `TypeError` or `ValueError`."""
+        return value if isinstance(value, Attribute) else self.from_python(value)
+
+    def from_python(self, value: Any) -> Attribute | None:
+        return as_attribute(value)
+
+    def decode(self, attribute: Any) -> T:
+        found: T = attribute
+        return found
+
+    def canonical(self, attribute: Attribute) -> Attribute:
+        """The one spelling of an attribute that has several."""
+        return attribute
+
+    def parse(self, p: Parser) -> Attribute:
+        return p.attribute()
+
+    def format(self, p: Printer, attribute: Any) -> str:
+        return p.attribute(attribute)
+
+
+class _Unit(Kind[bool]):
+    """Its text is nothing: the optional group around it says that it is there."""
+
+    absent = False
+    by_equality = True
+
+    def from_python(self, value: Any) -> Attribute | None:
+        if not isinstance(value, bool):
+            raise TypeError(value)
+        return UnitAttr() if value else None
+
+    def decode(self, attribute: Any) -> bool:
+        return True
+
+    def parse(self, p: Parser) -> Attribute:
+        return UnitAttr()
+
+    def format(self, p: Printer, attribute: Any) -> str:
+        return ""
+
+
+class Integer(Kind[int]):
+    """An integer of a fixed type, which the text leaves out."""
+
+    by_equality = True
+
+    def __init__(self, type_: Type | str = i64) -> None:
+        self.type = as_type(type_)
+        super().__init__(
+            f"an integer of type {self.type}",
+            lambda found: isinstance(found, IntegerAttr) and found.type is self.type,
+        )
+
+    def from_python(self, value: Any) -> Attribute:
+        attribute = IntegerAttr(value, self.type)
+        if value not in (attribute.value, attribute.unsigned):
+            raise ValueError(value)
+        return attribute
+
+    def decode(self, attribute: IntegerAttr) -> int:
+        return bool(attribute.value) if self.type is i1 else attribute.value
+
+    def parse(self, p: Parser) -> Attribute:
+        return p.attribute(self.type)
+
+    def format(self, p: Printer, attribute: IntegerAttr) -> str:
+        return attribute.literal
+
+
+class _String(Kind[str]):
+    by_equality = True
+    openers: tuple[str, ...] = ('"',)
+
+    def decode(self, attribute: StringAttr) -> str:
+        return attribute.value
+
+    def parse(self, p: Parser) -> Attribute:
+        return StringAttr(p.string())
+
+
+class _SymbolName(_String):
+    openers = ("@",)
+
+    def parse(self, p: Parser) -> Attribute:
+        return StringAttr(p.symbol())
+
+    def format(self, p: Printer, attribute: StringAttr) -> str:
+        return p.symbol(attribute.value)
+
+
+class _SymbolRef(Kind[str]):
+    by_equality = True
+    openers = ("@",)
+
+    def from_python(self, value: Any) -> Attribute:
+        return SymbolRefAttr(value)
+
+    def decode(self, attribute: SymbolRefAttr) -> str:
+        return attribute.root
+
+
+class TypeOf(Kind[T]):
+    """A type of the given class."""
+
+    def __init__(self, cls: type[T], summary: str) -> None:
+        super().__init__(
+            summary, lambda found: isinstance(found, TypeAttr) and isinstance(found.type, cls)
+        )
+
+    def from_python(self, value: Any) -> Attribute:
+        return TypeAttr(value)
+
+    def decode(self, attribute: Any) -> T:
+        found: T = attribute.type
+        return found
+
+
+class IntegerArray(Kind[tuple[int, ...]]):
+    """`array<i64: 1, 2>`, whose text is `[1, 2]`."""
+
+    openers = ("[",)
+
+    def __init__(self, element: Type) -> None:
+        self.element = element
+        super().__init__(
+            f"an array of {element}",
+            lambda found: isinstance(found, DenseArrayAttr) and found.element is element,
+        )
+
+    def from_python(self, value: Iterable[int]) -> Attribute:
+        return DenseArrayAttr(self.element, value)
+
+    def decode(self, attribute: DenseArrayAttr) -> tuple[int, ...]:
+        return attribute.values
+
+    def parse(self, p: Parser) -> Attribute:
+        return self.from_python(p.separated(p.integer, "[", "]"))
+
+    def format(self, p: Printer, attribute: DenseArrayAttr) -> str:
+        return str(list(attribute.values))
+
+
+def _is_string(found: Attribute) -> bool:
+    return isinstance(found, StringAttr) and found.type is None
+
+
+def _is_typed(found: Attribute) -> bool:
+    return not isinstance(found, TypeAttr) and getattr(found, "type", None) is not None
+
+
+ANY_ATTRIBUTE: Kind[Attribute] = Kind("an attribute")
+TYPED_ATTRIBUTE: Kind[Attribute] = Kind("an attribute that has a type", _is_typed)
+DICTIONARIES: Kind[ArrayAttr] = Kind(
+    "an array of dictionaries",
+    lambda found: (
+        isinstance(found, ArrayAttr) and all(isinstance(each, DictionaryAttr) for each in found)
+    ),
+)
+UNIT: Kind[bool] = _Unit("True or False", lambda found: isinstance(found, UnitAttr))
+STRING: Kind[str] = _String("a string", _is_string)
+SYMBOL_NAME: Kind[str] = _SymbolName("a string", _is_string)
+SYMBOL_REF: Kind[str] = _SymbolRef(
+    "the name of a symbol", lambda found: isinstance(found, SymbolRefAttr) and not found.nested
+)
+FUNCTION_TYPE = TypeOf(FunctionType, "a function type")
+I32_ARRAY = IntegerArray(i32)
+I64_ARRAY = IntegerArray(i64)

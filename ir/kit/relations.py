@@ -1,0 +1,76 @@
+"""How the types of an op's fields depend on each other.
+
+A relation's functions get, for each field that it names: a `Type` for a single operand or result,
+a `Type` or None for an optional one, a tuple for a variadic one, and an `Attribute` or None for a
+property. They are called only on values that meet their fields' own constraints.
+"""
+
+from collections.abc import Callable
+from itertools import permutations
+from typing import Any
+
+from attrs import frozen
+
+from ..attributes import Type
+
+
+@frozen
+class Inference:
+    """A way to work out one field's types from other fields."""
+
+    target: str
+    sources: tuple[str, ...]
+    compute: Callable[..., Any]
+    spread: bool = False
+    """It takes single types, and gives the one type that all of the target's values have."""
+
+
+@frozen
+class Relation:
+    """A condition on several fields. The summary reads on from "requires that "."""
+
+    summary: str
+    names: tuple[str, ...]
+    holds: Callable[..., bool]
+    inferences: tuple[Inference, ...] = ()
+
+
+def same_type(*names: str) -> Relation:
+    """All the values of these fields have one type, so any single one gives the others'."""
+    listed = ", ".join(f"'{name}'" for name in names[:-1])
+    return Relation(
+        f"{listed} and '{names[-1]}' have one type" if listed else f"'{names[0]}' has one type",
+        names,
+        lambda *fields: len({type_ for field in fields for type_ in as_tuple(field)}) <= 1,
+        tuple(Inference(a, (b,), _itself, spread=True) for a, b in permutations(names, 2)),
+    )
+
+
+def derived(target: str, compute: Callable[..., Any], *sources: str, summary: str) -> Relation:
+    """The type of `target` (a tuple, if it is variadic) is `compute(*sources)`."""
+    return Relation(
+        summary,
+        (target, *sources),
+        lambda actual, *given: as_tuple(actual) == as_tuple(compute(*given)),
+        (Inference(target, sources, compute),),
+    )
+
+
+def require(holds: Callable[..., bool], *names: str, summary: str) -> Relation:
+    """A condition that is checked, and from which nothing is inferred."""
+    return Relation(summary, names, holds)
+
+
+def fixed(target: str, type_: Type) -> Inference:
+    return Inference(target, (), lambda: type_, spread=True)
+
+
+def as_tuple(field: Any) -> tuple[Any, ...]:
+    """The items of a single, optional or variadic field."""
+    if isinstance(field, tuple | list):
+        return tuple(field)
+    return () if field is None else (field,)
+
+
+def _itself(type_: Type) -> Type:
+    return type_
