@@ -1,0 +1,99 @@
+"""Names, aliases and single ops in printed text; and both fast paths against the slow ones."""
+
+import random
+
+import pytest
+from stratagem.ir.ssa.drafts import Draft
+from stratagem.ir.text import ParseError, Printer, parse, to_text
+from stratagem.ir.text.recipes import Recipes
+
+
+def find(module, name):
+    return next(op for op in module.walk() if op.name == name)
+
+
+def test_a_tidy_file_prints_as_written():
+    text = """\
+#map = affine_map<(d0) -> (d0 + 1)>
+!buffer = memref<4xf32, #map>
+module {
+  %x, %pair:2 = "x.loop"() ({
+  ^start(%i: !buffer):
+    %x = "x.br"(%i)[^exit] {maps = [#map]} : (!buffer) -> i1
+  ^exit:
+    "x.end"() : () -> ()
+  }, {
+  ^start(%i: i1):
+  }) : () -> (i1, i2, i3)
+  "x.use"(%pair#1) : (i3) -> ()
+}
+"""
+    assert to_text(parse(text)) == text
+    assert to_text(find(parse(text), "x.use")) == '"x.use"(%pair#1) : (i3) -> ()'
+    assert "memref<4xf32, affine_map<" in to_text(find(parse(text), "x.br"))
+
+
+def test_location_aliases_go_unless_something_names_them():
+    text = '#a = loc("a")\n#b = loc("b")\n"x.op"() {at = #x.at<#b>} : () -> () loc(#a)'
+    assert to_text(parse(text)).startswith('#b = loc("b")\nmodule')
+    assert "loc(#a)" in to_text(parse(text), locations=True)
+
+
+def test_names_from_edits_are_made_legal_and_unique():
+    module = parse(
+        '%x = "x.a"() : () -> i1\n"x.here"() : () -> ()\n%0, %x_0 = "x.b"() : () -> (i1, i1)'
+    )
+    made = [Draft("x.new", types="i1", names=[name]) for name in ("x", None, "1 é", "x")]
+    printed = to_text(find(module, "x.here").replace(Draft("x.use", made)).root)
+    assert '"x.use"(%x_1, %1, %_1__, %x_2)' in printed
+    assert '%0, %x_0 = "x.b"' in printed
+    assert to_text(parse(printed)) == printed
+
+
+def test_an_op_knows_its_place_in_the_source():
+    op = find(parse('\n%a = "x.op"() : () -> i1', "f.mlir"), "x.op")
+    assert op.location.diagnostic("odd") == (
+        'f.mlir:2:6: error: odd\n%a = "x.op"() : () -> i1\n     ^'
+    )
+
+
+LINES = [
+    "%{new} = arith.addi %{0}, %{1} : i32",
+    "%{new} = arith.constant 1 : i32",
+    '%{new} = "x.op"(%{0}, %{1}) {{a = "{{0}}"}} : (i32, i32) -> i32  // a comment',
+    '%{new} = "x.op"(%{0}) {{a = "%{1}"}} : (i32) -> i32',
+    '%{new}, %{new}_ = "x.two"(%{0}#0) : (i32) -> (i32, i32)',
+    '"x.use"(%{0}) : (i32) -> () %{new} = arith.constant 2 : i32',
+    '%{new} = arith.addi %{0}, %{1} : i32\n  loc("on the next line")',
+    '"x.region"() ({{\n"x.use"(%{0}) : (i32) -> ()\n}}) : () -> ()\n%{new} = arith.constant 1: i32',
+]
+WRONG = ["%{new} = arith.constant 1 : i8", "%{0} = arith.constant 1 : i32", "module {{\n"]
+
+
+def random_program(rng):
+    names = [rng.choice(["", "v", "a-long.name"]) + str(n) for n in range(40)]
+    lines = [
+        rng.choice(WRONG if rng.random() < 0.01 else LINES).format(
+            *rng.choices(names[: n + 2], k=2), new=name
+        )
+        for n, name in enumerate(names)
+    ]
+    return "\n".join([*lines, "}" * lines.count("module {\n"), ""])
+
+
+def outcome(text, generic):
+    try:
+        module = parse(text)
+    except ParseError as error:
+        return str(error)
+    return to_text(module, generic=generic, locations=True)
+
+
+@pytest.mark.parametrize("fast_path", [(Recipes, "learn"), (Printer, "_learn")])
+@pytest.mark.parametrize("generic", [False, True])
+def test_a_fast_path_changes_nothing(monkeypatch, fast_path, generic):
+    texts = [random_program(random.Random(seed)) for seed in range(60)]
+    fast = [outcome(text, generic) for text in texts]
+    monkeypatch.setattr(*fast_path, lambda *_: None)
+    assert [outcome(text, generic) for text in texts] == fast
+    assert 0 < sum("error:" in each for each in fast) < len(fast)
