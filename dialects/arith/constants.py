@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, ClassVar
@@ -66,8 +67,10 @@ class constant(
     def __init__(
         self, value: float | Sequence[float] | Attribute, type: Type | str | None = None
     ) -> None:
-        if value.__class__ is int:  # not floats, where equal keys can differ in their bits
-            self._fill(_integer_head(value, type))
+        if isinstance(value, int):
+            self._fill(_number_head(value, type))
+        elif isinstance(value, float) and value == value:
+            self._fill(_number_head(value, type, math.copysign(1, value)))
         else:
             self._build(value=_attribute(value, type))
 
@@ -110,8 +113,9 @@ def _number(properties: Attribute | None) -> int | float | None:
     return number if isinstance(number, int | float) else None
 
 
-@lru_cache(4096)
-def _integer_head(value: int, type_: Type | str | None) -> Head:
+@lru_cache(4096, typed=True)
+def _number_head(value: float, type_: Type | str | None, sign: float = 1) -> Head:
+    """`sign` is only part of the cache's key, as 0.0 == -0.0."""
     return constant(_attribute(value, type_)).head
 
 

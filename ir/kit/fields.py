@@ -141,7 +141,8 @@ class Property(Field[Got, Any]):
 
     def stored(self, head: Head) -> Attribute | None:
         if isinstance(head.properties, DictionaryAttr):
-            return head.properties.get(self.key, self.implied)
+            found: Attribute | None = head.properties.get(self.key, self.implied)
+            return found
         return self.implied
 
     def read(self, op: Op | Draft) -> Got:

@@ -135,7 +135,7 @@ class OpDef(Draft, metaclass=_Pattern):
         )
         quick = {field.name: f"_operand{n}" for n, field in zip(range(_QUICK_OPERANDS), fixed)}
         matched = [n for n, f in cls.fields.items() if isinstance(f, OperandField | Property)]
-        cls.__match_args__ = tuple(quick.get(name, name) for name in matched)  # type: ignore[misc]
+        cls.__match_args__ = tuple(quick.get(name, name) for name in matched)  # type: ignore[assignment, misc]
 
     @classmethod
     def _define(cls, name: str) -> None:

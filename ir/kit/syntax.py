@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from ..text import ParsedOp
+from ..attributes import Type
+from ..text import ParsedOp, Use
 from ..trampoline import Task
 from .directives import Directive
 from .elements import Output, Parts, Pending, in_turn
@@ -55,7 +56,8 @@ class Syntax:
             given = parts.attributes.pop(prop.key, known.get(prop.name))
             known[prop.name] = prop.implied if given is None else given
         schema.infer(self.plan, known, items)
-        uses, types = [], []
+        uses: list[Use] = []
+        types: list[Type] = []
         for field in schema.operands.fields:
             found, typed = as_tuple(items.get(field.name)), as_tuple(known.get(field.name))
             if len(found) != len(typed):

@@ -2,9 +2,10 @@
 
 import pytest
 from stratagem.dialects import arith, func, scf
-from stratagem.ir import parse
 from stratagem.ir.kit import OpDef
 from stratagem.ir.ssa.registry import traits
+from stratagem.ir.text import parse
+from stratagem.strategies import rule, topdown
 
 TEXT = """
 func.func @f(%a: i32, %n: index) -> i32 {
@@ -110,3 +111,20 @@ def test_only_integer_divisions_may_trap():
     }  # fmt: skip
     assert {each.traits.effects for each in members} == {frozenset()}
     assert traits("func.call").effects is None
+
+
+def test_a_class_is_a_head_for_a_rule():
+    @rule(arith.muli)
+    def double(op):
+        match op:
+            case arith.muli(x, arith.constant(2)):
+                return op.replace(arith.addi(x, x))
+
+    module = parse(
+        """func.func @f(%a: i8) -> i8 {
+          %two = arith.constant 2 : i8
+          %r = arith.muli %a, %two : i8
+          return %r : i8
+        }"""
+    )
+    assert "arith.addi %a, %a : i8" in str(topdown(double)(module).root)

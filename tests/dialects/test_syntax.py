@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 from stratagem.dialects import arith, builtin, func, scf
-from stratagem.ir import ParseError, parse, to_text
 from stratagem.ir.kit import OpDef
+from stratagem.ir.text import ParseError, parse, to_text
 
 import oracle
 
@@ -31,7 +31,8 @@ def test_generic_text_is_printed_as_mlir_prints_it(path):
 
 
 def without_names(text):
-    return re.sub(r"%[\w.$-]+|  //.*", lambda found: found[0][0].strip(), text).strip()
+    text = re.sub(r"^ *%.*? = |  //.*", "", text, flags=re.MULTILINE)
+    return re.sub(r"%[\w.$#-]+", "%", text).strip()
 
 
 @each_input
@@ -81,7 +82,7 @@ MALFORMED = [
     '"func.call_indirect"(%i) : (i32) -> ()',
     '"func.func"() <{sym_name = "g", function_type = (i32) -> ()}> ({^a(%y: i64):}) : () -> ()',
     '"func.func"() <{sym_name = "g", function_type = () -> (), arg_attrs = [{}]}> ({}) : () -> ()',
-    '"func.func"() <{sym_name = "g", function_type = () -> (), sym_visibility = "x"}> ({}) : () -> ()',
+    '"func.func"() <{sym_name="g", function_type=() -> (), sym_visibility="x"}> ({}) : () -> ()',
     '"func.func"() <{sym_name = "g", function_type = () -> ()}> ({^a:}) : () -> ()',
     '"scf.for"(%n, %n, %n) ({}) : (index, index, index) -> ()',
     '"scf.for"(%n, %n, %n) ({^a(%k: index):}) : (index, index, index) -> ()',

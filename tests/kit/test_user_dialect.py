@@ -1,8 +1,8 @@
 """A dialect defined here, as a user would, that uses each feature of the kit."""
 
 import pytest
-from stratagem.ir import IRError, ParseError, parse, to_text
 from stratagem.ir.attributes import f32, i1, index
+from stratagem.ir.errors import IRError
 from stratagem.ir.kit import (
     BOOL,
     FLOAT,
@@ -34,6 +34,7 @@ from stratagem.ir.kit import (
     successor,
 )
 from stratagem.ir.ssa.drafts import Argument, BlockDraft
+from stratagem.ir.text import ParseError, parse, to_text
 
 CACHE = Flags("toy.cache", "read write", groups={"both": "read write"})
 
@@ -60,7 +61,8 @@ class total(
     OpDef,
     name="toy.total",
     traits=PURE,
-    syntax="($order^) : (`any`)? $terms (`qualified` qualified($cache)^)? attr-dict-with-keyword `->` type($result)",
+    syntax="""($order^) : (`any`)? $terms (`qualified` qualified($cache)^)?
+              attr-dict-with-keyword `->` type($result)""",
     relations=[same_type("terms", "result")],
 ):
     result = result()

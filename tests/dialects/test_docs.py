@@ -1,0 +1,27 @@
+"""The examples of docs/dialects.md do what the page says."""
+
+import re
+from pathlib import Path
+
+from stratagem.dialects import builtin
+from stratagem.ir.ssa.op import build
+from stratagem.ir.text import parse, to_text
+
+import oracle
+
+PAGE = Path(__file__).parents[2] / "docs" / "dialects.md"
+
+
+def test_the_examples():
+    scope = {}
+    for snippet in re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL):
+        exec(snippet, scope)
+
+    module = build(builtin.module([scope["draft"]]))
+    assert "overflow<nsw>" in oracle.mlir_opt(to_text(module))
+    loop, product = filter(None, map(scope["describe"], module.walk()))
+    assert loop.startswith("counts up to")
+    assert product == "any op of this family"
+
+    line = "%b = toy.clamp %a to %a wrapping : i8"
+    assert line in to_text(parse(f"%a = arith.constant 1 : i8\n{line}"))
