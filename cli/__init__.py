@@ -1,1 +1,5 @@
-"""."""
+"""The `stratagem` command."""
+
+from .command import main
+
+__all__ = ["main"]

@@ -1,1 +1,52 @@
-"""."""
+"""Immutable programs: handles into your own trees and into MLIR, and MLIR's text.
+
+Types and attributes are in `stratagem.ir.attributes`, and the means to define ops in
+`stratagem.ir.kit`.
+"""
+
+# isort: off
+# The handles of SSA refer to each other, and must be entered by way of `Op`.
+from .ssa.op import Op, build
+
+# isort: on
+from .attributes import Attribute, Location, Type
+from .compare import equivalent
+from .errors import IRError, StrategyFailed
+from .events import Event, Listener
+from .failure import Failure
+from .handle import Handle
+from .ssa.drafts import Argument, BlockDraft, Draft
+from .ssa.structure import Block, Region
+from .ssa.value import Value
+from .text import ParseError, parse, parse_file, to_text
+from .tree.cursor import Cursor
+from .tree.shapes import DATA, register_data, register_tree
+
+__all__ = [
+    "DATA",
+    "Argument",
+    "Attribute",
+    "Block",
+    "BlockDraft",
+    "Cursor",
+    "Draft",
+    "Event",
+    "Failure",
+    "Handle",
+    "IRError",
+    "Listener",
+    "Location",
+    "Op",
+    "ParseError",
+    "Region",
+    "StrategyFailed",
+    "Type",
+    "Value",
+    "build",
+    "equivalent",
+    "parse",
+    "parse_file",
+    "register_data",
+    "register_tree",
+    "to_text",
+]

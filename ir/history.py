@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from pyrsistent import PMap, pmap
 
 if TYPE_CHECKING:
-    from .events import Audience, Event
+    from .events import Audience
 
 
 class News(Protocol):
     """What one edit has to tell its listeners. It holds the programs before and after."""
 
-    @property
-    def audience(self) -> Audience: ...
-
-    def events(self, rule: str | None) -> Iterable[Event]: ...
+    def tell(self, rule: str) -> None: ...
 
 
 class Step:
     """One edit, linked to the one before. A program's first version has a step of its own.
 
-    `rule` is filled in when the rule that made the edit returns. `news` is kept only if someone
-    listens, and only until they have heard it.
+    `where` says what was edited, in the IR's own terms. `rule` is filled in when the rule that made
+    the edit returns. `news` is kept only if someone listens, and only until they have heard it.
     """
 
     __slots__ = ("count", "jump", "news", "previous", "rule", "where")
@@ -57,6 +54,11 @@ class Step:
         while step is not None and step.count > earlier.count:
             yield step
             step = step.previous
+
+    @property
+    def author(self) -> str:
+        """Who made the edit, for messages."""
+        return f"rule '{self.rule}'" if self.rule else "an edit outside any rule"
 
 
 NO_LABELS: PMap[str, Any] = pmap()

@@ -15,7 +15,7 @@ be changed only until a table holds it: after that, `copy` it.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from attrs import define
 
@@ -122,7 +122,8 @@ class RegionNode:
 class Tombstone:
     """What is left in the slot of an erased node, so that old handles can be tracked."""
 
-    was: OpNode | ValueNode | BlockNode | RegionNode
+    was: Any
+    """The node as it last was."""
     step: Step
     heir: int = 0
     """The op that was put in this op's place."""

@@ -59,11 +59,18 @@ class Program(Version):
         return type(self)(self.step, labels, audience, self.table, self.size, self.preamble)
 
     def node(self, slot: int) -> Any:
-        """The node in a slot, to see what it is: its head, operands, type or arguments."""
+        """The node in a slot."""
         return self.table[slot >> 15][slot >> 10 & 31][slot >> 5 & 31][slot & 31]
 
-    # The same node, for another purpose. `normalize` watches which of the three a rule reads.
+    # The same node, with a promise to look at only a part of it. `normalize` watches what a rule
+    # reads, and retries the rule only when that part changes.
+    content = node
+    """What it is: its head, operands, regions, successors, type, arguments, name or location."""
     links = node
-    """The node in a slot, to see where it is: its parent, neighbours, order, first or last."""
+    """Where it is: its parent, neighbours, order, first or last."""
     uses = node
-    """The node in a slot, to see its `users`."""
+    """Its `users`."""
+
+    def plain(self) -> Program:
+        """This version, without the lens of any subclass through which a rule is reading it."""
+        return self

@@ -1,0 +1,32 @@
+"""Choosing a subcommand, and turning what goes wrong into a message and an exit status."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+
+from . import opt
+from .problems import UsageError, report
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0 done, 1 bad input or a failed strategy, 2 bad usage."""
+    parser = ArgumentParser(
+        prog="stratagem", description="Rewrite MLIR with composable strategies."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    opt.add_to(commands)
+    options = parser.parse_args(argv)
+    try:
+        return int(options.run(options))
+    except BrokenPipeError:  # as in `stratagem opt ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except KeyboardInterrupt:
+        print("stratagem: interrupted", file=sys.stderr)
+        return 130
+    except Exception as error:
+        print(report(error), file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1

@@ -1,0 +1,41 @@
+"""What the command says when it cannot go on."""
+
+from __future__ import annotations
+
+import traceback
+from pathlib import Path
+
+from ..ir import IRError, ParseError
+from ..strategies import Diverged
+
+
+class Problem(Exception):
+    """Bad input, or a strategy that failed. The message is complete."""
+
+
+class UsageError(Exception):
+    """The command line makes no sense."""
+
+
+def report(error: Exception) -> str:
+    if isinstance(error, Problem | ParseError):
+        return str(error)
+    if isinstance(error, UsageError | Diverged):
+        return f"stratagem: error: {error}"
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        line, column = (error.text or "").rstrip("\n"), error.offset or 1
+        heading = f"{error.filename}:{error.lineno}:{column}: error: {error.msg}"
+        return f"{heading}\n{line}\n{'^':>{column}}" if line else heading
+    notes = [f"note: {note}" for note in getattr(error, "__notes__", ())]
+    message = str(error) if isinstance(error, IRError) else f"{type(error).__name__}: {error}"
+    # Point at the last line of the user's own code that ran, if any did.
+    for frame, line_number in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if frame.f_globals.get("__stratagem_loaded__"):
+            path = frame.f_code.co_filename
+            source = traceback.FrameSummary(path, line_number, "").line
+            return "\n".join([f"{path}:{line_number}: error: {message}", f"    {source}", *notes])
+    return "\n".join([f"stratagem: error: {message}", *notes])
+
+
+def cannot(action: str, path: str | Path, error: OSError) -> Problem:
+    return Problem(f"stratagem: error: cannot {action} '{path}': {error.strerror or error}")

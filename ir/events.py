@@ -1,0 +1,120 @@
+"""What listeners hear."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+if TYPE_CHECKING:
+    from .failure import Failure
+    from .handle import Handle
+
+Kind: TypeAlias = Literal["replace", "erase", "insert", "modify", "erase_block"]
+
+
+class Event:
+    """One thing that an edit did. `before` and `after` are handles, so whole programs."""
+
+    __slots__ = ("kind", "rule")
+
+    kind: Kind
+    rule: str
+    """The name of the rule that made the edit."""
+
+    @property
+    def before(self) -> Handle:
+        """The op or node as it was. For an insertion, the place where the edit was made."""
+        raise NotImplementedError
+
+    @property
+    def after(self) -> Handle:
+        """What is there now. It is vacant if nothing is."""
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return f"<Event {self}>"
+
+
+class Listener:
+    """Hears the edits that a strategy keeps. Override the methods that you need.
+
+    Replacing an op sends, in order: `on_insert` for each new op, `on_modify` for each user,
+    `on_replace`, and `on_erase` for everything in the op and for the op itself. An edit to a tree
+    sends `on_replace` alone.
+    """
+
+    def on_replace(self, event: Event) -> None:
+        """Something took the place of `event.before`."""
+
+    def on_erase(self, event: Event) -> None:
+        """`event.before` is gone. Users come before definitions, and children before parents."""
+
+    def on_insert(self, event: Event) -> None:
+        """`event.after` is a new op."""
+
+    def on_modify(self, event: Event) -> None:
+        """An op was moved, or its operands, attributes, types, successors or blocks changed."""
+
+    def on_erase_block(self, event: Event) -> None:
+        """A block of the op `event.before` is gone, after all its ops. `event.block` is it."""
+
+    def on_attempt(self, rule: str, place: Handle) -> None:
+        """A rule is about to be tried. This is live: the branch may yet be dropped."""
+
+    def on_failure(self, rule: str, failure: Failure) -> None:
+        """The rule of the last unanswered `on_attempt` did not apply."""
+
+
+class Call:
+    """The outermost call of a strategy, which delivers the events of the calls inside it."""
+
+    __slots__ = ("is_heard", "is_running", "raised")
+
+    def __init__(self) -> None:
+        self.is_running = True
+        self.is_heard = False
+        self.raised: tuple[BaseException, Handle] | None = None
+        """An exception on its way out, and how far the innermost call had got."""
+
+
+class Audience:
+    """The listeners in force at some point of a call, sorted by what they want to hear."""
+
+    __slots__ = ("call", "hooks", "listeners", "watchers")
+
+    def __init__(self, call: Call, listeners: Iterable[Listener] = ()) -> None:
+        self.call = call
+        self.listeners = tuple({id(listener): listener for listener in listeners}.values())
+        kinds: tuple[Kind, ...] = ("replace", "erase", "insert", "modify", "erase_block")
+        self.hooks = {
+            kind: [getattr(listener, f"on_{kind}") for listener in found]
+            for kind in kinds
+            if self.listeners and (found := self._overriding(f"on_{kind}"))
+        }
+        self.watchers = self._overriding("on_attempt", "on_failure")
+        call.is_heard |= bool(self.hooks)
+
+    def _overriding(self, *hooks: str) -> list[Listener]:
+        return [
+            listener
+            for listener in self.listeners
+            if any(
+                getattr(getattr(listener, hook), "__func__", None) is not getattr(Listener, hook)
+                for hook in hooks
+            )
+        ]
+
+    def joined_by(self, listeners: Iterable[Listener]) -> Audience:
+        listeners = as_listeners(listeners)
+        return Audience(self.call, (*self.listeners, *listeners)) if listeners else self
+
+
+def as_listeners(listeners: Iterable[Listener]) -> tuple[Listener, ...]:
+    found = (listeners,) if isinstance(listeners, Listener) else tuple(listeners)
+    for listener in found:
+        if not isinstance(listener, Listener):
+            raise TypeError(f"a listener must be an instance of Listener, not {listener!r}")
+    return found

@@ -1,0 +1,61 @@
+"""Where a value may be used."""
+
+from .nodes import BlockNode
+from .registry import UNKNOWN, traits
+from .traverse import Get, definer, reachable_blocks
+
+
+def is_graph(get: Get, region: int) -> bool:
+    """May the region use a value before defining it? As in MLIR, an unknown op's one block may."""
+    node = get(region)
+    owner = traits(get(node.parent).head.name)
+    return node.first == node.last and (owner.graph or owner is UNKNOWN)
+
+
+def block_dominates(get: Get, above: int, below: int) -> bool:
+    """Does each path from the entry of their region to `below` pass through `above`?"""
+    entry = get(get(below).parent).first
+    seen, stack = {above}, [below]
+    while stack and above != entry:
+        block = stack.pop()
+        if block not in seen:
+            if block == entry:
+                return False
+            seen.add(block)
+            stack += (get(branch).parent for branch in get(block).users)
+    return True
+
+
+def obstacle(get: Get, source: int, user: int, across_blocks: bool = False) -> str | None:
+    """Why the op `user` cannot see what the op or block `source` defines, or None if it can.
+
+    The answer costs the nesting depth. To follow the branches between two blocks of a region
+    costs more, so it is done only if `across_blocks`.
+    """
+    node = get(source)
+    is_argument = type(node) is BlockNode
+    block = source if is_argument else node.parent
+    if not block:
+        return "it belongs to the outermost op"
+    at = get(user)
+    while at.parent != block:
+        if not at.parent:
+            return "it is defined in a region that does not enclose the use"
+        region = get(at.parent).parent
+        if region == get(block).parent:
+            if across_blocks and not block_dominates(get, block, at.parent):
+                return "its block does not dominate the use"
+            return None
+        at = get(get(region).parent)
+        if at.parent and traits(at.head.name).isolated:
+            return f"'{at.head.name}' is isolated from the values outside it"
+    if is_argument or node.order < at.order:
+        return None
+    region = get(block).parent
+    if is_graph(get, region) or block not in reachable_blocks(get, region):
+        return None
+    return "it is not defined before the use"
+
+
+def value_obstacle(get: Get, value: int, user: int, across_blocks: bool = False) -> str | None:
+    return obstacle(get, definer(get, value), user, across_blocks)

@@ -1,0 +1,271 @@
+"""One edit in progress: a private set of changed nodes over a version that stays as it was.
+
+The editor keeps links, order and use lists right, and refuses to leave a use dangling. Whether a
+value may be used where it is put is for its caller to `check_use`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from ..errors import IRError
+from ..history import Step
+from . import users
+from .dominance import value_obstacle
+from .naming import describe_op, describe_value
+from .news import Bulletin
+from .nodes import GAP, BlockNode, Head, Node, OpNode, Tombstone, ValueNode
+from .table import write
+from .traverse import members, reachable_blocks
+from .version import Program
+
+
+class Changes(NamedTuple):
+    """`Step.where` for an SSA program."""
+
+    events: tuple[tuple[str, int], ...]
+    """(kind, slot), in the order that listeners hear them."""
+    written: tuple[int, ...]
+    """Every slot whose node changed in any way."""
+
+
+class Editor:
+    __slots__ = ("anchor", "base", "events", "nodes", "size", "step", "table")
+
+    def __init__(self, version: Program, anchor: int, rule: str | None = None) -> None:
+        """Start an edit at the op `anchor`."""
+        self.table = version.table
+        self.base = version.plain()
+        self.anchor = anchor
+        self.size = version.size
+        self.step = Step(version.step)
+        self.step.rule = rule
+        self.nodes: dict[int, Any] = {}
+        self.events: dict[tuple[str, int], None] = {}
+
+    def commit(self) -> Program:
+        """The new version, or the old one if nothing changed. The editor is spent."""
+        base, step = self.base, self.step
+        if not self.nodes:
+            return base
+        step.where = changes = tuple.__new__(Changes, (tuple(self.events), tuple(self.nodes)))
+        table = write(self.table, self.nodes)
+        version = Program(step, base.labels, base.audience, table, self.size, base.preamble)
+        if base.audience is not None and base.audience.hooks:
+            step.news = Bulletin(base, version, self.anchor, changes.events)
+        return version
+
+    def get(self, slot: int) -> Any:
+        """A node, to read."""
+        return (
+            self.nodes.get(slot)
+            or self.table[slot >> 15][slot >> 10 & 31][slot >> 5 & 31][slot & 31]
+        )
+
+    def change(self, slot: int) -> Any:
+        """A node, to write."""
+        node = self.nodes.get(slot)
+        if node is None:
+            node = self.table[slot >> 15][slot >> 10 & 31][slot >> 5 & 31][slot & 31].copy()
+            self.nodes[slot] = node
+        return node
+
+    def modify(self, op: int) -> OpNode:
+        """An op, to write in a way that listeners hear of."""
+        if op < self.base.size:
+            self.events["modify", op] = None
+        node: OpNode = self.change(op)
+        return node
+
+    def add(self, node: Node) -> int:
+        slot = self.size
+        self.nodes[slot] = node
+        self.size = slot + 1
+        return slot
+
+    def add_op(self, head: Head, location: Any, names: Sequence[str | None] = ()) -> int:
+        """A new op with its results, but no operands, regions or place yet."""
+        slot = self.add(OpNode(head, (), (), (), location, self.step, names[0] if names else None))
+        for index in range(1, len(head.types)):
+            name = names[index] if index < len(names) else None
+            self.add(ValueNode(head.types[index], slot, index, None, self.step, name))
+        self.events["insert", slot] = None
+        return slot
+
+    def link(self, slot: int, parent: int, previous: int) -> None:
+        """Put an op in a block, or a block in a region, after `previous` (0: first)."""
+        node = self.change(slot)
+        if previous:
+            before = self.change(previous)
+            following, before.next = before.next, slot
+        else:
+            owner = self.change(parent)
+            following, owner.first = owner.first, slot
+        node.parent, node.previous, node.next = parent, previous, following
+        if not following:
+            self.change(parent).last = slot
+            node.order = before.order + GAP if previous else 0
+            return
+        after = self.change(following)
+        after.previous = slot
+        if not previous:
+            node.order = after.order - GAP
+        elif after.order - before.order > 1:
+            # Insertions come in runs, each after the last, so most of the room is left after it.
+            node.order = before.order + max(1, (after.order - before.order) >> 4)
+        else:
+            self._spread(slot, before.order)
+
+    def _spread(self, slot: int, low: int) -> None:
+        """Make room from `slot` on, by spacing out the shortest run that is sparse enough.
+
+        This is Dietz and Sleator's list labelling, which moves O(log n) keys an insertion on
+        average.
+        """
+        run, end = [slot], self.get(slot).next
+        while end and self.get(end).order - low <= 16 * (len(run) + 1) ** 2:
+            run.append(end)
+            end = self.get(end).next
+        gap = (self.get(end).order - low) // (len(run) + 1) if end else GAP
+        for count, member in enumerate(run, 1):
+            self.change(member).order = low + count * gap
+
+    def unlink(self, slot: int) -> None:
+        node = self.get(slot)
+        if node.previous:
+            self.change(node.previous).next = node.next
+        else:
+            self.change(node.parent).first = node.next
+        if node.next:
+            self.change(node.next).previous = node.previous
+        else:
+            self.change(node.parent).last = node.previous
+
+    def move(self, op: int, block: int, previous: int) -> None:
+        self.unlink(op)
+        self.link(op, block, previous)
+        self.modify(op)
+
+    def set_operands(self, op: int, operands: tuple[int, ...]) -> None:
+        node = self.modify(op)
+        self._swap_uses(op, node.operands, operands)
+        node.operands = operands
+
+    def set_successors(self, op: int, successors: tuple[int, ...]) -> None:
+        node = self.modify(op)
+        self._swap_uses(op, node.successors, successors)
+        node.successors = successors
+
+    def _swap_uses(self, op: int, old: Iterable[int], new: Iterable[int]) -> None:
+        had, has = dict.fromkeys(old), dict.fromkeys(new)
+        for slot in had:
+            if slot not in has:
+                node = self.change(slot)
+                node.users = users.drop(node.users, op)
+        for slot in has:
+            if slot not in had:
+                node = self.change(slot)
+                node.users = users.add(node.users, op)
+
+    def redirect(self, old: int, new: int, only: Iterable[int] | None = None) -> None:
+        """Make the users of the value `old`, or `only` these, use `new` instead."""
+        if old == new:
+            return
+        source, target = self.change(old), self.change(new)
+        target.users = target.users or ()  # it may itself have been redirected
+        for user in sorted(source.users if only is None else only):
+            node = self.modify(user)
+            node.operands = tuple([new if value == old else value for value in node.operands])
+            target.users = users.add(target.users, user)
+            if only is not None:
+                source.users = users.drop(source.users, user)
+        if only is None or not source.users:
+            source.users = users.Redirected()
+            source.users.to = new
+
+    def check_use(self, value: int, user: int) -> None:
+        if why := value_obstacle(self.get, value, user):
+            name = describe_value(self.get, value)
+            raise IRError(f"{describe_op(self.get(user))} cannot use {name}: {why}")
+
+    def erase(self, op: int, heir: int = 0) -> None:
+        """Erase an op and all that is in it. If its uses were all redirected, it was replaced."""
+        node = self.get(op)
+        count = len(node.head.types)
+        if heir or (
+            count and all(type(self.get(op + i).users) is users.Redirected for i in range(count))
+        ):
+            self.events["replace", op] = None
+        if node.parent:
+            self.unlink(op)
+        self._bury(self._contents(op) if node.regions else (op,), heir)
+
+    def erase_blocks(self, blocks: Sequence[int]) -> None:
+        """Erase blocks of one region, which may use and branch to each other."""
+        self.modify(self.get(self.get(blocks[0]).parent).parent)
+        for block in blocks:
+            self.unlink(block)
+        self._bury(self._contents(*blocks))
+
+    def erase_argument(self, value: int) -> None:
+        node = self.get(value)
+        block = self.change(node.owner)
+        self.modify(self.get(block.parent).parent)
+        block.arguments = tuple(slot for slot in block.arguments if slot != value)
+        for later in block.arguments[node.index :]:
+            self.change(later).index -= 1
+        self._bury_value(value)
+
+    def _contents(self, *outer: int) -> list[int]:
+        """The ops, blocks and regions to erase: users before definitions, parts before wholes."""
+        found, stack = [], list(outer[::-1])
+        while stack:  # the reverse of that order is a plain pre-order
+            slot = stack.pop()
+            found.append(slot)
+            node = self.get(slot)
+            if type(node) is OpNode:
+                stack += node.regions[::-1]
+            elif type(node) is BlockNode:
+                stack += list(members(self.get, slot))[::-1]
+            else:
+                live = dict.fromkeys(reachable_blocks(self.get, slot))
+                stack += [b for b in members(self.get, slot) if b not in live][::-1]
+                stack += live
+        return found[::-1]
+
+    def _bury(self, slots: Sequence[int], heir: int = 0) -> None:
+        """Leave tombstones. The last slot is the outermost, and has the heir."""
+        get = self.get
+        # All uses go first, since in a graph region or a loop some come before their definitions.
+        for slot in slots:
+            node = get(slot)
+            if type(node) is OpNode:
+                for used in node.operands + node.successors:
+                    source = self.change(used)
+                    source.users = users.drop(source.users, slot)
+        for slot in slots:
+            node = get(slot)
+            if type(node) is OpNode:
+                self.events["erase", slot] = None
+                for result in range(slot + len(node.head.types) - 1, slot, -1):
+                    self._bury_value(result)
+                self._bury_value(slot)
+                continue
+            if type(node) is BlockNode:
+                if node.users:
+                    branch = describe_op(get(min(node.users)))
+                    raise IRError(f"cannot erase a block that {branch} still branches to")
+                self.events["erase_block", slot] = None
+                for argument in node.arguments:
+                    self._bury_value(argument)
+            self.nodes[slot] = Tombstone(node, self.step)
+        self.nodes[slots[-1]].heir = heir
+
+    def _bury_value(self, slot: int) -> None:
+        node = self.get(slot)
+        if node.users:
+            name, user = describe_value(self.get, slot), describe_op(self.get(min(node.users)))
+            raise IRError(f"cannot erase {name}: it is still used by {user}")
+        value = node.users.to if type(node.users) is users.Redirected else 0
+        self.nodes[slot] = Tombstone(node, self.step, 0, value)

@@ -1,0 +1,278 @@
+"""The checked edits behind the methods of `Op` and `Value`. Each gives a version and a slot."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ..errors import IRError
+from ..history import NO_LABELS, Step
+from .dominance import is_graph, obstacle, value_obstacle
+from .drafts import Draft, Operand
+from .editor import Editor
+from .naming import describe_value
+from .nodes import Head, OpNode, Tombstone, ValueNode
+from .placing import Placer, Spot, own
+from .table import from_items
+from .traverse import Get, definer, is_inside, members, nested_ops
+from .version import ROOT, Preamble, Program
+
+if TYPE_CHECKING:
+    from ..attributes import Location, Type
+    from .op import Op
+    from .structure import Block
+    from .value import Value
+
+Outcome: TypeAlias = tuple[Program, int]
+
+
+def slot_in(here: Any, other: Any) -> int:
+    """The slot, in the version of `here`, of a handle from that version or another."""
+    version = here._version
+    return own(other, version.content, version.size)
+
+
+def position(get: Get, op: int, after: bool = False) -> tuple[int, int]:
+    """The block, and the op in it to follow, for the spot before or `after` an op, vacant or not.
+
+    The block is 0 if there is no such spot: around the outermost op, or in an erased block.
+    """
+    node = get(op)
+    if type(node) is not Tombstone:
+        return node.parent, op if after else node.previous
+    block = node.was.parent
+    if not block or type(get(block)) is Tombstone:
+        return 0, 0
+    while op and type(node := get(op)) is Tombstone:
+        op = node.heir or node.was.previous
+    return block, op if op and get(op).parent == block else 0
+
+
+def start(draft: Draft, location: Location) -> Outcome:
+    """A new program that consists of `draft`."""
+    editor = Editor(Program(Step(), NO_LABELS, None, from_items([None]), ROOT, Preamble()), ROOT)
+    placer = Placer(editor, location)
+    if draft.operands or draft.successors:
+        raise IRError(f"the outermost op, here '{draft.name}', can have no operands or successors")
+    placer.ops([draft], Spot(0, 0))
+    placer.check()
+    return editor.commit(), ROOT
+
+
+def replace(op: Op, values: Iterable[Any], before: Iterable[Draft], retype: bool) -> Outcome:
+    slot, node = op._slot, op._live
+    editor = Editor(op._version, slot)
+    placer = Placer(editor, node.location, donor=slot)
+    spot = Spot(node.parent, node.previous)
+    if before:
+        placer.ops(before, spot)
+    new = _place_all(placer, values, spot)
+    if not node.parent and len(placer.made) != 1:
+        raise IRError(f"{op._describe()} is the outermost op: only one draft can replace it")
+    placer.check()
+    _take_over(editor, op, new, retype)
+    last = spot.previous if spot.previous != node.previous else 0
+    editor.events.setdefault(("replace", slot))
+    editor.erase(slot, last)
+    return editor.commit(), last or slot
+
+
+def _place_all(placer: Placer, values: Iterable[Any], spot: Spot) -> list[int]:
+    """The slots of values, of all the results of ops and drafts, and of those in sequences."""
+    slots: list[int] = []
+    for item in values:
+        if isinstance(item, Draft):
+            placer.ops((item,), spot)
+            slots += range(first := placer.made[item], first + len(item.head.types))
+        elif hasattr(type(item), "_live"):
+            slots += map(placer.existing, item.results)
+        elif hasattr(type(item), "__iter__") and not isinstance(item, str):
+            slots += _place_all(placer, item, spot)
+        else:
+            slots.append(placer.value(item, spot))
+    return slots
+
+
+def _take_over(editor: Editor, op: Op, new: Sequence[int], retype: bool) -> None:
+    """Send the uses of an op's results to `new`."""
+    slot, count = op._slot, len(op._live.head.types)
+    if len(new) != count:
+        raise IRError(f"{op._describe()} has {count} results, and {len(new)} values replace them")
+    for old, value in enumerate(new, slot):
+        if slot <= value < slot + count:
+            raise IRError(f"{op._describe()} cannot be replaced by its own result")
+        users = editor.get(old).users
+        if users and editor.size > editor.base.size and max(users) >= editor.base.size:
+            raise IRError(f"what replaces {op._describe()} cannot use its result")
+        if value >= editor.base.size:
+            node = editor.change(value)
+            node.name = node.name or editor.get(old).name
+        elif value_obstacle(editor.get, value, slot):  # else whatever saw the op sees the value
+            for user in users:
+                editor.check_use(value, user)
+        if not retype:
+            _check_type(editor, old, value)
+        editor.redirect(old, value)
+
+
+def _check_type(editor: Editor, old: int, new: int) -> None:
+    before: OpNode | ValueNode = editor.get(old)
+    if before.users and before.type is not (after := editor.get(new).type):
+        raise IRError(
+            f"cannot replace {describe_value(editor.get, old)}, of type {before.type}, with a "
+            f"value of type {after} (pass retype=True if that is meant)"
+        )
+
+
+def erase(op: Op) -> Outcome:
+    editor = _editor(op)
+    if not editor.get(op._slot).parent:
+        raise IRError(f"cannot erase {op._describe()}: it is the outermost op")
+    editor.erase(op._slot)
+    return editor.commit(), op._slot
+
+
+def _editor(op: Op) -> Editor:
+    _ = op._live  # raises if the handle is vacant
+    return Editor(op._version, op._slot)
+
+
+def _spot(editor: Editor, op: Op, after: bool) -> Spot:
+    spot = Spot(*position(editor.get, op._slot, after))
+    if not spot.block:
+        raise IRError(f"nothing can be put next to {op._describe()}: it is in no block")
+    return spot
+
+
+def insert(op: Op, drafts: Sequence[Draft], after: bool) -> Outcome:
+    editor = Editor(op._version, op._slot)
+    spot, node = _spot(editor, op, after), editor.get(op._slot)
+    placer = Placer(editor, (node.was if op.is_vacant else node).location)
+    placer.ops(drafts, spot)
+    placer.check()
+    return editor.commit(), placer.made[drafts[-1]] if drafts else op._slot
+
+
+def move(op: Op, anchor: Op, after: bool) -> Outcome:
+    editor, slot = _editor(op), op._slot
+    get, target = editor.get, own(anchor, editor.get, editor.size)
+    block, previous = position(get, target, after)
+    node = get(slot)
+    if slot == previous or (block, previous) == (node.parent, node.previous):
+        return op._version, slot
+    if not block or not node.parent or is_inside(get, target, slot):
+        raise IRError(f"cannot move {op._describe()} next to {anchor._describe()}")
+    if node.successors and get(block).parent != get(node.parent).parent:
+        raise IRError(f"cannot move {op._describe()} away from the region that it branches in")
+    # If it moves to where its old place can see it, so can its users, however many they are.
+    if block == node.parent:
+        rises = get(target).order < node.order
+    else:
+        rises = not obstacle(get, target, slot) and not is_graph(get, get(block).parent)
+    editor.move(slot, block, previous)
+    for inner in nested_ops(get, slot):
+        for value in get(inner).operands:
+            editor.check_use(value, inner)
+    for result in range(slot, slot + len(node.head.types)):
+        for user in () if rises else get(result).users:
+            editor.check_use(result, user)
+    return editor.commit(), slot
+
+
+def inline(op: Op, block: Block, arguments: Sequence[Operand]) -> Outcome:
+    if block.parent != op:
+        drafts, yielded = block.clone(arguments)
+        return replace(op, yielded, drafts, retype=False)
+    editor = _editor(op)
+    placer, spot = Placer(editor, op.location), _spot(editor, op, after=False)
+    source = editor.get(block._slot)
+    if len(arguments) != len(source.arguments):
+        raise IRError(f"the block takes {len(source.arguments)} arguments, not {len(arguments)}")
+    if source.previous or source.next:
+        raise IRError(f"cannot inline one of several blocks of a region of {op._describe()}")
+    for old, argument in zip(source.arguments, arguments):
+        editor.check_use(value := placer.value(argument, spot), op._slot)
+        _check_type(editor, old, value)
+        editor.redirect(old, value)
+    placer.check()
+    for inner in list(members(editor.get, block._slot))[:-1]:
+        editor.move(inner, spot.block, spot.previous)
+        spot.previous = inner
+    _take_over(editor, op, editor.get(source.last).operands if source.last else (), retype=False)
+    editor.events.setdefault(("replace", op._slot))
+    editor.erase(op._slot)
+    return editor.commit(), op._slot
+
+
+def set_operands(op: Op, operands: Iterable[Any]) -> Outcome:
+    editor, slot = _editor(op), op._slot
+    placer = Placer(editor, op.location)
+    new = tuple(_place_all(placer, operands, _spot(editor, op, after=False)))
+    if new != (old := editor.get(slot).operands):
+        editor.set_operands(slot, new)
+        placer.uses += [(value, slot) for value in sorted(set(new) - set(old))]
+    placer.check()
+    return editor.commit(), slot
+
+
+def set_successors(op: Op, blocks: Sequence[Block]) -> Outcome:
+    editor, slot = _editor(op), op._slot
+    placer, block = Placer(editor, op.location), _spot(editor, op, after=False).block
+    new = tuple(placer.successor(target, block) for target in blocks)
+    if new != editor.get(slot).successors:
+        editor.set_successors(slot, new)
+    return editor.commit(), slot
+
+
+def set_head(op: Op, head: Head) -> Outcome:
+    editor = _editor(op)
+    if head != editor.get(op._slot).head:
+        editor.modify(op._slot).head = head
+    return editor.commit(), op._slot
+
+
+def set_location(op: Op, location: Location) -> Outcome:
+    editor = _editor(op)
+    if location != op.location:
+        editor.modify(op._slot).location = location
+    return editor.commit(), op._slot
+
+
+def _home(get: Get, value: int) -> int:
+    """The op that defines a value, or that holds the block that does."""
+    slot = definer(get, value)
+    node = get(slot)
+    return slot if type(node) is OpNode else get(node.parent).parent
+
+
+def replace_uses(
+    value: Value, new: Operand, where: Callable[[Op], bool] | None, retype: bool
+) -> Outcome:
+    old, get = value._slot, value._version.node
+    editor = Editor(value._version, home := _home(get, old))
+    source = definer(get, old)
+    spot = Spot(get(source).parent, source) if source == home else Spot(source, 0)
+    users = [user._slot for user in value.users if where is None or where(user)]
+    if not users:
+        return value._version, home
+    placer = Placer(editor, value.location)
+    slot = placer.value(new, spot)
+    if not retype:
+        _check_type(editor, old, slot)
+    editor.redirect(old, slot, users)
+    placer.uses += [(slot, user) for user in users]
+    placer.check()
+    return editor.commit(), home
+
+
+def set_type(value: Value, type: Type) -> Outcome:
+    editor = Editor(value._version, home := _home(value._version.node, value._slot))
+    if type is not value.type:
+        node = editor.modify(home)
+        if value.op is not None:
+            types = list(node.head.types)
+            types[value.index] = type
+            node.head = node.head._replace(types=tuple(types))
+        if value._slot != home:
+            editor.change(value._slot).type = type
+    return editor.commit(), home

@@ -1,0 +1,102 @@
+"""Telling listeners of an edit to an SSA program."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ..events import Event
+from .naming import describe_op
+from .nodes import Tombstone
+from .traverse import heir
+from .version import Program
+
+if TYPE_CHECKING:
+    from .op import Op
+    from .structure import Block
+    from .value import Value
+
+
+class Bulletin:
+    """The events of one edit. Handles are made only for a listener that looks."""
+
+    __slots__ = ("anchor", "events", "new", "old")
+
+    def __init__(
+        self, old: Program, new: Program, anchor: int, events: tuple[tuple[Any, int], ...]
+    ) -> None:
+        self.old = old
+        self.new = new
+        self.anchor = anchor
+        self.events = events
+
+    def tell(self, rule: str) -> None:
+        assert self.old.audience is not None
+        hooks = self.old.audience.hooks
+        for kind, slot in self.events:
+            if kind in hooks:
+                event = OpEvent(kind, rule, self, slot)
+                for hook in hooks[kind]:
+                    hook(event)
+
+
+class OpEvent(Event):
+    __slots__ = ("_bulletin", "_slot")
+
+    def __init__(self, kind: Any, rule: str, bulletin: Bulletin, slot: int) -> None:
+        self.kind = kind
+        self.rule = rule
+        self._bulletin = bulletin
+        self._slot = slot
+
+    @property
+    def before(self) -> Op:
+        old = self._bulletin.old
+        return _handle(old, self._op if self._op < old.size else self._bulletin.anchor)
+
+    @property
+    def after(self) -> Op:
+        new = self._bulletin.new
+        return _handle(new, heir(new.node, self._op) if self.kind == "replace" else self._op)
+
+    @property
+    def values(self) -> tuple[Value, ...]:
+        """For a replacement, the values that took over from the old op's results."""
+        if self.kind != "replace":
+            return ()
+        found = (result.track(self.after) for result in self.before.results)
+        return tuple(value for value in found if value)
+
+    @property
+    def block(self) -> Block:
+        """For `on_erase_block`, the block as it was."""
+        from .structure import Block
+
+        if self.kind != "erase_block":
+            raise AttributeError(f"only an erase_block event has a block, and this is {self.kind}")
+        return Block(self.before._version, self._slot)
+
+    @property
+    def _op(self) -> int:
+        if self.kind != "erase_block":
+            return self._slot
+        old = self._bulletin.old
+        owner: int = old.node(old.node(self._slot).parent).parent
+        return owner
+
+    def __str__(self) -> str:
+        node = self._bulletin.new.node(self._op)
+        text = f"{self.rule}: {self.kind.replace('_', ' a ')} "
+        text += "of " * (self.kind == "erase_block") + describe_op(node)
+        if self.kind == "replace":
+            assert isinstance(node, Tombstone)
+            after = self.after
+            names = ", ".join(f"%{v.name}" if v.name else "a value" for v in self.values)
+            text += f" with {names}" if after.is_vacant else f" with '{after.name}'"
+        return text
+
+
+def _handle(version: Program, slot: int) -> Op:
+    from .op import Op  # which imports this module
+
+    # Without an audience, a strategy that a listener calls on the handle is a run of its own.
+    return Op(version.but(version.labels, None), slot)

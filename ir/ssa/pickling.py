@@ -1,0 +1,28 @@
+"""Sending a program to another process. This is no format to store programs in: use the text."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..history import Step
+from .nodes import Tombstone
+from .op import Op
+from .version import Preamble, Program
+
+
+def flatten(op: Op) -> tuple[list[Any], Preamble, int]:
+    """The nodes, cut loose from the history."""
+    version, born, erased = op._version, object(), Step()
+    nodes: list[Any] = [None]
+    for slot in range(1, version.size):
+        node = version.node(slot)
+        is_gone = type(node) is Tombstone
+        copied = node and (node.was if is_gone else node).copy()
+        if copied:
+            copied.born = born
+        nodes.append(Tombstone(copied, erased, node.heir, node.value) if is_gone else copied)
+    return nodes, version.preamble, op._slot
+
+
+def restore(nodes: list[Any], preamble: Preamble, slot: int) -> Op:
+    return Op(Program.from_nodes(nodes, preamble), slot)

@@ -1,0 +1,93 @@
+"""Walks over the nodes of a version or of an edit in progress, by slot."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+from .nodes import OpNode, Tombstone
+
+Get: TypeAlias = Callable[[int], Any]
+
+
+def members(get: Get, owner: int) -> Iterator[int]:
+    """The blocks of a region, or the ops of a block."""
+    slot = get(owner).first
+    while slot:
+        following = get(slot).next
+        yield slot
+        slot = following
+
+
+def child_ops(get: Get, op: int) -> Iterator[int]:
+    for region in get(op).regions:
+        for block in members(get, region):
+            yield from members(get, block)
+
+
+def nested_ops(get: Get, op: int, post_order: bool = False) -> list[int]:
+    """`op` and all the ops in it, in the order of `Handle.walk`."""
+    found, stack = [], [op]
+    # A post-order is the reverse of a pre-order that takes the children last to first.
+    while stack:
+        slot = stack.pop()
+        found.append(slot)
+        for region in get(slot).regions if post_order else get(slot).regions[::-1]:
+            block = get(region).first if post_order else get(region).last
+            while block:
+                owner = get(block)
+                child = owner.first if post_order else owner.last
+                while child:
+                    stack.append(child)
+                    child = get(child).next if post_order else get(child).previous
+                block = owner.next if post_order else owner.previous
+    return found[::-1] if post_order else found
+
+
+def parent_op(get: Get, op: int) -> int:
+    """The op around a live op, or 0."""
+    block: int = get(op).parent
+    return block and get(get(block).parent).parent
+
+
+def is_inside(get: Get, op: int, outer: int) -> bool:
+    """Is the live op `op` the op `outer`, or nested in it?"""
+    while op and op != outer:
+        op = parent_op(get, op)
+    return op != 0
+
+
+def definer(get: Get, value: int) -> int:
+    """The op or block that defines a live value."""
+    node = get(value)
+    return value if type(node) is OpNode else node.owner
+
+
+def heir(get: Get, op: int) -> int:
+    """The op that stands where `op` stood, or the tombstone of the last one that did."""
+    node = get(op)
+    while type(node) is Tombstone and node.heir:
+        op = node.heir
+        node = get(op)
+    return op
+
+
+def successors(get: Get, block: int) -> tuple[int, ...]:
+    last = get(block).last
+    found: tuple[int, ...] = get(last).successors if last else ()
+    return found
+
+
+def reachable_blocks(get: Get, region: int) -> list[int]:
+    """The blocks that control can reach, in post-order: successors first, the entry last."""
+    entry = get(region).first
+    if not entry:
+        return []
+    found, seen, stack = [], {entry}, [(entry, iter(successors(get, entry)))]
+    while stack:
+        for block in stack[-1][1]:
+            if block not in seen:
+                seen.add(block)
+                stack.append((block, iter(successors(get, block))))
+                break
+        else:
+            found.append(stack.pop()[0])
+    return found

@@ -1,0 +1,132 @@
+"""SSA values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ..attributes import Location, Type, as_type
+from . import edits, structure
+from . import op as handles
+from .dominance import value_obstacle
+from .naming import describe_value
+from .nodes import OpNode, Tombstone
+from .part import Part
+from .patterns import Matchable
+from .traverse import Get
+
+if TYPE_CHECKING:
+    from .drafts import Operand
+
+
+class Value(Part, Matchable):
+    """An op's result or a block's argument."""
+
+    __slots__ = ()
+    __match_args__ = ("op",)
+
+    @property
+    def type(self) -> Type:
+        found: Type = self._version.content(self._slot).type
+        return found
+
+    @property
+    def name(self) -> str | None:
+        """What it was called in the text, without the `%`."""
+        found: str | None = self._version.content(self._slot).name
+        return found
+
+    @property
+    def op(self) -> handles.Op | None:
+        """The op that defines it, or None for a block's argument."""
+        slot = owner_of(self._version.content, self._slot)
+        return handles.Op(self._version, slot) if slot else None
+
+    @property
+    def index(self) -> int:
+        """Which of its op's results, or of its block's arguments, it is."""
+        node = self._version.content(self._slot)
+        return 0 if type(node) is OpNode else node.index
+
+    @property
+    def block(self) -> structure.Block | None:
+        """The block where it is defined."""
+        if producer := self.op:
+            return producer.block
+        return structure.Block(self._version, self._version.content(self._slot).owner)
+
+    @property
+    def location(self) -> Location:
+        producer = self.op
+        return producer.location if producer else self._version.content(self._slot).location
+
+    @property
+    def users(self) -> tuple[handles.Op, ...]:
+        """The ops that use it, each once, oldest first."""
+        version = self._version
+        return tuple([handles.Op(version, slot) for slot in sorted(version.uses(self._slot).users)])
+
+    @property
+    def uses(self) -> tuple[tuple[handles.Op, int], ...]:
+        """Each user, with the index of each of its operands that is this value."""
+        return tuple(
+            (user, index)
+            for user in self.users
+            for index, slot in enumerate(user._live.operands)
+            if slot == self._slot
+        )
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self._version.uses(self._slot).users)
+
+    @property
+    def has_one_use(self) -> bool:
+        return len(self._version.uses(self._slot).users) == 1 and len(self.uses) == 1
+
+    def dominates(self, user: handles.Op) -> bool:
+        """Could `user` use this value?"""
+        slot = edits.slot_in(user, self)
+        return not value_obstacle(user._version.node, slot, user._slot, across_blocks=True)
+
+    def replace_uses(
+        self,
+        new: Operand,
+        *,
+        where: Callable[[handles.Op], bool] | None = None,
+        retype: bool = False,
+    ) -> handles.Op:
+        """Make its users, or those for which `where` holds, use `new` instead.
+
+        A draft is placed just after this value's definition, and may itself use this value. The
+        handle is at the op that defines this value, or that holds its block.
+        """
+        return handles.Op(*edits.replace_uses(self, new, where, retype))
+
+    def set_type(self, type: Type | str) -> handles.Op:
+        """Change its type. Keeping its definition and its users valid is up to you."""
+        return handles.Op(*edits.set_type(self, as_type(type)))
+
+    def __repr__(self) -> str:
+        return f"<Value %{self.name or '_'}: {self.type}>"
+
+    @property
+    def _matched(self) -> handles.Op | None:
+        return self.op
+
+    def _as_value(self) -> Value:
+        return self
+
+    def _describe(self) -> str:
+        return describe_value(self._version.content, self._slot)
+
+
+def owner_of(get: Get, slot: int) -> int:
+    """The op, live or not, that defines a value. It is 0 for a block's argument, or no value."""
+    if not slot:
+        return 0
+    node = get(slot)
+    node = node.was if type(node) is Tombstone else node
+    if type(node) is OpNode:
+        return slot
+    return int(node.owner) if node.location is None else 0  # only arguments have locations

@@ -1,0 +1,86 @@
+"""Reaching a normal form on a tree without rescanning it.
+
+A strategy that sees only the node fails again on the very same subtree, so the subtrees where it
+failed throughout are remembered, by reference, and never entered twice.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..handle import Key, Sweep
+from .cursor import Cursor
+from .shapes import SHAPES
+
+
+def outermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
+    """After an edit, only the ancestors that the strategy could match are tried again."""
+    normal: dict[int, Any] = {}
+    here, floor = start, start._path[2]
+    restart: Cursor | None = None  # the highest such ancestor
+    while True:
+        shape = SHAPES[type(here._node)]
+        is_place = here._path[2] == floor or (shape is not None and shape.is_node)
+        if id(here._node) not in normal:
+            could_match = is_place and admits(type(here._node))
+            if could_match and (result := (yield here)):
+                here, restart = (restart or here)._revisit(result), None
+                continue
+            if restart is None and (could_match or (shape is not None and shape.is_custom)):
+                restart = here
+            if first := _first_part(here):
+                here = first
+                continue
+        while True:
+            normal[id(here._node)] = here._node
+            if here._path[2] == floor:
+                return here
+            if restart is not None and restart._path is here._path:
+                restart = None
+            if sibling := _next_part(here):
+                here = sibling
+                break
+            here = here._up()
+
+
+def innermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
+    """After an edit, only what the edit made is looked at again."""
+    normal: dict[int, Any] = {}
+    here, floor = start, start._path[2]
+    while True:
+        while id(here._node) not in normal and (first := _first_part(here)):
+            here = first
+        while True:
+            if id(here._node) not in normal:
+                is_place = here._path[2] == floor or here._is_place()
+                if is_place and admits(type(here._node)) and (result := (yield here)):
+                    here = here._revisit(result)
+                    break
+                normal[id(here._node)] = here._node
+            if here._path[2] == floor:
+                return here
+            if sibling := _next_part(here):
+                here = sibling
+                break
+            frame, here = here._frame, here._up()
+            if frame and frame.shape.is_custom and here._node is not frame.value:
+                break  # the user's constructor may have made new children
+
+
+def _first_part(here: Cursor) -> Cursor | None:
+    frame, path, parts = here._open(here._node, here._path, here._frame)
+    for index, part in parts:
+        if SHAPES[type(part)] is not None:
+            return Cursor(part, (path, index, path[2] + 1), frame, here._version)
+    return None
+
+
+def _next_part(here: Cursor) -> Cursor | None:
+    assert here._frame is not None
+    above, index, depth = here._path
+    parts = here._frame.parts
+    for later in range(index + 1, len(parts)):
+        if SHAPES[type(parts[later])] is not None:
+            return here._across((above, later, depth))
+    return None

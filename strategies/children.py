@@ -1,0 +1,105 @@
+"""Running a strategy one level down. Each of these returns to the place where it started."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from ..ir.failure import NO_MATCH, WRONG_HEAD, Failure
+from ..ir.handle import Handle
+from .budget import Budget
+from .core import Steps, Strategy, StrategyLike, as_strategy, combinator
+from .misses import Misses
+from .rules import as_heads
+
+
+@combinator
+def one(s: StrategyLike) -> Strategy:
+    """Run `s` on the first child where it succeeds. It fails on a leaf."""
+    inner = as_strategy(s)
+
+    def apply(here: Handle, budget: Budget) -> Steps:
+        misses = Misses()
+        for place in here.children():
+            if result := (yield inner, place):
+                return here._revisit(result)
+            misses.add(result)
+        return misses.failure("child", "children")
+
+    return Strategy(apply, local=inner._local)
+
+
+@combinator
+def some(s: StrategyLike) -> Strategy:
+    """Run `s` on each child where it succeeds. It fails if there is none."""
+    inner = as_strategy(s)
+
+    def apply(here: Handle, budget: Budget) -> Steps:
+        misses, latest = Misses(), None
+        for child in here.children():
+            if place := child if latest is None else child._next_visit(latest):
+                if result := (yield inner, place):
+                    latest = result
+                else:
+                    misses.add(result)
+        return here._revisit(latest) if latest else misses.failure("child", "children")
+
+    return Strategy(apply, local=inner._local)
+
+
+@combinator
+def all_(s: StrategyLike) -> Strategy:
+    """Run `s` on each child, and fail if it fails on any. It succeeds on a leaf."""
+    inner = as_strategy(s)
+
+    def apply(here: Handle, budget: Budget) -> Steps:
+        latest = None
+        for child in here.children():
+            if place := child if latest is None else child._next_visit(latest):
+                result = yield inner, place
+                if not result:
+                    return result
+                latest = result
+        return here._revisit(latest) if latest else here
+
+    return Strategy(apply, local=inner._local, sure=inner._sure)
+
+
+@combinator
+def child(index: int, s: StrategyLike) -> Strategy:
+    """Run `s` on one child. They count from 0, or backwards from -1."""
+    if not isinstance(index, int):
+        raise TypeError("child takes an index and then a strategy, as in child(0, s)")
+    inner = as_strategy(s)
+
+    def apply(here: Handle, budget: Budget) -> Steps:
+        places = list(here.children() if index < 0 else islice(here.children(), index + 1))
+        if not -len(places) <= index < len(places):
+            return Failure(f"there is no child {index}, of {len(places)}", nearness=WRONG_HEAD)
+        result = yield inner, places[index]
+        return result and here._revisit(result)
+
+    return Strategy(apply, local=inner._local)
+
+
+@combinator
+def congruence(head: type | str, *strategies: StrategyLike) -> Strategy:
+    """On a node of this class or an op of this name, run one strategy on each child, in order."""
+    parts = tuple(map(as_strategy, strategies))
+
+    def apply(here: Handle, budget: Budget) -> Steps:
+        if not made._admits(here._key):
+            return Failure(made._wants, nearness=WRONG_HEAD)
+        children, latest = list(here.children()), here
+        if len(children) != len(parts):
+            return Failure(
+                f"there are {len(children)} children, not {len(parts)}", nearness=NO_MATCH
+            )
+        for part, original in zip(parts, children):
+            result = yield part, original._revisit(latest)
+            if not result:
+                return result
+            latest = result
+        return here._revisit(latest)
+
+    made = Strategy(apply, as_heads([head]), all(part._local for part in parts))
+    return made

@@ -1,0 +1,105 @@
+"""Running a strategy on an explicit stack, and delivering its events."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from types import GeneratorType
+from typing import TYPE_CHECKING, Any
+
+from ..ir.events import Audience, Call, Listener, as_listeners
+from ..ir.failure import Failure
+from ..ir.handle import Handle
+from .budget import Budget
+
+if TYPE_CHECKING:
+    from .core import Result, Strategy
+
+
+def call(
+    strategy: Strategy, start: Handle, listeners: Iterable[Listener], max_steps: int | None
+) -> Result:
+    outer = start._version.audience
+    if outer is not None and outer.call.is_running:  # a rule is calling: its caller will deliver
+        audience, post = outer.joined_by(listeners), None
+    else:
+        audience, post, outer = Audience(Call(), as_listeners(listeners)), _Post(start), None
+    try:
+        result = _run(strategy, start._heard_by(audience), Budget(start, max_steps), audience, post)
+    finally:
+        audience.call.is_running = post is None
+    if not result:
+        return result
+    if result == start and result._version.labels is start._version.labels:
+        return start
+    return result._heard_by(outer)
+
+
+def _run(
+    strategy: Strategy, here: Handle, budget: Budget, audience: Audience, post: _Post | None
+) -> Result:
+    call = audience.call
+    stack: list[tuple[Any, Strategy, Handle]] = []
+    sure = 0  # so many frames at the bottom of the stack cannot undo what those above them do
+    try:
+        while True:
+            budget.work += 1
+            if budget.work > budget.next_work:
+                budget.depth = len(stack)
+                budget.review(here)
+            place = here
+            outcome: Any = strategy._apply(here, budget)
+            if type(outcome) is GeneratorType:
+                if strategy._sure and sure == len(stack):
+                    sure += 1
+                stack.append((outcome.send, strategy, here))
+                outcome = None
+            while True:
+                if type(outcome) is Failure:
+                    here = place
+                    if outcome.strategy is not strategy:
+                        outcome = outcome._from(strategy, place)
+                elif outcome is not None:
+                    here = outcome
+                    if call.is_heard and post is not None and sure >= len(stack):
+                        post.deliver(here)
+                if not stack:
+                    result: Result = outcome
+                    return result
+                try:
+                    strategy, here = stack[-1][0](outcome)
+                    break
+                except StopIteration as done:
+                    outcome = done.value
+                    _, strategy, place = stack.pop()
+                    if sure > len(stack):
+                        sure -= 1
+    except BaseException as error:
+        if call.raised is None or call.raised[0] is not error:
+            call.raised = error, here
+        if post is not None:
+            reached, call.raised = call.raised[1], None
+            if call.is_heard and not post.is_delivering:
+                post.deliver(reached)
+        raise
+
+
+class _Post:
+    """Tells listeners of the edits that are kept, in order and once each."""
+
+    __slots__ = ("delivered", "is_delivering")
+
+    def __init__(self, start: Handle) -> None:
+        self.delivered = start._version.step
+        self.is_delivering = False
+
+    def deliver(self, here: Handle) -> None:
+        latest = here._version.step
+        if latest is self.delivered:
+            return
+        steps = [latest] if latest.previous is self.delivered else latest.back_to(self.delivered)
+        self.delivered, self.is_delivering = latest, True
+        for step in reversed(list(steps)):
+            news, step.news = step.news, None
+            if news is not None:
+                news.tell(step.rule or "unnamed")
+        self.is_delivering = False

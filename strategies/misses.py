@@ -1,0 +1,35 @@
+"""What a search remembers of the places where it failed."""
+
+from ..ir.failure import WRONG_HEAD, Failure
+
+_KEPT = 3
+
+
+class Misses:
+    """Counts failures, and keeps the first few of the nearest."""
+
+    __slots__ = ("count", "nearest")
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.nearest: list[Failure] = []
+
+    def add(self, failure: Failure) -> None:
+        self.count += 1
+        nearest = self.nearest
+        if not nearest or failure._nearness > nearest[0]._nearness:
+            self.nearest = [failure]
+        elif failure._nearness == nearest[0]._nearness and len(nearest) < _KEPT:
+            nearest.append(failure)
+
+    def failure(self, singular: str, plural: str) -> Failure:
+        count, nearest = self.count, self.nearest
+
+        def reason() -> str:
+            if count < 2:
+                return f"it does not apply to the one {singular}" if count else f"no {plural}"
+            return f"it applies to none of {count:,} {plural}" + "; nearest" * (
+                count > len(nearest)
+            )
+
+        return Failure(reason, None, None, nearest, nearest[0]._nearness if nearest else WRONG_HEAD)

@@ -1,0 +1,203 @@
+"""Turning functions into strategies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import wraps
+from inspect import Parameter, signature
+from types import UnionType
+from typing import Any, Concatenate, ParamSpec, Protocol, get_args, overload
+
+from ..ir.errors import IRError
+from ..ir.failure import NO_MATCH, Failure
+from ..ir.handle import Handle, Key
+from .budget import Budget, Diverged
+from .core import Admitted, Heads, Result, Steps, Strategy, frozen_argument
+from .expression import Expression, is_findable
+
+P = ParamSpec("P")
+
+_Head = type | str | UnionType
+
+
+class Rule(Strategy):
+    """A strategy that is one function of a node or an op. Make one with `rule`."""
+
+    name: str
+    function: Callable[[Any], Any]
+    _known: Admitted
+
+    def __init__(self, function: Callable[[Any], Any], heads: Heads, made: Expression) -> None:
+        super().__init__(self._run, heads, True, False, (self,), 0, made)
+        vars(self).update(
+            name=str(made), function=function, __doc__=made.function.__doc__, _known=Admitted(self)
+        )
+
+    def _admits(self, key: Key) -> bool:
+        return key is not None and super()._admits(key)
+
+    def _run(self, here: Handle, budget: Budget) -> Result:
+        if not self._known[here._key]:
+            return self._mismatch(here)
+        outcome = self._attempt(here, budget)
+        return outcome or self._failure(outcome, here)
+
+    def _attempt(self, here: Handle, budget: Budget) -> Result | None:
+        """Call the function at a place that it admits. A miss is returned as it came."""
+        version = here._version
+        watchers = version.audience.watchers if version.audience else ()
+        for watcher in watchers:
+            watcher.on_attempt(self.name, here._heard_by(None))
+        try:
+            outcome = self.function(here._subject)
+            if outcome is not None and not isinstance(outcome, Failure):
+                return record(self.name, here, here._adopt(outcome), budget)
+        except Exception as error:
+            blame(error, self.name, here)
+            raise
+        for watcher in watchers:
+            watcher.on_failure(self.name, self._failure(outcome, here))
+        return outcome
+
+    def _failure(self, miss: Failure | None, here: Handle) -> Failure:
+        if miss is None:
+            return Failure("no match", self, here, (), NO_MATCH)
+        return miss._from(self, here)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        made = self._expression
+        if made.args is not None or is_findable(self, made.function):
+            return super().__reduce__()
+        return Rule, (self.function, self.heads, Expression(made.function, made.name))
+
+
+class RuleIndex(dict[Key, tuple[Rule, ...]]):
+    """Those of some rules that admit each key, in their order."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.rules = rules
+
+    def __missing__(self, key: Key) -> tuple[Rule, ...]:
+        found = self[key] = tuple(rule for rule in self.rules if rule._admits(key))
+        return found
+
+
+class _Decorator(Protocol):
+    @overload
+    def __call__(self, function: Callable[[Any], Any], /) -> Rule: ...
+    @overload
+    def __call__(self, function: Callable[Concatenate[Any, P], Any], /) -> Callable[P, Rule]: ...  # type: ignore[overload-cannot-match]
+
+
+@overload
+def rule(*heads: _Head, name: str | None = None) -> _Decorator: ...  # type: ignore[overload-overlap]
+@overload
+def rule(function: Callable[[Any], Any], /, *, name: str | None = None) -> Rule: ...
+def rule(*heads: Any, name: str | None = None) -> Any:
+    """Make a function a rule for nodes of these classes, or ops of these names; or for any.
+
+    The function gets the node or the `Op`. It returns the new node or the edited `Op`, or else
+    None or `Failure("why")`. It must be pure.
+
+    A function with further parameters gives a family of rules: after `@rule("scf.for")` on
+    `def tile(op, size)`, `tile(32)` is a rule.
+    """
+    if len(heads) == 1 and callable(heads[0]) and not isinstance(heads[0], type):
+        return rule(name=name)(heads[0])
+    keys = as_heads(heads)
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        if isinstance(function, Strategy):
+            raise TypeError(f"{function} is a strategy already")
+        title = name or getattr(function, "__name__", type(function).__name__)
+        if not _has_parameters(function):
+            return Rule(function, keys, Expression(function, title))
+
+        @wraps(function)
+        def family(*args: Any, **kwargs: Any) -> Rule:
+            args = tuple(map(frozen_argument, args))
+            kwargs = {key: frozen_argument(value) for key, value in kwargs.items()}
+            try:
+                signature(function).bind(None, *args, **kwargs)
+            except TypeError as error:
+                raise TypeError(f"{title}(): {error}") from None
+            made = Expression(family, title, args, tuple(kwargs.items()))
+            return Rule(lambda subject: function(subject, *args, **kwargs), keys, made)
+
+        family._makes_strategies = True  # type: ignore[attr-defined]
+        return family
+
+    return decorate
+
+
+def strategy(function: Callable[[Any], Any]) -> Strategy:
+    """Make a function of a handle a strategy, for a rule that needs its context.
+
+    It returns a handle, None or a `Failure`; or a strategy, which is then run at the same place.
+    """
+    name = getattr(function, "__name__", type(function).__name__)
+
+    def apply(here: Handle, budget: Budget) -> Steps:
+        try:
+            outcome = function(here)
+            if isinstance(outcome, Handle):
+                return record(name, here, here._confine(outcome), budget)
+            if not (outcome is None or isinstance(outcome, Failure | Strategy)):
+                raise TypeError(
+                    f"a function of a handle returns a handle, a strategy, None or a Failure, not "
+                    f"{type(outcome).__name__}. For a function of a node, use @rule"
+                )
+        except Exception as error:
+            blame(error, name, here)
+            raise
+        if isinstance(outcome, Strategy):
+            return (yield outcome, here)
+        return Failure("no match", nearness=NO_MATCH) if outcome is None else outcome
+
+    return Strategy(apply, local=False, expression=Expression(function, name))
+
+
+def record(name: str, here: Handle, result: Handle, budget: Budget) -> Handle:
+    """Sign the edits that led from `here` to `result`, and count them as one rewrite."""
+    start, step = here._version.step, result._version.step
+    if step is not start:
+        for made in (step,) if step.previous is start else step.back_to(start):
+            made.rule = made.rule or name
+        budget.fired += 1
+        if budget.fired > budget.next_fired:
+            budget.review(here)
+    return result
+
+
+def blame(error: Exception, name: str, here: Handle) -> None:
+    """Make an exception say which rule raised it, and where."""
+    if isinstance(error, IRError):
+        error.rule = error.rule or name
+    if not isinstance(error, Diverged):
+        error.add_note(f"in rule '{name}' at {here._describe()}")
+
+
+def as_heads(heads: Sequence[Any]) -> Heads:
+    return frozenset(_keys(heads)) if heads else None
+
+
+def _keys(heads: Any) -> Iterator[type | str]:
+    for head in heads:
+        if isinstance(head, UnionType | tuple):
+            yield from _keys(get_args(head) or head)
+        elif isinstance(head, type) and hasattr(head, "has_syntax"):
+            # An op's definition, or a base of several, stands for their names.
+            yield from filter(None, [getattr(head, "op_name", None)])
+            yield from _keys(type.__subclasses__(head))
+        elif isinstance(head, str) or (isinstance(head, type) and not issubclass(head, Handle)):
+            yield head
+        else:
+            raise TypeError(f"the head of a rule is a node's class or an op's name, not {head!r}")
+
+
+def _has_parameters(function: Callable[..., Any]) -> bool:
+    try:
+        _, *others = signature(function).parameters.values()
+    except ValueError:  # a built-in without a signature, or a function of nothing
+        return False
+    return any(each.default is Parameter.empty and each.kind != each.VAR_KEYWORD for each in others)

@@ -1,0 +1,104 @@
+"""Finding where a strategy applies: at the first place, at the n-th, or at all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, overload
+
+from ..ir.failure import Failure
+from ..ir.handle import Handle
+from ..ir.tree.cursor import Cursor
+from .basic import where
+from .budget import Budget
+from .core import Admitted, Steps, Strategy, StrategyLike, as_strategy, combinator
+from .misses import Misses
+from .places import stay
+
+H = TypeVar("H", bound=Handle)
+T = TypeVar("T")
+
+
+@combinator
+def apply_once(s: StrategyLike) -> Strategy:
+    """Run `s` at the first place where it succeeds, parents first, and stay at what it made.
+
+    So the next step works there, and `repeat(apply_once(s))` sinks into its first match.
+    """
+    return _search(as_strategy(s), 0, post_order=False)
+
+
+@combinator
+def topdown(s: StrategyLike) -> Strategy:
+    """`s | one(topdown(s))`: rewrite the first place where `s` succeeds, parents first."""
+    return stay(_search(as_strategy(s), 0, post_order=False))
+
+
+@combinator
+def bottomup(s: StrategyLike) -> Strategy:
+    """`one(bottomup(s)) | s`: rewrite the first place where `s` succeeds, children first."""
+    return stay(_search(as_strategy(s), 0, post_order=True))
+
+
+@combinator
+def nth(n: int, s: StrategyLike) -> Strategy:
+    """Like `apply_once(s)`, but pass over the first `n` places where `s` succeeds."""
+    if not isinstance(n, int) or n < 0:
+        raise ValueError(f"nth takes a count from 0 and then a strategy, not {n!r} first")
+    return _search(as_strategy(s), n, post_order=False)
+
+
+def _search(inner: Strategy, skip: int, post_order: bool) -> Strategy:
+    admitted = Admitted(inner)
+
+    def apply(here: Handle, budget: Budget) -> Steps:
+        misses, found = Misses(), 0
+        for place in here.walk(post_order=post_order):
+            if not admitted[place._key]:
+                budget.work += 1
+                misses.count += 1
+            elif not (result := (yield inner, place)):
+                misses.add(result)
+            elif (found := found + 1) > skip:
+                return result
+        if found:
+            return Failure(f"it applies at only {found} place{'s' * (found > 1)}")
+        if not misses.nearest:
+            misses.nearest.append(inner._mismatch(here))
+        return misses.failure("place", "places")
+
+    return Strategy(apply, local=inner._local)
+
+
+@overload
+def matches(s: StrategyLike, subject: H) -> Iterator[H]: ...
+@overload
+def matches(s: StrategyLike, subject: Any) -> Iterator[Cursor]: ...
+def matches(s: StrategyLike, subject: Any) -> Iterator[Any]:
+    """The places at or below `subject` where `s` would succeed, parents first. Nothing changes."""
+    test = where(s)
+    admitted = Admitted(test)
+    return (place for place in _start(subject).walk() if admitted[place._key] and test(place))
+
+
+def count(s: StrategyLike, subject: Any) -> int:
+    """At how many places `s` would succeed."""
+    return sum(1 for _ in matches(s, subject))
+
+
+def collect(query: Callable[[Any], T | Failure | None], subject: Any) -> list[T]:
+    """What `query` gives at each place, parents first, leaving out None and failures.
+
+    A function is given what a rule is: the node or the `Op`. A strategy gives its results, each in
+    a version of its own.
+    """
+    places = (place for place in _start(subject).walk() if place._key is not None)
+    given: Iterator[Any] = places if isinstance(query, Strategy) else (p._subject for p in places)
+    return [
+        found for found in map(query, given) if found is not None and type(found) is not Failure
+    ]
+
+
+def _start(subject: Any) -> Handle:
+    if isinstance(subject, Failure):
+        subject.unwrap()
+    return subject if isinstance(subject, Handle) else Cursor(subject)
