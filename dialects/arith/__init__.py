@@ -59,6 +59,8 @@ from .integers import (
     xori,
 )
 
+from .rules import simplify
+
 __all__ = [
     "Cast",
     "Comparison",
@@ -109,6 +111,7 @@ __all__ = [
     "shli",
     "shrsi",
     "shrui",
+    "simplify",
     "sitofp",
     "subf",
     "subi",
