@@ -148,27 +148,25 @@ class Printer:
 
     def _operations(self, slot: int, stop: int) -> Task[None]:
         read, names, templates = self._program.node, self._names, self._templates
-        write, spelt, newline, dialect = (
-            self.pieces.append,
-            names.values,
-            self._newline,
-            self._dialect,
-        )
+        write, spelt, newline = self.pieces.append, names.values, self._newline
         while slot != stop:
             op = read(slot)
+            like, operands = [op.head, self._dialect], []
+            for used in op.operands:
+                like.append(read(used).type)
+                operands.append(spelt.get(used) or names.value(used))
             template = None
             if not op.regions and not op.successors:
-                key = (op.head, dialect, *[read(used).type for used in op.operands])
-                template = templates.get(key) or self._learn(key, slot, op)
+                template = templates.get(key := tuple(like)) or self._learn(key, slot, op)
             if template is None:
                 write(newline)
                 yield self.operation(slot, op)
+            elif op.head.types:
+                write(f"{newline}{names.results(slot, op)} = {template.format(*operands)}")
             else:
-                text = template.format(*[spelt.get(v) or names.value(v) for v in op.operands])
-                if self.locations:
-                    text += self._location(op.location)
-                results = f"{names.results(slot, op)} = " if op.head.types else ""
-                write(f"{newline}{results}{text}")
+                write(newline + template.format(*operands))
+            if template and self.locations:
+                write(self._location(op.location))
             slot = op.next
 
     def _learn(self, key: tuple[Any, ...], slot: int, op: OpNode) -> str | None:

@@ -16,7 +16,7 @@ from .records import Use
 from .scanner import NAME, SPACE, Scanner
 
 # The token after the line is part of the key: it is how the parser knew that the op had ended.
-_LINE = re.compile(rf"([^\n]{{1,500}}+)\n{SPACE}(?=([\w$.]++|.|\Z))")
+_LINE = re.compile(rf"([^\n]{{1,500}}+)\n{SPACE}(?=([\w$.]++|\{{-#|.|\Z))")
 _VALUE = re.compile(f"%({NAME})")
 _MAX_RECIPES = 20_000
 

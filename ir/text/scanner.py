@@ -17,6 +17,7 @@ NAME = r"[0-9]++|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*+"
 
 _OPEN_STRING = r'"(?:[^"\\\n\v\f]++|\\[nt"\\]|\\[0-9A-Fa-f]{2})*+'
 _STRING_START = re.compile(_OPEN_STRING)
+_WHOLE = re.compile(rf"{IDENTIFIER.pattern}|\{{-#")  # tokens whose start is not one too
 _SPACE = re.compile(SPACE)
 _INTEGER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|[0-9]++(?!\.))")
 _BRACKET = re.compile(r'->|[<>()\[\]{}"\0]')
@@ -65,7 +66,7 @@ class Scanner:
         """Whether this punctuation, or this whole keyword, comes next."""
         if not self.text.startswith(literal, self.position):
             return False
-        word = IDENTIFIER.match(self.text, self.position)
+        word = _WHOLE.match(self.text, self.position)
         return word is None or word[0] == literal
 
     def accept(self, literal: str) -> bool:

@@ -3,14 +3,28 @@
 import pytest
 from stratagem.ir.text import parse, to_text
 
-from oracle import corpus, corpus_file, judged
+from oracle import corpus, corpus_file, judged, mlir_opt
+
+MARKER = "// the next file"
+
+
+def judged_together(texts, locations):
+    """`judged` for several texts, in one run of mlir-opt: starting it is most of the cost."""
+    data = f"\n{MARKER}\n".join(texts).encode(errors="surrogateescape")
+    flags = [f"--split-input-file={MARKER}", f"--output-split-marker={MARKER}"]
+    flags += ["--mlir-print-op-generic", *["--mlir-print-debuginfo"] * locations]
+    return [each.strip() for each in mlir_opt(data, *flags).split(MARKER)]
 
 
 @pytest.mark.parametrize("path", corpus("generic"))
 def test_round_trip(path):
-    text = corpus_file(path).read_bytes()
-    locations = b"loc(" in text
+    text = corpus_file(path).read_bytes().decode(errors="surrogateescape")
+    locations = "loc(" in text
     module = parse(text, "<stdin>")  # mlir-opt's name for it, for ops without a location
-    expected = judged(text, locations)
-    for printed in {to_text(module, generic=g, locations=locations) for g in (True, False)}:
-        assert judged(printed.encode(errors="surrogateescape"), locations) == expected
+    printed = [to_text(module, generic=generic, locations=locations) for generic in (True, False)]
+    if locations:  # splitting would change that name
+        expected = judged(path.read_bytes(), locations).strip()
+        found = judged_together(printed, locations)
+    else:
+        expected, *found = judged_together([text, *printed], locations)
+    assert found == [expected, expected]

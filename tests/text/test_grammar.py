@@ -81,6 +81,7 @@ array<i1: 1>
 """.strip().splitlines()
 
 GOOD_FILES = [
+    "func.func private @f()\n{-# external_resources: {tool: {key: true}} #-}",
     "",
     '%a, %b:2 = "nodot"() : () -> (i1, i2, i3)\n"x.use"(%b, %b#1, %a#0) : (i2, i3, i1) -> ()',
     '"x.unnamed"() : () -> (i1, i2)\n%-a.$1 = "x.op"(%-a.$1) : (i1) -> i1',

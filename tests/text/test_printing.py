@@ -65,7 +65,8 @@ LINES = [
     '%{new}, %{new}_ = "x.two"(%{0}#0) : (i32) -> (i32, i32)',
     '"x.use"(%{0}) : (i32) -> () %{new} = arith.constant 2 : i32',
     '%{new} = arith.addi %{0}, %{1} : i32\n  loc("on the next line")',
-    '"x.region"() ({{\n"x.use"(%{0}) : (i32) -> ()\n}}) : () -> ()\n%{new} = arith.constant 1: i32',
+    '"x.region"() ({{\n"x.use"(%{0}) : (i32) -> ()\n}}) : () -> ()\n'
+    "%{new} = arith.constant 1 : i32",
 ]
 WRONG = ["%{new} = arith.constant 1 : i8", "%{0} = arith.constant 1 : i32", "module {{\n"]
 
