@@ -14,10 +14,11 @@ from ..ir.ssa.op import Op
 from ..ir.tree.cursor import Cursor
 from ..strategies.basic import limited, observe
 from ..strategies.budget import Budget, Laps
-from ..strategies.core import Admitted, Result, Steps, Strategy, combinator
+from ..strategies.core import Result, Steps, Strategy, combinator
 from ..strategies.fused import can_fuse, fused_innermost
 from ..strategies.normal_forms import sweeping
-from .choosing import Rules, first_edit
+from ..strategies.rules import RuleIndex
+from .choosing import Rules, attempt, first_edit, flatten
 from .worklist import Worklist
 
 
@@ -35,11 +36,11 @@ def greedy(
     On SSA, ops that are unused and have no effect are erased too, unless `dce` is false.
     """
     step = first_edit(rules)
-    on_trees, admitted = sweeping(step, post_order=True), Admitted(step)
+    on_trees, index = sweeping(step, post_order=True), RuleIndex(flatten(rules))
 
     def apply(here: Handle, budget: Budget) -> Result | Steps:
         if isinstance(here, Op):
-            return _drain(here, step, admitted, dce, budget)
+            return _drain(here, step, index, dce, budget)
         if step._rules is not None and isinstance(here, Cursor) and can_fuse(here):
             return fused_innermost(here, step._rules, budget, first_edit=True)
         return on_trees._apply(here, budget)
@@ -48,21 +49,26 @@ def greedy(
     return observe(made, *listeners) if listeners else made
 
 
-def _drain(start: Op, step: Strategy, admitted: Admitted, dce: bool, budget: Budget) -> Steps:
+def _drain(start: Op, step: Strategy, index: RuleIndex, dce: bool, budget: Budget) -> Steps:
     """The worklist brings back what is near an edit. But a rule may look further than that, so
     only a whole round without an edit shows that the fixed point has been reached."""
-    latest, laps = start, Laps(budget)
+    latest, laps, audience = start, Laps(budget), start._version.audience
+    # Going through the machine costs a fifth more, and matters only to listeners and compounds.
+    is_direct = step._rules is not None and not (audience and audience.call.is_heard)
     while not (scope := start._revisit(latest)).is_vacant:
         version, work = latest._version, Worklist(scope)
         for slot in work:
-            node = version.node(slot)
+            op = Op(version, slot)
+            node = op._node
             if type(node) is not OpNode:
                 continue
             result: Any = None
             if dce and not node.users and is_dead(version.node, slot):
-                result = yield _ERASE, Op(version, slot)
-            elif admitted[node.head.name] and (result := (yield step, Op(version, slot))):
-                laps.add(result)
+                result = _erase(op, budget) if is_direct else (yield _ERASE, op)
+            elif rules := index[node.head.name]:
+                result = attempt(rules, op, budget) if is_direct else (yield step, op)
+                if result and budget.wary:
+                    laps.add(result)
             if result:
                 work.add_neighbours(version, result._version)
                 latest, version = result, result._version

@@ -45,7 +45,7 @@ class Worklist:
         self.version, get, found = new, new.node, []
         steps = (new.step,) if new.step.previous is old.step else new.step.back_to(old.step)
         for step in steps:
-            for kind, slot in step.where.events:
+            for kind, slot in step.where[0]:
                 node = get(slot)
                 if type(node) is OpNode:
                     found.append(slot)

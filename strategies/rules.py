@@ -44,19 +44,20 @@ class Rule(Strategy):
 
     def _attempt(self, here: Handle, budget: Budget) -> Result | None:
         """Call the function at a place that it admits. A miss is returned as it came."""
-        version = here._version
-        watchers = version.audience.watchers if version.audience else ()
-        for watcher in watchers:
-            watcher.on_attempt(self.name, here._heard_by(None))
+        audience = here._version.audience
+        if watchers := audience and audience.watchers:
+            for watcher in watchers:
+                watcher.on_attempt(self.name, here._heard_by(None))
         try:
             outcome = self.function(here._subject)
-            if outcome is not None and not isinstance(outcome, Failure):
+            if outcome is not None and type(outcome) is not Failure:
                 return record(self.name, here, here._adopt(outcome), budget)
         except Exception as error:
             blame(error, self.name, here)
             raise
-        for watcher in watchers:
-            watcher.on_failure(self.name, self._failure(outcome, here))
+        if watchers:
+            for watcher in watchers:
+                watcher.on_failure(self.name, self._failure(outcome, here))
         return outcome
 
     def _failure(self, miss: Failure | None, here: Handle) -> Failure:
@@ -71,13 +72,13 @@ class Rule(Strategy):
         return Rule, (self.function, self.heads, Expression(made.function, made.name))
 
 
-class RuleIndex(dict[Key, tuple[Rule, ...]]):
+class RuleIndex(dict[Key, tuple[Any, ...]]):
     """Those of some rules that admit each key, in their order."""
 
-    def __init__(self, rules: Sequence[Rule]) -> None:
+    def __init__(self, rules: Sequence[Strategy]) -> None:
         self.rules = rules
 
-    def __missing__(self, key: Key) -> tuple[Rule, ...]:
+    def __missing__(self, key: Key) -> tuple[Any, ...]:
         found = self[key] = tuple(rule for rule in self.rules if rule._admits(key))
         return found
 

@@ -58,7 +58,6 @@ from .integers import (
     subi,
     xori,
 )
-
 from .rules import simplify
 
 __all__ = [

@@ -13,6 +13,7 @@ from ..ssa import registry
 from ..ssa.drafts import Draft
 from ..ssa.nodes import Head, OpNode
 from ..ssa.op import Op
+from ..ssa.patterns import QUICK_OPERANDS, expose_field
 from ..ssa.registry import Traits
 from ..ssa.value import Value
 from ..trampoline import Task
@@ -27,9 +28,6 @@ from .syntax import Syntax
 
 if TYPE_CHECKING:
     from ..text import ParsedOp, Parser, Printer
-
-_QUICK_OPERANDS = 8
-"""Ops and values have `_operand0` and so on up to here, which are quicker than a field's name."""
 
 
 class _Pattern(type):
@@ -127,13 +125,14 @@ class OpDef(Draft, metaclass=_Pattern):
         cls.fields = {name: copy(field) for name, field in {**cls.fields, **own}.items()}
         for name, field in cls.fields.items():
             setattr(cls, name, field)
+            expose_field(name)
         if "__match_args__" in vars(cls):
             return
         fixed = takewhile(
             lambda field: field.arity is Arity.ONE,
             (field for field in cls.fields.values() if isinstance(field, OperandField)),
         )
-        quick = {field.name: f"_operand{n}" for n, field in zip(range(_QUICK_OPERANDS), fixed)}
+        quick = {field.name: f"_operand{n}" for n, field in zip(range(QUICK_OPERANDS), fixed)}
         matched = [n for n, f in cls.fields.items() if isinstance(f, OperandField | Property)]
         cls.__match_args__ = tuple(quick.get(name, name) for name in matched)  # type: ignore[assignment, misc]
 
@@ -219,7 +218,7 @@ def _quick_operand(index: int) -> property:
 
 
 # So that the patterns that match ops match drafts too.
-for _index in range(_QUICK_OPERANDS):
+for _index in range(QUICK_OPERANDS):
     setattr(OpDef, f"_operand{_index}", _quick_operand(_index))
 
 

@@ -10,6 +10,7 @@ from attrs import field, frozen
 from ..attributes import Attribute, DictionaryAttr, Location, Type, as_type
 from ..errors import IRError
 from .nodes import Head
+from .registry import definition
 
 if TYPE_CHECKING:
     from .op import Op
@@ -56,8 +57,10 @@ class Draft:
         if properties is not None and not isinstance(properties, Attribute):
             properties = DictionaryAttr(properties) if properties else None
         result_types = tuple(map(as_type, [types] if isinstance(types, str | Type) else types))
+        head = Head(name, result_types, properties, DictionaryAttr(attributes or {}))
+        known = definition(name)
         self._fill(
-            Head(name, result_types, properties, DictionaryAttr(attributes or {})),
+            known.normalize(head) if known else head,
             tuple(operands),
             tuple(map(_as_region, regions)),
             tuple(successors),

@@ -7,7 +7,7 @@ value may be used where it is put is for its caller to `check_use`.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..errors import IRError
 from ..history import Step
@@ -19,15 +19,6 @@ from .nodes import GAP, BlockNode, Head, Node, OpNode, Tombstone, ValueNode
 from .table import write
 from .traverse import members, reachable_blocks
 from .version import Program
-
-
-class Changes(NamedTuple):
-    """`Step.where` for an SSA program."""
-
-    events: tuple[tuple[str, int], ...]
-    """(kind, slot), in the order that listeners hear them."""
-    written: tuple[int, ...]
-    """Every slot whose node changed in any way."""
 
 
 class Editor:
@@ -45,15 +36,19 @@ class Editor:
         self.events: dict[tuple[str, int], None] = {}
 
     def commit(self) -> Program:
-        """The new version, or the old one if nothing changed. The editor is spent."""
+        """The new version, or the old one if nothing changed. The editor is spent.
+
+        The step's `where` is a pair: each (kind, slot) in the order that listeners hear them, and
+        every slot whose node changed in any way. Plain tuples cost the collector nothing.
+        """
         base, step = self.base, self.step
         if not self.nodes:
             return base
-        step.where = changes = tuple.__new__(Changes, (tuple(self.events), tuple(self.nodes)))
+        step.where = (events := tuple(self.events)), tuple(self.nodes)
         table = write(self.table, self.nodes)
         version = Program(step, base.labels, base.audience, table, self.size, base.preamble)
         if base.audience is not None and base.audience.hooks:
-            step.news = Bulletin(base, version, self.anchor, changes.events)
+            step.news = Bulletin(base, version, self.anchor, events)
         return version
 
     def get(self, slot: int) -> Any:
@@ -192,14 +187,20 @@ class Editor:
     def erase(self, op: int, heir: int = 0) -> None:
         """Erase an op and all that is in it. If its uses were all redirected, it was replaced."""
         node = self.get(op)
-        count = len(node.head.types)
-        if heir or (
-            count and all(type(self.get(op + i).users) is users.Redirected for i in range(count))
+        results = range(op + 1, op + len(node.head.types))
+        if type(node.users) is users.Redirected and (
+            not results or all(type(self.get(slot).users) is users.Redirected for slot in results)
         ):
             self.events["replace", op] = None
         if node.parent:
             self.unlink(op)
-        self._bury(self._contents(op) if node.regions else (op,), heir)
+        if node.regions or results:
+            self._bury(self._contents(op))
+        else:  # the same, for the common case
+            self._release(op, node)
+            self.events["erase", op] = None
+            self._bury_value(op)
+        self.nodes[op].heir = heir
 
     def erase_blocks(self, blocks: Sequence[int]) -> None:
         """Erase blocks of one region, which may use and branch to each other."""
@@ -234,16 +235,18 @@ class Editor:
                 stack += live
         return found[::-1]
 
-    def _bury(self, slots: Sequence[int], heir: int = 0) -> None:
-        """Leave tombstones. The last slot is the outermost, and has the heir."""
+    def _release(self, op: int, node: OpNode) -> None:
+        for used in node.operands + node.successors:
+            source = self.change(used)
+            source.users = users.drop(source.users, op)
+
+    def _bury(self, slots: Sequence[int]) -> None:
         get = self.get
         # All uses go first, since in a graph region or a loop some come before their definitions.
         for slot in slots:
             node = get(slot)
             if type(node) is OpNode:
-                for used in node.operands + node.successors:
-                    source = self.change(used)
-                    source.users = users.drop(source.users, slot)
+                self._release(slot, node)
         for slot in slots:
             node = get(slot)
             if type(node) is OpNode:
@@ -260,12 +263,14 @@ class Editor:
                 for argument in node.arguments:
                     self._bury_value(argument)
             self.nodes[slot] = Tombstone(node, self.step)
-        self.nodes[slots[-1]].heir = heir
 
     def _bury_value(self, slot: int) -> None:
         node = self.get(slot)
         if node.users:
             name, user = describe_value(self.get, slot), describe_op(self.get(min(node.users)))
             raise IRError(f"cannot erase {name}: it is still used by {user}")
-        value = node.users.to if type(node.users) is users.Redirected else 0
+        value = 0
+        if type(node.users) is users.Redirected:
+            node = self.change(slot)
+            value, node.users = node.users.to, ()
         self.nodes[slot] = Tombstone(node, self.step, 0, value)

@@ -12,6 +12,7 @@ from .drafts import Draft, Operand
 from .editor import Editor
 from .naming import describe_value
 from .nodes import Head, OpNode, Tombstone, ValueNode
+from .part import Part
 from .placing import Placer, Spot, own
 from .table import from_items
 from .traverse import Get, definer, is_inside, members, nested_ops
@@ -72,7 +73,7 @@ def replace(op: Op, values: Iterable[Any], before: Iterable[Draft], retype: bool
     placer.check()
     _take_over(editor, op, new, retype)
     last = spot.previous if spot.previous != node.previous else 0
-    editor.events.setdefault(("replace", slot))
+    editor.events["replace", slot] = None
     editor.erase(slot, last)
     return editor.commit(), last or slot
 
@@ -81,7 +82,9 @@ def _place_all(placer: Placer, values: Iterable[Any], spot: Spot) -> list[int]:
     """The slots of values, of all the results of ops and drafts, and of those in sequences."""
     slots: list[int] = []
     for item in values:
-        if isinstance(item, Draft):
+        if isinstance(item, Part):
+            slots.append(placer.existing(item))
+        elif isinstance(item, Draft):
             placer.ops((item,), spot)
             slots += range(first := placer.made[item], first + len(item.head.types))
         elif hasattr(type(item), "_live"):
@@ -199,7 +202,7 @@ def inline(op: Op, block: Block, arguments: Sequence[Operand]) -> Outcome:
         editor.move(inner, spot.block, spot.previous)
         spot.previous = inner
     _take_over(editor, op, editor.get(source.last).operands if source.last else (), retype=False)
-    editor.events.setdefault(("replace", op._slot))
+    editor.events["replace", op._slot] = None
     editor.erase(op._slot)
     return editor.commit(), op._slot
 

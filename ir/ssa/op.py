@@ -62,8 +62,11 @@ class Op(Handle, Matchable):
 
     @property
     def operands(self) -> tuple[value.Value, ...]:
-        version, make = self._version, value.Value
-        return tuple([make(version, slot) for slot in self._live.operands])
+        node, version, make = self._node, self._version, value.Value
+        slots = (node if type(node) is OpNode else self._live).operands
+        if len(slots) == 2:  # nearly every rule comes through here, and most for a binary op
+            return make(version, slots[0]), make(version, slots[1])
+        return tuple([make(version, slot) for slot in slots])
 
     @property
     def results(self) -> tuple[value.Value, ...]:
@@ -297,6 +300,9 @@ class Op(Handle, Matchable):
     @property
     def _matched(self) -> Op | None:
         return None if self.is_vacant else self
+
+    def _value_at(self, slot: int) -> value.Value:
+        return value.Value(self._version, slot)
 
     def _as_value(self) -> value.Value:
         return self.result

@@ -7,6 +7,7 @@ from abc import abstractmethod
 from typing import TYPE_CHECKING, Any
 
 from ..attributes import DictionaryAttr, FloatAttr, IntegerAttr
+from .nodes import OpNode
 from .registry import definition
 
 if TYPE_CHECKING:
@@ -64,15 +65,42 @@ class Matchable:
             return (_Bit if str(value.type) == "i1" else _Integer)(value.value)
         return _Float(value.value) if isinstance(value, FloatAttr) else value
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") and not name.startswith("_operand"):
-            raise AttributeError(name)
-        op = self._matched
-        if op is not None:
-            if name.startswith("_operand"):
-                index, operands = int(name.removeprefix("_operand")), op.operands
-                if index < len(operands):
-                    return operands[index]
-            elif (known := definition(op.name)) and name in known.fields:
-                return known.fields[name].read(op)
-        raise AttributeError(f"{self!r} has no attribute {name!r}")
+    if TYPE_CHECKING:  # a real `__getattr__` would slow the reading of every attribute fourfold
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
+class _Field:
+    """The field of one name, in whichever definitions have one."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, subject: Matchable | None, owner: type) -> Any:
+        op = subject and subject._matched
+        if op is not None and (known := definition(op.name)) and self.name in known.fields:
+            return known.fields[self.name].read(op)
+        raise AttributeError(f"{subject or owner!r} has no field {self.name!r}")
+
+
+def expose_field(name: str) -> None:
+    if name not in vars(Matchable):
+        setattr(Matchable, name, _Field(name))
+
+
+def _operand(index: int) -> property:
+    def read(subject: Any) -> Any:
+        node = subject._version.content(subject._slot)
+        node = node if type(node) is OpNode else subject._matched._live
+        if index >= len(node.operands):
+            raise AttributeError(f"{subject!r} has no operand {index}")
+        return subject._value_at(node.operands[index])
+
+    return property(read)
+
+
+QUICK_OPERANDS = 8
+"""Ops and values have `_operand0` and so on up to here, which are quicker than a field's name."""
+
+for _index in range(QUICK_OPERANDS):
+    setattr(Matchable, f"_operand{_index}", _operand(_index))

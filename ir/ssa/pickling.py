@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from ..history import Step
-from .nodes import Tombstone
+from .nodes import OpNode, Tombstone
 from .op import Op
+from .registry import definition
 from .version import Preamble, Program
 
 
@@ -25,4 +26,6 @@ def flatten(op: Op) -> tuple[list[Any], Preamble, int]:
 
 
 def restore(nodes: list[Any], preamble: Preamble, slot: int) -> Op:
+    for name in {node.head.name for node in nodes if type(node) is OpNode}:
+        definition(name)  # as parsing would have, so that the ops' fields can be read
     return Op(Program.from_nodes(nodes, preamble), slot)

@@ -136,7 +136,7 @@ def sweep(here: Op, admits: Callable[[Key], bool], post_order: bool, local: bool
         if not local and new.labels is not old.labels:
             placed.append(here._slot)
         steps = new.step.back_to(old.step)
-        for written in dict.fromkeys(slot for step in steps for slot in step.where.written):
+        for written in dict.fromkeys(slot for step in steps for slot in step.where[1]):
             before, after = old.node(written) if written < old.size else None, new.node(written)
             if before is not None:
                 for aspect in _changed(before, after):

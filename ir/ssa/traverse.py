@@ -25,21 +25,25 @@ def child_ops(get: Get, op: int) -> Iterator[int]:
 
 def nested_ops(get: Get, op: int, post_order: bool = False) -> list[int]:
     """`op` and all the ops in it, in the order of `Handle.walk`."""
-    found, stack = [], [op]
-    # A post-order is the reverse of a pre-order that takes the children last to first.
+    found: list[int] = []
+    stack = [op]  # ops to go on from; negated, an op whose contents have all been found
     while stack:
         slot = stack.pop()
-        found.append(slot)
-        for region in get(slot).regions if post_order else get(slot).regions[::-1]:
-            block = get(region).first if post_order else get(region).last
-            while block:
-                owner = get(block)
-                child = owner.first if post_order else owner.last
-                while child:
-                    stack.append(child)
-                    child = get(child).next if post_order else get(child).previous
-                block = owner.next if post_order else owner.previous
-    return found[::-1] if post_order else found
+        if slot < 0:
+            found.append(-slot)
+            continue
+        while slot:
+            node = get(slot)
+            following = node.next if slot != op else 0
+            if node.regions:
+                stack.append(following)
+                (stack if post_order else found).append(-slot if post_order else slot)
+                blocks = [block for region in node.regions for block in members(get, region)]
+                stack += [get(block).first for block in reversed(blocks)]
+                break
+            found.append(slot)
+            slot = following
+    return found
 
 
 def parent_op(get: Get, op: int) -> int:

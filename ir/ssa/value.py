@@ -114,6 +114,9 @@ class Value(Part, Matchable):
     def _matched(self) -> handles.Op | None:
         return self.op
 
+    def _value_at(self, slot: int) -> Value:
+        return Value(self._version, slot)
+
     def _as_value(self) -> Value:
         return self
 

@@ -1,0 +1,66 @@
+"""The benchmark's three rules, as a user of xDSL would write them."""
+
+import io
+
+from xdsl.context import Context
+from xdsl.dialects import arith, builtin, func, scf
+from xdsl.ir import SSAValue
+from xdsl.parser import Parser
+from xdsl.pattern_rewriter import (
+    GreedyRewritePatternApplier,
+    PatternRewriter,
+    PatternRewriteWalker,
+    RewritePattern,
+    op_type_rewrite_pattern,
+)
+from xdsl.printer import Printer
+
+CONTEXT = Context()
+for dialect in (builtin.Builtin, arith.Arith, func.Func, scf.Scf):
+    CONTEXT.load_dialect(dialect)
+
+
+def constant(value: SSAValue) -> int | None:
+    owner = value.owner
+    return owner.value.value.data if isinstance(owner, arith.ConstantOp) else None
+
+
+class AddZero(RewritePattern):
+    @op_type_rewrite_pattern
+    def match_and_rewrite(self, op: arith.AddiOp, rewriter: PatternRewriter) -> None:
+        if constant(op.rhs) == 0:
+            rewriter.replace(op, (), (op.lhs,))
+
+
+class MulOne(RewritePattern):
+    @op_type_rewrite_pattern
+    def match_and_rewrite(self, op: arith.MuliOp, rewriter: PatternRewriter) -> None:
+        if constant(op.rhs) == 1:
+            rewriter.replace(op, (), (op.lhs,))
+
+
+class Fold(RewritePattern):
+    @op_type_rewrite_pattern
+    def match_and_rewrite(
+        self, op: arith.SignlessIntegerBinaryOperation, rewriter: PatternRewriter
+    ) -> None:
+        if (a := constant(op.lhs)) is None or (b := constant(op.rhs)) is None:
+            return
+        if (value := op.py_operation(a, b)) is not None:
+            attribute = builtin.IntegerAttr(value, op.result.type, truncate_bits=True)
+            rewriter.replace(op, arith.ConstantOp(attribute))
+
+
+def parse(text: str) -> builtin.ModuleOp:
+    return Parser(CONTEXT, text).parse_module()
+
+
+def to_text(module: builtin.ModuleOp) -> str:
+    Printer(stream := io.StringIO()).print_op(module)
+    return stream.getvalue()
+
+
+def simplify(module: builtin.ModuleOp) -> builtin.ModuleOp:
+    applier = GreedyRewritePatternApplier([AddZero(), MulOne(), Fold()])
+    PatternRewriteWalker(applier).rewrite_module(module)
+    return module
