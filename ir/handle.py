@@ -140,7 +140,11 @@ class Handle:
 
     @abstractmethod
     def _size(self, enough: int) -> int:
-        """Roughly how many nodes the program has. If they must be counted, stop at `enough`."""
+        """Roughly how many places the program has. If they must be counted, stop at `enough`."""
+
+    def _bulk(self, enough: int) -> int:
+        """`_size`, with a node that is in several places counted once."""
+        return self._size(enough)
 
     @abstractmethod
     def _sweep(self, admits: Callable[[Key], bool], post_order: bool, local: bool) -> Sweep:

@@ -68,7 +68,7 @@ class Budget:
             self.give_up(f"it is still going after {rewrites:,} rewrites", here)
         if self.work > work or self.depth > 500_000 + 50 * size:
             self.give_up(f"it has done {self.work:,} steps of work and is no nearer an end", here)
-        if size != enough and here._size(nodes) >= nodes:
+        if size != enough and here._bulk(nodes) >= nodes:
             self.give_up(f"the program has grown from {size:,} nodes to over {nodes:,}", here)
         self.wary = self.fired > 4 * size + 200
         self.next_fired = min(2 * self.fired + 64, rewrites)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..ir.failure import Failure
 from ..ir.history import Step, Version
-from ..ir.tree.cursor import Cursor, Frame
+from ..ir.tree.cursor import CYCLE_CHECK, Cursor, Frame, refuse_cycle
 from ..ir.tree.shapes import SHAPES
 from .budget import Budget
 from .rules import Rule, RuleIndex, blame
@@ -27,6 +27,8 @@ def fused_innermost(
     stack: list[tuple[Any, ...]] = []
     node, path, step = start._node, start._path, start._version.step
     while True:
+        if path[2] & CYCLE_CHECK == CYCLE_CHECK:
+            refuse_cycle(_cursor(start, stack, node, path, step)._frame)
         shape = shapes[type(node)]
         parts = shape.split(node) if shape is not None else ()
         pending = enumerate(parts)

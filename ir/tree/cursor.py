@@ -18,6 +18,9 @@ Path: TypeAlias = tuple[Any, int, int]
 
 TOP: Path = (None, 0, 0)
 
+CYCLE_CHECK = 0x7FFF
+"""A descent that never ends is a cycle, so there is a look at each depth with these bits set."""
+
 
 class Frame(NamedTuple):
     """The parent of a place, as it was on the way down. It may be a container."""
@@ -128,6 +131,8 @@ class Cursor(Handle):
 
     @staticmethod
     def _open(value: Any, path: Path, above: Frame | None) -> tuple[Any, Path, Iterator[Any]]:
+        if path[2] & CYCLE_CHECK == CYCLE_CHECK:
+            refuse_cycle(above)
         shape = SHAPES[type(value)]
         parts = shape.split(value) if shape else ()
         return _frame(Frame, (above, value, shape, parts, None)), path, enumerate(parts)
@@ -238,6 +243,14 @@ class Cursor(Handle):
         return f"root{''.join(labels)} ({preview(self._node)})"
 
     def _size(self, enough: int) -> int:
+        count, stack = 0, [self.root]
+        while stack and count < enough:
+            if shape := SHAPES[type(value := stack.pop())]:
+                count += 1
+                stack += shape.split(value)
+        return count
+
+    def _bulk(self, enough: int) -> int:
         seen: dict[int, Any] = {}
         stack = [self.root]
         while stack and len(seen) < enough:
@@ -282,6 +295,18 @@ class _Replacement(Event):
 
     def __str__(self) -> str:
         return f"{self.rule}: replace {self._before._describe()} with {preview(self._after._node)}"
+
+
+def refuse_cycle(frame: Frame | None) -> None:
+    seen = set()
+    while frame is not None:
+        if id(frame.value) in seen:
+            raise IRError(
+                f"the tree has a cycle: a {type(frame.value).__name__} contains itself. "
+                "Give the field that points back up `metadata=stratagem.ir.DATA`"
+            )
+        seen.add(id(frame.value))
+        frame = frame.above
 
 
 def _indices(path: Path) -> list[int]:

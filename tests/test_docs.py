@@ -1,0 +1,70 @@
+"""The manual and the examples run as written."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text("utf-8"), re.M | re.S)
+
+
+def run(*arguments, **options):
+    done = subprocess.run(
+        [sys.executable, *arguments],
+        cwd=ROOT,
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+        env=os.environ | {"PYTHONUTF8": "1"},
+        **options,
+    )
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.stem)
+def test_python_snippets_run_in_order_and_print_what_is_shown(page):
+    printed = run("-", input="\n".join(blocks(page, "python"))).stdout
+    for shown in blocks(page, "output"):
+        assert shown in printed
+
+
+COMMANDS = [
+    line.removeprefix("uv run ")
+    for page in PAGES
+    for block in blocks(page, "sh")
+    for line in block.replace("\\\n", "").splitlines()
+    if re.match(r"(uv run )?stratagem \w+ examples/", line)
+]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_commands_run(command):
+    assert run("-m", "stratagem.cli", *shlex.split(command, comments=True)[1:]).stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.S)
+    targets = re.findall(r"\]\((?!http)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize(
+    "example, expected",
+    [
+        ("simplify_tree", "Mul(lhs=Num(value=5), rhs=Var(name='x'))"),
+        ("peephole", "%scaled = arith.shli %x, %0 : i32"),
+    ],
+)
+def test_examples(example, expected):
+    assert expected in run(f"examples/{example}.py").stdout
