@@ -56,11 +56,15 @@ def measure(engine: str, size: int, seed: int, single: bool) -> dict[str, float]
     return {stage: 1e6 * seconds[stage] / ops for stage in STAGES} | {"left": left}
 
 
-def least(engine: str, size: int, options: argparse.Namespace) -> dict[str, float]:
-    command = [sys.executable, __file__, "--measure", engine, "--sizes", str(size)]
-    command += ["--seed", str(options.seed), *["--single"] * options.single]
-    runs = [json.loads(subprocess.check_output(command)) for _ in range(options.runs)]
-    return {key: min(run[key] for run in runs) for key in runs[0]}
+def least(size: int, options: argparse.Namespace) -> list[dict[str, float]]:
+    """Each engine's best figures. They take turns, so that a busy spell slows both."""
+    command = [sys.executable, __file__, "--sizes", str(size), "--seed", str(options.seed)]
+    command += [*["--single"] * options.single, "--measure"]
+    rounds = [
+        [json.loads(subprocess.check_output([*command, engine])) for engine in ENGINES]
+        for _ in range(options.runs)
+    ]
+    return [{key: min(run[key] for run in runs) for key in runs[0]} for runs in zip(*rounds)]
 
 
 def main() -> None:
@@ -77,7 +81,7 @@ def main() -> None:
     print("| stage | ops | Stratagem, µs per op | xDSL, µs per op | times as fast |")
     print("|---|--:|--:|--:|--:|")
     for size in options.sizes:
-        ours, theirs = least("stratagem", size, options), least("xdsl", size, options)
+        ours, theirs = least(size, options)
         if ours["left"] != theirs["left"]:
             sys.exit(f"the engines disagree: {ours['left']} ops left against {theirs['left']}")
         for stage in STAGES:
