@@ -148,4 +148,8 @@ class BlockDraft:
 def _as_region(region: Any) -> Any:
     if isinstance(region, BlockDraft):
         return (region,)
-    return tuple(region) if isinstance(region, Sequence) else region
+    if isinstance(region, Sequence):
+        return tuple(region)
+    if not hasattr(region, "entry"):
+        raise TypeError(f"expected a Region, a BlockDraft or a list of those, not {region!r}")
+    return region

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..errors import IRError
 from ..history import NO_LABELS, Step
-from .dominance import is_graph, obstacle, value_obstacle
-from .drafts import Draft, Operand
+from .dominance import is_graph, obstacle
+from .drafts import Draft, DraftResult, Operand
 from .editor import Editor
 from .naming import describe_value
 from .nodes import Head, OpNode, Tombstone, ValueNode
 from .part import Part
 from .placing import Placer, Spot, own
+from .registry import traits
 from .table import from_items
-from .traverse import Get, definer, is_inside, members, nested_ops
+from .traverse import Get, definer, is_inside, members
 from .version import ROOT, Preamble, Program
 
 if TYPE_CHECKING:
@@ -53,8 +54,6 @@ def start(draft: Draft, location: Location) -> Outcome:
     """A new program that consists of `draft`."""
     editor = Editor(Program(Step(), NO_LABELS, None, from_items([None]), ROOT, Preamble()), ROOT)
     placer = Placer(editor, location)
-    if draft.operands or draft.successors:
-        raise IRError(f"the outermost op, here '{draft.name}', can have no operands or successors")
     placer.ops([draft], Spot(0, 0))
     placer.check()
     return editor.commit(), ROOT
@@ -110,7 +109,7 @@ def _take_over(editor: Editor, op: Op, new: Sequence[int], retype: bool) -> None
         if value >= editor.base.size:
             node = editor.change(value)
             node.name = node.name or editor.get(old).name
-        elif value_obstacle(editor.get, value, slot):  # else whatever saw the op sees the value
+        else:  # a new value is where the op was, so whatever saw the op sees it
             for user in users:
                 editor.check_use(value, user)
         if not retype:
@@ -158,49 +157,71 @@ def insert(op: Op, drafts: Sequence[Draft], after: bool) -> Outcome:
 
 def move(op: Op, anchor: Op, after: bool) -> Outcome:
     editor, slot = _editor(op), op._slot
-    get, target = editor.get, own(anchor, editor.get, editor.size)
+    get, target = editor.get, own(anchor, editor.get, editor.size, or_vacant=anchor.is_vacant)
     block, previous = position(get, target, after)
     node = get(slot)
     if slot == previous or (block, previous) == (node.parent, node.previous):
         return op._version, slot
-    if not block or not node.parent or is_inside(get, target, slot):
+    if not block or not node.parent or is_inside(get, get(get(block).parent).parent, slot):
         raise IRError(f"cannot move {op._describe()} next to {anchor._describe()}")
     if node.successors and get(block).parent != get(node.parent).parent:
         raise IRError(f"cannot move {op._describe()} away from the region that it branches in")
-    # If it moves to where its old place can see it, so can its users, however many they are.
-    if block == node.parent:
-        rises = get(target).order < node.order
-    else:
-        rises = not obstacle(get, target, slot) and not is_graph(get, get(block).parent)
+    placer = Placer(editor, node.location)
     editor.move(slot, block, previous)
-    for inner in nested_ops(get, slot):
-        for value in get(inner).operands:
-            editor.check_use(value, inner)
-    for result in range(slot, slot + len(node.head.types)):
-        for user in () if rises else get(result).users:
-            editor.check_use(result, user)
+    placer.recheck(slot)
+    if not _has_risen(get, slot, node):
+        for result in range(slot, slot + len(node.head.types)):
+            placer.uses += [(result, user) for user in get(result).users]
+    placer.check()
     return editor.commit(), slot
 
 
+def _has_risen(get: Get, op: int, was: OpNode) -> bool:
+    """Can a moved op be seen from all of its old scope, and so by its users, however many?"""
+    node = get(op)
+    region = get(node.parent).parent
+    if node.parent == was.parent:
+        return is_graph(get, region) or bool(was.previous and node.order < get(was.previous).order)
+    old_region = get(was.parent).parent
+    owner = get(old_region).parent
+    return not (
+        region == old_region or traits(get(owner).head.name).isolated or obstacle(get, op, owner)
+    )
+
+
 def inline(op: Op, block: Block, arguments: Sequence[Operand]) -> Outcome:
+    if len(arguments) != len(block.arguments):
+        raise IRError(
+            f"cannot inline a block at {op._describe()}: "
+            f"it takes {len(block.arguments)} arguments, not {len(arguments)}"
+        )
+    for parameter, argument in zip(block.arguments, arguments):
+        if parameter.is_used and parameter.type is not argument.type:
+            raise IRError(
+                f"cannot inline a block at {op._describe()}: {parameter._describe()} "
+                f"has type {parameter.type}, not {argument.type}"
+            )
     if block.parent != op:
         drafts, yielded = block.clone(arguments)
-        return replace(op, yielded, drafts, retype=False)
+        # An argument's effects must happen first, and even if the block does not use it.
+        given = (each.draft if isinstance(each, DraftResult) else each for each in arguments)
+        first = [each for each in given if isinstance(each, Draft)]
+        return replace(op, yielded, first + drafts, retype=False)
     editor = _editor(op)
     placer, spot = Placer(editor, op.location), _spot(editor, op, after=False)
     source = editor.get(block._slot)
-    if len(arguments) != len(source.arguments):
-        raise IRError(f"the block takes {len(source.arguments)} arguments, not {len(arguments)}")
     if source.previous or source.next:
         raise IRError(f"cannot inline one of several blocks of a region of {op._describe()}")
     for old, argument in zip(source.arguments, arguments):
         editor.check_use(value := placer.value(argument, spot), op._slot)
-        _check_type(editor, old, value)
         editor.redirect(old, value)
-    placer.check()
+    was_graph = is_graph(editor.get, source.parent)
     for inner in list(members(editor.get, block._slot))[:-1]:
         editor.move(inner, spot.block, spot.previous)
         spot.previous = inner
+        if was_graph:
+            placer.recheck(inner)
+    placer.check()
     _take_over(editor, op, editor.get(source.last).operands if source.last else (), retype=False)
     editor.events["replace", op._slot] = None
     editor.erase(op._slot)
@@ -210,7 +231,7 @@ def inline(op: Op, block: Block, arguments: Sequence[Operand]) -> Outcome:
 def set_operands(op: Op, operands: Iterable[Any]) -> Outcome:
     editor, slot = _editor(op), op._slot
     placer = Placer(editor, op.location)
-    new = tuple(_place_all(placer, operands, _spot(editor, op, after=False)))
+    new = tuple(_place_all(placer, operands, Spot(*position(editor.get, slot))))
     if new != (old := editor.get(slot).operands):
         editor.set_operands(slot, new)
         placer.uses += [(value, slot) for value in sorted(set(new) - set(old))]
@@ -220,8 +241,8 @@ def set_operands(op: Op, operands: Iterable[Any]) -> Outcome:
 
 def set_successors(op: Op, blocks: Sequence[Block]) -> Outcome:
     editor, slot = _editor(op), op._slot
-    placer, block = Placer(editor, op.location), _spot(editor, op, after=False).block
-    new = tuple(placer.successor(target, block) for target in blocks)
+    placer = Placer(editor, op.location)
+    new = tuple(placer.successor(slot, target) for target in blocks)
     if new != editor.get(slot).successors:
         editor.set_successors(slot, new)
     return editor.commit(), slot

@@ -77,10 +77,12 @@ class _Field:
         self.name = name
 
     def __get__(self, subject: Matchable | None, owner: type) -> Any:
-        op = subject and subject._matched
+        op = None if subject is None else subject._matched
         if op is not None and (known := definition(op.name)) and self.name in known.fields:
             return known.fields[self.name].read(op)
-        raise AttributeError(f"{subject or owner!r} has no field {self.name!r}")
+        raise AttributeError(
+            f"{owner if subject is None else subject!r} has no field {self.name!r}"
+        )
 
 
 def expose_field(name: str) -> None:

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import IRError
 from ..trampoline import Task, finish
+from .dominance import is_graph
 from .drafts import Argument, BlockDraft, Draft, DraftResult, Operand
 from .editor import Editor
+from .naming import describe_op
 from .nodes import BlockNode, RegionNode, Tombstone, ValueNode
 from .registry import traits
-from .traverse import Get, members
+from .traverse import Get, child_ops, members, parent_op
 
 if TYPE_CHECKING:
     from ..attributes import Location
@@ -20,14 +22,22 @@ if TYPE_CHECKING:
 _UNPLACED = (Draft, DraftResult, Argument)
 
 
-def own(handle: Any, get: Get, size: int) -> int:
+def own(handle: Any, get: Get, size: int, or_vacant: bool = False) -> int:
     """The slot of a handle from any version, if what it names is in the one that `get` reads."""
     slot: int = handle._slot
     if slot >= size or (node := get(slot)).born is not handle._version.content(slot).born:
         raise IRError(f"{handle._describe()} is from an unrelated version of the program")
-    if type(node) is Tombstone:
+    if type(node) is Tombstone and not or_vacant:
         raise IRError(f"{handle._describe()} is gone: {node.step.author} removed it")
     return slot
+
+
+def _check_repeatable(draft: Draft) -> None:
+    if traits(draft.name).effects != frozenset():
+        raise IRError(
+            f"a draft of '{draft.name}' is used both inside a region and outside it, and "
+            "to make it twice could change what the program does: list it before the region"
+        )
 
 
 class Spot:
@@ -43,7 +53,7 @@ class Spot:
 class Placer:
     """Places drafts for one edit, each once, and checks what they use."""
 
-    __slots__ = ("donor", "editor", "ended", "location", "made", "uses")
+    __slots__ = ("donor", "editor", "ended", "location", "made", "numbered", "uses")
 
     def __init__(self, editor: Editor, location: Location, donor: int = 0) -> None:
         """The regions of the op `donor` may be taken, since it is about to be erased."""
@@ -51,8 +61,10 @@ class Placer:
         self.location = location
         self.donor = donor
         self.made: dict[Draft | Argument, int] = {}
-        self.ended: set[Draft | Argument] = set()
-        """What was made in a block or region that has since been closed."""
+        self.ended: dict[Draft | Argument, bool] = {}
+        """What was made in a block that has since been closed, and whether that block listed it."""
+        self.numbered: dict[int, list[int]] = {}
+        """The blocks of each region in which a successor was given by its index."""
         self.uses: list[tuple[int, int]] = []
 
     def ops(self, drafts: Iterable[Draft], spot: Spot) -> None:
@@ -76,6 +88,15 @@ class Placer:
     def blocks(self, drafts: tuple[BlockDraft, ...], region: int, previous: int) -> list[int]:
         return finish(self._blocks(drafts, region, previous))
 
+    def recheck(self, op: int) -> None:
+        """Have `check` look at all that an op uses, and that the ops in it may use from outside."""
+        get, stack = self.editor.get, [op]
+        while stack:
+            node = get(op := stack.pop())
+            self.uses += [(value, op) for value in node.operands]
+            if node.regions and not traits(node.head.name).isolated:
+                stack += child_ops(get, op)
+
     def check(self) -> None:
         """Raise unless each new use can see its value. Call it once everything is in place."""
         for value, user in self.uses:
@@ -85,7 +106,11 @@ class Placer:
         for draft in drafts:
             if not isinstance(draft, Draft):
                 raise TypeError(f"expected a draft, not {draft!r}")
-            if draft not in self.made:
+            slot = self.made.get(draft)
+            # No value of it can be shared, so each block that lists a terminator needs its own.
+            if not slot or not (draft.head.types or self.editor.get(slot).parent == spot.block):
+                if self.ended.get(draft) is False:
+                    _check_repeatable(draft)
                 yield self._op(draft, spot)
 
     def _drafted(self, operand: Draft | DraftResult | Argument, spot: Spot) -> Task[int]:
@@ -99,11 +124,8 @@ class Placer:
         else:
             draft, index = operand.draft, operand.index
         if draft not in self.made:
-            if draft in self.ended and traits(draft.name).effects != frozenset():
-                raise IRError(
-                    f"a draft of '{draft.name}' is used both inside a region and outside it, and "
-                    "to make it twice could change what the program does: list it before the region"
-                )
+            if draft in self.ended:
+                _check_repeatable(draft)
             yield self._op(draft, spot)
         return self.made[draft] + index
 
@@ -118,6 +140,8 @@ class Placer:
 
     def _op(self, draft: Draft, spot: Spot) -> Task[None]:
         editor = self.editor
+        if not spot.block and (draft.operands or draft.successors):
+            raise IRError(f"the outermost op, here '{draft.name}', can use no values or blocks")
         operands = (yield self._values(draft.operands, spot)) if draft.operands else ()
         substitution = {}
         if draft.substitution:
@@ -131,7 +155,7 @@ class Placer:
             editor.set_operands(slot, operands)
             self.uses += [(value, slot) for value in operands]
         if draft.successors:
-            targets = (self.successor(target, spot.block) for target in draft.successors)
+            targets = (self.successor(slot, target) for target in draft.successors)
             editor.set_successors(slot, tuple(targets))
         node = editor.change(slot)
         for order, region in enumerate(draft.regions):
@@ -141,50 +165,57 @@ class Placer:
             elif substitution or not self._take(region, node.regions[-1]):
                 self._copy(region, node.regions[-1], substitution)
 
-    def successor(self, target: Block | int, block: int) -> int:
-        """The slot of a block that an op in `block` is to branch to."""
+    def successor(self, op: int, target: Block | int) -> int:
+        """The slot of a block that `op` is to branch to."""
         get = self.editor.get
-        region = get(block).parent
+        region = get(op).parent and get(get(op).parent).parent
         if isinstance(target, int):
-            blocks = list(members(get, region))
-            if not 0 <= target < len(blocks):
-                raise IRError(f"cannot branch to block {target} of a region with {len(blocks)}")
-            slot = blocks[target]
+            if region not in self.numbered:
+                self.numbered[region] = list(members(get, region))
+            blocks = self.numbered[region]
+            slot = blocks[target] if 0 <= target < len(blocks) else 0
         else:
             slot = self.own(target)
-        if get(slot).parent != region:
-            raise IRError("cannot branch to a block of another region")
-        if slot == get(region).first:
-            raise IRError("cannot branch to the entry block of a region")
-        return slot
+        if not slot:
+            wrong = f"block {target} of a region with {len(blocks)}"
+        elif get(slot).parent != region:
+            wrong = "a block of another region"
+        elif slot == get(region).first:
+            wrong = "the entry block of a region"
+        else:
+            return slot
+        raise IRError(f"{describe_op(get(op))} cannot branch to {wrong}")
 
     def _blocks(
         self, drafts: tuple[BlockDraft, ...], region: int, previous: int
     ) -> Task[list[int]]:
         editor, blocks, outside = self.editor, [], len(self.made)
         for draft in drafts:
+            if not isinstance(draft, BlockDraft):
+                raise TypeError(f"expected a BlockDraft, not {draft!r}")
             block = editor.add(node := BlockNode((), editor.step))
             editor.link(block, region, previous)
             blocks.append(previous := block)
             for index, argument in enumerate(draft.arguments):
+                if argument in self.made:
+                    raise IRError("an `Argument` is listed twice: each block needs its own")
                 location = argument.location or self.location
                 made = ValueNode(argument.type, block, index, location, editor.step, argument.name)
                 self.made[argument] = editor.add(made)
             node.arguments = tuple(self.made[argument] for argument in draft.arguments)
         for draft, block in zip(drafts, blocks):
-            before = len(self.made)
+            before, listed = len(self.made), set(draft.ops)
             yield self._listed(draft.ops, Spot(block, 0))
-            if len(drafts) > 1:  # only what a block lists is meant for the blocks after it
-                listed = set(draft.ops)
-                closed = self._close(before)
-                self.made.update((key, slot) for key, slot in closed if key in listed)
+            # Only what a block lists is meant for the blocks after it.
+            for key, slot in self._close(before):
+                self.ended[key] = key in listed
+                if key in listed:
+                    self.made[key] = slot
         self._close(outside)
         return blocks
 
     def _close(self, size: int) -> list[tuple[Draft | Argument, int]]:
-        closed = [self.made.popitem() for _ in range(len(self.made) - size)]
-        self.ended.update(key for key, _ in closed)
-        return closed[::-1]
+        return [self.made.popitem() for _ in range(len(self.made) - size)]
 
     def _take(self, source: Region, region: int) -> bool:
         """Move the donor's blocks, so that they cost nothing and handles into them stay good."""
@@ -194,11 +225,23 @@ class Placer:
         old = editor.get(source._slot)
         if old.parent != self.donor or not old.first:
             return False
+        was_graph = is_graph(editor.get, source._slot)
         old, new = editor.change(source._slot), editor.change(region)
         new.first, new.last, old.first, old.last = old.first, old.last, 0, 0
         for block in members(editor.get, region):
             editor.change(block).parent = region
+        if (was_graph and not is_graph(editor.get, region)) or self._is_cut_off(new.parent):
+            for block in members(editor.get, region):
+                for op in members(editor.get, block):
+                    self.recheck(op)
         return True
+
+    def _is_cut_off(self, op: int) -> bool:
+        """Is a new op isolated, or in a new one that is, though the donor was not?"""
+        get = self.editor.get
+        while op >= self.editor.base.size and not traits(get(op).head.name).isolated:
+            op = parent_op(get, op)
+        return op >= self.editor.base.size and not traits(get(self.donor).head.name).isolated
 
     def _copy(self, source: Region, region: int, substitution: dict[Any, int]) -> None:
         """Copy a region of any version. Operands come last, as they may refer forwards."""
@@ -228,17 +271,16 @@ class Placer:
                         editor.change(op).regions += (shell,)
                         pending.append((inner, shell))
         for node, op in ops:
-            operands = (
-                copies.get(value) or self._outside(source, value, op, substitution)
+            operands = tuple(
+                copies.get(value) or self._outside(source, value, substitution)
                 for value in node.operands
             )
-            editor.set_operands(op, tuple(operands))
+            editor.set_operands(op, operands)
+            self.uses += [(value, op) for value in operands]
             editor.set_successors(op, tuple(copies[block] for block in node.successors))
 
-    def _outside(self, source: Region, value: int, user: int, substitution: dict[Any, int]) -> int:
+    def _outside(self, source: Region, value: int, substitution: dict[Any, int]) -> int:
         from .value import Value  # which imports this module
 
         handle = Value(source._version, value)
-        slot = substitution.get(handle._identity) or self.own(handle)
-        self.uses.append((slot, user))
-        return slot
+        return substitution.get(handle._identity) or self.own(handle)

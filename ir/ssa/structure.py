@@ -73,7 +73,8 @@ class Block(Part):
     ) -> tuple[list[Draft], list[Operand]]:
         """Drafts of its ops for these arguments, without the terminator; and what that yields."""
         if len(arguments) != len(self.arguments):
-            raise IRError(f"the block takes {len(self.arguments)} arguments, not {len(arguments)}")
+            count = len(self.arguments)
+            raise IRError(f"{self._describe()} takes {count} arguments, not {len(arguments)}")
         known = {**(substitution or {}), **dict(zip(self.arguments, arguments))}
         ops, drafts = self.ops, []
         for original in ops[:-1]:

@@ -86,8 +86,8 @@ class Value(Part, Matchable):
 
     def dominates(self, user: handles.Op) -> bool:
         """Could `user` use this value?"""
-        slot = edits.slot_in(user, self)
-        return not value_obstacle(user._version.node, slot, user._slot, across_blocks=True)
+        slot, at = edits.slot_in(user, self), edits.slot_in(user, user)
+        return not value_obstacle(user._version.node, slot, at, across_blocks=True)
 
     def replace_uses(
         self,
