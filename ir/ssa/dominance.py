@@ -37,18 +37,22 @@ def obstacle(get: Get, source: int, user: int, across_blocks: bool = False) -> s
     block = source if is_argument else node.parent
     if not block:
         return "it belongs to the outermost op"
-    at = get(user)
+    at, wall = get(user), None
     while at.parent != block:
         if not at.parent:
             return "it is defined in a region that does not enclose the use"
         region = get(at.parent).parent
         if region == get(block).parent:
-            if across_blocks and not block_dominates(get, block, at.parent):
-                return "its block does not dominate the use"
-            return None
+            break
         at = get(get(region).parent)
-        if at.parent and traits(at.head.name).isolated:
-            return f"'{at.head.name}' is isolated from the values outside it"
+        if traits(at.head.name).isolated:
+            wall = at.head.name
+    if wall:
+        return f"'{wall}' is isolated from the values outside it"
+    if at.parent != block:
+        if across_blocks and not block_dominates(get, block, at.parent):
+            return "its block does not dominate the use"
+        return None
     if is_argument or node.order < at.order:
         return None
     region = get(block).parent
