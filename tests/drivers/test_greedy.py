@@ -1,9 +1,11 @@
 """`greedy` and `one_shot`."""
 
+import itertools
+
 import pytest
 from stratagem.dialects import arith
 from stratagem.drivers import greedy, one_shot
-from stratagem.ir import equivalent, parse, to_text
+from stratagem.ir import Draft, Op, equivalent, parse, to_text
 from stratagem.listeners import Trace
 from stratagem.strategies import Group, fail, identity, rule, topdown, try_
 
@@ -156,3 +158,42 @@ def test_a_traced_run_on_a_workload_is_valid_and_a_dropped_one_is_silent():
     silent = Trace()
     assert ((greedy(rules) >> fail) | identity)(module, listeners=[silent]) is module
     assert silent.events == []
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(4))))
+def test_a_change_deep_in_a_cone_brings_its_op_back_in_any_order_of_a_graph(order):
+    lines = [
+        '%0 = "x.old"() : () -> i1',
+        '%1:2 = "x.link"(%0) : (i1) -> (i1, i1)',
+        '%2 = "x.link"(%1#1) : (i1) -> i1\n%3 = "x.link"(%2) : (i1) -> i1',
+        '"x.top"(%3) : (i1) -> ()',
+    ]
+
+    @rule("x.old")
+    def renew(op):
+        return op.replace(Draft("x.new", [], op.type))
+
+    @rule("x.top")
+    def over_new(op):
+        source = op
+        while source.operands:
+            source = source.operands[0].op
+        return op.erase() if source.name == "x.new" else None
+
+    result = greedy([renew, over_new])(parse("\n".join(lines[index] for index in order)))
+    assert "x.top" not in to_text(result)
+
+
+@pytest.mark.parametrize("way", ["label", "value", "root", "dropped edit"])
+def test_every_way_of_looking_far_is_noticed(way):
+    module = parse('"x.early"() : () -> ()\n%0 = "x.late"() : () -> i1')
+    late = list(module.children())[1]
+    is_ready = {
+        "label": lambda op: not op.labelled("late"),
+        "value": lambda op: not late.result.track(op),
+        "root": lambda op: len(list(op.root.children())) == 1,
+        "dropped edit": lambda op: op.set_attributes(a=1).next is None,
+    }[way]
+    early = rule("x.early")(lambda op: op.erase() if is_ready(op) else None)
+    result = greedy([early, rule("x.late")(Op.erase)])(module.with_label("late", late))
+    assert list(result.children()) == []
