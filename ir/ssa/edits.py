@@ -196,6 +196,8 @@ def inline(op: Op, block: Block, arguments: Sequence[Operand]) -> Outcome:
             f"it takes {len(block.arguments)} arguments, not {len(arguments)}"
         )
     for parameter, argument in zip(block.arguments, arguments):
+        if hasattr(argument, "_as_value"):
+            slot_in(op, argument)  # raises if it is of another program, even if it goes unused
         if parameter.is_used and parameter.type is not argument.type:
             raise IRError(
                 f"cannot inline a block at {op._describe()}: {parameter._describe()} "

@@ -113,7 +113,7 @@ class Op(Handle, Matchable):
     @property
     def root(self) -> Op:
         """The module."""
-        return Op(self._version, heir(self._version.links, ROOT))
+        return Op(self._version, heir(self._version.content, ROOT))
 
     @property
     def block(self) -> structure.Block | None:
@@ -351,7 +351,7 @@ class Op(Handle, Matchable):
         return place if parent_op(after, place._slot) == parent else None
 
     def _follow(self, later: Op) -> Op | Failure:
-        get, slot = later._version.node, self._slot
+        get, slot = later._version.content, self._slot
         while type(node := get(slot)) is Tombstone:
             # Follow the results if one op now defines them all, as after folding or CSE.
             results = range(slot, slot + len(node.was.head.types))

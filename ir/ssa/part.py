@@ -28,7 +28,7 @@ class Part:
         if not version.step.descends_from(self._version.step):
             return Failure(f"the version given does not descend from that of {self._describe()}")
         slot = self._slot
-        while type(node := version.node(slot)) is Tombstone:
+        while type(node := version.content(slot)) is Tombstone:
             if not (slot := node.value):
                 return Failure(f"{self._describe()} was erased, by {node.step.author}")
         return type(self)(version, slot)

@@ -197,7 +197,9 @@ class Edit:
         op, anchor, after = self.op(), self.op(), self.chance(0.5)
         if self.chance(0.4) and (block := self.model.block_of(op)):
             anchor = self.pick(block.ops)
-        if anchor is not op:
+        if anchor is not op and anchor in op.walk():
+            self.refused = True
+        elif anchor is not op:
             self.expect(self.model.remove, op)
             self.expect(self.model.put, [op], anchor, after)
         return lambda: self.at[op.id].move(**{"after" if after else "before": self.at[anchor.id]})

@@ -12,6 +12,11 @@ def from_sibling(n):
     return mine.next.replace(theirs)
 
 
+def unused_argument(value):
+    holder = build(Draft("test.op", regions=[BlockDraft([], [Argument("i32")])]))
+    return holder.regions[0].entry, [value]
+
+
 def rehoused(op, name):
     return Draft(name, types=[result.type for result in op.results], regions=op.regions)
 
@@ -35,6 +40,7 @@ MISTAKES = {
         (lambda n: n.r.replace(rehoused(n.r, "func.func")), "'func.func' is isolated"),
         (lambda n: n.r.inline(n.t.block, [n.x]), "'scf.if'.*0 arguments, not 1"),
         (lambda n: n.a.inline(n.body, [n.x, n.x]), "'arith.muli'.*%c has type i1, not i32"),
+        (lambda n: n.a.inline(*unused_argument(Named().two)), "'arith.constant'.*unrelated"),
         (lambda n: n.body.erase_argument(0), "%x: it is still used by %a = 'arith.muli'"),
         (lambda n: n.module.erase(), "'builtin.module'.*outermost"),
         (lambda n: n.module.replace(), "'builtin.module'.*only one draft"),
