@@ -62,11 +62,11 @@ def agree(model, root):
 
 
 class Versions(RuleBasedStateMachine):
-    def __init__(self, outcomes):
+    def __init__(self, outcomes, salt=0):
         super().__init__()
         self.outcomes = outcomes
         self.versions = []
-        self.mixer = Random(0)
+        self.mixer = Random(salt)
 
     def random(self, seed):
         """Hypothesis favours a few seeds, so each is mixed with all that came before."""
@@ -128,6 +128,11 @@ def test_random_edits_to_random_versions_agree_with_the_model():
     budget = settings(
         max_examples=settings().max_examples // 4, stateful_step_count=60, phases=[Phase.generate]
     )
-    run_state_machine_as_test(lambda: Versions(outcomes), settings=budget)
-    assert [name for name in EDITS if outcomes[name, "made"] < 10] == []
-    assert {name for name in EDITS if not outcomes[name, "refused"]} <= SELDOM_REFUSED
+    # What Hypothesis draws shifts with its version and the source, so go on until all is reached.
+    for salt in range(6):
+        run_state_machine_as_test(lambda salt=salt: Versions(outcomes, salt), settings=budget)
+        missed = [name for name in EDITS if outcomes[name, "made"] < 10]
+        missed += [n for n in EDITS if not outcomes[n, "refused"] and n not in SELDOM_REFUSED]
+        if not missed:
+            break
+    assert missed == []
