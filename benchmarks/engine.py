@@ -46,6 +46,7 @@ def measure(engine: str, size: int, seed: int, single: bool) -> dict[str, float]
         gc.collect()
         start = time.process_time()
         result = function(argument)
+        [[] for _ in range(2 * gc.get_threshold()[0])]  # starts any collection that is owed
         seconds[stage] = time.process_time() - start
         return result
 

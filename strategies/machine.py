@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from types import GeneratorType
 from typing import TYPE_CHECKING, Any
 
+from ..ir.collector import respite
 from ..ir.events import Audience, Call, Listener, as_listeners
 from ..ir.failure import Failure
 from ..ir.handle import Handle
@@ -24,7 +25,9 @@ def call(
     else:
         audience, post, outer = Audience(Call(), as_listeners(listeners)), _Post(start), None
     try:
-        result = _run(strategy, start._heard_by(audience), Budget(start, max_steps), audience, post)
+        with respite:
+            budget = Budget(start, max_steps)
+            result = _run(strategy, start._heard_by(audience), budget, audience, post)
     finally:
         audience.call.is_running = post is None
     if not result:

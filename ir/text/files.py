@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from ..attributes import Attribute, Location, LocationAttr, Type
+from ..collector import respite
 from ..ssa.op import Op
 from ..ssa.version import ROOT, Preamble, Program
 from ..trampoline import finish
@@ -18,6 +19,7 @@ from .reader import SIGIL_NAME
 T = TypeVar("T")
 
 
+@respite
 def parse(text: str | bytes, filename: str = "<string>") -> Op:
     """The module that `text` spells. Ops that are not in one get a module around them."""
     parser = Parser(decode(text, filename))
