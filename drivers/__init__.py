@@ -1,6 +1,7 @@
-"""Strategies that drive a set of rules over a whole program."""
+"""Strategies that drive rules over a whole program, and those that know of SSA."""
 
+from .dataflow import cone, enclosing, producer, users
 from .greedy import greedy
 from .one_shot import one_shot
 
-__all__ = ["greedy", "one_shot"]
+__all__ = ["cone", "enclosing", "greedy", "one_shot", "producer", "users"]
