@@ -1,8 +1,8 @@
-"""The outcome of a strategy that does not apply, and its explanation."""
+"""The outcome of a strategy that does not apply."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, final
 
 from .errors import StrategyFailed
@@ -13,7 +13,11 @@ if TYPE_CHECKING:
 # How near a miss was. A traversal reports its nearest.
 WRONG_HEAD, NO_MATCH, REFUSED = range(3)
 
-_MAX_LINES, _MAX_CAUSES, _MAX_DEPTH, _MAX_NAME = 40, 12, 8, 100
+
+class Nearest(tuple["Failure", ...]):
+    """Causes that are only the nearest of many misses, at several places."""
+
+    __slots__ = ()
 
 
 @final
@@ -54,16 +58,15 @@ class Failure:
     @property
     def reason(self) -> str:
         """Why the nearest miss missed."""
-        return self._nearest()._text()
+        from .explanation import nearest_miss
+
+        return nearest_miss(self)._text()
 
     def explain(self) -> str:
         """Which strategy failed, where and why, as a short tree."""
-        lines: list[str] = []
-        for line in self._lines("", "", None, 0):
-            if len(lines) == _MAX_LINES:
-                return "\n".join([*lines, "..."])
-            lines.append(line)
-        return "\n".join(lines)
+        from .explanation import explain
+
+        return explain(self)
 
     def _from(self, strategy: object, place: Handle) -> Failure:
         """This failure, as the outcome of `strategy` at `place`."""
@@ -74,47 +77,13 @@ class Failure:
     def _text(self) -> str:
         return str(self._reason() if callable(self._reason) else self._reason)
 
-    def _nearest(self) -> Failure:
-        failure = self
-        while causes := failure.causes:
-            failure = max(causes, key=lambda cause: cause._nearness)
-        return failure
-
-    def _lines(self, lead: str, indent: str, above: Handle | None, depth: int) -> Iterator[str]:
-        shown = self
-        # A combinator that only passes on what another one found says nothing of its own.
-        while not shown._reason and len(causes := shown.causes) == 1:
-            if not causes[0].causes or causes[0].place != self.place:
-                break
-            shown = causes[0]
-        yield lead + self._headline(shown._text(), above)
-        causes = shown.causes
-        if depth >= _MAX_DEPTH and causes:
-            causes = (shown._nearest(),)
-        hidden = len(causes) - _MAX_CAUSES
-        if hidden > 0:
-            causes = tuple(sorted(causes, key=lambda cause: -cause._nearness)[:_MAX_CAUSES])
-        for count, cause in enumerate(causes, 1):
-            branch, trunk = (
-                ("`- ", "   ") if count == len(causes) and hidden <= 0 else ("|- ", "|  ")
-            )
-            yield from cause._lines(indent + branch, indent + trunk, self.place, depth + 1)
-        if hidden > 0:
-            yield f"{indent}`- and {hidden} more"
-
-    def _headline(self, reason: str, above: Handle | None) -> str:
-        if self.strategy is None:
-            return reason or "failed"
-        name = str(self.strategy)
-        line = (name if len(name) <= _MAX_NAME else name[:_MAX_NAME] + "...") + " failed"
-        if self.place is not None and self.place != above:
-            line += f" at {self.place._describe()}"
-        return f"{line}: {reason}" if reason else line
-
     def __repr__(self) -> str:
+        from .explanation import headline, nearest_miss
+
         if self.strategy is None:
             return f"Failure({self._text()!r})"
-        return f"<Failure: {self._nearest()._headline(self.reason, None)}>"
+        miss = nearest_miss(self)
+        return f"<Failure: {headline(miss, miss._text())}>"
 
     def __str__(self) -> str:
         return self.explain()

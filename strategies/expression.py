@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
-from functools import reduce
+from collections.abc import Callable, Iterator
+from enum import Enum
+from functools import cached_property, reduce
 from importlib import import_module
-from typing import Any
+from math import isfinite
+from types import UnionType
+from typing import Any, get_args
 
 from attrs import frozen
 
 from ..ir.tree.compare import same_tree
+from ..ir.tree.preview import preview
 from ..ir.tree.shapes import has_own
 
 _PRECEDENCE = {"|": 1, ">>": 2, "": 3}
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class Expression:
     """`function(*args, **kwargs)`, or just the name of `function` if `args` is None."""
 
@@ -32,8 +36,8 @@ class Expression:
             return self.name
         if self.operator:
             return f" {self.operator} ".join(map(self._operand, self.args))
-        named = (f"{name}={spell(value)}" for name, value in self.kwargs)
-        return f"{self.name}({', '.join([*map(spell, self.args), *named])})"
+        named = (f"{name}={_argument(value)}" for name, value in self.kwargs)
+        return f"{self.name}({', '.join([*map(_argument, self.args), *named])})"
 
     def _operand(self, strategy: Any) -> str:
         binds_tighter = _PRECEDENCE[strategy._expression.operator] > _PRECEDENCE[self.operator]
@@ -43,21 +47,84 @@ class Expression:
         return (
             isinstance(other, Expression)
             and self.function == other.function
-            and same_tree((self.args, dict(self.kwargs)), (other.args, dict(other.kwargs)))
+            and _same((self.args, dict(self.kwargs)), (other.args, dict(other.kwargs)))
         )
 
     def __hash__(self) -> int:
-        parts = [part for part in self.args or () if hasattr(part, "_expression")]
-        return hash((self.function, *parts))
+        # Other arguments may be unhashable, or deep trees.
+        parts = [part for part in self._atoms() if _is_strategy(part) or type(part) in (int, str)]
+        return hash((self.function, frozenset(parts)))
+
+    def _atoms(self) -> Iterator[Any]:
+        """The arguments, with what is in lists and tuples in their stead."""
+        stack = [*(self.args or ()), *(value for _, value in self.kwargs)]
+        while stack:
+            if type(value := stack.pop()) in (list, tuple):
+                stack += value
+            else:
+                yield value
+
+    @cached_property
+    def free_variables(self) -> frozenset[int]:
+        """The identities of the variables in it whose `fix` is outside it."""
+        from .recursion import fix
+
+        parts = [part._expression.free_variables for part in self._atoms() if _is_strategy(part)]
+        if self.function is not fix:
+            return frozenset().union(*parts)
+        if self.args is None:
+            return frozenset([id(self)])
+        variable, body = (part._expression.free_variables for part in self.args)
+        return frozenset(body - variable)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Expression, (self.function, self.name, self.args, self.kwargs, self.operator)
+
+
+def _is_strategy(value: Any) -> bool:
+    return isinstance(getattr(value, "_expression", None), Expression)
+
+
+def _same(a: Any, b: Any) -> bool:
+    """`same_tree`, except that strategies are compared as they compare themselves."""
+    if _is_strategy(a):
+        return bool(a == b)
+    if type(a) is type(b) and type(a) in (list, tuple):
+        return len(a) == len(b) and all(map(_same, a, b))
+    if type(a) is type(b) is dict:
+        return same_tree(set(a), set(b)) and all(_same(a[key], b[key]) for key in a)
+    return same_tree(a, b)
+
+
+def _argument(value: Any) -> str:
+    """A list that is given to a combinator is kept as a tuple."""
+    return spell(list(value) if type(value) is tuple else value)
 
 
 def spell(value: Any) -> str:
-    """An argument as the user would write it, with no addresses."""
-    if isinstance(value, list | tuple) and not hasattr(value, "_fields"):
-        return f"[{', '.join(map(spell, value))}]"
-    if callable(value) and not hasattr(value, "_expression") and hasattr(value, "__name__"):
+    """A value as the user would write it, with no addresses, and the same on every run."""
+    match value:
+        case Enum() if str(value.name).isidentifier():
+            return f"{type(value).__name__}.{value.name}"
+        case float() if not isfinite(value):
+            return f"float('{value}')"
+        case UnionType():
+            return " | ".join(map(spell, get_args(value)))
+        case list() if type(value) is list:
+            return f"[{', '.join(map(spell, value))}]"
+        case tuple() if type(value) is tuple:
+            return f"({', '.join(map(spell, value))}{',' * (len(value) == 1)})"
+        case dict() if type(value) is dict:
+            return "{" + ", ".join(f"{spell(k)}: {spell(v)}" for k, v in value.items()) + "}"
+        case set() | frozenset() if value:
+            text = "{" + ", ".join(sorted(map(spell, value))) + "}"
+            return text if type(value) is set else f"{type(value).__name__}({text})"
+    if callable(value) and not _is_strategy(value) and hasattr(value, "__name__"):
         return str(value.__name__)
-    return repr(value) if has_own(value, "__repr__") else f"{type(value).__name__}()"
+    try:
+        return repr(value) if has_own(value, "__repr__") else f"{type(value).__name__}()"
+    except RecursionError:
+        return preview(value)
 
 
 def find(module: str, name: str) -> Any:

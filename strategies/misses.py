@@ -1,6 +1,6 @@
 """What a search remembers of the places where it failed."""
 
-from ..ir.failure import WRONG_HEAD, Failure
+from ..ir.failure import WRONG_HEAD, Failure, Nearest
 
 _KEPT = 3
 
@@ -23,13 +23,11 @@ class Misses:
             nearest.append(failure)
 
     def failure(self, singular: str, plural: str) -> Failure:
-        count, nearest = self.count, self.nearest
+        count, nearest = self.count, Nearest(self.nearest)
 
         def reason() -> str:
             if count < 2:
                 return f"it does not apply to the one {singular}" if count else f"no {plural}"
-            return f"it applies to none of {count:,} {plural}" + "; nearest" * (
-                count > len(nearest)
-            )
+            return f"it applies to none of {count:,} {plural}"
 
         return Failure(reason, None, None, nearest, nearest[0]._nearness if nearest else WRONG_HEAD)

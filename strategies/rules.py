@@ -12,6 +12,7 @@ from ..ir.errors import IRError
 from ..ir.failure import NO_MATCH, Failure
 from ..ir.handle import Handle, Key
 from .budget import Budget, Diverged
+from .commutative import InAnyOrder
 from .core import Admitted, Heads, Result, Steps, Strategy, frozen_argument
 from .expression import Expression, is_findable
 
@@ -91,10 +92,12 @@ class _Decorator(Protocol):
 
 
 @overload
-def rule(*heads: _Head, name: str | None = None) -> _Decorator: ...  # type: ignore[overload-overlap]
+def rule(*heads: _Head, name: str | None = None, commutative: bool = False) -> _Decorator: ...  # type: ignore[overload-overlap]
 @overload
-def rule(function: Callable[[Any], Any], /, *, name: str | None = None) -> Rule: ...
-def rule(*heads: Any, name: str | None = None) -> Any:
+def rule(
+    function: Callable[[Any], Any], /, *, name: str | None = None, commutative: bool = False
+) -> Rule: ...
+def rule(*heads: Any, name: str | None = None, commutative: bool = False) -> Any:
     """Make a function a rule for nodes of these classes, or ops of these names; or for any.
 
     The function gets the node or the `Op`. It returns the new node or the edited `Op`, or else
@@ -102,15 +105,20 @@ def rule(*heads: Any, name: str | None = None) -> Any:
 
     A function with further parameters gives a family of rules: after `@rule("scf.for")` on
     `def tile(op, size)`, `tile(32)` is a rule.
+
+    With `commutative`, a rule for ops is tried in each order of the operands of the commutative
+    ops that it looks at, until it applies.
     """
     if len(heads) == 1 and callable(heads[0]) and not isinstance(heads[0], type):
-        return rule(name=name)(heads[0])
+        return rule(name=name, commutative=commutative)(heads[0])
     keys = as_heads(heads)
 
     def decorate(function: Callable[..., Any]) -> Any:
         if isinstance(function, Strategy):
             raise TypeError(f"{function} is a strategy already")
         title = name or getattr(function, "__name__", type(function).__name__)
+        if commutative:
+            function = InAnyOrder(function)
         if not _has_parameters(function):
             return Rule(function, keys, Expression(function, title))
 

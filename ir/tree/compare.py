@@ -28,11 +28,15 @@ def _pairs(a: Any, b: Any) -> Iterable[tuple[Any, Any]] | None:
     shape = SHAPES[type(a)]
     if shape is not None and (shape.is_custom or not shape.is_node):
         if isinstance(a, Mapping) and not shape.is_custom:
-            return [(a[key], b[key]) for key in a] if set(a) == set(b) else None
+            keys, others = set(a), set(b)
+            return [(keys, others), *((a[key], b[key]) for key in a)] if keys == others else None
         mine, theirs = shape.split(a), shape.split(b)
         if len(mine) != len(theirs) or (shape.is_custom and not _same_label(a, b, list(theirs))):
             return None
         return zip(mine, theirs)
+    if isinstance(a, set | frozenset):  # `{1} == {True}`, so pair the members up
+        members = {member: member for member in b}
+        return [(member, members[member]) for member in a] if a == b else None
     found = None if isinstance(a, Enum) else fields(type(a))
     if found is not None:
         return [(getattr(a, name, None), getattr(b, name, None)) for name, _, eq in found if eq]

@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Iterator, Mapping
+from enum import Enum
 from itertools import islice
 from typing import Any
 
@@ -18,13 +19,11 @@ def preview(value: Any) -> str:
 def _pieces(value: Any, depth: int) -> Iterator[str]:
     shape, name = SHAPES[type(value)], type(value).__name__
     if shape is None:
-        # The default repr holds an address, and a set's follows the hash seed.
-        has_repr = has_own(value, "__repr__") and not callable(value)
-        yield reprlib.repr(value) if has_repr else getattr(value, "__name__", f"{name}()")
+        yield _datum(value)
         return
     parts = shape.split(value)
     if shape.is_custom and not parts and has_own(value, "__repr__"):
-        yield reprlib.repr(value)
+        yield _datum(value)
         return
     if not shape.is_custom and (found := fields(type(value))) and not parts:
         parts = [getattr(value, field, None) for field, _, _ in found]
@@ -36,5 +35,24 @@ def _pieces(value: Any, depth: int) -> Iterator[str]:
         if not depth:
             yield "..."
             break
+        if isinstance(value, Mapping) and not shape.is_node:
+            yield f"{shape.label(value, index)[1:-1]}: "
         yield from _pieces(part, depth - 1)
     yield brackets[1]
+
+
+def _datum(value: Any) -> str:
+    """One short line, with no address in it, and no order that follows the hash seed."""
+    name = type(value).__name__
+    if isinstance(value, Enum):
+        return f"{name}.{value.name}"
+    if callable(value) and hasattr(value, "__name__"):
+        return str(value.__name__)
+    if not has_own(value, "__repr__"):
+        return f"{name}()"
+    try:
+        if isinstance(value, str | int | set | frozenset):
+            return reprlib.repr(value)
+        return " ".join(repr(value).split())
+    except Exception:  # too deep, too many digits or just broken: the message matters more
+        return f"{name}(...)"
