@@ -43,7 +43,7 @@ def _lines(
     reason, causes, is_search = _summary(failure)
     first, *others = headline(failure, reason, above).split("\n")
     yield lead + first
-    yield from (f"{indent}  {line}" for line in others)
+    yield from (indent + line for line in others)
     if causes and depth >= _MAX_DEPTH:
         causes = [nearest_miss(failure)]
     ranked = sorted(range(len(causes)), key=lambda index: -causes[index]._nearness)

@@ -63,6 +63,8 @@ def test_links_lead_somewhere(page):
     "example, expected",
     [
         ("simplify_tree", "Mul(lhs=Num(value=5), rhs=Var(name='x'))"),
+        ("python_source", "return 'none' if found is None else found"),
+        ("sympy_rules", "log(a) + log(b)"),
         ("peephole", "%scaled = arith.shli %x, %0 : i32"),
     ],
 )
