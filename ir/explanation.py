@@ -80,7 +80,7 @@ def _misses(causes: Sequence[Failure]) -> list[Failure]:
         if _is_recursion(miss) and is_far:
             # No level came any closer than the first, and the rest only ran out of children.
             dead_ends.append(miss)
-            if miss.place == causes[0].place:
+            if miss.place == causes[0].place or not (found or stack):
                 stack += _closest(below)[::-1]
         elif len(below) > 1 or (below and _is_recursion(miss)):
             stack += _closest(below)[::-1]

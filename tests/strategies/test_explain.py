@@ -1,9 +1,11 @@
 """Failures say which strategy failed, where and why, briefly, whatever the program's size."""
 
 import pickle
+import random
 from textwrap import dedent
 
 import pytest
+from stratagem import strategies
 from stratagem.ir import StrategyFailed, register_data
 from stratagem.strategies import (
     Failure,
@@ -170,3 +172,25 @@ def test_data_that_will_not_print_does_not_spoil_the_message():
 def test_a_pickled_failure_keeps_its_explanation():
     failure = topdown(to_shift)(TREE)
     assert pickle.loads(pickle.dumps(failure)).explain() == failure.explain()
+
+
+def test_every_explanation_reaches_a_root_cause():
+    rng = random.Random(0)
+    unary = [one, not_, topdown, bottomup, sometd, somebu, all_topdown, all_bottomup]
+    unary += [strategies.all_, strategies.downup, lambda s: fix(lambda x: s >> one(x))]
+    leaves = [add_zero, to_shift, strategies.identity, rule(Add, Mul, name="keep")(lambda e: e)]
+
+    def draw(depth):
+        if depth == 0:
+            return rng.choice(leaves)
+        s, t = draw(depth - 1), draw(rng.randrange(depth))
+        return rng.choice([s | t, s >> t, rng.choice(unary)(s), rng.choice(unary)(s)])
+
+    roots = ("it is for", "no match", "no children", "3 is no power", "what it negates")
+    results = [draw(rng.randint(1, 3))(TREE) for _ in range(1500)]
+    failures = [result for result in results if not result]
+    assert len(failures) > 500
+    for failure in failures:
+        text = failure.explain()
+        assert failure.reason.startswith(roots) and failure.reason in text, text
+        assert "strategy failed" not in text
