@@ -1,1 +1,36 @@
-"""Property-test strategies and rules."""
+"""Property tests for your rules and strategies: generators, laws and checks."""
+
+try:
+    import hypothesis as _hypothesis  # noqa: F401
+except ImportError as _error:
+    raise ImportError(
+        "stratagem.laws needs Hypothesis: install the extra, stratagem[laws]", name="hypothesis"
+    ) from _error
+
+from .catalogue import Law, check_laws, laws_for
+from .checks import check_confluent, check_ends, check_idempotent, check_valid
+from .classes import trees
+from .combinations import strategies
+from .equations import check_equation
+from .meaning import check_meaning
+from .reports import Counterexample, Report, Undefined, Vacuous
+from .ssa import programs
+
+__all__ = [
+    "Counterexample",
+    "Law",
+    "Report",
+    "Undefined",
+    "Vacuous",
+    "check_confluent",
+    "check_ends",
+    "check_equation",
+    "check_idempotent",
+    "check_laws",
+    "check_meaning",
+    "check_valid",
+    "laws_for",
+    "programs",
+    "strategies",
+    "trees",
+]

@@ -1,0 +1,143 @@
+"""The laws of the strategy language."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from ..drivers.choosing import Rules
+from ..ir import Op
+from ..strategies import (
+    all_,
+    all_bottomup,
+    all_topdown,
+    alltd,
+    apply_once,
+    bottomup,
+    child,
+    choice,
+    fail,
+    identity,
+    if_then_else,
+    innermost,
+    normalize,
+    not_,
+    one,
+    progress,
+    repeat,
+    seq,
+    some,
+    somebu,
+    sometd,
+    stay,
+    topdown,
+    try_,
+    try_all,
+    where,
+)
+from .combinations import some_rules
+from .equations import Equation, check_equation, spell
+from .generator import Inputs, as_generator
+from .reports import Report
+
+
+@frozen(repr=False)
+class Law:
+    """An equation that holds for any pure strategies that end. It prints as that equation."""
+
+    equation: Equation
+    on_ssa: bool = True
+    """Some need a rewrite to leave its siblings alone, which only trees promise."""
+
+    def check(self, rules: Rules, inputs: Inputs, *, cases: int = 100, seed: int = 0) -> Report:
+        __tracebackhide__ = True
+        return check_equation(self.equation, rules, inputs, cases=cases, seed=seed)
+
+    @property
+    def __name__(self) -> str:  # pytest names a parameter by this
+        return repr(self)
+
+    def __repr__(self) -> str:
+        return spell(self.equation)
+
+
+def laws_for(inputs: Inputs) -> list[Law]:
+    """The laws that hold on this kind of IR."""
+    generator = as_generator(inputs, 0)
+    sample = generator.build(generator.smallest(generator.forms[generator.root][0]))
+    return [law for law in _LAWS if law.on_ssa or not isinstance(sample, Op)]
+
+
+def check_laws(rules: Rules, inputs: Inputs, *, cases: int = 100, seed: int = 0) -> list[Report]:
+    """Check each of `laws_for(inputs)`, with strategies made of `rules`."""
+    __tracebackhide__ = True
+    given, generator = some_rules(rules), as_generator(inputs, seed)
+    return [law.check(given, generator, cases=cases, seed=seed) for law in laws_for(generator)]
+
+
+_LAWS = (
+    # Sequence
+    Law(lambda s, t, u: (seq(seq(s, t), u), seq(s, seq(t, u)))),
+    Law(lambda s: (identity >> s, s)),
+    Law(lambda s: (s >> identity, s)),
+    Law(lambda s: (fail >> s, fail)),
+    Law(lambda s: (s >> fail, fail)),
+    # Choice
+    Law(lambda s, t, u: (choice(choice(s, t), u), choice(s, choice(t, u)))),
+    Law(lambda s: (fail | s, s)),
+    Law(lambda s: (s | fail, s)),
+    Law(lambda s: (identity | s, identity)),
+    Law(lambda s: (s | s, s)),
+    Law(lambda s, t: (s | t | s, s | t)),
+    Law(lambda s, t, u: (s >> (t | u), s >> t | s >> u)),
+    Law(lambda s, t, u: ((s | t) >> u, s >> u | not_(s) >> t >> u)),
+    Law(lambda s, t: (if_then_else(s, identity, t), s | t)),
+    Law(lambda s: (try_(try_(s)), try_(s))),
+    Law(lambda s, t: (try_(s) | t, try_(s))),
+    Law(lambda s, t: (try_(s | t), s | try_(t))),
+    # Repetition, which stops when there is no progress
+    Law(lambda s: (repeat(s) >> repeat(s), repeat(s))),
+    Law(lambda: (repeat(fail), identity)),
+    Law(lambda s: (repeat(s) >> progress(s), fail)),
+    Law(lambda s: (repeat(try_(s)), repeat(s))),
+    # Tests
+    Law(lambda s: (not_(not_(s)), where(s))),
+    Law(lambda s, t: (not_(s | t), not_(s) >> not_(t))),
+    Law(lambda s: (where(s) >> s, s)),
+    Law(lambda s: (not_(s) >> s, fail)),
+    Law(lambda s, t: (where(s) >> where(t), where(t) >> where(s))),
+    # One level
+    Law(lambda: (all_(identity), identity)),
+    Law(lambda: (one(fail), fail)),
+    Law(lambda: (some(fail), fail)),
+    Law(lambda: (all_(fail), not_(child(0, identity)))),
+    Law(lambda: (one(identity), child(0, identity))),
+    Law(lambda s, t: (all_(s) >> all_(t), all_(stay(s) >> t)), on_ssa=False),
+    Law(lambda s, t: (child(0, s) >> child(0, t), child(0, stay(s) >> t)), on_ssa=False),
+    Law(lambda s, t: (child(0, s) | child(0, t), child(0, s | t))),
+    Law(lambda s: (not_(one(s)), all_(not_(s)))),
+    Law(lambda s: (not_(all_(s)), one(not_(s))), on_ssa=False),
+    Law(lambda s: (not_(all_(where(s))), one(not_(s)))),
+    Law(lambda s: (not_(some(s)), not_(one(s)))),
+    Law(lambda s: (some(s), where(one(s)) >> all_(try_(s)))),
+    Law(lambda s: (try_(some(s)), all_(try_(s)))),
+    # Traversals
+    Law(lambda s: (try_(sometd(s)), alltd(s))),
+    Law(lambda s: (topdown(s), stay(apply_once(s)))),
+    Law(lambda s: (topdown(topdown(s)), topdown(s))),
+    Law(lambda s: (bottomup(bottomup(s)), bottomup(s))),
+    Law(lambda: (topdown(identity), identity)),
+    Law(lambda: (bottomup(identity), identity)),
+    Law(lambda: (alltd(fail), identity)),
+    Law(lambda s: (where(bottomup(s)), where(topdown(s)))),
+    Law(lambda s: (where(sometd(s)), where(topdown(s)))),
+    Law(lambda s: (where(somebu(s)), where(topdown(s)))),
+    Law(lambda s: (not_(topdown(s)), all_topdown(not_(s)))),
+    Law(lambda s: (try_all(s), all_bottomup(try_(s)))),
+    # Normal forms
+    Law(lambda s: (innermost(s), repeat(bottomup(progress(s))))),
+    Law(lambda s: (normalize(s), repeat(topdown(progress(s))))),
+    Law(lambda s: (normalize(s) >> normalize(s), normalize(s))),
+    Law(lambda s: (normalize(topdown(progress(s))), normalize(s))),
+    Law(lambda s: (normalize(s) >> topdown(progress(s)), fail)),
+    Law(lambda s: (innermost(s) >> topdown(progress(s)), fail)),
+)

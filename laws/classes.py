@@ -1,0 +1,210 @@
+"""Trees, from the annotations of their classes."""
+
+from __future__ import annotations
+
+import collections.abc as abc
+import dataclasses
+import inspect
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from enum import Enum
+from functools import partial
+from types import NoneType, UnionType
+from typing import Annotated, Any, ForwardRef, Literal, TypeVar, Union, get_args, get_origin
+
+import attrs
+
+from .generator import Generator, Inputs, examples
+from .literals import FLOATS, INTEGERS, NAMES
+from .terms import Data, Form, Sort
+
+_SCALARS = {
+    int: INTEGERS,
+    float: FLOATS,
+    str: NAMES,
+    bool: Data((False, True)),
+    bytes: Data((b"", b"a")),
+    NoneType: Data((None,)),
+}
+_COLLECTIONS = {tuple: tuple, list: list, abc.Sequence: tuple, frozenset: frozenset, set: set}
+
+
+def trees(
+    *classes: Any, overrides: Mapping[Any, Inputs | type] | None = None, depth: int = 4
+) -> Generator:
+    """Trees whose root is one of `classes`: attrs classes, dataclasses, named tuples or unions.
+
+    A class that has such subclasses stands for them. A field of type `object` or `Any`, or of
+    none, holds any of `classes`. `overrides` gives a type, or a field written `"Num.value"`,
+    another annotation, a list of values or a Hypothesis strategy.
+    """
+    if not classes:
+        raise TypeError("trees() needs the classes of the nodes, as in trees(Num, Add)")
+    reader = _Reader(classes, overrides or {})
+    root = reader.sort(object, None, "the root")
+    if unused := [key for key in reader.overrides if key not in reader.overridden]:
+        raise ValueError(f"the override for {unused[0]!r} matches no field or type of these trees")
+    names = ", ".join(getattr(each, "__name__", None) or str(each) for each in classes)
+    return Generator(f"trees({names})", root, reader.forms, depth)
+
+
+class _Reader:
+    """Turns annotations into sorts and forms."""
+
+    def __init__(self, roots: tuple[Any, ...], overrides: Mapping[Any, Any]) -> None:
+        self.roots, self.overrides = roots, overrides
+        self.overridden: dict[Any, list[Form]] = {}
+        self.forms: dict[Sort, list[Form]] = {}
+        self.known: dict[Any, list[Form]] = {}
+        # Classes defined in a function can be found by name only here.
+        given = [each for root in roots for each in get_args(root) or [root]]
+        self.names = {each.__name__: each for each in given if isinstance(each, type)}
+
+    def sort(self, hint: Any, owner: type | None, where: str) -> Sort:
+        options = [where] if where in self.overrides else [*self.alternatives(hint, owner, where)]
+        sort = _Union(tuple(dict.fromkeys(options)))
+        if sort not in self.forms:
+            self.forms[sort] = []
+            for option in sort.options:
+                if option not in self.known:
+                    # A class may come up again among its own fields. Both get the same form.
+                    made = self.make(option, owner, where)
+                    self.known.setdefault(option, made)
+                self.forms[sort] += self.known[option]
+        return sort
+
+    def alternatives(self, hint: Any, owner: type | None, where: str) -> Iterator[Any]:
+        inner: Any
+        if isinstance(hint, str | ForwardRef):
+            inner = [self.resolve(getattr(hint, "__forward_arg__", hint), owner, where)]
+        elif get_origin(hint) is Annotated:
+            inner = get_args(hint)[:1]
+        elif hint in self.overrides:
+            inner = None
+        elif hint is object or hint is Any:
+            inner = self.roots
+        elif get_origin(hint) in (Union, UnionType):
+            inner = get_args(hint)
+        elif isinstance(hint, TypeVar):
+            inner = hint.__constraints__ or [hint.__bound__ or object]
+        elif hasattr(hint, "__supertype__") or hasattr(hint, "__value__"):  # NewType, `type X =`
+            inner = [getattr(hint, "__supertype__", None) or hint.__value__]
+        elif _is_record(get_origin(hint)):
+            inner = [get_origin(hint)]
+        elif isinstance(hint, type) and (below := _subclasses(hint)):
+            inner = None
+            yield from below
+            if not _is_record(hint) or inspect.isabstract(hint) or not _fields(hint):
+                return
+        else:
+            inner = None
+        if inner is None:
+            yield NoneType if hint is None else hint
+        for each in inner or ():
+            yield from self.alternatives(each, owner, where)
+
+    def resolve(self, text: str, owner: type | None, where: str) -> Any:
+        modules = [sys.modules.get(base.__module__) for base in (owner or object).__mro__[::-1]]
+        scope = {name: value for m in modules if m for name, value in vars(m).items()}
+        try:
+            return eval(text, scope | self.names)  # as `typing.get_type_hints` does
+        except NameError as error:
+            raise TypeError(f"{where}: {error}. Pass that class to trees() as well") from None
+
+    def make(self, hint: Any, owner: type | None, where: str) -> list[Form]:
+        return (
+            self.override(hint, owner)
+            if hint in self.overrides
+            else self.derive(hint, owner, where)
+        )
+
+    def derive(self, hint: Any, owner: type | None, where: str) -> list[Form]:
+        origin, arguments = get_origin(hint) or hint, get_args(hint)
+        if hint in _SCALARS:
+            return [Form(hint.__name__, data=_SCALARS[hint])]
+        if origin is Literal or (isinstance(hint, type) and issubclass(hint, Enum)):
+            return [Form(str(hint), data=Data(arguments or tuple(hint)))]
+        if _is_record(hint):
+            self.names.setdefault(hint.__name__, hint)
+            fields = _fields(hint)
+            parts = [self.sort(type_, hint, f"{hint.__name__}.{name}") for name, _, type_ in fields]
+            keywords = [keyword for _, keyword, _ in fields]
+            return [Form(hint.__name__, tuple(parts), partial(_construct, hint, keywords))]
+        if origin is tuple and arguments and arguments[-1] is not ...:
+            parts = [self.sort(each, owner, f"an item of {where}") for each in arguments]
+            return [Form("tuple", tuple(parts), partial(_collect, tuple), depth=0.25)]
+        if origin in _COLLECTIONS:
+            item = self.sort(arguments[0] if arguments else object, owner, f"an item of {where}")
+            return _repeated((item,), partial(_collect, _COLLECTIONS[origin]))
+        if origin in (dict, abc.Mapping):
+            pair = [self.sort(x, owner, f"an item of {where}") for x in arguments or (str, object)]
+            return _repeated(tuple(pair), lambda *flat: dict(zip(flat[::2], flat[1::2])))
+        raise TypeError(f"{where}: cannot make a {hint!r}. Give it values with overrides=")
+
+    def override(self, key: Any, owner: type | None) -> list[Form]:
+        given = self.overrides[key]
+        if isinstance(given, type) or get_origin(given):
+            where = f"the override for {key!r}"
+            options = self.alternatives(given, owner, where)
+            forms = [form for each in options for form in self.derive(each, owner, where)]
+        else:
+            forms = [Form(str(key), data=Data(examples(given)))]
+        self.overridden[key] = forms
+        return forms
+
+
+@attrs.frozen
+class _Union:
+    options: tuple[Any, ...]
+
+    def __str__(self) -> str:
+        return " or ".join(getattr(each, "__name__", str(each)) for each in self.options)
+
+
+def _is_record(cls: Any) -> bool:
+    return isinstance(cls, type) and (
+        attrs.has(cls)
+        or dataclasses.is_dataclass(cls)
+        or (issubclass(cls, tuple) and hasattr(cls, "_fields"))
+    )
+
+
+def _subclasses(cls: type) -> list[type]:
+    """The concrete record classes below one of the user's classes."""
+    if cls.__module__ == "builtins" or issubclass(cls, Enum):
+        return []
+    # Adding slots makes a class anew, and the first one lingers until it is collected.
+    latest = {(each.__module__, each.__qualname__): each for each in type.__subclasses__(cls)}
+    found = []
+    for each in latest.values():
+        below = _subclasses(each)
+        if _is_record(each) and not inspect.isabstract(each) and (_fields(each) or not below):
+            found.append(each)
+        found += below
+    return found
+
+
+def _fields(cls: Any) -> list[tuple[str, str, Any]]:
+    """For each field that the constructor takes: its name, its keyword and its annotation."""
+    if attrs.has(cls):
+        return [(f.name, f.alias, f.type or object) for f in attrs.fields(cls) if f.init]
+    if dataclasses.is_dataclass(cls):
+        return [(f.name, f.name, f.type) for f in dataclasses.fields(cls) if f.init]
+    hints = {k: v for base in cls.__mro__[::-1] for k, v in inspect.get_annotations(base).items()}
+    return [(name, name, hints.get(name, object)) for name in cls._fields]
+
+
+def _construct(cls: type, keywords: list[str], *values: Any) -> Any:
+    try:
+        return cls(**dict(zip(keywords, values)))
+    except Exception as error:
+        error.add_note(f"while making a {cls.__name__} of {values}: narrow it with overrides=")
+        raise
+
+
+def _collect(kind: Callable[[Any], Any], *items: Any) -> Any:
+    return kind(items)
+
+
+def _repeated(parts: tuple[Sort, ...], make: Callable[..., Any]) -> list[Form]:
+    return [Form("items", parts * n, make, variant=n, depth=0.25) for n in range(4)]

@@ -1,0 +1,95 @@
+"""Checking that two strategies are equal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from inspect import signature
+from typing import Any, TypeAlias
+
+from ..drivers.choosing import Rules
+from ..ir import Handle, Op, equivalent
+from ..strategies import Strategy, fail, rule
+from ..strategies.core import Result, as_strategy
+from .combinations import some_rules, strategies
+from .generator import Inputs
+from .reports import Report
+from .search import Refuted, Trial, search
+
+Equation: TypeAlias = Callable[..., tuple[Strategy, Strategy]]
+"""A function from some strategies to the two sides."""
+
+
+def check_equation(
+    equation: Equation,
+    rules: Rules,
+    inputs: Inputs,
+    *,
+    max_steps: int = 20,
+    cases: int = 1000,
+    seed: int = 0,
+) -> Report:
+    """Check an equation such as `lambda s, t: (s >> t, t >> s)`, for strategies made of `rules`.
+
+    From each place of each input, both sides must fail, or give equivalent programs and end at
+    the same position. Cases where a side needs more than `max_steps` rewrites are set aside.
+    """
+    __tracebackhide__ = True
+    claim = spell(equation)
+    given, names = some_rules(rules), list(signature(equation).parameters)
+
+    def test(trial: Trial) -> None:
+        sides = _sides(equation, *trial.strategies)
+        for place in trial.start.walk():
+            left = trial.run(sides[0], place, max_steps)
+            right = None if left is None else trial.run(sides[1], place, max_steps)
+            if left is None or right is None:
+                return
+            if difference := _difference(left, right):
+                details = dict(zip(names, trial.strategies))
+                start = {} if place == trial.start else {"starting at": place._describe()}
+                raise Refuted(details | start | difference)
+            # Two failures agree, but that shows nothing unless failure is what is claimed.
+            if (left or fail in sides) and not trial.tested:
+                trial.tested = {str(fired) for fired, _, _ in trial.rewrites(given, max_steps)}
+        if not left and not trial.tested and not trial.aside:
+            trial.idle = "failed on both sides"
+
+    variables = [strategies(given)] * len(names)
+    return search(claim, test, given, inputs, cases, seed, variables=variables, every_rule=False)
+
+
+def spell(equation: Equation) -> str:
+    if isinstance(equation, Strategy) or not callable(equation):
+        raise TypeError("an equation is a function that returns its two sides: lambda s: (a, b)")
+    names = signature(equation).parameters
+    left, right = _sides(equation, *(rule(name=name)(lambda node: None) for name in names))
+    return f"{left} = {right}"
+
+
+def _sides(equation: Equation, *arguments: Strategy) -> list[Strategy]:
+    sides = equation(*arguments)
+    if not isinstance(sides, tuple | list) or len(sides) != 2:
+        raise TypeError(f"an equation returns its two sides, (left, right), not {sides!r}")
+    return [as_strategy(side) for side in sides]
+
+
+def _difference(left: Result, right: Result) -> dict[str, Any] | None:
+    if not left and not right:
+        return None
+    shown = {"left": left and left.root, "right": right and right.root}
+    if not left or not right or not equivalent(left.root, right.root):
+        return shown
+    if _position(left) != _position(right):
+        return shown | {"left ends at": left._describe(), "right ends at": right._describe()}
+    return None
+
+
+def _position(place: Handle) -> Any:
+    """What two places in equivalent programs share when they correspond."""
+    if not isinstance(place, Op):
+        return getattr(place, "path", None)
+    ops, block = list(place.root.walk()), place.block
+    if not place.is_vacant or block is None:
+        return ops.index(place)
+    blocks = [each for op in ops for region in op.regions for each in region.blocks]
+    return blocks.index(block), place.previous and ops.index(place.previous)

@@ -1,0 +1,146 @@
+"""Generators: grammars of terms, which are also Hypothesis strategies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from math import inf
+from typing import Any, TypeAlias
+
+import hypothesis
+from hypothesis import strategies as st
+
+from .terms import Data, Dice, Form, Sort, Term, pick
+
+Inputs: TypeAlias = "st.SearchStrategy[Any] | Iterable[Any]"
+"""One of the kit's generators, any other Hypothesis strategy, or some examples."""
+
+_Families: TypeAlias = list[list[Form]]
+"""Forms grouped by name, so that an op with many signatures is no likelier than one with few."""
+
+
+def apply_meanings(term: Term) -> Any:
+    if term.form.data:
+        return term.value
+    return term.form.meaning(*map(apply_meanings, term.parts))
+
+
+class Generator(st.SearchStrategy[Any]):
+    """Makes inputs for `@given`, and for the checks, which can also steer it."""
+
+    def __init__(
+        self,
+        title: str,
+        root: Sort,
+        forms: Mapping[Sort, Sequence[Form]],
+        depth: int,
+        build: Callable[[Term], Any] = apply_meanings,
+    ) -> None:
+        super().__init__()
+        if not isinstance(depth, int) or not 0 <= depth <= 12:
+            raise ValueError(f"depth must be an integer from 0 to 12, not {depth!r}")
+        self.title, self.root, self.depth, self.build = title, root, depth, build
+        heights, finite = _heights(forms, min), _heights(forms, max)
+        self.forms: dict[Sort, list[Form]] = {}
+        self.leaves: dict[Sort, _Families] = {}
+        self.inner: dict[Sort, _Families] = {}
+        for sort, options in forms.items():
+            if heights[sort] == inf:
+                raise TypeError(f"{title} can make nothing finite: every {sort} needs another")
+            ordered = self.forms[sort] = sorted(options, key=lambda form: _height(form, heights))
+            leaves = [
+                form
+                for form in ordered
+                if _height(form, finite) < inf or _height(form, heights) == heights[sort]
+            ]
+            self.leaves[sort] = _families(leaves)
+            self.inner[sort] = _families([f for f in ordered if f not in leaves] or leaves)
+        self.members = {sort: frozenset(options) for sort, options in self.forms.items()}
+
+    def choose(self, sort: Sort, depth: float, dice: Dice, liked: Collection[str] = ()) -> Form:
+        families = (self.inner if dice(4) and depth > 0 else self.leaves)[sort]
+        if liked and dice(3):
+            families = [family for family in families if family[0].name in liked] or families
+        return pick(dice, pick(dice, families))
+
+    def smallest(self, form: Form) -> Term:
+        parts = tuple(self.smallest(self.forms[sort][0]) for sort in form.parts)
+        return Term(form, parts, form.data.usual[0] if form.data else None)
+
+    def do_draw(self, data: Any) -> Any:
+        return self.build(data.draw(_Terms(self, self.root, self.depth)))
+
+    def __repr__(self) -> str:
+        return self.title
+
+
+class _Terms(st.SearchStrategy[Term]):
+    """Each subterm is a draw of its own, so that Hypothesis can put it in its parent's place."""
+
+    def __init__(self, generator: Generator, sort: Sort, depth: float) -> None:
+        super().__init__()
+        self.generator, self.sort, self.depth = generator, sort, depth
+
+    def do_draw(self, data: Any) -> Term:
+        def dice(sides: int) -> int:
+            return data.draw(st.integers(0, sides - 1)) if sides > 1 else 0
+
+        form = self.generator.choose(self.sort, self.depth, dice)
+        below = [_Terms(self.generator, sort, self.depth - form.depth) for sort in form.parts]
+        return Term(form, tuple(map(data.draw, below)), form.data and form.data.draw(dice))
+
+
+def as_generator(inputs: Inputs, seed: int) -> Generator:
+    if isinstance(inputs, Generator):
+        return inputs
+    given = Form("example", data=Data(examples(inputs, 500, seed)))
+    return Generator("the given inputs", "example", {"example": [given]}, 0)
+
+
+def examples(source: Inputs, count: int = 100, seed: int = 0) -> list[Any]:
+    """The given values as they are, or a sample of a Hypothesis strategy, shortest first."""
+    if not isinstance(source, st.SearchStrategy):
+        if isinstance(source, str) or not isinstance(source, Iterable):
+            raise TypeError(
+                "expected a generator such as trees(...) or programs(), a Hypothesis strategy or "
+                f"a list of examples, not {source!r}"
+            )
+        if not (listed := list(source)):
+            raise ValueError("the list of examples is empty")
+        return listed
+    found: list[Any] = []
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=count,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate],
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    @hypothesis.given(source)
+    def sample(value: Any) -> None:
+        found.append(value)
+
+    sample()
+    return sorted(found, key=lambda value: len(str(value)))
+
+
+def _families(forms: Iterable[Form]) -> _Families:
+    found: dict[str, list[Form]] = {}
+    for form in forms:
+        found.setdefault(form.name, []).append(form)
+    return list(found.values())
+
+
+def _height(form: Form, heights: Mapping[Sort, float]) -> float:
+    return 1 + max((heights[sort] for sort in form.parts), default=0)
+
+
+def _heights(forms: Mapping[Sort, Sequence[Form]], best: Callable[..., float]) -> dict[Sort, float]:
+    """The height of each sort's lowest term (with `min`) or tallest (with `max`)."""
+    heights = dict.fromkeys(forms, inf)
+    while True:
+        found = {s: best((_height(f, heights) for f in forms[s]), default=inf) for s in forms}
+        if found == heights:
+            return heights
+        heights = found

@@ -1,0 +1,87 @@
+"""What counts as the same value, a valid program and the same normal form."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+from ..ir import Block, Handle, IRError, Op, equivalent, parse, to_text
+from ..ir.kit.errors import Mismatch
+from ..ir.ssa.registry import definition
+
+Judge: TypeAlias = Callable[..., Any]
+
+
+def default_evaluator(start: Handle) -> Judge:
+    raise TypeError("check_meaning needs evaluate=, a function that gives a program's value")
+
+
+def default_validator(start: Handle) -> Judge:
+    if isinstance(start, Op):
+        return _verify
+    raise TypeError("on trees, check_valid needs valid=, a function that accepts or rejects one")
+
+
+def _verify(module: Op) -> None:
+    for op in module.walk():
+        if not all(operand.dominates(op) for operand in op.operands):
+            raise IRError(f"an operand of '{op.name}' does not dominate it")
+        if known := definition(op.name):
+            try:
+                known._schema.check(op.head, [operand.type for operand in op.operands])
+            except Mismatch as problem:
+                raise IRError(f"'{op.name}' op {problem}") from None
+    if not equivalent(parse(to_text(module)), module):
+        raise IRError("its text reads back as another program")
+
+
+def same_value(a: Any, b: Any) -> bool:
+    """`==`, except that floats agree in their bits, and all NaNs are equal."""
+    a, b = (each.tolist() if hasattr(each, "tolist") else each for each in (a, b))
+    if isinstance(a, list | tuple) and isinstance(b, list | tuple):
+        return len(a) == len(b) and all(map(same_value, a, b))
+    if isinstance(a, Mapping) and isinstance(b, Mapping):
+        return a.keys() == b.keys() and all(same_value(a[key], b[key]) for key in a)
+    if isinstance(a, complex) and isinstance(b, complex):
+        return same_value((a.real, a.imag), (b.real, b.imag))
+    if isinstance(a, int | float) and isinstance(b, int | float):
+        if a == 0 == b:
+            return math.copysign(1, a) == math.copysign(1, b)
+        return a == b or (a != a and b != b)
+    return bool(a == b)
+
+
+def same_normal_form(a: Any, b: Any) -> bool:
+    """`equivalent`, except that pure ops count only through their uses: not by order or number."""
+    if not isinstance(a, Op):
+        return equivalent(a, b)
+    table: dict[Any, int] = {}
+    return equivalent(a, b) or _number(a, table, {}, 0) == _number(b, table, {}, 0)
+
+
+def _number(op: Op, table: dict[Any, int], values: dict[Any, Any], depth: int) -> int:
+    """A number that two ops share when they compute the same thing in the same way."""
+
+    def contents(block: Block, position: int) -> Any:
+        values.update({each: (depth, position, each.index) for each in block.arguments})
+        numbered = [(inner, _number(inner, table, values, depth + 1)) for inner in block.ops]
+        kept = [number for inner, number in numbered if not _is_pure(inner)]
+        return *(each.type for each in block.arguments), *kept
+
+    regions = [tuple(map(contents, r.blocks, range(len(r.blocks)))) for r in op.regions]
+    # A value that is used before it is defined, as in a graph region, equals no other.
+    operands = tuple(values.get(operand, object()) for operand in op.operands)
+    targets = tuple(block.region.blocks.index(block) for block in op.successors)
+    turn = None
+    if not _is_pure(op):  # two like effects are still two
+        turn = values[op.head] = values.get(op.head, 0) + 1
+    number = table.setdefault((op.head, operands, targets, turn, *regions), len(table))
+    values.update({result: (number, result.index) for result in op.results})
+    return number
+
+
+def _is_pure(op: Op) -> bool:
+    return not op.traits.terminator and all(
+        each.traits.effects == frozenset() for each in op.walk()
+    )

@@ -1,0 +1,60 @@
+"""What a check returns or raises."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from textwrap import indent
+from typing import Any
+
+from attrs import frozen
+
+from ..ir import Cursor, Failure, Op
+
+
+@frozen
+class Report:
+    """What a check that passed has seen."""
+
+    claim: str
+    cases: int
+    fired: Mapping[str, int]
+    """For each rule, on how many of the cases it fired and the claim was put to the test."""
+    set_aside: int
+    """On how many cases something diverged or was undefined."""
+    seed: int
+
+    def __str__(self) -> str:
+        counts = ", ".join(f"{name} on {count}" for name, count in self.fired.items())
+        aside = f", {self.set_aside} set aside" if self.set_aside else ""
+        return f"{self.claim}: {self.cases} cases{aside}; fired: {counts} (seed={self.seed})"
+
+
+class Counterexample(AssertionError):
+    """A claim is false. `input` is the shrunk program; `details` has the message's other lines."""
+
+    def __init__(self, claim: str, input: Any, details: Mapping[str, Any], seed: int) -> None:
+        super().__init__(claim, input, details, seed)
+        self.claim, self.input, self.details, self.seed = claim, input, details, seed
+
+    def __str__(self) -> str:
+        lines = [f"it is false that {self.claim} (seed={self.seed})"]
+        for name, value in {"input": self.input, **self.details}.items():
+            text = _show(value).rstrip()
+            lines.append(f"{name}:\n{indent(text, '  ')}" if "\n" in text else f"{name}: {text}")
+        return "\n  ".join("\n".join(lines).splitlines())
+
+
+class Vacuous(AssertionError):
+    """A check found nothing wrong, but never put its claim to the test."""
+
+
+class Undefined(Exception):
+    """For an evaluator to raise when a program has no meaning, as on division by zero."""
+
+
+def _show(value: Any) -> str:
+    if isinstance(value, Failure):
+        return "fails"
+    if isinstance(value, Cursor):
+        return repr(value.root)
+    return str(value) if isinstance(value, Op | str) else repr(value)

@@ -1,0 +1,188 @@
+"""Valid SSA programs.
+
+A term is an expression, and equal subterms become one value. A variable is a position among the
+values in scope, so a subterm is valid wherever it is put.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import product
+from typing import Any
+
+from ..dialects import arith, func, scf
+from ..ir import Argument, BlockDraft, Draft, IRError, Op, Type, build
+from ..ir.attributes import as_type, i1, index
+from ..ir.kit.builder import Builder
+from ..ir.kit.enums import Enum, Flags
+from ..ir.kit.fields import REQUIRED, Arity, OperandField, Property, Span, Typed
+from ..ir.ssa.registry import definition
+from .generator import Generator
+from .literals import numbers
+from .terms import Data, Form, Sort, Term
+
+TYPES = ("i32", "i8", "i1", "i64", "index", "f32", "f64")
+_ARITH = """addi subi muli andi ori xori shli shrsi shrui divsi divui remsi remui ceildivsi
+    ceildivui floordivsi minsi maxsi minui maxui cmpi select extsi extui trunci index_cast
+    negf addf subf mulf divf minimumf maximumf cmpf extf truncf sitofp uitofp fptosi fptoui"""
+OPS = (*(f"arith.{name}" for name in _ARITH.split()), "scf.if", "scf.for")
+
+_POSITIONS = Data((0, 1, 2), lambda n: n if type(n) is int and 0 <= n <= 2 else None)
+_BOUNDS = {"lower": (0, 1, 2, -1), "upper": (0, 1, 2, 3, 4, 5, 7, 8), "step": (1, 2, 3)}
+
+
+def programs(
+    ops: Iterable[Any] | None = None,
+    types: Iterable[Type | str] = TYPES,
+    *,
+    flags: bool = False,
+    depth: int = 4,
+) -> Generator:
+    """Modules of one function, `@main`, made of constants and `ops`, over scalars of `types`.
+
+    An op is given by its name or its class. It may be `scf.for`, `scf.if`, or any defined op that
+    has single operands and results, and needs no property but an enum. With `flags`, ops may
+    carry those that they can, such as `nsw`. Loops are short.
+    """
+    if isinstance(ops, str) or isinstance(types, str):
+        raise TypeError("programs() takes a list of ops and a list of types")
+    chosen = tuple(dict.fromkeys(map(as_type, types)))
+    if not chosen:
+        raise ValueError("programs() needs at least one type")
+    forms: dict[Sort, list[Form]] = {
+        type_: [
+            Form("variable", (), type_, _POSITIONS),
+            Form("arith.constant", (), type_, numbers(type_)),
+        ]
+        for type_ in (*chosen, i1)
+    }
+    for name in OPS if ops is None else [getattr(op, "op_name", op) for op in ops]:
+        found = _forms(name, chosen, flags)
+        if not found and ops is not None and name != "arith.constant":
+            raise ValueError(f"'{name}' cannot be made of the types {', '.join(map(str, chosen))}")
+        for type_, form in found:
+            forms[type_].append(form)
+    for bound, values in _BOUNDS.items():
+        forms[bound] = [Form("arith.constant", (), index, Data(values))]
+    # The meaning is how many of the parts are returned. The others are dead code.
+    shapes = [(1, 1)] * 6 + [(2, 2), (2, 1)]
+    results = [t for t in (*chosen, i1) if t in chosen or len(forms[t]) > 2]
+    forms["function"] = [
+        Form("func.func", (type_,) * count, returned, variant=(count, returned), depth=0)
+        for count, returned in shapes
+        for type_ in dict.fromkeys(results)
+    ]
+    return Generator("programs()", "function", forms, depth, _module)
+
+
+@cache
+def _forms(name: str, types: tuple[Type, ...], flags: bool) -> list[tuple[Type, Form]]:
+    """Each way to use an op, with the type that it gives."""
+    if name == "scf.if":
+        return [(t, Form(name, (i1, t, t))) for t in types]
+    if name == "scf.for":
+        return [(t, Form(name, (*_BOUNDS, *[t] * 2 * n), variant=n)) for t in types for n in (1, 2)]
+    if name == "arith.constant":
+        return []
+    known = definition(name) if isinstance(name, str) else None
+    if known is None:
+        raise ValueError(f"there is no definition of an op {name!r}")
+    builder, found = Builder(known._schema), []
+    fields = builder.parameters
+    for choice in product(*(_choices(name, field, types, flags) for field in fields)):
+        draft = Draft.__new__(Draft)
+        try:
+            builder.build(draft, {field.name: value for field, value in zip(fields, choice)})
+        except IRError:
+            continue
+        parts = tuple(operand.type for operand in draft.operands)
+        for position, type_ in enumerate(draft.head.types):
+            if type_ in (*types, i1):
+                variant = (draft.head.properties, position)
+                found.append((type_, Form(name, parts, (draft.head, position), variant=variant)))
+    return found
+
+
+def _choices(name: str, field: Any, types: Sequence[Type], flags: bool) -> Sequence[Any]:
+    if isinstance(field, Typed) and field.arity is Arity.ONE:
+        fitting = [t for t in types if field.constraint.accepts(t)] or [i1]
+        return list(map(Argument, fitting)) if isinstance(field, OperandField) else fitting
+    if isinstance(field, Property) and isinstance(field.kind, Flags) and flags:
+        return [(), *field.kind.flags]
+    if isinstance(field, Property | Span) and field.default is not REQUIRED:
+        return [field.default]
+    if isinstance(field, Property) and isinstance(field.kind, Enum):
+        return field.kind.cases
+    raise ValueError(f"programs() cannot make up the {field} of '{name}'")
+
+
+def _module(term: Term) -> Op:
+    arguments: dict[tuple[Type, int], Argument] = {}
+    body = _Block(arguments, (), {})
+    values = [body.value(part) for part in term.parts][: term.form.meaning]
+    block = BlockDraft([*body.ops, func.return_(values)], arguments.values())
+    main = func.func("main", [each.type for each in block.arguments], body=block)
+    return build(Draft("builtin.module", regions=[BlockDraft([main])]))
+
+
+class _Block:
+    """A block in the making."""
+
+    def __init__(
+        self,
+        arguments: dict[tuple[Type, int], Argument],
+        variables: tuple[Argument, ...],
+        made: dict[Any, Draft],
+    ) -> None:
+        self.arguments = arguments  # the function's, which are added as they are needed
+        self.variables = variables  # those of the loops around, innermost first
+        self.made = made
+        self.ops: list[Draft] = []
+        self.nests: list[tuple[Term, Draft]] = []
+
+    def value(self, term: Term) -> Any:
+        form = term.form
+        if form.name == "variable":
+            near = [each for each in self.variables if each.type is form.meaning]
+            if term.value < len(near):
+                return near[term.value]
+            key = (form.meaning, term.value - len(near))
+            return self.arguments.setdefault(key, Argument(form.meaning))
+        if form.name in ("scf.if", "scf.for"):
+            draft = next((made for seen, made in self.nests if seen.same(term)), None)
+            if draft is None:
+                draft = self.branch(*term.parts) if form.name == "scf.if" else self.loop(term)
+                self.nests.append((term, draft))
+                self.ops.append(draft)
+            return draft.results[0]
+        head, position = (
+            (arith.constant(term.value, form.meaning).head, 0) if form.data else form.meaning
+        )
+        operands = tuple(map(self.value, term.parts))
+        if (head, operands) not in self.made:
+            self.made[head, operands] = Draft.__new__(Draft)._fill(head, operands)
+            self.ops.append(self.made[head, operands])
+        return self.made[head, operands].results[position]
+
+    def branch(self, condition: Term, then: Term, otherwise: Term) -> Draft:
+        return scf.if_(self.value(condition), self.inner([then]), self.inner([otherwise]))
+
+    def loop(self, term: Term) -> Draft:
+        count = (len(term.parts) - 3) // 2
+        lower, upper, step, *inits = map(self.value, term.parts[:-count])
+        arguments = (Argument(index), *(Argument(init.type) for init in inits))
+        return scf.for_(lower, upper, step, inits, body=self.inner(term.parts[-count:], arguments))
+
+    def inner(self, terms: Sequence[Term], arguments: tuple[Argument, ...] = ()) -> BlockDraft:
+        block = _Block(self.arguments, arguments + self.variables, dict(self.made))
+        values = [block.value(term) for term in terms]
+        return BlockDraft([*block.ops, scf.yield_(values)], arguments)
+
+
+def parameters(module: Op) -> Iterator[Type]:
+    """The types of the arguments of the first function that has a body."""
+    for op in module.walk():
+        if op.name == "func.func" and op.regions[0].blocks:
+            return (argument.type for argument in op.regions[0].blocks[0].arguments)
+    return iter(())

@@ -1,0 +1,128 @@
+"""Growing inputs that rules match.
+
+An input is kept when it takes a rule's code a new way. Most later inputs are variations on those
+kept, so a deep pattern is met one piece at a time, and then explored.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from random import Random
+from typing import Any
+
+from ..ir import Handle
+from .clues import Clues
+from .generator import Generator
+from .literals import neighbours
+from .terms import Form, Sort, Term, pick
+
+_LARGEST = 60
+_KEPT = 12
+
+
+class Steering:
+    def __init__(self, generator: Generator, clues: Clues, random: Random) -> None:
+        self.generator, self.clues, self.dice = generator, clues, random.randrange
+        names = {form.name for forms in generator.forms.values() for form in forms}
+        self.liked = {name for name in names if clues.mention(name)}
+        self.hints: Sequence[Any] = clues.constants
+        self.kept: dict[Hashable, list[Term]] = {}
+        self.hits: list[list[Term]] = []
+        self.misses: list[list[Term]] = []
+        self.visits: dict[int, int] = {}
+
+    def propose(self) -> Term:
+        dice, generator = self.dice, self.generator
+        self.hints = self.clues.constants
+        ways = self.hits if self.hits and dice(3) else self.misses or self.hits
+        if ways and dice(5):
+            # A way that inputs seldom take has the most left to show.
+            kept = min((pick(dice, ways) for _ in range(3)), key=lambda way: self.visits[id(way)])
+            term = pick(dice, kept)
+            for _ in range(pick(dice, (1, 1, 1, 2, 3))):
+                term = self.vary(term)
+            if term.size() <= _LARGEST:
+                return term
+        return self.grow(generator.root, min(generator.depth, 1 + dice(generator.depth + 1)))
+
+    def learn(self, term: Term, start: Handle) -> None:
+        size = term.size()
+        for way in dict.fromkeys(self.clues.ways(start)):
+            if way not in self.kept:
+                self.kept[way] = []
+                (self.hits if way[1] else self.misses).append(self.kept[way])
+            kept = self.kept[way]
+            self.visits[id(kept)] = self.visits.get(id(kept), 0) + 1
+            if len(kept) < _KEPT:
+                kept.append(term)
+            elif size <= kept[slot := self.dice(_KEPT)].size() + self.dice(2):
+                kept[slot] = term  # in a small input, a change is likely to be one that matters
+
+    def grow(self, sort: Sort, depth: float, liked: bool = True) -> Term:
+        form = self.generator.choose(sort, depth, self.dice, self.liked if liked else ())
+        parts: list[Term] = []
+        for wanted in form.parts:
+            twins = [part for part in parts if self.fits(part, wanted)]
+            repeats = twins and not self.dice(5)
+            parts.append(twins[-1] if repeats else self.grow(wanted, depth - form.depth, liked))
+        return Term(form, tuple(parts), form.data and form.data.draw(self.dice, self.hints))
+
+    def fits(self, term: Term, sort: Sort) -> bool:
+        return term.form in self.generator.members[sort]
+
+    def vary(self, term: Term) -> Term:
+        dice, generator = self.dice, self.generator
+        places = list(term.places(generator.root))
+        literals = [place for place in places if place[2].form.data]
+        nearby = [near for _, _, each in literals for near in neighbours(each.value)]
+        self.hints = nearby if dice(2) else self.clues.constants
+        move = dice(10)
+        path, sort, old = pick(dice, literals if move < 3 and literals else places)
+        if move < 3 and old.form.data:
+            new = old._replace(value=old.form.data.draw(dice, self.hints))
+        elif move < 5:  # a repeat of another subterm, as in x - x
+            new = pick(dice, [each for _, _, each in places if self.fits(each, sort)])
+        elif move == 5:  # the same, in other types
+            path, old = (), term
+            kin = [form for form in generator.forms[generator.root] if form.name == old.form.name]
+            new = self.recast(old, pick(dice, kin))
+        elif move == 6:  # another form around the same parts
+            kin = [form for form in generator.forms[sort] if form.name == old.form.name]
+            other = generator.choose(sort, len(old.parts), dice, self.liked)
+            new = self.recast(old, pick(dice, kin) if len(kin) > 1 and dice(2) else other)
+        else:
+            new = self.grow(sort, dice(3), liked=dice(4) > 0)
+            inner = [at for at, wanted, _ in new.places(sort) if at and self.fits(old, wanted)]
+            if move == 7 and inner:  # a new context for it
+                new = new.put(pick(dice, inner), old)
+        return replace_all(generator, term, old, new) if dice(2) else term.put(path, new)
+
+    def recast(self, term: Term, form: Form) -> Term:
+        """A term of `form` that is as much like `term` as can be."""
+        if form.data:
+            value = form.data.admit(term.value)
+            return Term(form, (), form.data.draw(self.dice, self.hints) if value is None else value)
+        parts: list[Term] = []
+        for old, sort in zip(term.parts, form.parts):
+            kin = [
+                other
+                for other in self.generator.forms[sort]
+                if other.name == old.form.name and other.variant == old.form.variant
+            ]
+            twins = [new for was, new in zip(term.parts, parts) if was.same(old)]
+            if twins and self.fits(twins[0], sort):
+                parts.append(twins[0])
+            elif self.fits(old, sort):
+                parts.append(old)
+            else:
+                parts.append(self.recast(old, pick(self.dice, kin)) if kin else self.grow(sort, 0))
+        parts += [self.grow(sort, 1) for sort in form.parts[len(parts) :]]
+        return Term(form, tuple(parts))
+
+
+def replace_all(generator: Generator, term: Term, old: Term, new: Term) -> Term:
+    """Change each occurrence of `old` together, so that what was repeated still is."""
+    for path, sort, each in list(term.places(generator.root)):
+        if each.same(old) and new.form in generator.members[sort]:
+            term = term.put(path, new)
+    return term
