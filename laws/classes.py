@@ -76,7 +76,9 @@ class _Reader:
     def alternatives(self, hint: Any, owner: type | None, where: str) -> Iterator[Any]:
         inner: Any
         if isinstance(hint, str | ForwardRef):
-            inner = [self.resolve(getattr(hint, "__forward_arg__", hint), owner, where)]
+            inner = [
+                self.resolve(hint if isinstance(hint, str) else hint.__forward_arg__, owner, where)
+            ]
         elif get_origin(hint) is Annotated:
             inner = get_args(hint)[:1]
         elif hint in self.overrides:

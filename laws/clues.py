@@ -6,13 +6,21 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from types import CodeType, FrameType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..ir import Failure, Handle
 from ..strategies import Rule, Strategy
 from .literals import neighbours
 
 _ENGINE = ("stratagem.ir", "stratagem.strategies", "stratagem.drivers")
+
+
+class Way(NamedTuple):
+    """How one try of a rule went."""
+
+    rule: int
+    matched: bool
+    ran: frozenset[tuple[int, int]]
 
 
 class Clues:
@@ -73,7 +81,7 @@ class Clues:
         short = name.rpartition(".")[2]
         return not self.words.isdisjoint((name, short, f"{short}_"))
 
-    def ways(self, start: Handle) -> list[tuple[int, bool, frozenset[tuple[int, int]]]]:
+    def ways(self, start: Handle) -> list[Way]:
         """For each try of a rule: which it was, whether it matched, and the instructions it ran.
 
         Instructions tell how much of a nested pattern matched, where lines would not.
@@ -106,5 +114,5 @@ class Clues:
                     finally:
                         sys.settrace(outer)
                     matched = outcome is not None and not isinstance(outcome, Failure)
-                    found.append((number, matched, frozenset(ran)))
+                    found.append(Way(number, matched, frozenset(ran)))
         return found

@@ -17,7 +17,7 @@ from .shrinking import shrink
 from .steering import Steering
 from .terms import Term
 
-_PATIENCE = 5
+_PATIENCE = 10
 """A search goes on for so many times its cases while it has seen too little."""
 
 
@@ -114,7 +114,7 @@ def search(
     done = set_aside = 0
     reasons: set[str] = set()
     least = min if every_rule else sum
-    while done < cases or (done < _PATIENCE * cases and least(fired.values()) <= cases // 20):
+    while done < cases or (done < _PATIENCE * cases and least(fired.values()) <= cases // 5):
         terms = [steering.propose()]
         terms += [other.grow(other.generator.root, other.dice(5) - 2) for other in others]
         trial, refuted = attempt(terms, salt := random.getrandbits(32))

@@ -6,18 +6,19 @@ kept, so a deep pattern is met one piece at a time, and then explored.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
 from ..ir import Handle
-from .clues import Clues
+from .clues import Clues, Way
 from .generator import Generator
 from .literals import neighbours
 from .terms import Form, Sort, Term, pick
 
 _LARGEST = 60
-_KEPT = 12
+_KEPT = 6
 
 
 class Steering:
@@ -26,36 +27,43 @@ class Steering:
         names = {form.name for forms in generator.forms.values() for form in forms}
         self.liked = {name for name in names if clues.mention(name)}
         self.hints: Sequence[Any] = clues.constants
-        self.kept: dict[Hashable, list[Term]] = {}
-        self.hits: list[list[Term]] = []
-        self.misses: list[list[Term]] = []
-        self.visits: dict[int, int] = {}
+        self.kept: dict[Way, list[Term]] = {}
+        self.ways: dict[int, list[Way]] = {}
+        self.visits: Counter[Way] = Counter()
+        self.matches: Counter[int] = Counter()
 
     def propose(self) -> Term:
         dice, generator = self.dice, self.generator
         self.hints = self.clues.constants
-        ways = self.hits if self.hits and dice(3) else self.misses or self.hits
-        if ways and dice(5):
-            # A way that inputs seldom take has the most left to show.
-            kept = min((pick(dice, ways) for _ in range(3)), key=lambda way: self.visits[id(way)])
-            term = pick(dice, kept)
+        if self.kept and dice(6):
+            term = pick(dice, self.kept[self.promising()])
             for _ in range(pick(dice, (1, 1, 1, 2, 3))):
                 term = self.vary(term)
             if term.size() <= _LARGEST:
                 return term
         return self.grow(generator.root, min(generator.depth, 1 + dice(generator.depth + 1)))
 
+    def promising(self) -> Way:
+        """Mostly a rare match of a rule that seldom fires, or the miss that got furthest."""
+        dice, rules = self.dice, list(self.ways)
+        ways = self.ways[min(pick(dice, rules), pick(dice, rules), key=self.matches.__getitem__)]
+        hits = [way for way in ways if way.matched]
+        if hits and dice(4):
+            return min(pick(dice, hits), pick(dice, hits), key=self.visits.__getitem__)
+        if dice(4):
+            return max((pick(dice, ways) for _ in range(2 * len(ways))), key=lambda w: len(w.ran))
+        return pick(dice, ways)
+
     def learn(self, term: Term, start: Handle) -> None:
         size = term.size()
         for way in dict.fromkeys(self.clues.ways(start)):
             if way not in self.kept:
-                self.kept[way] = []
-                (self.hits if way[1] else self.misses).append(self.kept[way])
-            kept = self.kept[way]
-            self.visits[id(kept)] = self.visits.get(id(kept), 0) + 1
-            if len(kept) < _KEPT:
-                kept.append(term)
-            elif size <= kept[slot := self.dice(_KEPT)].size() + self.dice(2):
+                self.kept[way] = [term] * _KEPT
+                self.ways.setdefault(way.rule, []).append(way)
+            self.visits[way] += 1
+            self.matches[way.rule] += way.matched
+            kept, slot = self.kept[way], self.dice(_KEPT)
+            if size <= kept[slot].size() + (not self.dice(4)):
                 kept[slot] = term  # in a small input, a change is likely to be one that matters
 
     def grow(self, sort: Sort, depth: float, liked: bool = True) -> Term:

@@ -65,6 +65,7 @@ def test_links_lead_somewhere(page):
         ("simplify_tree", "Mul(lhs=Num(value=5), rhs=Var(name='x'))"),
         ("python_source", "return 'none' if found is None else found"),
         ("sympy_rules", "log(a) + log(b)"),
+        ("check_laws", "it is false that divide_twice keeps meaning"),
         ("peephole", "%scaled = arith.shli %x, %0 : i32"),
     ],
 )
