@@ -39,6 +39,8 @@ def check_equation(
 
     def test(trial: Trial) -> None:
         sides = _sides(equation, *trial.strategies)
+        # Two failures agree, but that shows nothing unless failure is what is claimed.
+        telling = fail in sides
         for place in trial.start.walk():
             left = trial.run(sides[0], place, max_steps)
             right = None if left is None else trial.run(sides[1], place, max_steps)
@@ -48,10 +50,10 @@ def check_equation(
                 details = dict(zip(names, trial.strategies))
                 start = {} if place == trial.start else {"starting at": place._describe()}
                 raise Refuted(details | start | difference)
-            # Two failures agree, but that shows nothing unless failure is what is claimed.
-            if (left or fail in sides) and not trial.tested:
-                trial.tested = {str(fired) for fired, _, _ in trial.rewrites(given, max_steps)}
-        if not left and not trial.tested and not trial.aside:
+            telling = telling or bool(left)
+        if telling:
+            trial.tested = {str(fired) for fired, _, _ in trial.rewrites(given, max_steps)}
+        else:
             trial.idle = "failed on both sides"
 
     variables = [strategies(given)] * len(names)

@@ -66,6 +66,15 @@ class Generator(st.SearchStrategy[Any]):
         parts = tuple(self.smallest(self.forms[sort][0]) for sort in form.parts)
         return Term(form, parts, form.data.usual[0] if form.data else None)
 
+    def around(self, term: Term) -> Term | None:
+        """A subterm as a whole input, which may need something around it."""
+        if term.form in self.members[self.root]:
+            return term
+        for form in self.forms[self.root]:
+            if len(form.parts) == 1 and term.form in self.members[form.parts[0]]:
+                return Term(form, (term,))
+        return None
+
     def do_draw(self, data: Any) -> Any:
         return self.build(data.draw(_Terms(self, self.root, self.depth)))
 

@@ -28,7 +28,7 @@ def check_meaning(
     evaluate: Judge | None = None,
     *,
     variables: type | Inputs = int,
-    cases: int = 1000,
+    cases: int = 3000,
     seed: int = 0,
 ) -> Report:
     """Check that each rule, wherever it fires, leaves the value of the whole program as it was.

@@ -46,10 +46,8 @@ def _replacements(generator: Generator, sort: Sort, old: Term, is_root: bool) ->
     for _, _, inner in list(old.places(sort))[1:]:
         if inner.form in members[sort]:
             yield inner
-        elif is_root:  # a part of another sort needs something around it
-            around = (f for f in forms if len(f.parts) == 1 and inner.form in members[f.parts[0]])
-            if form := next(around, None):
-                yield Term(form, (inner,))
+        elif is_root and (whole := generator.around(inner)):
+            yield whole
     for index in range(len(old.parts)):  # one item fewer
         sorts = old.form.parts[:index] + old.form.parts[index + 1 :]
         if form := next((f for f in forms if f.name == old.form.name and f.parts == sorts), None):

@@ -11,13 +11,13 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-from ..ir import Handle
+from ..ir import Cursor, Handle
 from .clues import Clues, Way
 from .generator import Generator
 from .literals import neighbours
-from .terms import Form, Sort, Term, pick
+from .terms import Form, Path, Sort, Term, pick
 
-_LARGEST = 60
+_LARGEST = 40
 _KEPT = 6
 
 
@@ -58,13 +58,35 @@ class Steering:
         size = term.size()
         for way in dict.fromkeys(self.clues.ways(start)):
             if way not in self.kept:
-                self.kept[way] = [term] * _KEPT
+                self.kept[way] = [self.trim(term, way)] * _KEPT
                 self.ways.setdefault(way.rule, []).append(way)
             self.visits[way] += 1
             self.matches[way.rule] += way.matched
             kept, slot = self.kept[way], self.dice(_KEPT)
-            if size <= kept[slot].size() + (not self.dice(4)):
+            if size <= min(each.size() for each in kept) + 2 * self.dice(2):
                 kept[slot] = term  # in a small input, a change is likely to be one that matters
+
+    def trim(self, term: Term, way: Way) -> Term:
+        """`term` without the subterms that have no part in its going that way."""
+        generator = self.generator
+
+        def goes(smaller: Term) -> bool:
+            made = generator.build(smaller)
+            return way in self.clues.ways(made if isinstance(made, Handle) else Cursor(made))
+
+        for _, _, inner in sorted(term.places(generator.root), key=lambda at: at[2].size())[:-1]:
+            whole = generator.around(inner) if inner.parts else None
+            if whole and goes(whole):
+                term = whole
+                break
+        cut: list[Path] = []
+        for path, sort, old in list(term.places(generator.root))[1:]:
+            if old.size() > 2 and not any(path[: len(above)] == above for above in cut):
+                smaller = term.put(path, self.grow(sort, 0))
+                if goes(smaller):
+                    term = smaller
+                    cut.append(path)
+        return term
 
     def grow(self, sort: Sort, depth: float, liked: bool = True) -> Term:
         form = self.generator.choose(sort, depth, self.dice, self.liked if liked else ())
@@ -84,9 +106,16 @@ class Steering:
         literals = [place for place in places if place[2].form.data]
         nearby = [near for _, _, each in literals for near in neighbours(each.value)]
         self.hints = nearby if dice(2) else self.clues.constants
-        move = dice(10)
-        path, sort, old = pick(dice, literals if move < 3 and literals else places)
-        if move < 3 and old.form.data:
+        move = dice(12)
+        # A mere wrapper, such as the function around an expression, is changed only by move 5.
+        open_ = [place for place in places if place[2].form.depth]
+        ops = [place for place in open_ if place[2].form.variant is not None]
+        path, sort, old = pick(dice, (literals if move < 3 else ops if move > 9 else ()) or open_)
+        if move > 9 and ops:  # the same op, with another predicate or other operand types
+            kin = [form for form in generator.forms[sort] if form.name == old.form.name]
+            alike = [form for form in kin if form.parts == old.form.parts and form is not old.form]
+            new = self.recast(old, pick(dice, alike or kin))
+        elif move < 3 and old.form.data:
             new = old._replace(value=old.form.data.draw(dice, self.hints))
         elif move < 5:  # a repeat of another subterm, as in x - x
             new = pick(dice, [each for _, _, each in places if self.fits(each, sort)])
@@ -99,7 +128,7 @@ class Steering:
             other = generator.choose(sort, len(old.parts), dice, self.liked)
             new = self.recast(old, pick(dice, kin) if len(kin) > 1 and dice(2) else other)
         else:
-            new = self.grow(sort, dice(3), liked=dice(4) > 0)
+            new = self.grow(sort, pick(dice, (0, 1, 1, 2)), liked=dice(4) > 0)
             inner = [at for at, wanted, _ in new.places(sort) if at and self.fits(old, wanted)]
             if move == 7 and inner:  # a new context for it
                 new = new.put(pick(dice, inner), old)

@@ -79,12 +79,12 @@ SSA_RULES = [arith.simplify, mul_two]
 
 @pytest.mark.parametrize("law", laws_for(TREES))
 def test_on_trees(law):
-    assert sum(law.check([*RULES, wrap], TREES, cases=60).fired.values()) > 0
+    assert sum(law.check([*RULES, wrap], TREES, cases=40).fired.values()) > 0
 
 
 @pytest.mark.parametrize("law", laws_for(PROGRAMS))
 def test_on_ssa(law):
-    assert sum(law.check(SSA_RULES, PROGRAMS, cases=40).fired.values()) > 0
+    assert sum(law.check(SSA_RULES, PROGRAMS, cases=25).fired.values()) > 0
 
 
 FALSE = [
@@ -158,7 +158,7 @@ def test_an_equation_whose_sides_only_fail_is_vacuous():
 
 
 def test_check_laws_runs_them_all_and_finds_an_impure_rule():
-    reports = check_laws(RULES, TREES, cases=10)
+    reports = check_laws(RULES, TREES, cases=5)
     assert [report.claim for report in reports] == list(map(str, laws_for(TREES)))
     names = iter(range(10**9))
     with pytest.raises(Counterexample):

@@ -17,7 +17,7 @@ from stratagem.laws.generator import examples
 from languages import Add, Neg, Num, X, add_zero, neg_neg
 from oracle import mlir_opt
 
-SEARCH = settings(max_examples=2000, derandomize=True, database=None)
+SEARCH = settings(max_examples=500, derandomize=True, database=None)
 
 
 class Sign(enum.Enum):

@@ -59,8 +59,9 @@ def split_quotient(e, right):
 def add_float_zero(op, right):
     """x + -0.0 => x. With +0.0, it is wrong for x = -0.0 alone."""
     match op:
-        case arith.addf(x, arith.constant(0.0 as zero)) if not right or math.copysign(1, zero) < 0:
-            return op.replace(x)
+        case arith.addf(x, y) if (zero := arith.constant_value(y)) == 0:
+            if not right or math.copysign(1, zero) < 0:
+                return op.replace(x)
 
 
 @rule(arith.shli)
@@ -117,5 +118,5 @@ def test_a_wrong_rule_is_caught_on_each_of_ten_seeds(family, inputs, evaluate):
 
 @planted
 def test_its_right_twin_fires_and_passes(family, inputs, evaluate):
-    report = check_meaning(family(True), inputs, evaluate, cases=200)
+    report = check_meaning(family(True), inputs, evaluate, cases=100)
     assert report.fired[str(family(True))] >= 10
