@@ -19,7 +19,7 @@ from .search import Refuted, Trial, search
 from .ssa import parameters
 from .terms import Data
 
-_ROUNDS = 10
+_ROUNDS = 12
 
 
 def check_meaning(
@@ -90,6 +90,8 @@ def _arguments(program: Any, values: Data, turn: int, random: Random, hints: Seq
     def draw(data: Data) -> Any:
         if turn < 3:  # so that a counterexample has plain values if it can
             return data.usual[turn % len(data.usual)]
+        if turn < 6:  # the edge values come last
+            return random.choice(data.usual[-3:])
         return data.draw(random.randrange, hints)
 
     if isinstance(program, Op):

@@ -119,6 +119,8 @@ class Steering:
             new = old._replace(value=old.form.data.draw(dice, self.hints))
         elif move < 5:  # a repeat of another subterm, as in x - x
             new = pick(dice, [each for _, _, each in places if self.fits(each, sort)])
+        elif move == 8 and old.form.data:  # a variable for a constant, or the reverse
+            new = self.grow(sort, 0, liked=False)
         elif move == 5:  # the same, in other types
             path, old = (), term
             kin = [form for form in generator.forms[generator.root] if form.name == old.form.name]

@@ -110,7 +110,8 @@ planted = pytest.mark.parametrize(
 
 
 @planted
-def test_a_wrong_rule_is_caught_on_each_of_ten_seeds(family, inputs, evaluate):
+def test_a_wrong_rule_is_caught_on_each_of_ten_seeds(family, inputs, evaluate, monkeypatch):
+    monkeypatch.setattr("stratagem.laws.shrinking._TRIES", 0)  # only finding is at issue here
     for seed in range(10):
         with pytest.raises(Counterexample):
             check_meaning(family(False), inputs, evaluate, seed=seed)
