@@ -114,7 +114,7 @@ def search(
     done = set_aside = 0
     reasons: set[str] = set()
     least = min if every_rule else sum
-    while done < cases or (done < _PATIENCE * cases and least(fired.values()) <= cases // 5):
+    while done < cases or (done < _PATIENCE * cases and least(fired.values()) <= cases // 3):
         terms = [steering.propose()]
         terms += [other.grow(other.generator.root, other.dice(5) - 2) for other in others]
         trial, refuted = attempt(terms, salt := random.getrandbits(32))
