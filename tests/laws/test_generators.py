@@ -108,6 +108,7 @@ def test_bad_input(make, message):
 
 def test_mlir_opt_accepts_programs():
     sample = examples(programs(), 80) + examples(programs(flags=True, depth=3), 40)
+    sample += examples(programs(["arith.cmpi", "arith.cmpf", "arith.select"], ["i8", "f32"]), 20)
     text = mlir_opt("\n// -----\n".join(map(str, sample)), "--split-input-file")
     for expected in ("scf.for", "scf.if", "i8", "f32", "arith.cmp", "fastmath<"):
         assert expected in text
