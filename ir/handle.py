@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
@@ -31,6 +32,8 @@ class Handle:
 
     _patience: ClassVar[int]
     """How many rewrites of a small program of this kind take a few seconds."""
+    _stride: ClassVar[int] = sys.maxsize
+    """The most rewrites to allow between two looks at how a run is going."""
 
     def __bool__(self) -> Literal[True]:
         return True
@@ -114,6 +117,11 @@ class Handle:
     def _confine(self, later: Any) -> Handle:
         """`later` if it is at or below this place, and otherwise this place in its version."""
 
+    def _keep(self, later: Any) -> Handle:
+        """`_confine`, for the result of a strategy that ran below here and may have moved away."""
+        found: Handle = later
+        return found
+
     @abstractmethod
     def _in(self, version: Any) -> Self:
         """This place in a version that differs only in its labels and audience."""
@@ -142,9 +150,17 @@ class Handle:
     def _size(self, enough: int) -> int:
         """Roughly how many places the program has. If they must be counted, stop at `enough`."""
 
-    def _bulk(self, enough: int) -> int:
-        """`_size`, with a node that is in several places counted once."""
-        return self._size(enough)
+    @abstractmethod
+    def _bulk(self) -> int:
+        """How many nodes the program has, with one that is in several places counted once."""
+
+    def _has_outgrown(self, limit: int) -> bool:
+        """Does the program take up more than so many nodes?"""
+        return self._bulk() > limit
+
+    def _is_too_deep(self, start: Any) -> bool:
+        """Is this place nested far deeper than is usual, or than any in the program of `start`?"""
+        return False
 
     @abstractmethod
     def _sweep(self, admits: Callable[[Key], bool], post_order: bool, local: bool) -> Sweep:

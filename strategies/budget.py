@@ -35,6 +35,7 @@ class Budget:
     - rewrites: what takes a few seconds (`Handle._patience`), plus 50 n
     - work: 2 million, plus 200 for each rewrite, plus 4 n², since rescanning is honest too
     - the size of the program: 10 times the patience, plus 50 n
+    - nesting, where each edit pays for it: see `Handle._is_too_deep`
     - strategies waiting on each other: 500,000 plus 50 n
     """
 
@@ -68,10 +69,12 @@ class Budget:
             self.give_up(f"it is still going after {rewrites:,} rewrites", here)
         if self.work > work or self.depth > 500_000 + 50 * size:
             self.give_up(f"it has done {self.work:,} steps of work and is no nearer an end", here)
-        if size != enough and here._bulk(nodes) >= nodes:
+        if size != enough and here._has_outgrown(nodes):
             self.give_up(f"the program has grown from {size:,} nodes to over {nodes:,}", here)
+        if here._is_too_deep(self.start):
+            self.give_up("the program nests ever deeper", here)
         self.wary = self.fired > 4 * size + 200
-        self.next_fired = min(2 * self.fired + 64, rewrites)
+        self.next_fired = min(self.fired + min(self.fired + 64, here._stride), rewrites)
         self.next_work = min(self.work + self.work // 2 + 100_000, work + 100_000)
 
     def give_up(self, why: str, here: Handle, advise: bool = True) -> NoReturn:
@@ -93,11 +96,11 @@ class Budget:
 class Laps:
     """Notices a loop that comes back to a program it has had before, and so cannot end."""
 
-    __slots__ = ("budget", "count", "mark", "next_mark", "window")
+    __slots__ = ("budget", "bulk", "count", "mark", "next_mark", "window")
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self.count = self.window = self.next_mark = 0
+        self.bulk = self.count = self.window = self.next_mark = 0
         self.mark: Any = None
 
     def add(self, here: Handle) -> None:
@@ -105,7 +108,9 @@ class Laps:
             return
         self.count += 1
         if self.count > self.next_mark:  # comparing is dear, so it is done in ever rarer bursts
-            self.mark, self.window, self.next_mark = here.root, 24, 4 * self.count + 24
+            before, self.bulk = self.bulk, here._bulk()
+            self.mark, self.next_mark = here.root, 4 * self.count + 24
+            self.window = 24 if self.bulk < before + 200 else 0  # not while it is growing
         elif self.window:
             self.window -= 1
             if equivalent(self.mark, here.root):

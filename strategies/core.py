@@ -124,6 +124,10 @@ class Strategy:
     def __repr__(self) -> str:
         return str(self._expression)
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """IPython and Hypothesis would otherwise list the attrs fields."""
+        printer.text(repr(self))
+
     def __eq__(self, other: object) -> bool:
         return self is other or (
             isinstance(other, Strategy)

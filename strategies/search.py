@@ -59,7 +59,7 @@ def _search(inner: Strategy, skip: int, post_order: bool) -> Strategy:
             elif not (result := (yield inner, place)):
                 misses.add(result)
             elif (found := found + 1) > skip:
-                return result
+                return here._keep(result)
         if found:
             return Failure(f"it applies at only {found} place{'s' * (found > 1)}")
         if not misses.nearest:

@@ -116,7 +116,11 @@ def _number(properties: Attribute | None) -> int | float | None:
 @lru_cache(4096, typed=True)
 def _number_head(value: float, type_: Type | str | None, sign: float = 1) -> Head:
     """`sign` is only part of the cache's key, as 0.0 == -0.0."""
-    return constant(_attribute(value, type_)).head
+    attribute: Any = _attribute(value, type_)
+    if not _SIGNLESS.accepts(attribute.type):
+        return constant(attribute).head  # which says what is wrong
+    properties = DictionaryAttr({"value": attribute})
+    return Head("arith.constant", (attribute.type,), properties, DictionaryAttr())
 
 
 def _attribute(value: Any, given: Type | str | None) -> Attribute:

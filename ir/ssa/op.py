@@ -16,7 +16,7 @@ from .naming import describe_op
 from .nodes import Head, OpNode, Tombstone
 from .patterns import Matchable
 from .registry import Traits, traits
-from .traverse import child_ops, heir, is_inside, parent_op
+from .traverse import child_ops, heir, is_inside, nested_ops, nesting, parent_op
 from .version import ROOT, Program
 
 Replacement: TypeAlias = "Operand | Iterable[Operand]"
@@ -34,6 +34,7 @@ class Op(Handle, Matchable):
     __slots__ = ("_node", "_slot")
     __match_args__ = ("name", "operands")
     _patience = 50_000
+    _stride = 256
     _version: Program
 
     def __init__(self, version: Program, slot: int) -> None:
@@ -321,12 +322,17 @@ class Op(Handle, Matchable):
         if step.previous is not mine and not step.descends_from(mine):
             raise IRError(f"{later._describe()} is in a version that is not a later one of this")
         version = later._version.plain()
+        if step is mine:  # any lens that the caller reads through must stay on
+            labels, version = version.labels, self._version
+            version = version if labels is version.labels else version.but(labels, version.audience)
         slot = heir(version.content, self._slot)
         if later._slot != slot:
             inner = later.parent if later.is_vacant else later
             if inner is not None and is_inside(version.links, inner._slot, slot):
                 slot = later._slot
         return later if slot == later._slot and version is later._version else Op(version, slot)
+
+    _keep = _confine
 
     def _in(self, version: Program) -> Op:
         return Op(version, self._slot)
@@ -368,6 +374,19 @@ class Op(Handle, Matchable):
 
     def _size(self, enough: int) -> int:
         return self._version.size
+
+    def _bulk(self) -> int:
+        return len(nested_ops(self._version.plain().node, self.root._slot))
+
+    def _has_outgrown(self, limit: int) -> bool:
+        return self._version.size > limit  # what is erased leaves a tombstone
+
+    def _is_too_deep(self, start: Op) -> bool:
+        depth, get = 0, self._version.plain().node
+        slot = 0 if self.is_vacant else self._slot
+        while slot := slot and parent_op(get, slot):
+            depth += 1
+        return depth > 1000 and depth > 2 * nesting(start._version.plain().node, start.root._slot)
 
     def _sweep(self, admits: Callable[[Key], bool], post_order: bool, local: bool) -> Sweep:
         from .sweep import sweep

@@ -46,6 +46,14 @@ def nested_ops(get: Get, op: int, post_order: bool = False) -> list[int]:
     return found
 
 
+def nesting(get: Get, op: int) -> int:
+    """How many levels of ops there are below `op`."""
+    depth, level = 0, [op]
+    while level := [child for outer in level for child in child_ops(get, outer)]:
+        depth += 1
+    return depth
+
+
 def parent_op(get: Get, op: int) -> int:
     """The op around a live op, or 0."""
     block: int = get(op).parent

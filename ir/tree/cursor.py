@@ -250,10 +250,10 @@ class Cursor(Handle):
                 stack += shape.split(value)
         return count
 
-    def _bulk(self, enough: int) -> int:
+    def _bulk(self) -> int:
         seen: dict[int, Any] = {}
         stack = [self.root]
-        while stack and len(seen) < enough:
+        while stack:
             value = stack.pop()
             if (shape := SHAPES[type(value)]) and id(value) not in seen:
                 seen[id(value)] = value
