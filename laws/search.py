@@ -114,7 +114,14 @@ def search(
     done = set_aside = 0
     reasons: set[str] = set()
     least = min if every_rule else sum
-    while done < cases or (done < _PATIENCE * cases and least(fired.values()) <= cases // 3):
+
+    def wants_more() -> bool:
+        seen = least(fired.values())
+        if not seen:  # calling a claim vacuous is a verdict too, so it takes a fair search
+            return done < _PATIENCE * max(cases, 50)
+        return done < cases or (done < _PATIENCE * cases and seen <= cases // 3)
+
+    while wants_more():
         terms = [steering.propose()]
         terms += [other.grow(other.generator.root, other.dice(5) - 2) for other in others]
         trial, refuted = attempt(terms, salt := random.getrandbits(32))

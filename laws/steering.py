@@ -7,7 +7,7 @@ kept, so a deep pattern is met one piece at a time, and then explored.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
@@ -31,10 +31,13 @@ class Steering:
         self.ways: dict[int, list[Way]] = {}
         self.visits: Counter[Way] = Counter()
         self.matches: Counter[int] = Counter()
+        self.queued: list[Term] = []
 
     def propose(self) -> Term:
         dice, generator = self.dice, self.generator
         self.hints = self.clues.constants
+        if self.queued:
+            return self.queued.pop()
         if self.kept and dice(6):
             term = pick(dice, self.kept[self.promising()])
             for _ in range(pick(dice, (1, 1, 1, 2, 3))):
@@ -60,11 +63,38 @@ class Steering:
             if way not in self.kept:
                 self.kept[way] = [self.trim(term, way)] * _KEPT
                 self.ways.setdefault(way.rule, []).append(way)
+                if way.matched:  # a rule's other cases are likely to be next to this one
+                    self.queued += self.variants(self.kept[way][0])
             self.visits[way] += 1
             self.matches[way.rule] += way.matched
             kept, slot = self.kept[way], self.dice(_KEPT)
             if size <= min(each.size() for each in kept) + 2 * self.dice(2):
                 kept[slot] = term  # in a small input, a change is likely to be one that matters
+
+    def variants(self, term: Term) -> Iterator[Term]:
+        """`term` with another predicate or flag on one op, or a variable for some constants.
+
+        A constant that is repeated may be so by chance, so each pair of places is tried too.
+        """
+        generator = self.generator
+        places = list(term.places(generator.root))
+        for path, sort, old in places:
+            if old.form.depth and old.form.variant is not None:
+                for form in self.alike(old.form, sort):
+                    yield term.put(path, old._replace(form=form))
+            for form in generator.forms[sort] if old.form.data else ():
+                if form.data and form is not old.form:
+                    yield (once := term.put(path, new := generator.smallest(form)))
+                    for other, wanted, twin in places:
+                        if other > path and twin.same(old) and self.fits(new, wanted):
+                            yield once.put(other, new)
+
+    def alike(self, form: Form, sort: Sort) -> list[Form]:
+        return [
+            other
+            for other in self.generator.forms[sort]
+            if (other.name, other.parts) == (form.name, form.parts) and other is not form
+        ]
 
     def trim(self, term: Term, way: Way) -> Term:
         """`term` without the subterms that have no part in its going that way."""
@@ -113,8 +143,7 @@ class Steering:
         path, sort, old = pick(dice, (literals if move < 3 else ops if move > 9 else ()) or open_)
         if move > 9 and ops:  # the same op, with another predicate or other operand types
             kin = [form for form in generator.forms[sort] if form.name == old.form.name]
-            alike = [form for form in kin if form.parts == old.form.parts and form is not old.form]
-            new = self.recast(old, pick(dice, alike or kin))
+            new = self.recast(old, pick(dice, self.alike(old.form, sort) or kin))
         elif move < 3 and old.form.data:
             new = old._replace(value=old.form.data.draw(dice, self.hints))
         elif move < 5:  # a repeat of another subterm, as in x - x
