@@ -4,6 +4,7 @@ Where one is absent its tests skip, except in CI, where they fail.
 """
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -49,3 +50,24 @@ def corpus(folder):
 
 def corpus_file(path):
     return path or _absent("STRATAGEM_CORPUS does not name the corpus of MLIR files")
+
+
+CASES = sorted(Path(__file__).parent.glob("cases/*.mlir"))
+"""Programs that each expose a kind of miscompilation."""
+
+
+def expected(case):
+    """What the `@main` of one of the `CASES` returns."""
+    return int(re.search(r"// EXPECT: *(-?\d+)", case.read_text("utf-8"))[1])
+
+
+def run_natively(text, result="i32"):
+    """What mlir-runner prints for `@main`, with no optimisation of MLIR's on the way."""
+    lowering = "arith-expand convert-scf-to-cf convert-to-llvm reconcile-unrealized-casts"
+    lowered = mlir_opt(text, *(f"--{name}" for name in lowering.split()))
+    command = [tool("mlir-runner"), "-e", "main", f"--entry-point-result={result}"]
+    done = subprocess.run(
+        command, input=lowered, capture_output=True, text=True, timeout=120, check=False
+    )
+    assert done.returncode == 0, done.stderr[:2000]
+    return done.stdout.strip()

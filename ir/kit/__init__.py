@@ -65,7 +65,7 @@ from .kinds import (
     Kind,
     TypeOf,
 )
-from .opdef import OpDef
+from .opdef import Folded, OpDef
 from .relations import Relation, derived, require, same_type
 from .traits import COMMUTATIVE, CONSTANT, PARTIAL, PURE, TERMINATOR
 
@@ -103,6 +103,7 @@ __all__ = [
     "Directive",
     "Enum",
     "Flags",
+    "Folded",
     "Integer",
     "IntegerArray",
     "Kind",

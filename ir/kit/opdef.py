@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, dataclass_transform
 
 from ..attributes import DictionaryAttr, Location, Type
 from ..ssa import registry
@@ -28,6 +28,9 @@ from .syntax import Syntax
 
 if TYPE_CHECKING:
     from ..text import ParsedOp, Parser, Printer
+
+Folded: TypeAlias = "Value | Draft | Sequence[Value | Draft] | None"
+"""One item for each result, where a draft is of a constant op; or None if nothing is known."""
 
 
 class _Pattern(type):
@@ -83,6 +86,8 @@ class OpDef(Draft, metaclass=_Pattern):
     has_syntax: ClassVar[bool] = False
     templated: ClassVar[bool] = False
     """Its custom text depends only on its head, and its operands' types and names."""
+    simplifications: ClassVar[tuple[Any, ...]] = ()
+    """The rules that `canonicalize` tries on it, which `stratagem.drivers.simplifies` adds."""
 
     _format: ClassVar[str | None] = None
     _relations: ClassVar[tuple[Relation, ...]] = ()
@@ -182,6 +187,23 @@ class OpDef(Draft, metaclass=_Pattern):
             self.names if names is None else as_tuple(names),
             self.substitution,
         )
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        """Raise `Mismatch` if `op` breaks a rule that the declaration does not state.
+
+        The verifier calls it only once `op` and all in it are as declared.
+        """
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        """What each result always equals, if that is a value that exists or a constant."""
+        return None
+
+    @classmethod
+    def can_trap(cls, op: Op) -> bool:
+        """`traits.may_trap` for one op: a division by the constant 2 cannot."""
+        return cls.traits.may_trap
 
     @classmethod
     def normalize(cls, head: Head) -> Head:

@@ -1,0 +1,1 @@
+"""Running SSA programs, by way of Python source."""

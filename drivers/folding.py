@@ -1,0 +1,40 @@
+"""What ops' own definitions know: their folds, and the rules that simplify them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..ir.kit import OpDef
+from ..ir.ssa.op import Op
+from ..ir.ssa.registry import definition
+from ..strategies.rules import Rule, rule
+
+
+def simplifies(
+    *ops: type[OpDef], commutative: bool = False
+) -> Callable[[Callable[[Any], Any]], Rule]:
+    """`rule`, for a rule that `canonicalize` is to try on these ops, or on these families' members.
+
+    Use it in the dialect that defines the ops, so that the rule is there whenever they are. It must
+    keep meaning, and bring the program nearer to an end that all such rules share.
+    """
+    if not ops or not all(isinstance(op, type) and issubclass(op, OpDef) for op in ops):
+        raise TypeError("simplifies takes the classes of ops, as in @simplifies(arith.addi)")
+
+    def decorate(function: Callable[[Any], Any]) -> Rule:
+        made: Rule = rule(*ops, commutative=commutative)(function)
+        for name in made.heads or ():
+            if known := definition(str(name)):
+                known.simplifications = (*known.simplifications, made)
+        return made
+
+    return decorate
+
+
+@rule
+def fold(op: Op) -> Op | None:
+    """op => the values or constants that its definition says it equals"""
+    known = definition(op.name)
+    folded = known and known.fold(op)
+    return None if folded is None else op.replace(folded)
