@@ -1,0 +1,57 @@
+func.func @all(%x: f32, %i: i32, %v: vector<[4]xf16>, %t: tensor<?xf64>, %n: tensor<3xindex>) {
+  %0 = math.absf %x : f32
+  %1 = math.ceil %x : f32
+  %2 = math.floor %x : f32
+  %3 = math.round %x : f32
+  %4 = math.roundeven %x : f32
+  %5 = math.trunc %x : f32
+  %6 = math.sqrt %x : f32
+  %7 = math.acos %x : f32
+  %8 = math.acosh %x : f32
+  %9 = math.asin %x : f32
+  %10 = math.asinh %x : f32
+  %11 = math.atan %x : f32
+  %12 = math.atanh %x : f32
+  %13 = math.cbrt %x : f32
+  %14 = math.cos %x : f32
+  %15 = math.cosh %x : f32
+  %16 = math.erf %x : f32
+  %17 = math.erfc %x : f32
+  %18 = math.exp %x : f32
+  %19 = math.exp2 %x : f32
+  %20 = math.expm1 %x : f32
+  %21 = math.log %x : f32
+  %22 = math.log10 %x : f32
+  %23 = math.log1p %x : f32
+  %24 = math.log2 %x : f32
+  %25 = math.rsqrt %x : f32
+  %26 = math.sin %x : f32
+  %27 = math.sinh %x : f32
+  %28 = math.tan %x : f32
+  %29 = math.tanh %x : f32
+  %30 = math.isfinite %x : f32
+  %31 = math.isinf %x : f32
+  %32 = math.isnan %x : f32
+  %33 = math.isnormal %x : f32
+  %34 = math.absi %i : i32
+  %35 = math.ctlz %i : i32
+  %36 = math.cttz %i : i32
+  %37 = math.ctpop %i : i32
+  %38 = math.atan2 %x, %x : f32
+  %39 = math.powf %x, %x : f32
+  %40 = math.copysign %x, %x : f32
+  %41 = math.ipowi %i, %i : i32
+  %42 = math.fma %x, %x, %x : f32
+  %43 = math.clampf %x to [%x, %x] : f32
+  %44 = math.fpowi %x, %i : f32, i32
+  %45 = math.exp %v fastmath<fast> {note} : vector<[4]xf16>
+  %46 = math.powf %t, %t fastmath<nnan,ninf> : tensor<?xf64>
+  %47 = math.fma %v, %v, %v fastmath<contract> : vector<[4]xf16>
+  %48 = math.clampf %v to [%v, %v] fastmath<nsz> : vector<[4]xf16>
+  %49 = math.fpowi %t, %n fastmath<afn> : tensor<?xf64>, tensor<3xindex>
+  %50 = math.ctpop %n : tensor<3xindex>
+  %51 = math.isnan %v {fastmath = #arith.fastmath<ninf>} : vector<[4]xf16>
+  %sin, %cos = math.sincos %x : f32
+  %both:2 = math.sincos %t fastmath<fast> : tensor<?xf64>
+  return
+}
