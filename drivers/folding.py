@@ -36,5 +36,5 @@ def simplifies(
 def fold(op: Op) -> Op | None:
     """op => the values or constants that its definition says it equals"""
     known = definition(op.name)
-    folded = known and known.fold(op)
+    folded = known.fold(op) if known else None
     return None if folded is None else op.replace(folded)

@@ -36,6 +36,8 @@ class Traits:
     """Its regions use no value from outside."""
     graph: bool = False
     """In its regions, a value may be used before it is defined."""
+    loop: bool = False
+    """Its regions may run many times, so what does not vary is better done before it."""
     symbol: bool = False
     symbol_table: bool = False
 

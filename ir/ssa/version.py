@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Self
 
-from attrs import frozen
+from attrs import field, frozen
 
 from ..history import NO_LABELS, Step, Version
 from .table import Table, from_items
@@ -27,6 +27,11 @@ class Preamble:
     """Each alias, spelt with its `#` or `!`, in the order of definition."""
     metadata: tuple[str, ...] = ()
     """The text of each `{-# ... #-}` section."""
+    symbols: dict[int, Any] = field(factory=dict, eq=False, repr=False, init=False)
+    """Hints for `symbols.lookup`, which all versions share. No result depends on them."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Preamble, (self.aliases, self.metadata)
 
 
 class Program(Version):
