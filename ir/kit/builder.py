@@ -42,7 +42,8 @@ class Builder:
         self.parameters = [
             field
             for field in schema.fields.values()
-            if not isinstance(field, ResultField) or field.name in given
+            if isinstance(field, Span | Property)  # any other field is a view of these
+            and (not isinstance(field, ResultField) or field.name in given)
         ]
 
     def build(self, draft: Draft, arguments: Mapping[str, Any]) -> None:

@@ -1,0 +1,1 @@
+"""What the memref and tensor dialects share. It defines no op."""

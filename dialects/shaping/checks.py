@@ -1,0 +1,74 @@
+"""Ops whose builders run the verifier's checks, and the checks that many of them make."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...ir.attributes import MemRefType, ShapedType, TensorType, Type
+from ...ir.errors import IRError
+from ...ir.kit import Constraint, OpDef, instance_of
+from ...ir.kit.errors import Mismatch
+from ...ir.ssa.op import Op
+
+
+class Checked(OpDef):
+    """An op with conditions that hold of a draft just as of an op in a program."""
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        """Raise `Mismatch` if the types and properties of an op, or of a draft, disagree."""
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        cls._check(op)
+
+    def _build(self, **arguments: Any) -> None:
+        super()._build(**arguments)
+        try:
+            self._check(self)
+        except Mismatch as problem:
+            raise IRError(f"'{self.op_name}' op {problem}") from None
+
+
+def demand(holds: object, problem: str) -> None:
+    if not holds:
+        raise Mismatch(problem)
+
+
+def demand_parent(op: Op, *names: str) -> None:
+    wanted = f"'{names[0]}'" if len(names) == 1 else f"to be one of '{', '.join(names)}'"
+    demand(op.parent is not None and op.parent.name in names, f"expects parent op {wanted}")
+
+
+def shape_of(value: Any) -> tuple[int | None, ...]:
+    """The sizes of a value of a ranked type, with None for `?`."""
+    type_ = getattr(value, "type", None)
+    if not isinstance(type_, ShapedType) or type_.shape is None:
+        raise IRError(f"expected a ranked tensor or memref, not {type_ or repr(value)}")
+    return type_.shape
+
+
+def agree(first: Sequence[int | None], second: Sequence[int | None]) -> bool:
+    """They are as long as each other, and equal wherever both are known."""
+    pairs = zip(first, second)
+    return len(first) == len(second) and all(a == b or a is None or b is None for a, b in pairs)
+
+
+def implies(known: Sequence[int | None] | None, claim: Sequence[int | None] | None) -> bool:
+    """All that `claim` says, `known` says too. None is a shape of unknown rank."""
+    if claim is None or known is None:
+        return claim is None
+    return len(known) == len(claim) and all(b is None or a == b for a, b in zip(known, claim))
+
+
+def _rank(type_: Type) -> int | None:
+    shape = type_.shape if isinstance(type_, ShapedType) else None
+    return None if shape is None else len(shape)
+
+
+RANKED = Constraint("ranked", lambda type_: _rank(type_) is not None)
+RANK_ONE = Constraint("of rank 1", lambda type_: _rank(type_) == 1)
+NOT_RANK_ZERO = Constraint("not of rank 0", lambda type_: _rank(type_) != 0)
+ANY_MEMREF = instance_of(MemRefType, "a memref")
+ANY_TENSOR = instance_of(TensorType, "a tensor")
+MEMREF = Constraint("a ranked memref", (ANY_MEMREF & RANKED).accepts)
+TENSOR = Constraint("a ranked tensor", (ANY_TENSOR & RANKED).accepts)
