@@ -21,6 +21,7 @@ from .ssa.value import Value
 from .text import ParseError, parse, parse_file, to_text
 from .tree.cursor import Cursor
 from .tree.shapes import DATA, register_data, register_tree
+from .verification import VerifyError, verify
 
 __all__ = [
     "DATA",
@@ -42,6 +43,7 @@ __all__ = [
     "StrategyFailed",
     "Type",
     "Value",
+    "VerifyError",
     "build",
     "equivalent",
     "parse",
@@ -49,4 +51,5 @@ __all__ = [
     "register_data",
     "register_tree",
     "to_text",
+    "verify",
 ]

@@ -83,6 +83,8 @@ class OpDef(Draft, metaclass=_Pattern):
     fields: ClassVar[Mapping[str, Field[Any, Any]]] = {}
     default_dialect: ClassVar[str | None] = None
     """The dialect whose prefix the ops in its regions may leave out."""
+    parents: ClassVar[tuple[str, ...]] = ()
+    """The names of the ops that it may be directly in. Without any, it may be anywhere."""
     has_syntax: ClassVar[bool] = False
     templated: ClassVar[bool] = False
     """Its custom text depends only on its head, and its operands' types and names."""
@@ -104,11 +106,13 @@ class OpDef(Draft, metaclass=_Pattern):
         relations: Iterable[Relation] = (),
         directives: Mapping[str, Directive] | None = None,
         default_dialect: str | None = None,
+        parents: str | Iterable[str] = (),
     ) -> None:
         if cls.op_name:
             raise DeclarationError(f"'{cls.op_name}' is an op: only a family can be derived from")
         cls.traits = traits or cls.traits
         cls.default_dialect = default_dialect or cls.default_dialect
+        cls.parents = ((parents,) if isinstance(parents, str) else tuple(parents)) or cls.parents
         cls._format = cls._format if syntax is None else syntax
         cls._relations = (*cls._relations, *relations)
         cls._directives = {**cls._directives, **(directives or {})}

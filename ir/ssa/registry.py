@@ -38,11 +38,16 @@ class Traits:
     """In its regions, a value may be used before it is defined."""
     loop: bool = False
     """Its regions may run many times, so what does not vary is better done before it."""
+    no_terminator: bool = False
+    """A region of one block need not end in a terminator. Nor need a graph."""
     symbol: bool = False
     symbol_table: bool = False
 
 
 UNKNOWN = Traits()
+
+COMPLETE_DIALECTS = frozenset({"arith", "builtin", "cf", "func", "math", "memref", "scf", "tensor"})
+"""Those of which every op is defined, so that any other name in them is a mistake."""
 
 _definitions: dict[str, type[OpDef]] = {}
 

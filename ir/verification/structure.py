@@ -1,0 +1,103 @@
+"""What an op's declaration and traits ask of its place, its regions and their blocks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ..attributes import StringAttr
+from ..kit.errors import Mismatch
+from ..kit.fields import REQUIRED, Arity, RegionField
+from ..kit.relations import as_tuple
+from ..ssa.op import Op
+from ..ssa.registry import definition
+from ..ssa.structure import Block, Region
+from .diagnostics import Diagnostic, about
+
+if TYPE_CHECKING:
+    from ..kit import OpDef
+
+VISIBILITIES = ("public", "private", "nested")
+
+
+def check_structure(known: type[OpDef], op: Op) -> None:
+    """Raise `Mismatch` unless the op's regions, successors and place are as declared."""
+    regions = known._schema.regions.split(op.regions, op.head)
+    known._schema.successors.split(op.successors, op.head)
+    for field in known._schema.regions:
+        for region in as_tuple(regions[field.name]):
+            _check_region(known, field, region)
+    parent = op.parent
+    if known.parents and parent is not None and parent.name not in known.parents:
+        choice = "to be one of " * (len(known.parents) > 1)
+        raise Mismatch(f"expects parent op {choice}'{', '.join(known.parents)}'")
+    if known.traits.terminator and op.next is not None:
+        raise Mismatch("must be the last operation in the parent block")
+    if known.traits.symbol and symbol_name(op) is not None:
+        _check_symbol(op)
+
+
+def _check_region(known: type[OpDef], field: RegionField[Any, Any], region: Region) -> None:
+    node = region._version.node(region._slot)
+    name, entry = f"region #{node.order}", region.entry
+    if node.first != node.last and (field.single_block or known.traits.graph):
+        raise Mismatch(f"expects {'graph ' * (not field.single_block)}{name} to have 0 or 1 blocks")
+    if not field.single_block:
+        return
+    if entry is None:
+        if field.default is REQUIRED or field.arity is Arity.MANY:
+            raise Mismatch(
+                f"{name} ('{field.name}') failed to verify constraint: region with 1 blocks"
+            )
+    elif entry.first is None and not (known.traits.no_terminator or known.traits.graph):
+        raise Mismatch("expects a non-empty block")
+
+
+def _check_symbol(op: Op) -> None:
+    visibility = op.properties.get("sym_visibility")
+    if isinstance(visibility, StringAttr) and visibility.value not in VISIBILITIES:
+        choices = ", ".join(f'"{each}"' for each in VISIBILITIES)
+        raise Mismatch(f"visibility expected to be one of [{choices}], but got {visibility}")
+    around = op.parent and definition(op.parent.name)
+    if around and not around.traits.symbol_table:
+        raise Mismatch("symbol's parent must have the SymbolTable trait")
+
+
+def symbol_name(op: Op) -> str | None:
+    name = op.properties.get("sym_name", op.attributes.get("sym_name"))
+    return name.value if isinstance(name, StringAttr) else None
+
+
+def ending_fault(owner: Op, block: Block, alone: bool) -> Diagnostic | None:
+    """What is wrong with the way a block ends. It is `alone` if its region has no other."""
+    known, node = definition(owner.name), block._version.node(block._slot)
+    if alone and (known is None or known.traits.no_terminator or known.traits.graph):
+        return None
+    if not node.last:
+        return Diagnostic(owner, "empty block: expect at least a terminator")
+    last = Op(block._version, node.last)
+    if definition(last.name) and not last.traits.terminator:
+        return Diagnostic(last, f"block with no terminator, has '{last.name}'")
+    return None
+
+
+def regions_fault(known: type[OpDef], op: Op) -> Diagnostic | None:
+    """What is wrong with an op's regions as a whole, once all in them has been checked."""
+    regions = known._schema.regions.split(op.regions, op.head)
+    for field in known._schema.regions:
+        for region in as_tuple(regions[field.name]) if field.terminator else ():
+            last = region.entry and op._version.node(region.entry._slot).last
+            if last and (found := Op(op._version, last).name) != field.terminator:
+                note = "in custom textual format, the absence of terminator implies"
+                message = f"expects regions to end with '{field.terminator}', found '{found}'"
+                return about(op, message, (op.location, f"{note} '{field.terminator}'"))
+    return _redefinition(op) if known.traits.symbol_table else None
+
+
+def _redefinition(table: Op) -> Diagnostic | None:
+    seen: dict[str, Op] = {}
+    for op in table.children():
+        name = symbol_name(op)
+        if name is not None and seen.setdefault(name, op) is not op:
+            note = seen[name].location, "see existing symbol definition here"
+            return Diagnostic(op, f"redefinition of symbol named '{name}'", (note,))
+    return None
