@@ -1,10 +1,11 @@
-"""Counted loops."""
+"""Loops whose turns run one after another."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ...ir.attributes import UnitAttr, index
+from ...ir.attributes import FunctionType, UnitAttr, index
+from ...ir.errors import IRError
 from ...ir.kit import (
     INTEGER_OR_INDEX,
     UNIT,
@@ -16,7 +17,9 @@ from ...ir.kit import (
     derived,
     operand,
     operands,
+    parse_keyword_dictionary,
     parse_region,
+    passed_on,
     print_region,
     prop,
     region,
@@ -25,11 +28,22 @@ from ...ir.kit import (
     same_type,
     type_of,
 )
+from ...ir.kit.errors import Mismatch
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
-from ...ir.text import ParsedArgument, ParsedOp, Parser, Printer, Use
+from ...ir.text import ParsedOp, Parser, Printer
 from ...ir.trampoline import Task
-from .terminators import yield_
+from ..arith import constant_value
+from .checks import check_flow, ending, only_block
+from .phrases import (
+    assignments,
+    give_types,
+    parse_assignment,
+    parse_assignments,
+    print_attributes,
+    types_of,
+)
+from .terminators import condition, yield_
 
 
 class for_(
@@ -82,25 +96,43 @@ class for_(
         )
 
     @classmethod
+    def can_trap(cls, op: Op) -> bool:
+        step = constant_value(op.step)
+        return not step or (step < 0 and not op.unsigned)
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        arguments = only_block(op.body).arguments
+        if not arguments or arguments[0].type is not op.step.type:
+            raise Mismatch("expected induction variable to be same type as bounds and step")
+        if len(arguments) - 1 != len(op.results):
+            raise Mismatch("mismatch in number of basic block args and defined values")
+        for number, (argument, output) in enumerate(zip(arguments[1:], op.results)):
+            if argument.type is not output.type:
+                raise Mismatch(
+                    f"types mismatch between {number}th iter region arg and defined value"
+                )
+        yielded = ending(op.body, "scf.yield").operands
+        check_flow("Operation scf.yield", yielded, "Region #0", arguments[1:])
+
+    @classmethod
     def parse(cls, p: Parser) -> Task[ParsedOp]:
         properties = {"unsignedCmp": UnitAttr()} if p.accept("unsigned") else {}
-        counter, lower_bound = _assignment(p)
+        counter, lower_bound = parse_assignment(p)
         p.expect("to")
         upper_bound = p.operand()
         p.expect("step")
         step = p.operand()
-        at, carried, types = p.position, [], []
-        if p.accept("iter_args"):
-            carried = p.separated(lambda: _assignment(p), "(", ")")
-            types = p.arrow_types() if p.peek("->") else p.expected("'->'")
-        if len(carried) != len(types):
-            p.error(f"'scf.for' op carries {len(carried)} values, but {len(types)} types", at)
+        at, iterates = p.position, p.accept("iter_args")
+        carried, inits = parse_assignments(p) if iterates else ([], [])
+        if iterates and not p.peek("->"):
+            p.expected("'->'")
+        types = p.arrow_types() if iterates else []
+        give_types(p, "scf.for", carried, types, at)
         counter.type = p.type() if p.accept(":") else index
-        for (argument, _), type_ in zip(carried, types):
-            argument.type = type_
-        body = yield parse_region(p, cls.body, [counter, *(argument for argument, _ in carried)])
+        body = yield parse_region(p, cls.body, [counter, *carried])
         return ParsedOp(
-            operands=[lower_bound, upper_bound, step, *(init for _, init in carried)],
+            operands=[lower_bound, upper_bound, step, *inits],
             operand_types=[counter.type] * 3 + types,
             types=types,
             properties=properties,
@@ -111,17 +143,16 @@ class for_(
     @classmethod
     def print(cls, p: Printer, op: Op) -> Task[None]:
         (body,) = op.regions
-        lower_bound, upper_bound, step, *inits = map(p.value, op.operands)
+        lower_bound, upper_bound, step = map(p.value, op.operands[:3])
         counter, *carried = body.blocks[0].arguments
         p.write(" unsigned" * op.unsigned)
         p.write(f" {p.value(counter)} = {lower_bound} to {upper_bound} step {step}")
         if carried:
-            pairs = ", ".join(f"{p.value(each)} = {init}" for each, init in zip(carried, inits))
-            p.write(f" iter_args({pairs}) -> ({', '.join(map(p.type, op.head.types))})")
+            pairs = assignments(p, carried, op.inits)
+            p.write(f" iter_args{pairs} -> ({', '.join(map(p.type, op.head.types))})")
         p.write(" " if counter.type is index else f"  : {p.type(counter.type)} ")  # as MLIR does
         yield print_region(p, cls.body, body, arguments=False)
-        if op.attributes:
-            p.write(f" {p.dictionary(op.attributes)}")
+        print_attributes(p, op)
 
     @classmethod
     def printable(cls, op: Op) -> bool:
@@ -131,7 +162,82 @@ class for_(
         return declared == [value.type for value in op.operands[2:]]
 
 
-def _assignment(p: Parser) -> tuple[ParsedArgument, Use]:
-    argument = p.argument(typed=False)
-    p.expect("=")
-    return argument, p.operand()
+class while_(
+    OpDef,
+    name="scf.while",
+    # Whatever is in it, it may never end: an effect that nothing may drop, repeat or move across.
+    traits=Traits(effects=None, recursive=True, may_trap=True),
+):
+    """Runs `before`, and then `after` and all over again for as long as its condition holds.
+
+    In `scf.while_([x], before=lambda a: [c, b], after=lambda b: [a])`, `before` gives the
+    condition, and then the values for `after` or for the results.
+    """
+
+    inits = operands()
+    outputs = results()
+    before = region(single_block=True)
+    after = region(single_block=True)
+
+    def __init__(self, inits: Iterable[Operand] = (), *, before: BodyLike, after: BodyLike) -> None:
+        inits = tuple(inits)
+        carried = [type_of(init, "'scf.while' op operand 'inits'") for init in inits]
+        first = build_body(before, carried, _condition)
+        types = (passed_on(first, "scf.condition") or [])[1:]
+        second = build_body(after, types, yield_)
+        check_passed("scf.while", second, "scf.yield", carried)
+        self._build(inits=inits, outputs=types, before=first, after=second)
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        complaint = "expects the '{}' region to terminate with '{}'".format
+        test = ending(op.before, "scf.condition", complaint("before", "scf.condition"))
+        again = ending(op.after, "scf.yield", complaint("after", "scf.yield"))
+        first, second = only_block(op.before).arguments, only_block(op.after).arguments
+        check_flow("parent", op.operands, "Region #0", first)
+        check_flow("Operation scf.condition", test.operands[1:], "Region #1", second)
+        check_flow("Operation scf.condition", test.operands[1:], "parent", op.results)
+        check_flow("Operation scf.yield", again.operands, "Region #0", first)
+
+    @classmethod
+    def parse(cls, p: Parser) -> Task[ParsedOp]:
+        carried, inits = parse_assignments(p) if p.peek("(") else ([], [])
+        p.expect(":")
+        at, types = p.position, p.type()
+        if not isinstance(types, FunctionType):
+            p.error(f"'scf.while' op requires a function type, not {types}", at)
+        give_types(p, "scf.while", carried, types.inputs, at)
+        before = yield parse_region(p, cls.before, carried)
+        p.expect("do")
+        after = yield parse_region(p, cls.after)
+        return ParsedOp(
+            operands=inits,
+            operand_types=types.inputs,
+            types=types.results,
+            attributes=parse_keyword_dictionary(p),
+            regions=[before, after],
+        )
+
+    @classmethod
+    def print(cls, p: Printer, op: Op) -> Task[None]:
+        if op.operands:
+            p.write(f" {assignments(p, only_block(op.before).arguments, op.operands)}")
+        p.write(f" : {p.type(FunctionType(types_of(op.operands), op.head.types))} ")
+        yield print_region(p, cls.before, op.before, arguments=False)
+        p.write(" do ")
+        yield print_region(p, cls.after, op.after)
+        print_attributes(p, op, "attributes ")
+
+    @classmethod
+    def printable(cls, op: Op) -> bool:
+        return (
+            super().printable(op)
+            and all(region_fits(cls.before, body) for body in op.regions)
+            and types_of(only_block(op.before).arguments) == types_of(op.operands)
+        )
+
+
+def _condition(given: list[Operand]) -> condition:
+    if not given:
+        raise IRError("'scf.while' op needs a condition from `before`")
+    return condition(given[0], given[1:])

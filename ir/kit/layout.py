@@ -19,7 +19,8 @@ class Layout(Generic[F]):
     def __init__(self, noun: str, fields: Iterable[F]) -> None:
         self.noun = noun
         self.fields = tuple(fields)
-        self.flexible = sum(field.arity is not Arity.ONE for field in self.fields)
+        self.always = tuple(field for field in self.fields if field.arity is Arity.ONE)
+        self.flexible = len(self.fields) - len(self.always)
         self.segments = f"{noun}SegmentSizes" if self.flexible > 1 else None
         """The property that holds each field's size, where the total does not settle them."""
         if self.segments and noun not in ("operand", "result"):

@@ -104,7 +104,12 @@ class Parser(Phrases):
         last = nodes[nodes[self.assembly.scope.block].last]
         if last is None or not registry.traits(last.head.name).terminator:
             head = self._head(terminator, ParsedOp())
-            self.assembly.add_op(head, (), SourceLocation(self.source, at))
+            known, regions = registry.definition(terminator), []
+            for _ in known._schema.regions.always if known else ():
+                regions.append(self.assembly.open_region(False))
+                self.assembly.start_block()
+                self.assembly.close_region()
+            self.assembly.add_op(head, (), SourceLocation(self.source, at), tuple(regions))
 
     def operations(self) -> Task[None]:
         """At least one op."""
