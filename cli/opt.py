@@ -18,6 +18,14 @@ from .expressions import read_strategy
 from .names import Names
 from .problems import Problem, UsageError
 
+_PASSES = {
+    "--canonicalize": ("canonicalize", "fold and simplify"),
+    "--cse": ("cse", "merge common subexpressions"),
+    "--dce": ("dce", "erase dead ops and unreachable blocks"),
+    "--loop-invariant-code-motion": ("loop_invariant_code_motion", "hoist ops out of loops"),
+    "--inline": ("func.inline", "inline calls"),
+}
+
 
 def add_to(commands: Any) -> None:
     parser = commands.add_parser(
@@ -68,6 +76,10 @@ def add_to(commands: Any) -> None:
     )
     step("--one-shot", "GROUP,...", partial(_driven, one_shot), "offer each op to the rules once")
     step("--apply-once", "GROUP,...", partial(_driven, _once), "apply the first rule that matches")
+    for flag, (name, help) in _PASSES.items():
+        steps.add_argument(
+            flag, dest="steps", action="append_const", const=partial(read_strategy, name), help=help
+        )
 
 
 def run(options: Namespace) -> int:

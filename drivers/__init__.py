@@ -1,8 +1,25 @@
 """Strategies that drive rules over a whole program, and those that know of SSA."""
 
+from .canonical import canonicalize
+from .common import cse
 from .dataflow import cone, enclosing, producer, users
+from .dead import dce
 from .folding import fold, simplifies
 from .greedy import greedy
+from .hoisting import loop_invariant_code_motion
 from .one_shot import one_shot
 
-__all__ = ["cone", "enclosing", "fold", "greedy", "one_shot", "producer", "simplifies", "users"]
+__all__ = [
+    "canonicalize",
+    "cone",
+    "cse",
+    "dce",
+    "enclosing",
+    "fold",
+    "greedy",
+    "loop_invariant_code_motion",
+    "one_shot",
+    "producer",
+    "simplifies",
+    "users",
+]

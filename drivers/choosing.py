@@ -23,15 +23,6 @@ def flatten(rules: Rules) -> list[Strategy]:
     return [strategy] if strategy._rules is None else list(strategy._rules)
 
 
-def attempt(rules: Iterable[Rule], here: Handle, budget: Budget) -> Handle | None:
-    """The result of the first of these rules, which all admit the place, that makes an edit."""
-    for rule in rules:
-        result = rule._attempt(here, budget)
-        if result and result._version.step is not here._version.step:
-            return result
-    return None
-
-
 def first_edit(rules: Rules) -> Strategy:
     """`choice(*map(progress, rules))`, for a caller that never asks why it failed.
 
@@ -45,7 +36,11 @@ def first_edit(rules: Rules) -> Strategy:
     index = RuleIndex(plain)
 
     def apply(here: Handle, budget: Budget) -> Result:
-        return attempt(index[here._key], here, budget) or miss
+        for rule in index[here._key]:
+            result = rule._attempt(here, budget)
+            if result and result._version.step is not here._version.step:
+                return result  # type: ignore[no-any-return]
+        return miss
 
     made = Strategy(apply, general.heads, rules=plain)
     miss = Failure("no rule applies", made)

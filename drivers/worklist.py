@@ -36,13 +36,15 @@ class Worklist:
         get = self.version.node
         return type(get(slot)) is OpNode and is_inside(get, slot, heir(get, self.scope))
 
-    def add_neighbours(self, old: Program, new: Program) -> None:
+    def add_neighbours(self, old: Program, new: Program) -> list[int]:
         """Bring back the ops to which the edits between two versions may have made a difference.
 
         Those are the ops made or changed, their users, and the producers
-        that have lost a user, with their last user if only one is left.
+        that have lost a user, with their last user if only one is left. It returns the ops of
+        `old` that no longer branch where they did.
         """
         self.version, get, found = new, new.node, []
+        branches: list[int] = []
         steps = (new.step,) if new.step.previous is old.step else new.step.back_to(old.step)
         for step in steps:
             for kind, slot in step.where[0]:
@@ -52,7 +54,10 @@ class Worklist:
                     if kind == "modify" and len(node.users) <= _FEW:
                         found += node.users
                 if kind in ("modify", "erase") and slot < old.size:
-                    for operand in old.node(slot).operands:
+                    was = old.node(slot)
+                    if was.successors and was.successors != getattr(node, "successors", ()):
+                        branches.append(slot)
+                    for operand in was.operands:
                         source = get(operand)
                         if type(source) is not Tombstone and len(source.users) < 2:
                             found.append(source.owner if type(source) is ValueNode else operand)
@@ -62,3 +67,4 @@ class Worklist:
             if slot not in queued:
                 queued.add(slot)
                 stack.append(slot)
+        return branches

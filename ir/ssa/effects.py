@@ -3,10 +3,24 @@
 from __future__ import annotations
 
 from .nodes import OpNode
-from .registry import traits
+from .registry import Effect, traits
 from .traverse import Get, child_ops
 
-_HARMLESS = frozenset({"read", "allocate"})
+NO_EFFECTS: frozenset[Effect] = frozenset()
+READING: frozenset[Effect] = frozenset({"read"})
+HARMLESS: frozenset[Effect] = frozenset({"read", "allocate"})
+
+
+def does_only(get: Get, op: int, allowed: frozenset[Effect]) -> bool:
+    """Is it known that the op, and what it runs, have no effects but these?"""
+    stack = [op]
+    while stack:
+        known = traits(get(op := stack.pop()).head.name)
+        if known.effects is None or not known.effects <= allowed:
+            return False
+        if known.recursive:
+            stack += child_ops(get, op)
+    return True
 
 
 def is_dead(get: Get, op: int) -> bool:
@@ -14,16 +28,10 @@ def is_dead(get: Get, op: int) -> bool:
     node: OpNode = get(op)
     if node.users or not node.parent:
         return False
-    if any(get(result).users for result in range(op + 1, op + len(node.head.types))):
-        return False
     known = traits(node.head.name)
-    if known.terminator or known.symbol:
+    if known.effects is None or known.terminator or known.symbol:
         return False
-    stack = [op]
-    while stack:
-        known = traits(get(op := stack.pop()).head.name)
-        if known.effects is None or not known.effects <= _HARMLESS:
+    for result in range(op + 1, op + len(node.head.types)):
+        if get(result).users:
             return False
-        if known.recursive:
-            stack += child_ops(get, op)
-    return True
+    return does_only(get, op, HARMLESS) if known.recursive else known.effects <= HARMLESS

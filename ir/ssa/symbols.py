@@ -47,7 +47,7 @@ def _member(version: Program, table: int, name: str) -> int:
         node = version.content(slot)
         is_named = type(node) is OpNode and symbol_name(node) == name
         if is_named and parent_op(version.links, slot) == table:
-            return slot
+            return int(slot)
     elif step is version.step and version is version.plain():
         return 0
     slots = {}

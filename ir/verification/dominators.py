@@ -8,7 +8,7 @@ class Dominators:
 
     def __init__(self, get: Get, region: int) -> None:
         self._numbers, parents, predecessors = _depth_first(get, get(region).first)
-        above = _immediate_dominators(parents, predecessors)
+        self._above = above = _immediate_dominators(parents, predecessors)
         # Lay the tree out so that each subtree is a range. A dominator has the lower number.
         self._sizes = sizes = [1] * len(above)
         for block in range(len(above) - 1, 0, -1):
@@ -18,6 +18,14 @@ class Dominators:
             self._starts[block] = free[above[block]]
             free[above[block]] += sizes[block]
             free[block] = self._starts[block] + 1
+
+    def tree(self) -> dict[int, list[int]]:
+        """For each reachable block, those that it dominates immediately."""
+        blocks = list(self._numbers)
+        below: dict[int, list[int]] = {block: [] for block in blocks}
+        for block, above in zip(blocks[1:], self._above[1:]):
+            below[blocks[above]].append(block)
+        return below
 
     def reaches(self, block: int) -> bool:
         return block in self._numbers

@@ -1,0 +1,64 @@
+"""Many small edits by one pass."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+from ..ir.attributes import Location, fuse
+from ..ir.handle import Handle
+from ..ir.ssa.editor import Editor
+from ..ir.ssa.nodes import OpNode
+from ..ir.ssa.op import Op
+from ..strategies.basic import identity
+from ..strategies.budget import Budget
+from ..strategies.core import Steps, Strategy
+
+Pass: TypeAlias = "Callable[[Batch, int], Iterator[None]]"
+"""Edits at and below an op, and yields each time the program is whole again."""
+
+
+class Batch:
+    """Edits that share one editor, and so one version, unless someone is to hear of each."""
+
+    __slots__ = ("editor", "merged")
+
+    def __init__(self, editor: Editor) -> None:
+        self.editor = editor
+        self.merged: dict[int, list[Location]] = {}
+
+    def merge(self, duplicate: int, kept: int) -> None:
+        """Let `kept` stand for an equal op."""
+        editor = self.editor
+        node = editor.get(duplicate)
+        for index in range(len(node.head.types)):
+            editor.redirect(duplicate + index, kept + index)
+        self.merged.setdefault(kept, []).extend([node.location, *self.merged.pop(duplicate, ())])
+        editor.erase(duplicate)
+
+    def fuse_locations(self) -> Iterator[None]:
+        """Once, at the end: to fuse at each merge would be quadratic."""
+        for kept, others in self.merged.items():
+            node = self.editor.get(kept)
+            if type(node) is OpNode and (fused := fuse(node.location, *others)) != node.location:
+                self.editor.modify(kept).location = fused
+                yield
+
+
+def batched(name: str, function: Pass) -> Strategy:
+    """A pass as a strategy. Its edits carry `name`; it always ends, so they count to no limit."""
+
+    def apply(here: Handle, budget: Budget) -> Steps:
+        if not isinstance(here, Op) or here.is_vacant:
+            return here
+        audience, slot = here._version.audience, here._slot
+        is_heard = audience is not None and bool(audience.hooks)
+        batch = Batch(Editor(here._version, slot, name))
+        for edits in function(batch, slot), batch.fuse_locations():
+            for _ in edits:
+                if is_heard:
+                    batch.editor = Editor(version := batch.editor.commit(), slot, name)
+                    yield identity, Op(version, slot)  # lets the machine deliver the events
+        return Op(batch.editor.commit(), slot) if batch.editor.nodes or is_heard else here
+
+    return Strategy(apply, sure=True)

@@ -1,0 +1,88 @@
+"""Erasing what never runs, and what makes no difference."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..ir.ssa.effects import is_dead
+from ..ir.ssa.nodes import BlockNode, OpNode
+from ..ir.ssa.registry import UNKNOWN, traits
+from ..ir.ssa.traverse import Get, definer, members, nested_ops, reachable_blocks, successors
+from ..ir.ssa.version import Program
+from ..strategies.core import Strategy, constant
+from .batch import Batch, batched
+
+
+def _dead_code(batch: Batch, scope: int) -> Iterator[None]:
+    ops = nested_ops(batch.editor.base.node, scope)
+    yield from erase_unreachable(batch, ops)
+    pending, inside = ops[1:], set(ops[1:])
+    while pending:  # users mostly come last, so this meets them first
+        editor, op = batch.editor, pending.pop()
+        node = editor.get(op)
+        if type(node) is OpNode and not node.users and is_dead(editor.get, op):
+            for inner in nested_ops(editor.get, op) if node.regions else (op,):
+                sources = (definer(editor.get, value) for value in editor.get(inner).operands)
+                pending += inside.intersection(sources)
+            editor.erase(op)
+            yield
+
+
+@constant
+def dce() -> Strategy:
+    """Erase unreachable blocks, and ops below this one that are unused and have no effect."""
+    return batched("dce", _dead_code)
+
+
+def erase_unreachable(batch: Batch, ops: list[int]) -> Iterator[None]:
+    """Erase the blocks of these ops that control cannot reach. An unknown op might reach any."""
+    at_first = batch.editor.base.node
+    for op in [op for op in ops if at_first(op).regions]:
+        node = batch.editor.get(op)
+        if type(node) is not OpNode or traits(node.head.name) is UNKNOWN:
+            continue
+        for region in node.regions:
+            get = batch.editor.get
+            if get(region).first != get(region).last:
+                live = set(reachable_blocks(get, region))
+                if dead := [block for block in members(get, region) if block not in live]:
+                    batch.editor.erase_blocks(dead)
+                    yield
+
+
+def stranded(old: Program, new: Program, branches: list[int]) -> list[list[int]]:
+    """The blocks, by region, that only the `branches` of `old` led to, now that those have changed.
+
+    The search goes back from their targets, and so usually looks at no more than a few blocks.
+    """
+    get = new.node
+    # A change to the branch of one block leaves that block itself within reach.
+    sources = {old.node(branch).parent for branch in branches}
+    safe = sources if len(sources) == 1 else set()
+    dead: dict[int, None] = {}
+    suspects = [block for branch in branches for block in old.node(branch).successors]
+    while suspects:
+        block = suspects.pop()
+        if block not in dead and type(get(block)) is BlockNode:
+            for found in _cut_off(get, block, safe, dead):
+                dead[found] = None
+                suspects += successors(get, found)
+    by_region: dict[int, list[int]] = {}
+    for block in dead:
+        region = get(block).parent
+        if traits(get(get(region).parent).head.name) is not UNKNOWN:
+            by_region.setdefault(region, []).append(block)
+    return list(by_region.values())
+
+
+def _cut_off(get: Get, block: int, safe: set[int], dead: dict[int, None]) -> list[int]:
+    """`block` and all that lead to it, unless the entry or a `safe` block is among them."""
+    entry, found, seen = get(get(block).parent).first, [block], {block}
+    for each in found:
+        if each == entry or each in safe:
+            return []
+        for branch in sorted(get(each).users):
+            if (source := get(branch).parent) not in seen and source not in dead:
+                seen.add(source)
+                found.append(source)
+    return found
