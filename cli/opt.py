@@ -9,14 +9,14 @@ from functools import partial
 from typing import Any
 
 from ..drivers import greedy, one_shot
-from ..ir import parse, to_text
-from ..listeners import Trace
+from ..ir.text.decoding import decode
 from ..strategies import Strategy, apply_once, choice
 from ..strategies.core import as_strategy
-from . import files
+from . import chunks, files
 from .expressions import read_strategy
 from .names import Names
-from .problems import Problem, UsageError
+from .problems import UsageError, report
+from .rewriting import process
 
 _PASSES = {
     "--canonicalize": ("canonicalize", "fold and simplify"),
@@ -53,6 +53,9 @@ def add_to(commands: Any) -> None:
     )
     add("--trace", action="store_true", help="write each edit to standard error")
     add("--max-steps", type=int, metavar="N", help="allow exactly so many rewrites in each step")
+    add("--verify-each", action="store_true", help="verify after every step, not only the last")
+    add("--verify-diagnostics", action="store_true", help="match errors to expected-error comments")
+    add("--split-input-file", action="store_true", help="treat '// -----' as the end of a program")
     add("--mlir-print-op-generic", action="store_true", help="print every op in generic syntax")
     add("--mlir-print-debuginfo", action="store_true", help="print locations")
     add("--allow-unregistered-dialect", action="store_true", help="accepted; it is the default")
@@ -89,20 +92,20 @@ def run(options: Namespace) -> int:
     for path in options.load:
         names.load(path)
     steps = [read(names) for read in options.steps]
-    module = parse(*files.read(options.file))
-    listeners = [Trace(sys.stderr, keep=False)] if options.trace else []
-    for step in steps:
-        result = step(module, listeners=listeners, max_steps=options.max_steps)
-        if not result:
-            raise Problem(
-                module.location.diagnostic("the strategy failed") + "\n" + result.explain()
-            )
-        module = result.root
-    text = to_text(
-        module, generic=options.mlir_print_op_generic, locations=options.mlir_print_debuginfo
-    )
-    files.write(options.output, text)
-    return 0
+    source = decode(*files.read(options.file))
+    outputs, failures = [], 0
+    for chunk in chunks.split(source) if options.split_input_file else [source]:
+        try:
+            outputs.append(process(chunk, steps, options))
+        except Exception as error:
+            if not options.split_input_file or isinstance(error, BrokenPipeError):
+                raise
+            print(report(error), file=sys.stderr)
+            outputs.append("")
+            failures += 1
+    if not failures or options.output == "-":  # a file is written whole or not at all
+        files.write(options.output, chunks.SEPARATOR.join(outputs))
+    return 1 if failures else 0
 
 
 def _driven(driver: Callable[[list[Strategy]], Strategy], text: str, names: Names) -> Strategy:

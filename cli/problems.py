@@ -5,7 +5,7 @@ from __future__ import annotations
 import traceback
 from pathlib import Path
 
-from ..ir import IRError, ParseError
+from ..ir import Failure, IRError, Location, ParseError, VerifyError
 from ..strategies import Diverged
 
 
@@ -13,20 +13,30 @@ class Problem(Exception):
     """Bad input, or a strategy that failed. The message is complete."""
 
 
+class StepFailed(Problem):
+    """A step's strategy did not apply to the module at `location`."""
+
+    def __init__(self, location: Location, failure: Failure) -> None:
+        explanation = failure.explain()
+        super().__init__(f"{location.diagnostic('the strategy failed')}\n{explanation}")
+        self.location = location
+        self.message = f"the strategy failed\n{explanation}"
+
+
 class UsageError(Exception):
     """The command line makes no sense."""
 
 
 def report(error: Exception) -> str:
-    if isinstance(error, Problem | ParseError):
-        return str(error)
+    notes = [f"note: {note}" for note in getattr(error, "__notes__", ())]
+    if isinstance(error, Problem | ParseError | VerifyError):
+        return "\n".join([str(error), *notes])
     if isinstance(error, UsageError | Diverged):
         return f"stratagem: error: {error}"
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         line, column = (error.text or "").rstrip("\n"), error.offset or 1
         heading = f"{error.filename}:{error.lineno}:{column}: error: {error.msg}"
         return f"{heading}\n{line}\n{'^':>{column}}" if line else heading
-    notes = [f"note: {note}" for note in getattr(error, "__notes__", ())]
     message = str(error) if isinstance(error, IRError) else f"{type(error).__name__}: {error}"
     # Point at the last line of the user's own code that ran, if any did.
     for frame, line_number in reversed(list(traceback.walk_tb(error.__traceback__))):

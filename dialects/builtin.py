@@ -6,7 +6,9 @@ from ..ir.kit import (
     PURE,
     STRING,
     SYMBOL_NAME,
+    Folded,
     Many,
+    Mismatch,
     OpDef,
     Results,
     Traits,
@@ -16,6 +18,7 @@ from ..ir.kit import (
     results,
 )
 from ..ir.ssa.drafts import BlockDraft, Draft
+from ..ir.ssa.op import Op
 
 __all__ = ["module", "unrealized_conversion_cast"]
 
@@ -36,6 +39,15 @@ class module(
     def __init__(self, ops: Iterable[Draft] = (), name: str | None = None) -> None:
         self._build(sym_name=name, body=BlockDraft(ops))
 
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        if op.body.entry.arguments:
+            raise Mismatch("region should have no arguments")
+        for key in op.attributes:
+            if "." not in key:
+                rule = "can only contain attributes with dialect-prefixed names"
+                raise Mismatch(f"{rule}, found: '{key}'")
+
 
 class unrealized_conversion_cast(
     OpDef,
@@ -47,3 +59,21 @@ class unrealized_conversion_cast(
 
     inputs: Many = operands()
     outputs: Results = results()
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        if not op.results:
+            raise Mismatch("expected at least one result for cast operation")
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        """cast(xs) => xs and cast(cast(xs)) => xs, where the results have the types of xs"""
+        candidates = [op.operands]
+        inner = op.operands[0].op if op.operands else None
+        if inner is not None and inner.name == op.name and inner.results == op.operands:
+            candidates.append(inner.operands)
+        for values in candidates:
+            is_cyclic = not set(values).isdisjoint(op.results)  # as it may be in a graph region
+            if values and tuple(each.type for each in values) == op.head.types and not is_cyclic:
+                return values
+        return None

@@ -6,9 +6,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from ..ir import Block, Handle, IRError, Op, equivalent, parse, to_text
-from ..ir.kit.errors import Mismatch
-from ..ir.ssa.registry import definition
+from ..ir import Block, Handle, IRError, Op, equivalent, parse, to_text, verify
 
 Judge: TypeAlias = Callable[..., Any]
 
@@ -24,14 +22,7 @@ def default_validator(start: Handle) -> Judge:
 
 
 def _verify(module: Op) -> None:
-    for op in module.walk():
-        if not all(operand.dominates(op) for operand in op.operands):
-            raise IRError(f"an operand of '{op.name}' does not dominate it")
-        if known := definition(op.name):
-            try:
-                known._schema.check(op.head, [operand.type for operand in op.operands])
-            except Mismatch as problem:
-                raise IRError(f"'{op.name}' op {problem}") from None
+    verify(module)
     if not equivalent(parse(to_text(module)), module):
         raise IRError("its text reads back as another program")
 

@@ -9,6 +9,7 @@ from ...ir.kit import (
     TERMINATOR,
     UNIT,
     Many,
+    Mismatch,
     OpDef,
     Property,
     Result,
@@ -21,14 +22,25 @@ from ...ir.kit import (
     result,
     results,
 )
+from ...ir.ssa.op import Op
+from .signatures import check_call, check_return, first_difference, signature_of
 
 
 class return_(
-    OpDef, name="func.return", traits=TERMINATOR, syntax="attr-dict ($values^ `:` type($values))?"
+    OpDef,
+    name="func.return",
+    traits=TERMINATOR,
+    syntax="attr-dict ($values^ `:` type($values))?",
+    parents="func.func",
 ):
     """Leaves the function with these results."""
 
     values: Many = operands(default=())
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        if function := op.parent:
+            check_return(op, function)
 
 
 class call(
@@ -44,6 +56,12 @@ class call(
     arg_attrs: Property[ArrayAttr | None] = prop(DICTIONARIES, default=None)
     res_attrs: Property[ArrayAttr | None] = prop(DICTIONARIES, default=None)
     no_inline: Property[bool] = prop(UNIT, default=False)
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        name = op.callee
+        if callee := signature_of(op, name, f"'{name}' does not reference a valid function"):
+            check_call(op, callee)
 
 
 class call_indirect(
@@ -71,3 +89,9 @@ class constant(
 
     value: Property[str] = prop(SYMBOL_REF)
     result: Result = result(FUNCTION)
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        found = signature_of(op, op.value, f"reference to undefined function '{op.value}'")
+        if found and first_difference([found], [op.type]) is not None:
+            raise Mismatch("reference to function with mismatched type")

@@ -27,6 +27,7 @@ from ...ir.ssa.op import Op
 from ...ir.text import ParsedArgument, ParsedOp, Parser, Printer
 from ...ir.trampoline import Task
 from .calls import return_
+from .signatures import check_function
 
 _VISIBILITIES = ("public", "private", "nested")
 _IN_SIGNATURE = ("sym_name", "sym_visibility", "function_type")
@@ -84,6 +85,10 @@ class func(
             no_inline=no_inline,
             body=blocks,
         )
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        check_function(op)
 
     @classmethod
     def parse(cls, p: Parser) -> Task[ParsedOp]:

@@ -54,7 +54,9 @@ class Location(Spelled):
         place = self.place
         if place is None:
             return f"{severity}: {message}"
-        heading = f"{place.filename}:{place.line}:{place.column}: {severity}: {message}"
+        # Line 0 stands for a whole file, as it does for the module that the parser adds.
+        position = f":{place.line}:{place.column}" if place.line else ""
+        heading = f"{place.filename}{position}: {severity}: {message}"
         if isinstance(place, SourceLocation):
             return f"{heading}\n{place.source.excerpt(place.offset)}"
         return heading

@@ -24,7 +24,7 @@ from .constraints import (
 from .directives import ARROW_TYPES, Directive
 from .elements import parse_keyword_dictionary
 from .enums import Enum, Flags
-from .errors import DeclarationError
+from .errors import DeclarationError, Mismatch
 from .fields import (
     Bodies,
     Body,
@@ -110,6 +110,7 @@ __all__ = [
     "Many",
     "Maybe",
     "MaybeResult",
+    "Mismatch",
     "OpDef",
     "Property",
     "Relation",

@@ -18,6 +18,7 @@ from ..attributes import (
     StringAttr,
     Type,
 )
+from ..attributes.locations import SourceLocation
 from ..attributes.spelling import bare_or_quoted, quote
 from ..attributes.types import signature
 from ..errors import IRError
@@ -151,7 +152,7 @@ class Printer:
         write, spelt, newline = self.pieces.append, names.values, self._newline
         while slot != stop:
             op = read(slot)
-            like, operands = [op.head, self._dialect], []
+            like, operands = [op.head, self._dialect, not op.next], []
             for used in op.operands:
                 like.append(read(used).type)
                 operands.append(spelt.get(used) or names.value(used))
@@ -217,12 +218,23 @@ class Printer:
         definition = None if self.generic else registry.definition(op.head.name)
         if definition is None or not definition.has_syntax:
             return None
-        if self.locations and not definition.traits.symbol:
-            # Only functions' syntax has room for the locations of entry arguments.
-            entries = (self._program.node(self._program.node(r).first) for r in op.regions)
-            if any(entry and entry.arguments for entry in entries):
-                return None
+        if op.next and definition.traits.terminator:
+            return None  # a bare `return` would take the next op's results for its operands
+        # Only functions' syntax has room for the locations of entry arguments.
+        if self.locations and not definition.traits.symbol and self._has_placed_arguments(op):
+            return None
         return definition if definition.printable(Op(self._program, slot)) else None
+
+    def _has_placed_arguments(self, op: OpNode) -> bool:
+        """Whether an entry argument has a location that was given, and is not the op's own."""
+        read = self._program.node
+        entries = filter(None, (read(read(region).first) for region in op.regions))
+        places = (read(slot).location for entry in entries for slot in entry.arguments)
+        return any(
+            not isinstance(place, SourceLocation | None)
+            and place not in (UNKNOWN_LOCATION, op.location)
+            for place in places
+        )
 
     def _generic(self, op: OpNode) -> Task[None]:
         name, types, properties, attributes = op.head

@@ -4,7 +4,7 @@ from ..ssa.traverse import Get, successors
 
 
 class Dominators:
-    """Built in O(edges × log blocks); each question then takes constant time."""
+    """Built in nearly linear time; each question then takes constant time."""
 
     def __init__(self, get: Get, region: int) -> None:
         self._numbers, parents, predecessors = _depth_first(get, get(region).first)

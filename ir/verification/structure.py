@@ -11,6 +11,7 @@ from ..kit.relations import as_tuple
 from ..ssa.op import Op
 from ..ssa.registry import definition
 from ..ssa.structure import Block, Region
+from ..ssa.symbols import symbol_name
 from .diagnostics import Diagnostic, about
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def check_structure(known: type[OpDef], op: Op) -> None:
         raise Mismatch(f"expects parent op {choice}'{', '.join(known.parents)}'")
     if known.traits.terminator and op.next is not None:
         raise Mismatch("must be the last operation in the parent block")
-    if known.traits.symbol and symbol_name(op) is not None:
+    if known.traits.symbol and symbol_name(op._node) is not None:
         _check_symbol(op)
 
 
@@ -60,11 +61,6 @@ def _check_symbol(op: Op) -> None:
     around = op.parent and definition(op.parent.name)
     if around and not around.traits.symbol_table:
         raise Mismatch("symbol's parent must have the SymbolTable trait")
-
-
-def symbol_name(op: Op) -> str | None:
-    name = op.properties.get("sym_name", op.attributes.get("sym_name"))
-    return name.value if isinstance(name, StringAttr) else None
 
 
 def ending_fault(owner: Op, block: Block, alone: bool) -> Diagnostic | None:
@@ -96,7 +92,7 @@ def regions_fault(known: type[OpDef], op: Op) -> Diagnostic | None:
 def _redefinition(table: Op) -> Diagnostic | None:
     seen: dict[str, Op] = {}
     for op in table.children():
-        name = symbol_name(op)
+        name = symbol_name(op._node)
         if name is not None and seen.setdefault(name, op) is not op:
             note = seen[name].location, "see existing symbol definition here"
             return Diagnostic(op, f"redefinition of symbol named '{name}'", (note,))

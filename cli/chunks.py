@@ -1,0 +1,17 @@
+"""`--split-input-file`: one text that holds several programs."""
+
+import re
+from collections.abc import Iterator
+
+from ..ir.attributes.source import Source
+
+SEPARATOR = "// -----\n"
+_MARKER = re.compile(r"// -----(?!-)[^\n]*")
+
+
+def split(source: Source) -> Iterator[Source]:
+    """The parts between markers, each after enough blank lines to keep its line numbers."""
+    lines = 0
+    for text in _MARKER.split(source.text):
+        yield Source(source.name, "\n" * lines + text)
+        lines += text.count("\n")
