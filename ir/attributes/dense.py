@@ -108,6 +108,20 @@ class DenseElementsAttr(Attribute):
             return None
         return self._stored[0]
 
+    @cached_property
+    def bits(self) -> tuple[int, ...]:
+        """The bit pattern of each integer or float, or just one if they are all alike."""
+        element: Any = self.type.element
+        if not isinstance(element, FloatType):
+            found = self._stored
+        elif self.body.startswith('"'):
+            found = _unpack(bytes.fromhex(self.body[3:-1]), IntegerType(element.width))
+        else:
+            literals = _ELEMENT.findall(self.body)
+            found = tuple(element.to_bits(float(x)) if "." in x else int(x, 0) for x in literals)
+        patterns = tuple(each % (1 << element.width) for each in found)
+        return patterns[:1] if len(set(patterns)) == 1 else patterns
+
     @property
     def values(self) -> tuple[Any, ...]:
         """Every element, in row-major order."""
