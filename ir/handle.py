@@ -87,12 +87,20 @@ class Handle:
         labels = version.labels.set(name, place._in(place._version.but(NO_LABELS, None)))
         return self._in(version.but(labels, version.audience))
 
+    def without_label(self, name: str, reason: str) -> Self:
+        """This handle, in a version where `name` labels nothing, and reading it says why."""
+        version = self._version
+        return self._in(version.but(version.labels.set(name, reason), version.audience))
+
     def labelled(self, name: str) -> Self | Failure:
         """The place that `name` labels, in this version."""
         labels = self._version.labels
         if name not in labels:
-            known = ", ".join(map(repr, sorted(labels))) or "none"
+            places = sorted(key for key in labels if not isinstance(labels[key], str))
+            known = ", ".join(map(repr, places)) or "none"
             return Failure(f"there is no label {name!r} (labels: {known})")
+        if isinstance(labels[name], str):
+            return Failure(f"there is no {name!r}: {labels[name]}")
         found: Self | Failure = labels[name].track(self)
         if isinstance(found, Failure):
             return Failure(f"the label {name!r} is gone: {found.reason}")
