@@ -1,1 +1,22 @@
 """Running SSA programs, by way of Python source."""
+
+from .compiled import compile_module, to_python
+from .errors import (
+    ArgumentError,
+    AssertionFailed,
+    ExecutionError,
+    LimitExceeded,
+    UndefinedBehaviour,
+    Unsupported,
+)
+
+__all__ = [
+    "ArgumentError",
+    "AssertionFailed",
+    "ExecutionError",
+    "LimitExceeded",
+    "UndefinedBehaviour",
+    "Unsupported",
+    "compile_module",
+    "to_python",
+]

@@ -1,0 +1,131 @@
+"""NumPy arrays as memrefs. The program works on an argument's own memory, so aliases hold."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+from numpy.lib.stride_tricks import as_strided
+
+from ..ir import Op
+from .errors import UndefinedBehaviour, Unsupported
+from .runtime.buffers import Buffer, Element, Lifetime, size_in_bytes
+from .runtime.floats import Float
+from .runtime.integers import Int
+from .runtime.memory import Memref, reach, row_major
+from .runtime.poison import Poison
+
+_FLOATS = {2: Float("f16"), 4: Float("f32"), 8: Float("f64")}
+
+
+def scalar(value: Any) -> Any:
+    """A NumPy scalar as Python's. `item` alone would make a signalling NaN quiet."""
+    if value.dtype.kind == "f" and value.itemsize in _FLOATS and value.dtype.isnative:
+        return _FLOATS[value.itemsize].from_bits(value.view(f"u{value.itemsize}").item())
+    return value.item()
+
+
+def _dtype(element: Element) -> Any:
+    """The narrowest that holds every value. For a float that NumPy lacks, it is float32."""
+    if isinstance(element, Float):
+        return np.dtype({"f16": "f2", "f64": "f8"}.get(element.name, "f4"))
+    if element.width > 64:
+        raise ValueError("NumPy has no integers that wide")
+    return np.dtype("?" if element.width == 1 else f"i{size_in_bytes(element)}")
+
+
+class _ArrayCells:
+    """An array's memory, by position. NumPy cannot hold poison, so that is kept by address."""
+
+    def __init__(
+        self, array: Any, extent: range, element: Element, poisoned: dict[int, Poison]
+    ) -> None:
+        lowest = array[(*(slice(None, None, -1 if each < 0 else 1) for each in array.strides), ...)]
+        self.size = array.itemsize
+        self.flat = as_strided(lowest, (len(extent),), (self.size,))
+        self.words = self.flat.view(f"u{self.size}")
+        self.start, self.address = extent.start, self.flat.ctypes.data
+        self.element, self.poisoned = element, poisoned
+        self.stored = _FLOATS[self.size] if isinstance(element, Float) else element
+
+    def __getitem__(self, position: int) -> Any:
+        at = position - self.start
+        if self.poisoned and self.address + at * self.size in self.poisoned:
+            return self.poisoned[self.address + at * self.size]
+        value = self.stored.from_bits(self.words.item(at))
+        if isinstance(self.element, Float) and self.element.name != self.stored.name:  # type: ignore[union-attr]
+            return self.element.from_bits(self.element.bits(value))
+        return value
+
+    def __setitem__(self, position: int, value: Any) -> None:
+        at = position - self.start
+        if type(value) is Poison:
+            self.poisoned[self.address + at * self.size] = value
+            return
+        self.poisoned.pop(self.address + at * self.size, None)
+        if isinstance(self.element, Int) and self.element.width > 1:
+            self.words[at] = value & (1 << 8 * self.size) - 1  # with its sign extended
+        else:
+            self.words[at] = self.stored.bits(value)
+
+
+class Arrays:
+    """The arrays of one call."""
+
+    def __init__(self) -> None:
+        self._poisoned: dict[int, Poison] = {}
+
+    def take(self, array: Any, type_: Any, element: Element) -> Memref:
+        """Raises `ValueError` with what is wrong."""
+        if not isinstance(array, np.ndarray):
+            raise ValueError(f"the {type(array).__name__} given is not a NumPy array")
+        wanted = _dtype(element)
+        if array.dtype not in (wanted, wanted.str.replace("i", "u")):
+            raise ValueError(f"the array's dtype is {array.dtype}, not {wanted}")
+        if any(stride % array.itemsize for stride in array.strides):
+            raise ValueError("the array's strides are not whole elements")
+        layout = type_.layout
+        offset = (layout and layout.offset) or 0
+        memref = self._over(np.asarray(array), element, offset)
+        if type_.shape is None:
+            return memref
+        if found := memref.misfit(type_.shape, layout and layout.strides, None):
+            hint = ": see numpy.ascontiguousarray" if "strides" in found and not layout else ""
+            raise ValueError(f"the array has {found}{hint}")
+        # NumPy's strides are arbitrary where there is no second element to step to.
+        stated = layout.strides if layout else row_major(memref.sizes)
+        strides = tuple(old if new is None else new for old, new in zip(memref.strides, stated))
+        return evolve(memref, strides=strides)
+
+    def _over(self, array: Any, element: Element, offset: int = 0) -> Memref:
+        strides = tuple(stride // array.itemsize for stride in array.strides)
+        extent = reach(offset, array.shape, strides)
+        cells = _ArrayCells(array, extent, element, self._poisoned)
+        buffer = Buffer(cells, extent, Lifetime("argument"), not array.flags.writeable)
+        return Memref(buffer, element, offset, array.shape, strides)
+
+    def finish(self, name: str) -> None:
+        for poison in self._poisoned.values():
+            raise poison.escaped(f"is left in an array by {name}")
+
+    def give(self, memref: Memref, type_: Any, name: str, function: Op) -> Any:
+        """A view of an argument, or else a new array, with zeros where nothing was written."""
+        buffer, cells = memref.buffer, memref.buffer.cells
+        span = reach(memref.offset, memref.sizes, memref.strides)
+        if buffer.life.over:
+            raise UndefinedBehaviour(f"{name} returns memory that is gone", function.location)
+        if span and not (span[0] in buffer.extent and span[-1] in buffer.extent):
+            message = f"{name} returns a view that reaches outside its buffer"
+            raise UndefinedBehaviour(message, function.location)
+        if span and isinstance(cells, _ArrayCells):
+            strides = [stride * cells.size for stride in memref.strides]
+            return as_strided(cells.flat[memref.offset - cells.start :], memref.sizes, strides)
+        try:
+            array = np.zeros(memref.sizes, _dtype(memref.element))
+        except (ValueError, MemoryError) as problem:
+            message = f"{name} cannot return its '{type_}': {problem}"
+            raise Unsupported(message, function.location) from None
+        memref.copy(self._over(array, memref.element))
+        self.finish(name)
+        return array

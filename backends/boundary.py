@@ -1,0 +1,114 @@
+"""Python's values to the program's, and back."""
+
+from __future__ import annotations
+
+import numbers
+import operator
+import reprlib
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from ..ir import Op, Type
+from ..ir.attributes import FloatType, IntegerType, MemRefType, SymbolRefAttr, i1
+from .errors import ArgumentError, Unsupported
+from .python.memrefs import supported
+from .python.plan import held, is_scalar, symbol_name
+from .runtime.buffers import Element
+from .runtime.floats import Float
+from .runtime.integers import Int
+from .runtime.poison import Poison
+
+if TYPE_CHECKING:
+    from .arrays import Arrays
+
+
+@cache
+def element_of(type_: Any) -> Element:
+    return Float(type_.name) if isinstance(type_, FloatType) else Int(type_.width)
+
+
+class Signature:
+    """Checks and converts what crosses into and out of one function."""
+
+    def __init__(self, function: Op) -> None:
+        self.function = function
+        self.name = str(SymbolRefAttr(symbol_name(function)))
+        type_ = held(function, "function_type").type
+        self.inputs: Sequence[Type] = type_.inputs
+        self.results: Sequence[Type] = type_.results
+        self._others = [each for each in (*self.inputs, *self.results) if not is_scalar(each)]
+
+    def start(self) -> Arrays | None:
+        """What one call knows of its arrays, if it has any."""
+        if not self._others:
+            return None
+        for type_ in self._others:
+            supported(type_, self.function)
+        try:
+            from .arrays import Arrays
+        except ImportError:
+            message = f"{self.name} takes or returns memrefs, which needs NumPy: install numpy"
+            raise Unsupported(message, self.function.location) from None
+        return Arrays()
+
+    def check_count(self, count: int) -> None:
+        if count != len(self.inputs):
+            wanted = f"{len(self.inputs)} argument{'s' * (len(self.inputs) != 1)}"
+            raise ArgumentError(f"{self.name} takes {wanted}, not {count}", self.function.location)
+
+    def misfit(self, position: int, problem: object) -> ArgumentError:
+        heading = f"argument {position + 1} of {self.name} has the type '{self.inputs[position]}'"
+        return ArgumentError(f"{heading}, but {problem}", self.function.location)
+
+    def take(self, arguments: Sequence[Any], arrays: Arrays | None) -> list[Any]:
+        self.check_count(len(arguments))
+        taken: list[Any] = []
+        try:
+            for value, type_ in zip(arguments, self.inputs):
+                if arrays and isinstance(type_, MemRefType):
+                    taken.append(arrays.take(value, type_, element_of(type_.element)))
+                else:
+                    taken.append(_scalar(value, element_of(type_)))
+        except ValueError as problem:
+            raise self.misfit(len(taken), problem) from None
+        return taken
+
+    def give(self, outcome: Any, arrays: Arrays | None) -> Any:
+        """None, the one result, or a tuple."""
+        if arrays:
+            arrays.finish(self.name)
+        if len(self.results) == 1:
+            return self._result(outcome, self.results[0], arrays)
+        pairs = zip(outcome or (), self.results)
+        return tuple(self._result(value, type_, arrays) for value, type_ in pairs) or None
+
+    def _result(self, value: Any, type_: Type, arrays: Arrays | None) -> Any:
+        if type(value) is Poison:
+            raise value.escaped(f"is returned by {self.name}")
+        if arrays and isinstance(type_, MemRefType):
+            return arrays.give(value, type_, self.name, self.function)
+        if isinstance(type_, IntegerType) and type_.signedness == "unsigned":
+            return value % (1 << type_.width)
+        return bool(value) if type_ is i1 else value
+
+
+def _scalar(value: Any, element: Element) -> Any:
+    if hasattr(value, "dtype") and getattr(value, "shape", None) == ():
+        from .arrays import scalar
+
+        value = scalar(value)
+    if isinstance(element, Int):
+        if not hasattr(value, "__index__") or hasattr(value, "shape"):
+            raise ValueError(f"{reprlib.repr(value)} is not an integer")
+        if not -element.half <= (number := operator.index(value)) <= element.mask:
+            raise ValueError(f"the value given does not fit in {element.width} bits")
+        return element.wrap(number)
+    if isinstance(value, float):
+        if value != value and element.ieee:  # rounding would make it quiet
+            return element.from_bits(element.bits(value))
+        return element.round(value)
+    if not isinstance(value, numbers.Rational):
+        raise ValueError(f"{reprlib.repr(value)} is not a number")
+    return element.convert(Fraction(value))

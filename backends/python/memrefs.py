@@ -1,0 +1,215 @@
+"""The ops of memref."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from ...ir import Op, Type, Value
+from ...ir.attributes import DenseElementsAttr, MemRefType, StridedLayoutAttr, UnitAttr
+from ...ir.trampoline import Task
+from ..errors import Unsupported
+from .plan import Plan, held, is_scalar
+from .scalars import expression
+from .writer import Writer, literal, mixed, segments, translates
+
+_ATOMICS = """
+    addf addi andi assign maximumf maxnumf maxsi maxui minimumf minnumf minsi minui mulf muli ori
+    xori""".split()  # noqa: SIM905
+
+
+def supported(type_: Type, op: Op) -> Any:
+    """The type, if it is a strided memref of scalars."""
+    strided = isinstance(type_, MemRefType) and isinstance(type_.layout, StridedLayoutAttr | None)
+    if not (strided and is_scalar(type_.element)):  # type: ignore[attr-defined]
+        raise Unsupported.at(op, f"cannot be run on the type '{type_}'")
+    return type_
+
+
+def _list(items: Iterable[object]) -> str:
+    return f"[{', '.join(map(str, items))}]"
+
+
+def _filled(w: Writer, pattern: Iterable[int | None], values: Iterable[Value]) -> list[str]:
+    given = iter(values)
+    return [w.name(next(given)) if each is None else str(each) for each in pattern]
+
+
+def _method(w: Writer, op: Op, *arguments: object) -> None:
+    """Write the op as its first operand's method of the same name."""
+    call = f"{op.name.removeprefix('memref.')}({', '.join(map(str, arguments))})"
+    w.give(op.results, f"{w.name(op.operands[0])}.{call}")
+
+
+@translates("memref", "alloc alloca")
+def _allocate(w: Writer, op: Op) -> None:
+    type_, (sizes, symbols) = supported(op.type, op), segments(op)
+    arguments = [w.kind(type_.element), _list(_filled(w, type_.shape, sizes))]
+    if layout := type_.layout:
+        offset, *strides = _filled(w, [layout.offset, *layout.strides], symbols)
+        arguments += _list(strides), offset
+    if op.name == "memref.alloca":
+        arguments.append(f"life={w.mention(w.stack)}")
+    w.give(op.results, f"allocate({', '.join(arguments)})")
+
+
+@translates("memref", "alloca_scope")
+def _alloca_scope(w: Writer, op: Op) -> Task[None]:
+    yield w.scope(op.regions[0], op.results)
+
+
+@translates("memref", "load dim copy dealloc reshape")
+def _plain(w: Writer, op: Op) -> None:
+    _method(w, op, *w.names(op.operands[1:]))
+
+
+@translates("memref", "store")
+def _store(w: Writer, op: Op) -> None:
+    value, memref, *indices = w.names(op.operands)
+    w.line(f"{memref}.store({', '.join([value, *indices])})")
+
+
+@translates("memref", "realloc")
+def _realloc(w: Writer, op: Op) -> None:
+    _method(w, op, *_filled(w, supported(op.type, op).shape, op.operands[1:]))
+
+
+@translates("memref", "rank")
+def _rank(w: Writer, op: Op) -> None:
+    w.give(op.results, f"len({w.name(op.operands[0])}.sizes)")
+
+
+@translates("memref", "assume_alignment distinct_objects memory_space_cast prefetch")
+def _hint(w: Writer, op: Op) -> None:
+    w.assign(op.results, op.operands[: len(op.results)])
+
+
+@translates("memref", "cast")
+def _cast(w: Writer, op: Op) -> None:
+    type_ = supported(op.type, op)
+    if type_.shape is None:
+        w.assign(op.results, op.operands)
+    elif layout := type_.layout:
+        _method(w, op, _list(type_.shape), _list(layout.strides), layout.offset)
+    else:
+        _method(w, op, _list(type_.shape))
+
+
+def _window(w: Writer, op: Op) -> list[list[str]]:
+    keys = "static_offsets", "static_sizes", "static_strides"
+    return [mixed(w, held(op, key).values, given) for key, given in zip(keys, segments(op)[1:])]
+
+
+@translates("memref", "reinterpret_cast")
+def _reinterpret_cast(w: Writer, op: Op) -> None:
+    (offset,), sizes, strides = _window(w, op)
+    _method(w, op, offset, _list(sizes), _list(strides))
+
+
+@translates("memref", "extract_strided_metadata")
+def _metadata(w: Writer, op: Op) -> None:
+    _method(w, op)
+
+
+@translates("memref", "subview")
+def _subview(w: Writer, op: Op) -> None:
+    _method(w, op, *map(_list, _window(w, op)), _kept_axes(op))
+
+
+def _kept_axes(op: Op) -> list[int]:
+    """The axes that a subview keeps. Among those of size 1, the strides tell which."""
+    source, result = (supported(value.type, op) for value in (op.operands[0], op.result))
+    sizes, steps = (
+        [None if each == -(2**63) else each for each in held(op, key).values]
+        for key in ("static_sizes", "static_strides")
+    )
+    strides = [None if None in (a, b) else a * b for a, b in zip(_strides(source), steps)]  # type: ignore[operator]
+    wanted = list(zip(result.shape, _strides(result)))
+    for by_stride in True, False:
+        kept: list[int] = []
+        for axis, size in enumerate(sizes):
+            next_size, stride = wanted[len(kept)] if len(kept) < len(wanted) else (0, 0)
+            if size != 1 or (next_size == 1 and (stride == strides[axis] or not by_stride)):
+                kept.append(axis)
+        if [sizes[axis] for axis in kept] == list(result.shape):
+            break
+    return kept
+
+
+def _strides(type_: Any) -> list[int | None]:
+    if type_.layout:
+        return list(type_.layout.strides)
+    strides: list[int | None] = [1]
+    for size in reversed(type_.shape):
+        strides.append(None if size is None or strides[-1] is None else size * strides[-1])
+    return strides[-2::-1]
+
+
+def _groups(op: Op) -> list[list[int]]:
+    return [[axis.value for axis in group] for group in held(op, "reassociation")]
+
+
+@translates("memref", "expand_shape")
+def _expand_shape(w: Writer, op: Op) -> None:
+    sizes = mixed(w, held(op, "static_output_shape").values, op.operands[1:])
+    _method(w, op, _groups(op), _list(sizes))
+
+
+@translates("memref", "collapse_shape")
+def _collapse_shape(w: Writer, op: Op) -> None:
+    _method(w, op, _groups(op))
+
+
+@translates("memref", "transpose")
+def _transpose(w: Writer, op: Op) -> None:
+    order = re.findall(r"d(\d+)", held(op, "permutation").body.partition("->")[2])
+    _method(w, op, _list(order))
+
+
+@translates("memref", "view")
+def _view(w: Writer, op: Op) -> None:
+    type_, (_, shift, *sizes) = supported(op.type, op), op.operands
+    _method(w, op, w.kind(type_.element), w.name(shift), _list(_filled(w, type_.shape, sizes)))
+
+
+@translates("memref", "atomic_rmw")
+def _atomic_rmw(w: Writer, op: Op) -> None:
+    value, memref, *indices = w.names(op.operands)
+    name, kind = _ATOMICS[held(op, "kind").value], w.kind(op.type)
+    w.give(op.results, f"{memref}.load({', '.join(indices)})")
+    if name != "assign":
+        value = expression(name, [w.name(op.result), value], kind, kind)
+    w.line(f"{memref}.store({', '.join([value, *indices])})")
+
+
+@translates("memref", "generic_atomic_rmw")
+def _generic_atomic_rmw(w: Writer, op: Op) -> Task[None]:
+    """Like `atomic_rmw`, it gives the value that was there before."""
+    (memref, *indices), body = w.names(op.operands), op.regions[0].blocks[0]
+    w.give(op.results, f"{memref}.load({', '.join(indices)})")
+    w.assign(body.arguments, op.results)
+    last = yield w.block(body)
+    w.line(f"{memref}.store({', '.join([*w.names(last.operands), *indices])})")
+
+
+def define_global(plan: Plan, op: Op) -> str:
+    """The expression that makes a `memref.global`."""
+    type_, initial = supported(held(op, "type").type, op), held(op, "initial_value")
+    if type_.layout or not isinstance(initial, DenseElementsAttr | UnitAttr):
+        raise Unsupported.at(op, "cannot be run: it must be dense or uninitialized, with no layout")
+    patterns = [] if isinstance(initial, UnitAttr) else _patterns(initial)
+    constant = held(op, "constant") is not None
+    return f"global_({plan.kind(type_.element, op)}, {_list(type_.shape)}, {_list(patterns)}, {constant})"
+
+
+def _patterns(data: DenseElementsAttr) -> list[str]:
+    """The bits of each element, or of one for all. `values` would lose the payloads of NaNs."""
+    element: Any = data.type.element
+    if not hasattr(element, "format"):
+        return list(map(literal, data.values if data.splat is None else [data.splat]))
+    if data.body.startswith('"'):
+        raw, size = bytes.fromhex(data.body[3:-1]), (element.width + 7) // 8
+        return [f"0x{raw[at : at + size][::-1].hex()}" for at in range(0, len(raw), size)]
+    texts = re.findall(r"[^\[\], ]+", data.body)
+    return [hex(element.to_bits(float(text))) if "." in text else text for text in texts]

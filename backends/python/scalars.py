@@ -1,0 +1,167 @@
+"""The ops of arith and math, each as one expression."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from ...ir import Op
+from ...ir.attributes import FloatAttr, FloatType
+from ..runtime.elementary import FUNCTIONS
+from ..runtime.formats import ROUNDINGS
+from .plan import held
+from .writer import Writer, literal, translates
+
+# In a template, {0} and on are the operands, {t} is the first one's type and {r} the result's.
+
+_EXACT = {"addi": "{0} + {1}", "subi": "{0} - {1}", "muli": "{0} * {1}", "trunci": "{0}"}
+_EXACT["shli"] = "{t}.shifted({0}, {1})"
+"""The ops that take overflow flags, and what they give before it is wrapped."""
+
+_REMAINDERS = {
+    "divsi": "{t}.remsi({0}, {1})",
+    "divui": "{t}.remui({0}, {1})",
+    "shrsi": "{0} & {t}.shifted(1, {1}) - 1",
+    "shrui": "{0} & {t}.shifted(1, {1}) - 1",
+}
+"""What must be zero when the op is `exact`."""
+
+_TEMPLATES = {
+    **{name: f"{{r}}.wrap({exact})" for name, exact in _EXACT.items()},
+    "andi": "{0} & {1}",
+    "ori": "{0} | {1}",
+    "xori": "{0} ^ {1}",
+    "extsi": "{0}",
+    "extui": "{t}.unsigned({0})",
+    "index_cast": "{r}.wrap({0})",
+    "index_castui": "{r}.wrap({t}.unsigned({0}))",
+    "bitcast": "{r}.from_bits({t}.bits({0}))",
+    "fptosi": "{r}.fptosi({0})",
+    "fptoui": "{r}.fptoui({0})",
+    "sitofp": "{r}.convert({0})",
+    "uitofp": "{r}.convert({t}.unsigned({0}))",
+    "extf": "{r}.round({0})",
+    "truncf": "{r}.round({0})",
+    "addf": "{r}.round({0} + {1})",
+    "subf": "{r}.round({0} - {1})",
+    "mulf": "{r}.round({0} * {1})",
+    "negf": "{r}.signed(-{0})",
+    "absf": "abs({0})",
+    "round": "{t}.round_away({0})",
+}
+_ON_DOUBLES = {"addf": "{0} + {1}", "subf": "{0} - {1}", "mulf": "{0} * {1}", "negf": "-{0}"}
+
+_ARITH = """
+    addi subi muli divsi divui ceildivsi ceildivui floordivsi remsi remui andi ori xori shli shrsi
+    shrui maxsi maxui minsi minui addui_extended mulsi_extended mului_extended addf subf mulf divf
+    remf negf maximumf minimumf maxnumf minnumf extsi extui trunci index_cast index_castui bitcast
+    fptosi fptoui sitofp uitofp extf truncf"""
+_MATH = """
+    absi ctlz cttz ctpop ipowi absf copysign clampf fma fpowi rsqrt sincos isnan isinf isfinite
+    isnormal"""
+
+_CMPI = ["==", "!=", "<", "<=", ">", ">=", "<", "<=", ">", ">="]
+_FIRST_UNSIGNED = 6
+_ORDERED = [
+    "({0} < {1}) & False",
+    "{0} == {1}",
+    "{0} > {1}",
+    "{0} >= {1}",
+    "{0} < {1}",
+    "{0} <= {1}",
+    "({0} < {1}) | ({0} > {1})",
+    "({0} == {0}) & ({1} == {1})",
+]
+"""The first half of cmpf's predicates. Each of the rest is the negation of one of these."""
+
+
+def expression(name: str, operands: list[str], t: str, r: str) -> str:
+    """An op with no flags. One with no template is a method of its first operand's type."""
+    template = (r == "f64" and _ON_DOUBLES.get(name)) or _TEMPLATES.get(name)
+    if template is None:
+        return f"{t}.{name}({', '.join(operands)})"
+    return template.format(*operands, t=t, r=r)
+
+
+def _flags(op: Op, key: str) -> list[str]:
+    flags = held(op, key)
+    return re.findall(r"\w+", str(flags).partition("<")[2]) if flags is not None else []
+
+
+def _give(w: Writer, op: Op, text: str) -> None:
+    """Assign the results, which are poison if a fast-math flag's promise is broken."""
+    w.give(op.results, text)
+    flags = _flags(op, "fastmath")
+    for flag in "nnan", "ninf":
+        if flag in flags or "fast" in flags:
+            for result in op.results:
+                w.give([result], f"{flag}({', '.join(w.names([result, *op.operands]))})")
+
+
+@translates("arith", _ARITH)
+@translates("math", [*_MATH.split(), *FUNCTIONS])
+def _scalar(w: Writer, op: Op) -> None:
+    name, values = op.name.partition(".")[2], op.operands
+    operands, t, r = w.names(values), w.kind(values[0].type), w.kind(op.head.types[0])
+    text = expression(name, operands, t, r)
+    flags = _flags(op, "overflowFlags") if name in _EXACT else ()
+    if "nsw" in flags:
+        text = f"{r}.nsw({text}, {_EXACT[name].format(*operands, t=t)})"
+    if "nuw" in flags:
+        unsigned = [f"{t}.unsigned({operand})" for operand in operands]
+        text = f"{r}.nuw({text}, {_EXACT[name].format(*unsigned, t=t)})"
+    if name in _REMAINDERS and held(op, "isExact") is not None:
+        text = f"{r}.exact({text}, {_REMAINDERS[name].format(*operands, t=t)})"
+    if name == "truncf" and (mode := held(op, "roundingmode")) is not None:
+        text = f"{r}.convert({operands[0]}, {list(ROUNDINGS)[mode.value]!r})"
+    _give(w, op, text)
+
+
+@translates("arith", "scaling_extf scaling_truncf")
+def _scaling(w: Writer, op: Op) -> None:
+    """The scale is first cut to a power of two. The wider type does the arithmetic."""
+    (x, scale), r = w.names(op.operands), w.kind(op.type)
+    t, _ = (w.kind(operand.type) for operand in op.operands)
+    scale = f"{w.kind(FloatType('f8E8M0FNU'))}.round({scale})"
+    if op.name == "arith.scaling_extf":
+        _give(w, op, f"{r}.round({x} * {r}.round({scale}))")
+    else:
+        mode = list(ROUNDINGS)[getattr(held(op, "roundingmode"), "value", 0)]
+        _give(w, op, f"{r}.convert({t}.divf({x}, {t}.round({scale})), {mode!r})")
+
+
+@translates("arith", "constant")
+def _constant(w: Writer, op: Op) -> None:
+    kind, value = w.kind(op.type), held(op, "value")
+    if not isinstance(value, FloatAttr):
+        w.give(op.results, literal(value.value))
+    elif math.isfinite(value.value):
+        w.give(op.results, repr(value.value))
+    else:
+        w.give(op.results, f"{kind}.from_bits({value.bits:#x})")
+
+
+@translates("arith", "cmpi")
+def _cmpi(w: Writer, op: Op) -> None:
+    predicate, kind = held(op, "predicate").value, w.kind(op.operands[0].type)
+    a, b = w.names(op.operands)
+    if predicate >= _FIRST_UNSIGNED:
+        a, b = f"{kind}.unsigned({a})", f"{kind}.unsigned({b})"
+    w.give(op.results, f"-({a} {_CMPI[predicate]} {b})")
+
+
+@translates("arith", "cmpf")
+def _cmpf(w: Writer, op: Op) -> None:
+    w.kind(op.operands[0].type)
+    predicate = held(op, "predicate").value
+    if predicate < 8:
+        template = f"-({_ORDERED[predicate]})"
+    else:  # ueq is not one, ugt is not ole, and so on
+        template = f"({_ORDERED[(6, 5, 4, 3, 2, 1, 7, 0)[predicate - 8]]}) - 1"
+    _give(w, op, template.format(*w.names(op.operands)))
+
+
+@translates("arith", "select")
+def _select(w: Writer, op: Op) -> None:
+    w.kind(op.operands[0].type)
+    w.give(op.results, f"select({', '.join(w.names(op.operands))})")

@@ -1,0 +1,118 @@
+"""The ops on floats."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from . import elementary
+from .formats import Format
+from .poison import Poison, strict
+
+
+def _signed_zeros(x: float) -> tuple[float, float]:
+    return x, math.copysign(1, x)
+
+
+class Float(Format):
+    """The ops of one type. A method that is named after an op means what the op does."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        for op, function in elementary.FUNCTIONS.items():
+            # `round` is taken: it rounds to this type.
+            setattr(self, "round_away" if op == "round" else op, self._rounding(function))
+
+    def _rounding(self, function: Callable[..., float]) -> Callable[..., Any]:
+        return strict(lambda *arguments: self.round(function(*arguments)))
+
+    @strict
+    def divf(self, a: float, b: float) -> Any:
+        return self.round(elementary.divide(a, b))
+
+    @strict
+    def remf(self, a: float, b: float) -> Any:
+        return self.round(elementary.remainder(a, b))
+
+    @strict
+    def maximumf(self, a: float, b: float) -> Any:
+        return self.round(a + b) if a != a or b != b else max(a, b, key=_signed_zeros)
+
+    @strict
+    def minimumf(self, a: float, b: float) -> Any:
+        return self.round(a + b) if a != a or b != b else min(a, b, key=_signed_zeros)
+
+    @strict
+    def maxnumf(self, a: float, b: float) -> Any:
+        return b if a != a else a if b != b else self.maximumf(a, b)
+
+    @strict
+    def minnumf(self, a: float, b: float) -> Any:
+        return b if a != a else a if b != b else self.minimumf(a, b)
+
+    @strict
+    def clampf(self, x: float, low: float, high: float) -> Any:
+        if low > high:
+            return Poison("has a minimum above its maximum")
+        return self.maximumf(self.minimumf(x, high), low)
+
+    @strict
+    def copysign(self, x: float, sign: float) -> float:
+        return self.signed(math.copysign(x, sign))
+
+    def signed(self, x: float) -> float:
+        """A value whose sign was changed. Some of the small formats lack -0, or any sign."""
+        return x if self.ieee else self.round(x)  # type: ignore[no-any-return]
+
+    @strict
+    def fma(self, a: float, b: float, c: float) -> Any:
+        if not (math.isfinite(a) and math.isfinite(b)):
+            return self.round(a * b + c)
+        if not math.isfinite(c):
+            return self.round(c)
+        exact = Fraction(a) * Fraction(b) + Fraction(c)
+        return self.convert(exact) if exact else self.round(a * b + c)  # for the sign of zero
+
+    @strict
+    def rsqrt(self, x: float) -> Any:
+        """As MLIR lowers it: the root is rounded, and then the quotient."""
+        return self.divf(1.0, self.round(elementary.FUNCTIONS["sqrt"](x)))
+
+    def sincos(self, x: float) -> tuple[float, float]:
+        return vars(self)["sin"](x), vars(self)["cos"](x)
+
+    @strict
+    def fpowi(self, base: float, power: int) -> Any:
+        size = elementary.power(abs(base), max(-(2**1000), min(power, 2**1000)))
+        return self.round(math.copysign(size, base) if power & 1 else size)
+
+    @strict
+    def isnan(self, x: float) -> int:
+        return -math.isnan(x)
+
+    @strict
+    def isinf(self, x: float) -> int:
+        return -math.isinf(x)
+
+    @strict
+    def isfinite(self, x: float) -> int:
+        return -math.isfinite(x)
+
+    @strict
+    def isnormal(self, x: float) -> int:
+        return -(2.0**self.least_exponent <= abs(x) < math.inf)
+
+
+def _assuming(flag: str, what: str, excluded: Callable[[float], bool]) -> Callable[..., Any]:
+    def assume(result: Any, *operands: Any) -> Any:
+        if any(type(x) is float and excluded(x) for x in (result, *operands)):
+            return Poison(f"meets {what}, despite {flag}")
+        return result
+
+    return assume
+
+
+nnan = _assuming("nnan", "a NaN", math.isnan)
+ninf = _assuming("ninf", "an infinity", math.isinf)

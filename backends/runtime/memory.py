@@ -1,0 +1,218 @@
+"""Memrefs: strided views of buffers. Every access is checked."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from operator import mul
+from typing import Any, TypeAlias
+
+from attrs import evolve, frozen
+
+from .buffers import Buffer, Cells, Element, Lifetime, Reinterpreted, is_written, size_in_bytes
+from .control import grid
+from .places import undefined
+from .poison import observed
+
+Numbers: TypeAlias = Sequence[int]
+Pattern: TypeAlias = Sequence[int | None]
+"""Numbers as a type states them, with None for `?`."""
+
+
+def row_major(sizes: Numbers) -> tuple[int, ...]:
+    return tuple(math.prod(sizes[axis + 1 :]) for axis in range(len(sizes)))
+
+
+def reach(offset: int, sizes: Numbers, strides: Numbers) -> range:
+    """From the lowest position that a view has to the highest."""
+    spans = [(size - 1) * stride for size, stride in zip(sizes, strides)]
+    low, high = sum(min(span, 0) for span in spans), sum(max(span, 0) for span in spans)
+    return range(offset + low, offset + high + 1) if all(sizes) else range(0)
+
+
+def _sizes(sizes: Iterable[int]) -> tuple[int, ...]:
+    sizes = tuple(sizes)
+    if any(size < 0 for size in sizes):
+        raise undefined(f"has a negative size: {list(sizes)}")
+    return sizes
+
+
+@frozen(eq=False)
+class Memref:
+    """A method that is named after an op means what the op does."""
+
+    buffer: Buffer
+    element: Element
+    offset: int
+    sizes: tuple[int, ...]
+    strides: tuple[int, ...]
+
+    # Access
+
+    def _position(self, indices: Numbers, writing: bool = False) -> int:
+        buffer, position = self.buffer, self.offset
+        if buffer.life.over:
+            raise self._gone()
+        for index, size, stride in zip(indices, self.sizes, self.strides):
+            if not 0 <= index < size:
+                shown = list(map(observed, indices))
+                raise undefined(f"is out of bounds: {shown} in the shape {list(self.sizes)}")
+            position += index * stride
+        if position not in buffer.extent:
+            raise undefined("is out of bounds: the view reaches outside its buffer")
+        if writing and buffer.constant:
+            raise undefined("writes to memory that is read-only")
+        return position
+
+    def _gone(self) -> Exception:
+        how = "was freed" if self.buffer.life.kind == "heap" else "went out of scope"
+        return undefined(f"uses memory after it {how}")
+
+    def points(self) -> Iterator[tuple[int, ...]]:
+        return grid(*map(range, self.sizes))
+
+    def is_written(self, *indices: int) -> bool:
+        return is_written(self.buffer.cells, self._position(indices))
+
+    def load(self, *indices: int) -> Any:
+        return self.buffer.cells[self._position(indices)]
+
+    def store(self, value: Any, *indices: int) -> None:
+        self.buffer.cells[self._position(indices, writing=True)] = value
+
+    def copy(self, target: Memref) -> None:
+        if self.sizes != observed(target).sizes:
+            raise undefined(f"copies the shape {list(self.sizes)} to {list(target.sizes)}")
+        self._copy(target, self.points())
+
+    def _copy(self, target: Memref, points: Iterable[Numbers]) -> None:
+        # All is read first, as the two may overlap. What was never written may hold anything, so
+        # the target may as well keep what it has.
+        for point, value in [(at, self.load(*at)) for at in points if self.is_written(*at)]:
+            target.store(value, *point)
+
+    def dealloc(self) -> None:
+        life = self.buffer.life
+        if life.over:
+            raise self._gone()
+        if life.kind in ("stack", "global"):
+            raise undefined(f"frees {life.kind} memory")
+        life.over = True
+
+    def realloc(self, size: int) -> Memref:
+        new = allocate(self.element, [size])
+        self._copy(new, grid(range(min(size, self.sizes[0]))))
+        self.dealloc()
+        return new
+
+    def dim(self, axis: int) -> int:
+        if not 0 <= axis < len(self.sizes):
+            raise undefined(f"asks for dimension {axis} of a memref of rank {len(self.sizes)}")
+        return self.sizes[axis]
+
+    # Views
+
+    def misfit(self, sizes: Pattern, strides: Pattern | None, offset: int | None) -> str | None:
+        """How it differs from a type, if it does. With no strides, that is the identity layout."""
+        if len(sizes) != len(self.sizes) or any(
+            wanted not in (None, size) for wanted, size in zip(sizes, self.sizes)
+        ):
+            return f"the shape {list(self.sizes)}"
+        strides = row_major(self.sizes) if strides is None else strides
+        if all(self.sizes) and any(
+            size > 1 and wanted not in (None, stride)
+            for wanted, stride, size in zip(strides, self.strides, self.sizes)
+        ):
+            return f"the strides {list(self.strides)}"
+        return None if offset in (None, self.offset) else f"the offset {self.offset}"
+
+    def cast(
+        self, sizes: Pattern, strides: Pattern | None = None, offset: int | None = 0
+    ) -> Memref:
+        if found := self.misfit(sizes, strides, offset):
+            raise undefined(f"casts a memref with {found} to a type that says otherwise")
+        return self
+
+    def reinterpret_cast(self, offset: int, sizes: Numbers, strides: Numbers) -> Memref:
+        strides = tuple(map(observed, strides))
+        return Memref(self.buffer, self.element, observed(offset), _sizes(sizes), strides)
+
+    def extract_strided_metadata(self) -> Any:
+        return self.reinterpret_cast(0, (), ()), self.offset, *self.sizes, *self.strides
+
+    def subview(self, offsets: Numbers, sizes: Numbers, steps: Numbers, kept: Numbers) -> Memref:
+        for first, size, step, whole in zip(offsets, _sizes(sizes), steps, self.sizes):
+            last = first + (size - 1) * step
+            if size and not (0 <= first < whole and 0 <= last < whole):
+                raise undefined(f"is out of bounds: {first} to {last} in a dimension of {whole}")
+        return self.reinterpret_cast(
+            self.offset + sum(map(mul, offsets, self.strides)),
+            [sizes[axis] for axis in kept],
+            [steps[axis] * self.strides[axis] for axis in kept],
+        )
+
+    def transpose(self, order: Numbers) -> Memref:
+        sizes, strides = ([each[axis] for axis in order] for each in (self.sizes, self.strides))
+        return self.reinterpret_cast(self.offset, sizes, strides)
+
+    def reshape(self, shape: Memref) -> Memref:
+        sizes = _sizes(observed(shape).load(*at) for at in observed(shape).points())
+        self._same_count(sizes, self.sizes)
+        return self.reinterpret_cast(self.offset, sizes, row_major(sizes))
+
+    def expand_shape(self, groups: Sequence[Numbers], sizes: Numbers) -> Memref:
+        strides: list[int] = []
+        for group, whole, stride in zip(groups, self.sizes, self.strides):
+            parts = _sizes(sizes[axis] for axis in group)
+            self._same_count(parts, [whole])
+            strides += [stride * inner for inner in row_major(parts)]
+        return self.reinterpret_cast(self.offset, sizes, strides or row_major(sizes))
+
+    def collapse_shape(self, groups: Sequence[Numbers]) -> Memref:
+        sizes, strides = [], []
+        for group in groups:
+            part = self.transpose([axis for axis in group if self.sizes[axis] != 1] or group[-1:])
+            packed = [part.strides[-1] * inner for inner in row_major(part.sizes)]
+            if all(self.sizes) and part.misfit(part.sizes, packed, None):
+                raise undefined("collapses dimensions that are not contiguous")
+            sizes.append(math.prod(part.sizes))
+            strides.append(part.strides[-1])
+        return self.reinterpret_cast(self.offset, sizes, strides)
+
+    @staticmethod
+    def _same_count(new: Numbers, old: Numbers) -> None:
+        if math.prod(new) != math.prod(old):
+            raise undefined(f"reshapes {list(old)} to {list(new)}")
+
+    def view(self, element: Element, shift: int, sizes: Numbers) -> Memref:
+        count, start, old = math.prod(_sizes(sizes)), self.offset + shift, self.buffer
+        needed = count * size_in_bytes(element)
+        if shift < 0 or shift + needed > self.sizes[0] or start + needed > old.extent.stop:
+            raise undefined(f"is out of bounds: {needed} bytes at {shift} of {self.sizes[0]}")
+        buffer = Buffer(
+            Reinterpreted(old.cells, start, element), range(count), old.life, old.constant
+        )
+        return evolve(allocate(element, sizes), buffer=buffer)
+
+
+def allocate(
+    element: Element,
+    sizes: Numbers,
+    strides: Numbers | None = None,
+    offset: int = 0,
+    *,
+    life: Lifetime | None = None,
+) -> Memref:
+    sizes = _sizes(sizes)
+    strides = row_major(sizes) if strides is None else tuple(strides)
+    buffer = Buffer(Cells(), reach(offset, sizes, strides), life or Lifetime("heap"))
+    return Memref(buffer, element, offset, sizes, strides)
+
+
+def global_(element: Element, sizes: Numbers, patterns: Numbers, constant: bool) -> Memref:
+    """A global, from the bits of each element, or of one for all, or of none."""
+    memref = allocate(element, sizes, life=Lifetime("global"))
+    values = list(map(element.from_bits, patterns))
+    memref.buffer.cells.update(enumerate(values * math.prod(sizes) if len(values) == 1 else values))
+    memref.buffer.constant = constant
+    return memref
