@@ -4,18 +4,25 @@ from .branches import execute_region, if_, index_switch
 from .grids import forall, parallel
 from .loops import for_, while_
 from .terminators import condition, in_parallel, reduce, reduce_return, yield_
+from .transforms import fuse, interchange, peel, tile, unroll, unroll_fully
 
 __all__ = [
     "condition",
     "execute_region",
     "for_",
     "forall",
+    "fuse",
     "if_",
     "in_parallel",
     "index_switch",
+    "interchange",
     "parallel",
+    "peel",
     "reduce",
     "reduce_return",
+    "tile",
+    "unroll",
+    "unroll_fully",
     "while_",
     "yield_",
 ]

@@ -1,0 +1,135 @@
+"""Whether turns may run in another order. Each check gives what stands in the way, or None.
+
+What cannot be worked out is an obstacle.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations_with_replacement, product
+from typing import TypeAlias
+
+from attrs import frozen
+
+from ....ir.ssa.op import Op
+from ....ir.ssa.value import Value
+from . import aliasing
+from .ranges import is_within
+from .subscripts import Subscripts
+
+Signs: TypeAlias = tuple[int, ...]
+
+
+@frozen
+class Access:
+    op: Op
+    memref: Value
+    subscripts: Sequence[Value] | None
+    """None if it may touch any cell."""
+    writes: bool
+
+
+def nest_obstacle(loops: Sequence[Op]) -> str | None:
+    """Why the loops of a nest cannot be put in any order, as far as memory is concerned.
+
+    They can unless a cell is shared by two turns of which one is later in one loop, and earlier in
+    another.
+    """
+    found = _accesses(loops[0])
+    if isinstance(found, str):
+        return found
+    pairs = combinations_with_replacement(found, 2)
+    levels = [[loop] for loop in loops]
+    return _conflict(pairs, levels, lambda signs: 1 in signs and -1 in signs)
+
+
+def fusion_obstacle(first: Op, second: Op) -> str | None:
+    """Why a turn of the second loop must wait for a later turn of the first."""
+    earlier, later = _accesses(first), _accesses(second)
+    if isinstance(earlier, str):
+        return earlier
+    if isinstance(later, str):
+        return later
+    return _conflict(product(earlier, later), [[first, second]], lambda signs: -1 in signs)
+
+
+def _accesses(loop: Op) -> list[Access] | str:
+    """All that a loop does to memory that outlives a turn; or why that is not known."""
+    found = []
+    for op in loop.walk():
+        operands = op.operands
+        match op.name:
+            case "memref.load":
+                found.append(Access(op, operands[0], operands[1:], writes=False))
+            case "memref.store":
+                found.append(Access(op, operands[1], operands[2:], writes=True))
+            case "memref.copy":
+                found += Access(op, operands[0], None, False), Access(op, operands[1], None, True)
+            case "memref.dealloc":
+                found.append(Access(op, operands[0], None, writes=True))
+            case "cf.assert":
+                return f"{op._describe()} may stop the program, so its turns must stay in order"
+            case name if name == "scf.while" or op.successors:
+                return f"{op._describe()} may never end, so its turns must stay in order"
+            case name if name not in aliasing.ALLOCATIONS and op.traits.effects != frozenset():
+                return f"the effects of {op._describe()} are not known"
+    return found
+
+
+def _conflict(
+    pairs: Iterable[tuple[Access, Access]],
+    levels: Sequence[Sequence[Op]],
+    is_reversed: Callable[[Signs], bool],
+) -> str | None:
+    forms = Subscripts(levels)
+    for a, b in pairs:
+        if not (a.writes or b.writes) or aliasing.are_disjoint(a.memref, b.memref):
+            continue
+        buffer = aliasing.origin(a.memref)
+        if buffer == aliasing.origin(b.memref) and _is_scratch(buffer, levels[0]):
+            continue
+        both = f"two turns of {a.op._describe()}"
+        if a.op != b.op:
+            both = f"{a.op._describe()} and {b.op._describe()}"
+        if why := _incomparable(a, b, forms):
+            return f"{both} may touch the same cell: {why}"
+        if any(map(is_reversed, _directions(a, b, forms, len(levels)))):
+            return f"{both} may touch the same cell, in turns that would change order"
+    return None
+
+
+def _is_scratch(buffer: Value, loops: Sequence[Op]) -> bool:
+    """Does each turn have its own?"""
+    return aliasing.is_allocation(buffer) and any(is_within(buffer, loop) for loop in loops)
+
+
+def _incomparable(a: Access, b: Access, forms: Subscripts) -> str | None:
+    """Why the subscripts do not tell whether two accesses meet."""
+    first, second = aliasing.original(a.memref), aliasing.original(b.memref)
+    name = aliasing.global_name(first)
+    if not name or name != aliasing.global_name(second):
+        if first != second:
+            return f"{first._describe()} and {second._describe()} may alias"
+        if forms.varies(first):
+            return f"{first._describe()} may be a different view in each turn"
+    if a.subscripts is None or b.subscripts is None:
+        return f"all of {first._describe()} is involved"
+    if not (aliasing.is_one_to_one(a.memref) or aliasing.is_one_to_one(first)):
+        return f"the layout of {first._describe()} may give one cell several subscripts"
+    return None
+
+
+def _directions(a: Access, b: Access, forms: Subscripts, depth: int) -> Iterable[Signs]:
+    """The ways in which a turn of `b` can lie from one of `a`, if they touch the same cell."""
+    pairs = [(forms.form(x), forms.form(y)) for x, y in zip(a.subscripts or (), b.subscripts or ())]
+    stack: list[Signs] = [()]
+    while stack:
+        signs = stack.pop()
+        padded = [*signs, *[None] * (depth - len(signs))]
+        if not all(forms.may_meet(x, y, padded) for x, y in pairs):
+            continue
+        if len(signs) == depth:
+            yield signs
+        else:
+            options = (0, -1, 1) if forms.can_differ(len(signs)) else (0,)
+            stack += [(*signs, sign) for sign in options]

@@ -1,0 +1,80 @@
+"""Finding a nest of loops that may be reordered, and clearing the space between them."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from ....ir.ssa.op import Op
+from ....ir.ssa.registry import definition
+from ....ir.ssa.value import Value
+from .dependence import nest_obstacle
+from .ranges import Range, body, ending, is_within
+from .reductions import carry_obstacle
+from .surgery import Surgery
+
+
+@frozen
+class Nest:
+    """Loops, outermost first, with nothing between them but ops that can go elsewhere."""
+
+    loops: list[Op]
+    rising: list[Op]
+    """Ops that are the same in every turn, and cannot trap."""
+    sinking: list[Op]
+    """The other ops, which only the innermost body needs."""
+
+    def make_perfect(self, surgery: Surgery) -> None:
+        for op in self.rising:
+            surgery.move(op, before=self.loops[0])
+        first = body(self.loops[-1]).first
+        for op in reversed(self.sinking):
+            surgery.move(op, before=first or op)
+            first = op
+
+
+def permutable_nest(outermost: Op, depth: int) -> Nest | str:
+    """The nest of so many loops from here, or why its turns must stay in their order."""
+    nest, risen = Nest([outermost], [], []), set[Value]()
+
+    def is_invariant(value: Value) -> bool:
+        return value in risen or not is_within(value, outermost)
+
+    while len(nest.loops) < depth:
+        outer = nest.loops[-1]
+        ops = body(outer).ops[:-1]
+        if not any(op.name == "scf.for" for op in ops):
+            return f"{depth} nested loops are needed, and the nest has {len(nest.loops)}"
+        *between, inner = ops
+        if inner.name != "scf.for":
+            return f"the nest is not perfect: {inner._describe()} follows the inner loop"
+        for op in between:
+            if op.regions or op.traits.effects != frozenset():
+                return f"the nest is not perfect: {op._describe()} is between the loops"
+            if all(map(is_invariant, op.operands)) and not can_trap(op):
+                nest.rising.append(op)
+                risen.update(op.results)
+            else:
+                nest.sinking.append(op)
+        if not all(map(is_invariant, inner.operands[:3])):
+            return (
+                f"the bounds of {inner._describe()} depend on an outer loop's turn, "
+                "or on an op that may trap"
+            )
+        carried = body(outer).arguments[1:]
+        if inner.operands[3:] != carried or ending(outer).operands != inner.results:
+            return f"the carried values do not pass straight through {inner._describe()}"
+        nest.loops.append(inner)
+    for loop in nest.loops:
+        if why := Range.of(loop).flaw:
+            return why
+    if depth > 1:
+        for position in range(len(outermost.results)):
+            if why := carry_obstacle(outermost, position):
+                return why
+        return nest_obstacle(nest.loops) or nest
+    return nest
+
+
+def can_trap(op: Op) -> bool:
+    known = definition(op.name)
+    return known is None or known.can_trap(op)

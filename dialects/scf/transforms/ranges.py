@@ -1,0 +1,130 @@
+"""What is known, before the program runs, of the values that a loop counts through."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+from attrs import frozen
+
+from ....ir.attributes import IntegerType, Type
+from ....ir.ssa.op import Op
+from ....ir.ssa.structure import Block
+from ....ir.ssa.value import Value
+from ...arith import constant_value
+
+Number: TypeAlias = "int | Value"
+"""An integer that is known now, or the value that will hold it."""
+
+
+@frozen
+class Range:
+    """`range(lower, upper, step)`. Constants are read as the loop reads them: signed or not."""
+
+    lower: Number
+    upper: Number
+    step: Number
+    type: Type
+    unsigned: bool
+
+    @classmethod
+    def of(cls, loop: Op) -> Range:
+        type_, unsigned = loop.operands[0].type, bool(loop.unsigned)
+        lower, upper, step = (number(value, unsigned) for value in loop.operands[:3])
+        return cls(lower, upper, step, type_, unsigned)
+
+    @property
+    def modulus(self) -> int:
+        return 1 << width(self.type)
+
+    @property
+    def least(self) -> int:
+        return 0 if self.unsigned else -(self.modulus // 2)
+
+    @property
+    def most(self) -> int:
+        return self.least + self.modulus - 1
+
+    @property
+    def no_wrap(self) -> str:
+        """The flag of a sum that stays between `least` and `most`."""
+        return "nuw" if self.unsigned else "nsw"
+
+    @property
+    def minimum(self) -> str:
+        """The op that gives the earlier of two bounds."""
+        return "arith.minui" if self.unsigned else "arith.minsi"
+
+    @property
+    def flaw(self) -> str | None:
+        if isinstance(self.step, int) and self.step < 1:
+            return f"the step is {self.step}, and a loop's step must be positive"
+        return None
+
+    @property
+    def span(self) -> int | None:
+        """`max(upper - lower, 0)`, which is also known of a full tile, wherever it starts."""
+        lower, upper = self.lower, self.upper
+        if isinstance(lower, int) and isinstance(upper, int):
+            return max(upper - lower, 0)
+        if lower == upper:
+            return 0
+        end = None if isinstance(upper, int) else upper.op
+        if end and end.name == "arith.addi" and self.no_wrap in end.overflow:
+            start, length = (number(value, self.unsigned) for value in end.operands)
+            if start == lower and isinstance(length, int):
+                return max(length, 0)
+        return None
+
+    @property
+    def trips(self) -> int | None:
+        span = self.span
+        if span and isinstance(self.step, int):
+            return -(-span // self.step)
+        return 0 if span == 0 else None
+
+    def stride(self, turns: int) -> int | None:
+        """The step of a loop that takes so many turns at once, if that is a valid constant."""
+        if isinstance(self.step, int) and self.step * turns <= self.most:
+            return self.step * turns
+        return None
+
+    def can_count_by(self, stride: int) -> bool:
+        """Is it certain that a counter with this step passes `upper` without overflow?"""
+        span = self.span
+        if span is not None and span % stride == 0:
+            return True
+        if span is not None and isinstance(self.lower, int):
+            return self.lower + span + -span % stride <= self.most
+        return (self.upper if isinstance(self.upper, int) else self.most) - 1 + stride <= self.most
+
+
+def width(type_: Type) -> int:
+    return type_.width if isinstance(type_, IntegerType) else 64
+
+
+def number(value: Value, unsigned: bool = False) -> Number:
+    known = constant_value(value)
+    if not isinstance(known, int):
+        return value
+    return known % (1 << width(value.type)) if unsigned else known
+
+
+def body(loop: Op) -> Block:
+    return loop.regions[0].blocks[0]
+
+
+def counter(loop: Op) -> Value:
+    return body(loop).arguments[0]
+
+
+def ending(loop: Op) -> Op:
+    """The loop's `scf.yield`."""
+    last = body(loop).terminator
+    assert last is not None
+    return last
+
+
+def is_within(value: Value, op: Op) -> bool:
+    """Is the value defined in one of the op's regions?"""
+    block = value.block
+    return block is not None and op.encloses(block.parent)

@@ -1,0 +1,57 @@
+"""Which carried values come out the same in any order of turns."""
+
+from __future__ import annotations
+
+from ....ir.ssa.op import Op
+from ....ir.ssa.value import Value
+from .ranges import body, ending
+
+_EXACT = frozenset(
+    f"arith.{name}"
+    for name in ("addi", "muli", "andi", "ori", "xori", "minsi", "minui", "maxsi", "maxui")
+)
+_FLOATING = frozenset(
+    f"arith.{name}" for name in ("addf", "mulf", "minimumf", "maximumf", "minnumf", "maxnumf")
+)
+
+
+def carry_obstacle(loop: Op, position: int) -> str | None:
+    """Why a carried value is no reduction.
+
+    A reduction goes from the body's argument to the yield, through inner loops and ops of one
+    associative and commutative kind, and nothing else sees it on the way.
+    """
+    value: Value = body(loop).arguments[1 + position]
+    what = f"the carried value {value._describe()} depends on the order of turns"
+    entered, kind = [(loop, position)], None
+    while entered:
+        if not value.has_one_use:
+            return f"{what}: {value._describe()} is not used exactly once"
+        ((user, index),) = value.uses
+        if user.block != value.block:
+            return f"{what}: it is used in a nested region"
+        if user.name == "scf.for" and index >= 3:
+            entered.append((user, index - 3))
+            value = body(user).arguments[index - 2]
+        elif user == ending(entered[-1][0]):
+            left, expected = entered.pop()
+            if index != expected:
+                return f"{what}: it changes places with another"
+            value = left.results[index]
+        elif why := _not_reorderable(user, kind := kind or user.name):
+            return f"{what}: {why}"
+        else:
+            value = user.result
+    return None
+
+
+def _not_reorderable(op: Op, kind: str) -> str | None:
+    if op.name not in _EXACT | _FLOATING:
+        return f"it goes through {op._describe()}"
+    if op.name != kind:
+        return f"it goes through both '{kind}' and '{op.name}'"
+    if op.name in _FLOATING and "reassoc" not in op.fastmath:
+        return f"{op._describe()} lacks fastmath<reassoc>"
+    if op.name in ("arith.addi", "arith.muli") and op.overflow:
+        return f"{op._describe()} promises no overflow, which another order may break"
+    return None

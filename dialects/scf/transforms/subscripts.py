@@ -1,0 +1,208 @@
+"""Subscripts as linear forms, and whether two can be equal in different turns.
+
+Integers wrap, so a form holds only modulo a power of two, and so does every test here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from math import gcd
+from typing import TypeAlias
+
+from attrs import frozen
+
+from ....ir.ssa.op import Op
+from ....ir.ssa.value import Value
+from .ranges import Range, counter, is_within, number, width
+
+Interval: TypeAlias = tuple[int, int]
+
+_ENDLESS = 1 << 48
+"""No loop is taken to turn this often, which keeps `4096 * i` from wrapping round to itself."""
+
+_CASTS = frozenset(
+    {"arith.index_cast", "arith.index_castui", "arith.extsi", "arith.extui", "arith.trunci"}
+)
+_LINEAR = _CASTS | {"arith.addi", "arith.subi", "arith.muli", "arith.shli"}
+
+
+@frozen
+class Turn:
+    """How many turns a loop has taken so far: from 0 to `last`."""
+
+    counter: Value
+    last: int
+
+
+@frozen
+class Form:
+    """`constant + sum(coefficient * unknown)`, modulo `modulus`."""
+
+    terms: Mapping[Value | Turn, int]
+    constant: int
+    modulus: int
+
+    def plus(self, other: Form, times: int = 1) -> Form:
+        modulus, terms = min(self.modulus, other.modulus), dict(self.terms)
+        for unknown, coefficient in other.terms.items():
+            terms[unknown] = terms.get(unknown, 0) + times * coefficient
+        return Form(
+            {unknown: _nearest(c, modulus) for unknown, c in terms.items() if c % modulus},
+            _nearest(self.constant + times * other.constant, modulus),
+            modulus,
+        )
+
+
+def _nearest(value: int, modulus: int) -> int:
+    return (value + modulus // 2) % modulus - modulus // 2
+
+
+class Subscripts:
+    """The forms of values in the bodies of loops whose turns are to be reordered.
+
+    `levels` has, for each level from the outermost, the loops that count it: one in a nest, and two
+    for fusion. A level's first counter stands for all of its counters.
+    """
+
+    def __init__(self, levels: Sequence[Sequence[Op]]) -> None:
+        self._outermost = levels[0]
+        self._ranges = [Range.of(loops[0]) for loops in levels]
+        self._counters = [counter(loops[0]) for loops in levels]
+        self._forms = {
+            counter(loop): _unknown(counter(loops[0])) for loops in levels for loop in loops
+        }
+
+    def form(self, value: Value) -> Form:
+        stack = [(value, False)]
+        while stack:
+            top, is_ready = stack.pop()
+            if is_ready:
+                self._forms[top] = self._derive(top)
+            elif top not in self._forms:
+                # Meanwhile it stands for itself, which ends a cycle in a graph region.
+                self._forms[top] = _unknown(top)
+                stack += [(top, True), *((each, False) for each in self._inputs(top))]
+        return self._forms[value]
+
+    def may_meet(self, first: Form, second: Form, signs: Sequence[int | None]) -> bool:
+        """Can `first` in one turn equal `second` in another?
+
+        For each level, a sign says whether the other turn is later (1), the same (0), earlier (-1)
+        or any (None). These are the GCD test and Banerjee's.
+        """
+        modulus = min(first.modulus, second.modulus)
+        low = high = constant = second.constant - first.constant
+        divisor = modulus
+        for coefficient, (least, most) in self._differences(first, second, signs):
+            ends = coefficient * least, coefficient * most
+            low, high = low + min(ends), high + max(ends)
+            divisor = gcd(divisor, coefficient if least != most else ends[0])
+        return constant % divisor == 0 and high // modulus * modulus >= low
+
+    def can_differ(self, level: int) -> bool:
+        return _last_turn(self._ranges[level]) != 0
+
+    def varies(self, value: Value) -> bool:
+        return any(is_within(value, loop) for loop in self._outermost)
+
+    def _differences(
+        self, first: Form, second: Form, signs: Sequence[int | None]
+    ) -> list[tuple[int, Interval]]:
+        """`second - first`, but for the constant, as multiples of unknowns in intervals."""
+        found: list[tuple[int, Interval]] = []
+        for unknown in {**first.terms, **second.terms}:
+            a, b = first.terms.get(unknown, 0), second.terms.get(unknown, 0)
+            if isinstance(unknown, Turn):
+                found += (-a, (0, unknown.last)), (b, (0, unknown.last))
+                continue
+            anything = 0, (1 << width(unknown.type)) - 1
+            if unknown in self._counters:
+                level = self._counters.index(unknown)
+                range_ = self._ranges[level]
+                found.append((b - a, _values(range_)))
+                unit, distances = _distances(range_, signs[level])
+                found.append((b * unit, distances))
+            elif self.varies(unknown):
+                found += (-a, anything), (b, anything)
+            else:
+                found.append((b - a, anything))
+        return found
+
+    def _inner_loop(self, value: Value) -> Op | None:
+        """The loop, deeper than the levels, that this value is the counter of."""
+        block = None if value.op else value.block
+        if block and block.parent.name == "scf.for" and value.index == 0 and self.varies(value):
+            return block.parent
+        return None
+
+    def _inputs(self, value: Value) -> Sequence[Value]:
+        if loop := self._inner_loop(value):
+            return loop.operands[:1]
+        return value.op.operands if value.op and value.op.name in _LINEAR else ()
+
+    def _derive(self, value: Value) -> Form:
+        zero, op = Form({}, 0, 1 << width(value.type)), value.op
+        if isinstance(known := number(value), int):
+            return Form({}, known, zero.modulus)
+        inputs = [self._forms[each] for each in self._inputs(value)]
+        if loop := self._inner_loop(value):
+            range_ = Range.of(loop)
+            turn = Turn(value, _last_turn(range_))
+            return inputs[0].plus(Form({turn: _unit(range_)}, 0, zero.modulus))
+        match op and op.name, inputs:
+            case "arith.addi", [a, b]:
+                return a.plus(b)
+            case "arith.subi", [a, b]:
+                return a.plus(b, -1)
+            case "arith.muli", [a, b] if not (a.terms and b.terms):
+                a, b = (b, a) if b.terms else (a, b)
+                return Form({}, 0, b.modulus).plus(a, b.constant)
+            case "arith.shli", [a, _] if op and isinstance(by := number(op.operands[1]), int):
+                if 0 <= by < width(value.type):
+                    return zero.plus(a, 1 << by)
+            case _, [a] if self.varies(value):  # a cast keeps the low bits
+                return zero.plus(a)
+        return _unknown(value)
+
+
+def _unknown(value: Value) -> Form:
+    return Form({value: 1}, 0, 1 << width(value.type))
+
+
+def _unit(range_: Range) -> int:
+    """What the distance between any two values of the counter is known to be a multiple of."""
+    return range_.step if isinstance(range_.step, int) and range_.step > 0 else 1
+
+
+def _last_turn(range_: Range) -> int:
+    """The most units that the counter can get from its lower bound."""
+    low, high = _values(range_)
+    reach = min([high - low, *(span - 1 for span in _spans(range_))])
+    last = max(reach, 0) // _unit(range_)
+    return min(last, _ENDLESS) if isinstance(range_.step, int) else last
+
+
+def _values(range_: Range) -> Interval:
+    low = range_.lower if isinstance(range_.lower, int) else range_.least
+    high = range_.upper - 1 if isinstance(range_.upper, int) else range_.most - 1
+    return low, max(low, high)
+
+
+def _distances(range_: Range, sign: int | None) -> tuple[int, Interval]:
+    """A unit, and how many of those can be between the counters of two turns."""
+    last = _last_turn(range_)
+    return _unit(range_), {None: (-last, last), 0: (0, 0), 1: (1, last), -1: (-last, -1)}[sign]
+
+
+def _spans(range_: Range) -> list[int]:
+    """Limits on `upper - lower` in a loop that turns, from the ways in which a tile can end."""
+    end = None if isinstance(range_.upper, int) else range_.upper.op
+    ends = [each.op for each in end.operands] if end and end.name == range_.minimum else [end]
+    found = []
+    for each in ends:
+        if each and each.name == "arith.addi" and each.operands[0] == range_.lower:
+            length = each.operands[1]
+            is_clamped = length.op and length.op.name == "arith.minui"
+            limits = length.op.operands if length.op and is_clamped else [length]
+            found += [n for limit in limits if isinstance(n := number(limit, True), int)]
+    return found

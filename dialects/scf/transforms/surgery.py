@@ -1,0 +1,94 @@
+"""The edits that loop rules are made of. They move bodies, so handles into those stay good."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from ....ir.attributes import UnitAttr
+from ....ir.ssa.drafts import Argument, BlockDraft, Draft, Operand
+from ....ir.ssa.op import Op
+from ....ir.ssa.structure import Region
+from ....ir.ssa.value import Value
+from ..terminators import yield_
+from .ranges import body
+
+T = TypeVar("T", Op, Value)
+
+
+class Surgery:
+    """A run of edits. It takes handles from any version so far, and works on the latest."""
+
+    def __init__(self, start: Op) -> None:
+        self.latest = start
+
+    def __getitem__(self, old: T) -> T:
+        """An op or a value, as it is now."""
+        found: Any = old.track(self.latest)
+        now: T = found or found.unwrap()
+        return now
+
+    def insert(self, draft: Draft, *, before: Op) -> Op:
+        self.latest = self[before].insert(draft)
+        return self.latest
+
+    def move(self, op: Op, *, before: Op) -> None:
+        self.latest = self[op].move(before=self[before])
+
+    def redirect(self, old: Value, new: Operand) -> None:
+        self.latest = self[old].replace_uses(new)
+
+    def set_range(self, loop: Op, bounds: Sequence[Value], unsigned: bool) -> None:
+        loop = self[loop]
+        loop = loop.set_operands(bounds, loop.operands[3:])
+        self.latest = loop.set_properties(unsignedCmp=UnitAttr() if unsigned else None)
+
+    def wrap(
+        self, loop: Op, bounds: Sequence[Value], unsigned: bool, counter: Argument, like: Op | None
+    ) -> tuple[Op, Op]:
+        """Put a new loop, with the attributes of `like`, around one: give the outer and the inner.
+
+        The new loop passes the carried values through, and the old handle tracks to it.
+        """
+        loop = self[loop]
+        carried = [Argument(old.type, old.name, old.location) for old in body(loop).arguments[1:]]
+        inner = loop_like(loop, [*loop.operands[:3], *carried], loop.regions[0])
+        outer = Draft(
+            "scf.for",
+            [*bounds, *loop.operands[3:]],
+            loop.head.types,
+            properties={"unsignedCmp": UnitAttr()} if unsigned else None,
+            attributes=like.attributes if like else None,
+            regions=[BlockDraft([inner, yield_(inner.results)], [counter, *carried])],
+            location=like.location if like else None,
+        )
+        self.latest = loop.replace(outer)
+        return self.latest, body(self.latest).ops[0]
+
+    def dissolve(self, loop: Op, counter: Value) -> None:
+        """Replace a loop by one turn of its body."""
+        loop = self[loop]
+        self.latest = loop.inline(body(loop), [self[counter], *loop.operands[3:]])
+
+    def finish(self, at: Op, **labels: Op | str) -> Op:
+        """The latest version, labelled. A string is the reason why a label names nothing."""
+        result = self[at]
+        for name, place in labels.items():
+            if isinstance(place, str):
+                result = result.without_label(name, place)
+            else:
+                result = result.with_label(name, self[place])
+        return result
+
+
+def loop_like(loop: Op, operands: Sequence[Operand], region: Region) -> Draft:
+    """A loop with the properties, attributes and location of another."""
+    return Draft(
+        "scf.for",
+        operands,
+        [init.type for init in operands[3:]],
+        properties=loop.properties,
+        attributes=loop.attributes,
+        regions=[region],
+        location=loop.location,
+    )
