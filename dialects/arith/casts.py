@@ -1,14 +1,13 @@
 """Conversions. Each builder takes the result's type: `arith.extsi(x, "i64")`."""
 
-from typing import Any
-
-from ...ir.attributes import Type, index
+from ...ir import Op
+from ...ir.attributes import TensorType, index
 from ...ir.kit import (
     FLOAT,
     INTEGER,
     INTEGER_OR_INDEX,
     PURE,
-    OpDef,
+    Mismatch,
     Property,
     Result,
     Single,
@@ -21,6 +20,8 @@ from ...ir.kit import (
     result,
     shapes_agree,
 )
+from .elements import width_of
+from .evaluation import Elementwise
 from .floats import FLOATS
 from .integers import INTEGERS
 from .properties import FASTMATH, FASTMATH_SYNTAX, OVERFLOW, OVERFLOW_SYNTAX, ROUNDING
@@ -32,19 +33,14 @@ _TYPES = "attr-dict `:` type($source) `to` type($result)"
 _SCALED_TYPES = "attr-dict `:` type($source) `,` type($scale) `to` type($result)"
 
 
-def _width(type_: Type) -> int:
-    element: Any = element_of(type_)
-    return int(element.width)
-
-
 _WIDER = require(
-    lambda a, b: _width(a) < _width(b), "source", "result", summary="the result is wider"
+    lambda a, b: width_of(a) < width_of(b), "source", "result", summary="the result is wider"
 )
 _NARROWER = require(
-    lambda a, b: _width(a) > _width(b), "source", "result", summary="the result is narrower"
+    lambda a, b: width_of(a) > width_of(b), "source", "result", summary="the result is narrower"
 )
 _AS_WIDE = require(
-    lambda a, b: _width(a) == _width(b), "source", "result", summary="the widths are equal"
+    lambda a, b: width_of(a) == width_of(b), "source", "result", summary="the widths are equal"
 )
 _ONE_INDEX = require(
     lambda a, b: (element_of(a) is index) != (element_of(b) is index),
@@ -52,15 +48,33 @@ _ONE_INDEX = require(
     "result",
     summary="exactly one side is an index",
 )
+_SCALE_FITS = require(
+    lambda a, scale: element_of(scale) is scale or shapes_agree(a, scale),
+    "source",
+    "scale",
+    summary="the scale is a scalar or has the source's shape",
+)
 
 
 class Cast(
-    OpDef,
+    Elementwise,
     traits=PURE,
     syntax=f"$source {_TYPES}",
     relations=[require(shapes_agree, "source", "result", summary="the shapes agree")],
 ):
     """Any op that converts each element of `source`."""
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        source, target = op.operands[0].type, op.type
+        if not isinstance(source, TensorType) or not isinstance(target, TensorType):
+            return
+        if source.shape != target.shape:
+            raise Mismatch("failed to verify that input and output have the same tensor dimensions")
+        if source.encoding is not target.encoding:
+            raise Mismatch(
+                f"operand type '{source}' and result type '{target}' are cast incompatible"
+            )
 
 
 class Extension(Cast, relations=[_WIDER]):
@@ -114,7 +128,7 @@ class scaling_extf(
     Cast,
     name="arith.scaling_extf",
     syntax=f"$source `,` $scale {FASTMATH_SYNTAX} {_SCALED_TYPES}",
-    relations=[_WIDER],
+    relations=[_WIDER, _SCALE_FITS],
 ):
     """Widens a float, and multiplies it by a power of two."""
 
@@ -128,7 +142,7 @@ class scaling_truncf(
     Cast,
     name="arith.scaling_truncf",
     syntax=f"$source `,` $scale ($rounding^)? {FASTMATH_SYNTAX} {_SCALED_TYPES}",
-    relations=[_NARROWER],
+    relations=[_NARROWER, _SCALE_FITS],
 ):
     """Divides a float by a power of two, and rounds it to a narrower one."""
 

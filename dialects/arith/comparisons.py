@@ -1,11 +1,11 @@
 """Comparing, and choosing by the outcome."""
 
+from ...ir import Op
 from ...ir.attributes import Type, i1
 from ...ir.kit import (
     BOOL,
     PURE,
     Directive,
-    OpDef,
     Property,
     Single,
     derived,
@@ -17,7 +17,10 @@ from ...ir.kit import (
     same_type,
     with_element,
 )
+from ...ir.kit.opdef import Folded
 from ...ir.text import Parser, Printer
+from .elements import splat
+from .evaluation import Elementwise
 from .floats import FLOATS
 from .integers import INTEGERS
 from .properties import FASTMATH, FASTMATH_SYNTAX, FLOAT_PREDICATE, INTEGER_PREDICATE
@@ -30,7 +33,7 @@ def _mask(type_: Type) -> Type:
 
 
 class Comparison(
-    OpDef,
+    Elementwise,
     traits=PURE,
     relations=[
         same_type("lhs", "rhs"),
@@ -73,7 +76,7 @@ def _print_select_types(p: Printer, condition: Type, chosen: Type) -> None:
 
 
 class select(
-    OpDef,
+    Elementwise,
     name="arith.select",
     traits=PURE,
     syntax="""$condition `,` $true_value `,` $false_value attr-dict
@@ -95,3 +98,11 @@ class select(
     true_value: Single = operand()
     false_value: Single = operand()
     result = result()
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        condition, if_true, if_false = op.operands
+        if (known := splat(condition)) is None:
+            return super().fold(op)
+        chosen = if_true if known else if_false
+        return None if chosen == op.result else chosen  # in a graph region, it may be its own

@@ -11,12 +11,14 @@ from ...ir.attributes import (
     Attribute,
     DenseElementsAttr,
     DictionaryAttr,
+    ElementsAttr,
     FloatAttr,
     FloatType,
     IntegerAttr,
     IntegerType,
     ShapedType,
     Type,
+    VectorType,
     as_attribute,
     as_type,
 )
@@ -25,6 +27,7 @@ from ...ir.kit import (
     CONSTANT,
     TYPED_ATTRIBUTE,
     Constraint,
+    Mismatch,
     OpDef,
     derived,
     prop,
@@ -73,6 +76,18 @@ class constant(
             self._fill(_number_head(value, type, math.copysign(1, value)))
         else:
             self._build(value=_attribute(value, type))
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        value = op.properties["value"]
+        if not isinstance(value, IntegerAttr | FloatAttr | DenseElementsAttr | ElementsAttr):
+            raise Mismatch("value must be an integer, float, or elements attribute")
+        if isinstance(op.type, VectorType) and any(op.type.scalable):
+            if not isinstance(value, DenseElementsAttr) or value.splat is None:
+                raise Mismatch(
+                    "initializing scalable vectors with elements attribute is not supported "
+                    "unless it's a vector splat"
+                )
 
     # A draft shows a pattern its number just as an op does.
     _constant: ClassVar[Any] = Matchable._constant

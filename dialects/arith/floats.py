@@ -4,7 +4,6 @@ from ...ir.kit import (
     COMMUTATIVE,
     FLOAT,
     PURE,
-    OpDef,
     Property,
     Single,
     elementwise,
@@ -13,13 +12,14 @@ from ...ir.kit import (
     result,
     same_type,
 )
+from .evaluation import Elementwise
 from .properties import FASTMATH, FASTMATH_SYNTAX
 
 FLOATS = elementwise(FLOAT)
 
 
 class negf(
-    OpDef,
+    Elementwise,
     name="arith.negf",
     traits=PURE,
     syntax=f"$source {FASTMATH_SYNTAX} attr-dict `:` type($result)",
@@ -33,7 +33,7 @@ class negf(
 
 
 class FloatBinary(
-    OpDef,
+    Elementwise,
     traits=PURE,
     syntax=f"$lhs `,` $rhs {FASTMATH_SYNTAX} attr-dict `:` type($result)",
     relations=[same_type("lhs", "rhs", "result")],

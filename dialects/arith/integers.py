@@ -1,5 +1,6 @@
 """Arithmetic on integers, which have no sign: each op says how it reads them."""
 
+from ...ir import Op
 from ...ir.attributes import i1
 from ...ir.kit import (
     BOOL,
@@ -8,7 +9,6 @@ from ...ir.kit import (
     PARTIAL,
     PURE,
     UNIT,
-    OpDef,
     Property,
     Single,
     derived,
@@ -19,13 +19,15 @@ from ...ir.kit import (
     same_type,
     with_element,
 )
+from .elements import elements
+from .evaluation import Elementwise
 from .properties import OVERFLOW, OVERFLOW_SYNTAX
 
 INTEGERS = elementwise(INTEGER_OR_INDEX)
 
 
 class IntegerBinary(
-    OpDef,
+    Elementwise,
     traits=PURE,
     syntax="$lhs `,` $rhs attr-dict `:` type($result)",
     relations=[same_type("lhs", "rhs", "result")],
@@ -33,6 +35,19 @@ class IntegerBinary(
     lhs: Single = operand(INTEGERS)
     rhs: Single = operand(INTEGERS)
     result = result(INTEGERS)
+
+    @classmethod
+    def can_trap(cls, op: Op) -> bool:
+        """A division can, by zero; and if it is signed, of the least number by -1."""
+        if not cls.traits.may_trap:
+            return False
+        dividend, divisor = map(elements, op.operands)
+        if not divisor or 0 in divisor.bits:
+            return True
+        size = 1 << divisor.type.width
+        if not cls.op_name.endswith("si") or size - 1 not in divisor.bits:
+            return False
+        return not dividend or size >> 1 in dividend.bits
 
 
 class Overflowing(
@@ -130,7 +145,7 @@ class minui(IntegerBinary, name="arith.minui", traits=COMMUTATIVE):
 
 
 class addui_extended(
-    OpDef,
+    Elementwise,
     name="arith.addui_extended",
     traits=COMMUTATIVE,
     syntax="$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
@@ -153,7 +168,7 @@ class addui_extended(
 
 
 class WideProduct(
-    OpDef,
+    Elementwise,
     traits=COMMUTATIVE,
     syntax="$lhs `,` $rhs attr-dict `:` type($lhs)",
     relations=[same_type("lhs", "rhs", "low", "high")],

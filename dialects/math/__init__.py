@@ -1,5 +1,6 @@
 """The math dialect: elementary functions, on scalars and on vectors and tensors of them."""
 
+from . import folds as _folds  # noqa: F401  (it registers what each op computes)
 from .approximate import (
     acos,
     acosh,

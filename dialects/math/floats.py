@@ -4,7 +4,6 @@ from ...ir.attributes import i1
 from ...ir.kit import (
     BOOL,
     PURE,
-    OpDef,
     Property,
     Single,
     derived,
@@ -15,6 +14,7 @@ from ...ir.kit import (
     same_type,
     with_element,
 )
+from ..arith.evaluation import Elementwise
 from ..arith.floats import FLOATS
 from ..arith.properties import FASTMATH, FASTMATH_SYNTAX
 
@@ -58,7 +58,7 @@ class sqrt(FloatUnary, name="math.sqrt"):
 
 
 class FloatBinary(
-    OpDef,
+    Elementwise,
     traits=PURE,
     syntax=f"$lhs `,` $rhs {TAIL}",
     relations=[same_type("lhs", "rhs", "result")],
@@ -74,7 +74,7 @@ class copysign(FloatBinary, name="math.copysign"):
 
 
 class fma(
-    OpDef,
+    Elementwise,
     name="math.fma",
     traits=PURE,
     syntax=f"$a `,` $b `,` $c {TAIL}",
@@ -90,7 +90,7 @@ class fma(
 
 
 class clampf(
-    OpDef,
+    Elementwise,
     name="math.clampf",
     traits=PURE,
     syntax=f"$source `to` ` ` `[` $low `,` $high `]` {TAIL}",
@@ -106,7 +106,7 @@ class clampf(
 
 
 class Classification(
-    OpDef,
+    Elementwise,
     traits=PURE,
     syntax="$source attr-dict `:` type($source)",
     relations=[

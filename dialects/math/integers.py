@@ -1,11 +1,14 @@
 """Functions of integers."""
 
-from ...ir.kit import PARTIAL, PURE, OpDef, Single, operand, result, same_type
+from ...ir import Op
+from ...ir.kit import PARTIAL, PURE, Single, operand, result, same_type
+from ..arith.elements import elements
+from ..arith.evaluation import Elementwise
 from ..arith.integers import INTEGERS
 
 
 class IntegerUnary(
-    OpDef,
+    Elementwise,
     traits=PURE,
     syntax="$source attr-dict `:` type($result)",
     relations=[same_type("source", "result")],
@@ -31,7 +34,7 @@ class ctpop(IntegerUnary, name="math.ctpop"):
 
 
 class ipowi(
-    OpDef,
+    Elementwise,
     name="math.ipowi",
     traits=PARTIAL,
     syntax="$lhs `,` $rhs attr-dict `:` type($result)",
@@ -42,3 +45,10 @@ class ipowi(
     lhs: Single = operand(INTEGERS)
     rhs: Single = operand(INTEGERS)
     result = result(INTEGERS)
+
+    @classmethod
+    def can_trap(cls, op: Op) -> bool:
+        base, power = map(elements, op.operands)
+        if base and 0 not in base.bits:
+            return False
+        return not power or max(power.bits).bit_length() == power.type.width

@@ -1,0 +1,69 @@
+"""Folding an op on constants, from what it does to the bits of one element."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from ...ir.attributes import ShapedType
+from ...ir.kit import OpDef, element_of
+from ...ir.kit.opdef import Folded
+from ...ir.ssa.op import Op
+from .elements import Elements, elements, from_bits, is_static
+
+
+class Site(NamedTuple):
+    """An op that is being folded."""
+
+    op: Op
+    operands: list[Elements]
+    source: Any
+    """The type of an element of its first operand."""
+
+    @property
+    def target(self) -> Any:
+        """The type of an element of its result."""
+        return element_of(self.op.type)
+
+
+Evaluator: TypeAlias = Callable[..., int | tuple[int, int] | None]
+"""From a `Site` and each operand's bits to each result's; None if they are not certain."""
+
+_E = TypeVar("_E", bound=Evaluator)
+EVALUATORS: dict[str, Evaluator] = {}
+
+
+def evaluates(*ops: type[Elementwise]) -> Callable[[_E], _E]:
+    def register(evaluator: _E) -> _E:
+        EVALUATORS.update({op.op_name: evaluator for op in ops})
+        return evaluator
+
+    return register
+
+
+class Elementwise(OpDef):
+    """Any op that works on each element alone."""
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        operands = []
+        for value in op.operands:
+            known = elements(value)
+            if known is None:
+                return None
+            operands.append(known)
+        evaluate = EVALUATORS.get(cls.op_name)
+        if evaluate is None or not operands:
+            return None
+        site, types = Site(op, operands, operands[0].type), op.head.types
+        if len(types) == 1 and not isinstance(types[0], ShapedType):
+            bits: Any = evaluate(site, *[known.bits[0] for known in operands])
+            return None if bits is None else from_bits((bits,), types[0])
+        if not all(map(is_static, types)):
+            return None
+        count = max(len(known.bits) for known in operands)
+        columns = [known.bits * (count // len(known.bits)) for known in operands]
+        rows: list[Any] = [evaluate(site, *row) for row in zip(*columns)]
+        if None in rows:
+            return None
+        return list(map(from_bits, zip(*rows) if len(types) > 1 else [rows], types))

@@ -1,0 +1,43 @@
+"""The rules that `canonicalize` tries on arith's ops, which are also the group `simplify`.
+
+They expect a commutative op's constant on the right. Each may make poison or undefined behaviour
+defined, and never the reverse.
+"""
+
+from ....drivers.canonical import constant_to_right as _commute
+from ....drivers.folding import fold
+from ....ir import Op
+from ....strategies import Group, rule
+from .. import float_folds, integer_folds  # noqa: F401  (they register what each op computes)
+from ..evaluation import Elementwise
+from ..floats import FloatBinary
+from ..integers import IntegerBinary, WideProduct, addui_extended
+from . import comparing, conversions, extended, floating, identities, regrouping, selecting
+
+
+@rule(Elementwise)
+def fold_constants(op: Op) -> Op | None:
+    """op(m, n) => the constant that it comes to"""
+    folded: Op | None = fold.function(op)
+    return folded
+
+
+@rule(IntegerBinary, FloatBinary, WideProduct, addui_extended)
+def constant_to_right(op: Op) -> Op | None:
+    """n op x => x op n, if op commutes and x is no constant"""
+    swapped: Op | None = _commute.function(op)
+    return swapped
+
+
+simplify = Group(
+    "arith",
+    fold_constants,
+    constant_to_right,
+    *identities.RULES,
+    *regrouping.RULES,
+    *extended.RULES,
+    *conversions.RULES,
+    *comparing.RULES,
+    *selecting.RULES,
+    *floating.RULES,
+)

@@ -1,0 +1,86 @@
+"""`equation`: a rule that says only what an op equals."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeAlias
+
+from ....drivers.folding import simplifies
+from ....ir import Failure, IRError, Op
+from ....ir.kit import OpDef
+from ....ir.ssa.drafts import Operand
+from ....ir.ssa.registry import definition
+from ....ir.ssa.value import Value
+from ....strategies.rules import Rule
+from ..elements import is_static
+from ..evaluation import Elementwise
+
+Equal: TypeAlias = "Operand | tuple[Operand, ...] | None"
+"""What stands for the op's result, or for each of them; None if the rule does not apply."""
+
+_DEPTH = 3
+"""How many ops deep an equation may look."""
+
+
+def equation(*ops: type[OpDef]) -> Callable[[Callable[[Op], Equal]], Rule]:
+    """`simplifies`, with the side conditions that all of arith's rules share.
+
+    A rule does not apply to an op that uses a later value, as it may in a graph region, since it
+    could then follow a cycle for ever; nor where it needs a shape that is not known.
+    """
+
+    def decorate(function: Callable[[Op], Equal]) -> Rule:
+        @wraps(function)
+        def rewrite(op: Op) -> Op | Failure | None:
+            try:
+                equal = function(op)
+            except IRError as error:
+                if all(is_static(value.type) for value in (*op.operands, *op.results)):
+                    raise
+                return Failure(f"the shape is dynamic: {error}")
+            return None if equal is None else _replace(op, equal)
+
+        return simplifies(*ops)(rewrite)
+
+    return decorate
+
+
+def either_order(op: Op | Value) -> tuple[tuple[Value, Value], ...]:
+    """The operands of a binary op, and then, if it commutes, the same swapped."""
+    binary: Any = op if isinstance(op, Op) else op.op
+    x, y = binary.operands
+    return ((x, y), (y, x)) if binary.traits.commutative else ((x, y),)
+
+
+def made_by(value: Value, name: str) -> Op | None:
+    """The op that defines a value, if it has this name."""
+    op = value.op
+    return op if op and op.name == name else None
+
+
+def like(op: Op) -> Any:
+    """The class that builds more ops of this one's name."""
+    return definition(op.name)
+
+
+def _replace(op: Op, equal: Operand | tuple[Operand, ...]) -> Op | Failure:
+    values = equal if isinstance(equal, tuple) else (equal,)
+    if tuple(value.type for value in values) != op.head.types:
+        return Failure("the shapes are not known to be the same")
+    if not _looks_back(op, _DEPTH):
+        return Failure("it uses a value that is defined later")
+    if isinstance(equal, OpDef) and equal.name == op.name and op.attributes:
+        return op.replace(equal.but(attributes=op.attributes))
+    return op.replace(*values)
+
+
+def _looks_back(op: Op, depth: int) -> bool:
+    for value in op.operands:
+        source = value.op
+        if source and source.operands and source.block == op.block:
+            if not source.is_before(op):
+                return False
+            if depth > 1 and isinstance(source, Elementwise) and not _looks_back(source, depth - 1):
+                return False
+    return True

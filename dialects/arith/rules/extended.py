@@ -1,0 +1,58 @@
+"""The ops that give a carry or a high half as well."""
+
+from ....ir import Op
+from ..casts import extsi, extui, trunci
+from ..constants import constant, constant_value
+from ..elements import splat, width_of
+from ..integers import addi, addui_extended, muli, mulsi_extended, mului_extended, shrsi, shrui
+from .equations import Equal, equation
+
+
+@equation(addui_extended)
+def no_carry(op: Op) -> Equal:
+    """addui_extended(x, 0) => x, false; and it is x + y if the carry is unused"""
+    (x, y), carry = op.operands, op.results[1]
+    if splat(y) == 0:
+        return x, constant(0, carry.type)
+    return None if carry.is_used else (addi(x, y), constant(0, carry.type))
+
+
+@equation(mulsi_extended, mului_extended)
+def low_half_only(op: Op) -> Equal:
+    """mul_extended(x, y) => x * y, if the high half is unused"""
+    return None if op.results[1].is_used else (muli(*op.operands),) * 2
+
+
+@equation(mulsi_extended, mului_extended)
+def trivial_wide_product(op: Op) -> Equal:
+    """mul_extended(x, 0) => 0, 0 and mul_extended(x, 1) => x, the bits that would extend x"""
+    x, y = op.operands
+    if splat(y) == 0:
+        return y, y
+    if isinstance(op, mului_extended):
+        return (x, constant(0, x.type)) if splat(y) == 1 else None
+    if constant_value(y) == 1:
+        return x, shrsi(x, constant(width_of(x.type) - 1, x.type))
+    return None
+
+
+@equation(trunci)
+def high_half(op: Op) -> Equal:
+    """trunci((ext x * ext y) >> w) => the high half of mul_extended(x, y)
+
+    x, y and the result have w bits, the product at least 2w, and both extend in the same way.
+    """
+    width = width_of(op.type)
+    match op.operands[0]:
+        case shrui(muli(a, b), n) | shrsi(muli(a, b), n) if (
+            splat(n) == width <= width_of(n.type) // 2
+        ):
+            match a, b:
+                case extsi(x), extsi(y) if x.type is y.type is op.type:
+                    return mulsi_extended(x, y).results[1]
+                case extui(x), extui(y) if x.type is y.type is op.type:
+                    return mului_extended(x, y).results[1]
+    return None
+
+
+RULES = (no_carry, low_half_only, trivial_wide_product, high_half)

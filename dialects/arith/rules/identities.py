@@ -1,0 +1,150 @@
+"""Integer ops that come to one of their operands, or to a constant."""
+
+from collections.abc import Callable
+
+from ....ir import Op
+from ..constants import constant, constant_value
+from ..elements import splat, width_of
+from ..integers import (
+    addi,
+    andi,
+    ceildivsi,
+    ceildivui,
+    divsi,
+    divui,
+    floordivsi,
+    maxsi,
+    maxui,
+    minsi,
+    minui,
+    muli,
+    ori,
+    remsi,
+    remui,
+    shli,
+    shrsi,
+    shrui,
+    subi,
+    xori,
+)
+from .equations import Equal, either_order, equation, made_by
+
+_SHIFTS = (shli, shrsi, shrui)
+_QUOTIENTS = (divsi, divui, ceildivsi, ceildivui, floordivsi)
+_DUAL = {
+    a.op_name: b.op_name
+    for pair in ((andi, ori), (minsi, maxsi), (minui, maxui))
+    for a, b in (pair, pair[::-1])
+}
+_LATTICE = (andi, ori, minsi, maxsi, minui, maxui)
+
+# For a width, the bits of the top of the order in which each op takes the lesser.
+_TOP: dict[str, Callable[[int], int]] = {
+    andi.op_name: lambda width: (1 << width) - 1,
+    minui.op_name: lambda width: (1 << width) - 1,
+    minsi.op_name: lambda width: ((1 << width) - 1) >> 1,
+    ori.op_name: lambda _: 0,
+    maxui.op_name: lambda _: 0,
+    maxsi.op_name: lambda width: 1 << width >> 1,
+}
+
+
+@equation(addi, subi, xori, *_SHIFTS)
+def right_zero(op: Op) -> Equal:
+    """x op 0 => x"""
+    x, y = op.operands
+    return x if splat(y) == 0 else None
+
+
+@equation(muli, *_QUOTIENTS)
+def right_one(op: Op) -> Equal:
+    """x * 1 => x and x / 1 => x"""
+    x, y = op.operands
+    return x if splat(y) == 1 else None
+
+
+@equation(muli)
+def times_zero(op: Op) -> Equal:
+    """x * 0 => 0"""
+    zero = op.operands[1]
+    return zero if splat(zero) == 0 else None
+
+
+@equation(*_SHIFTS, *_QUOTIENTS, remsi, remui)
+def left_zero(op: Op) -> Equal:
+    """0 op x => 0, for a shift or a division, unless x is a constant that leaves it undefined"""
+    zero, x = op.operands
+    return zero if splat(zero) == 0 and splat(x) is None else None
+
+
+@equation(remsi, remui)
+def remainder_by_one(op: Op) -> Equal:
+    """x % 1 => 0"""
+    return constant(0, op.type) if splat(op.operands[1]) == 1 else None
+
+
+@equation(*_LATTICE)
+def extreme_operand(op: Op) -> Equal:
+    """min(x, greatest) => x and min(x, least) => least; likewise for max, & and |"""
+    x, y = op.operands
+    if (bits := splat(y)) is None:
+        return None
+    width = width_of(op.type)
+    return x if bits == _TOP[op.name](width) else y if bits == _TOP[_DUAL[op.name]](width) else None
+
+
+@equation(*_LATTICE)
+def idempotent(op: Op) -> Equal:
+    """x op x => x and x op (x op y) => x op y, for &, |, min and max"""
+    for x, other in either_order(op):
+        if x == other or ((inner := made_by(other, op.name)) and x in inner.operands):
+            return other
+    return None
+
+
+@equation(*_LATTICE)
+def absorb(op: Op) -> Equal:
+    """x & (x | y) => x and min(x, max(x, y)) => x, and their duals"""
+    for x, other in either_order(op):
+        if (inner := made_by(other, _DUAL[op.name])) and x in inner.operands:
+            return x
+    return None
+
+
+@equation(andi, ori)
+def complement(op: Op) -> Equal:
+    """x & ~x => 0 and x | ~x => -1"""
+    for x, other in either_order(op):
+        match other:
+            case xori(y, ones) if y == x and constant_value(ones) == -1:
+                return ones if isinstance(op, ori) else constant(0, op.type)
+    return None
+
+
+@equation(subi, xori, remsi, remui)
+def cancel(op: Op) -> Equal:
+    """x - x => 0, x ^ x => 0 and x % x => 0, unless x is a constant"""
+    x, y = op.operands
+    return constant(0, op.type) if x == y and splat(x) is None else None
+
+
+@equation(*_QUOTIENTS)
+def self_quotient(op: Op) -> Equal:
+    """x / x => 1, unless x is a constant"""
+    x, y = op.operands
+    return constant(1, op.type) if x == y and splat(x) is None else None
+
+
+RULES = (
+    right_zero,
+    right_one,
+    times_zero,
+    left_zero,
+    remainder_by_one,
+    extreme_operand,
+    idempotent,
+    absorb,
+    complement,
+    cancel,
+    self_quotient,
+)

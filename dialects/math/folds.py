@@ -1,0 +1,81 @@
+"""What math's ops give for constants, where every target gives the same bits."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+from ..arith import ieee
+from ..arith.elements import signed
+from ..arith.evaluation import Evaluator, Site, evaluates
+from ..arith.float_folds import arithmetic, with_sign
+from . import floats, integers
+
+
+def _to_whole(magnitude: Callable[[Fraction], int]) -> Evaluator:
+    return arithmetic(
+        lambda x: x if isinstance(x, float) else ieee.signed_like(abs(magnitude(x)), x)
+    )
+
+
+def _test(holds: Callable[[ieee.Exact], bool]) -> Evaluator:
+    return lambda at, a: int(holds(at.source.format.decode(a)))
+
+
+def _root(x: ieee.Exact) -> ieee.Exact:
+    """The square root, or a number so near that every format rounds both alike."""
+    if x < 0:
+        return math.nan
+    if isinstance(x, float):
+        return x
+    scale = 1 << 128  # finer than any format's precision
+    square = x.numerator * x.denominator * scale * scale
+    root = math.isqrt(square)
+    return Fraction(2 * root + (root * root != square), 2 * x.denominator * scale)
+
+
+for _op, _evaluator in {
+    floats.ceil: _to_whole(math.ceil),
+    floats.floor: _to_whole(math.floor),
+    floats.trunc: _to_whole(math.trunc),
+    floats.roundeven: _to_whole(round),
+    floats.round: _to_whole(lambda x: math.floor(abs(x) + Fraction(1, 2))),
+    floats.sqrt: arithmetic(_root),
+    floats.fma: arithmetic(lambda a, b, c: ieee.add(ieee.multiply(a, b), c)),
+    floats.absf: lambda at, a: with_sign(at, a, False),
+    floats.copysign: lambda at, a, b: with_sign(at, a, b >> (at.source.width - 1)),
+    floats.isnan: _test(ieee.is_nan),
+    floats.isinf: _test(ieee.is_infinite),
+    floats.isfinite: _test(lambda x: not ieee.is_nan(x) and not ieee.is_infinite(x)),
+    integers.absi: lambda at, a: abs(signed(a, at.source.width)),
+    integers.ctlz: lambda at, a: at.source.width - a.bit_length(),
+    integers.cttz: lambda at, a: (a & -a).bit_length() - 1 if a else at.source.width,
+    integers.ctpop: lambda _, a: a.bit_count(),
+}.items():
+    evaluates(_op)(_evaluator)
+
+
+@evaluates(floats.isnormal)
+def _is_normal(at: Site, a: int) -> int:
+    format = at.source.format
+    x, least = format.decode(a), Fraction(2) ** (bool(format.fraction_bits) - format.bias)
+    return int(isinstance(x, Fraction) and abs(x) >= least)
+
+
+@evaluates(floats.clampf)
+def _clamp(at: Site, a: int, low: int, high: int) -> int | None:
+    decode = at.source.format.decode
+    if not decode(low) <= decode(high) or ieee.is_nan(decode(a)):
+        return None
+    chosen = max(min(a, high, key=decode), low, key=decode)
+    # Where both zeros would do, the target chooses.
+    tied = any(other != chosen and decode(other) == decode(chosen) for other in (a, low, high))
+    return None if tied else chosen
+
+
+@evaluates(integers.ipowi)
+def _power(at: Site, a: int, b: int) -> int | None:
+    width = at.source.width
+    base, power = signed(a, width), signed(b, width)
+    if power >= 0 or abs(base) == 1:
+        return pow(base, abs(power), 1 << width)
+    return 0 if base else None
