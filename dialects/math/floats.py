@@ -22,7 +22,7 @@ TAIL = f"{FASTMATH_SYNTAX} attr-dict `:` type($result)"
 
 
 class FloatUnary(
-    OpDef, traits=PURE, syntax=f"$source {TAIL}", relations=[same_type("source", "result")]
+    Elementwise, traits=PURE, syntax=f"$source {TAIL}", relations=[same_type("source", "result")]
 ):
     source: Single = operand(FLOATS)
     fastmath: Property[frozenset[str]] = prop(FASTMATH, default=())
