@@ -82,12 +82,12 @@ class constant(
         value = op.properties["value"]
         if not isinstance(value, IntegerAttr | FloatAttr | DenseElementsAttr | ElementsAttr):
             raise Mismatch("value must be an integer, float, or elements attribute")
-        if isinstance(op.type, VectorType) and any(op.type.scalable):
-            if not isinstance(value, DenseElementsAttr) or value.splat is None:
-                raise Mismatch(
-                    "initializing scalable vectors with elements attribute is not supported "
-                    "unless it's a vector splat"
-                )
+        scalable = isinstance(op.type, VectorType) and any(op.type.scalable)
+        if scalable and getattr(value, "splat", None) is None:
+            raise Mismatch(
+                "initializing scalable vectors with elements attribute is not supported "
+                "unless it's a vector splat"
+            )
 
     # A draft shows a pattern its number just as an op does.
     _constant: ClassVar[Any] = Matchable._constant

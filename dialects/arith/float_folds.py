@@ -8,7 +8,7 @@ from ...ir.attributes.floats import FORMATS
 from . import casts, floats, ieee
 from .comparisons import cmpf
 from .elements import limits, signed
-from .evaluation import Evaluator, Site, evaluates
+from .evaluation import EVALUATORS, Elementwise, Evaluator, Site, evaluates
 from .predicates import holds_of_floats
 
 
@@ -19,7 +19,8 @@ def arithmetic(function: Callable[..., ieee.Exact]) -> Evaluator:
 
 def with_sign(at: Site, bits: int, negative: bool) -> int | None:
     """Sets the sign bit and no other, even of a NaN."""
-    format, sign = at.source.format, 1 << (at.source.width - 1)
+    format = at.source.format
+    sign: int = 1 << (format.width - 1)
     if not format.signed:
         return None
     if format.specials == "nan is minus zero" and not bits % sign:
@@ -40,7 +41,7 @@ def _passing_over_nan(choose: Callable[..., int]) -> Evaluator:
     return evaluate
 
 
-for _op, _evaluator in {
+_TABLE: dict[type[Elementwise], Evaluator] = {
     floats.addf: arithmetic(ieee.add),
     floats.subf: arithmetic(lambda x, y: ieee.add(x, -y)),
     floats.mulf: arithmetic(ieee.multiply),
@@ -50,8 +51,8 @@ for _op, _evaluator in {
     floats.minimumf: arithmetic(lambda x, y: min(x, y, key=ieee.rank)),
     floats.maxnumf: _passing_over_nan(max),
     floats.minnumf: _passing_over_nan(min),
-}.items():
-    evaluates(_op)(_evaluator)
+}
+EVALUATORS.update({op.op_name: evaluator for op, evaluator in _TABLE.items()})
 
 
 @evaluates(floats.negf)

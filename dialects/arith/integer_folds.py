@@ -10,7 +10,7 @@ from collections.abc import Callable
 from . import casts, integers
 from .comparisons import cmpi, select
 from .elements import limits, signed
-from .evaluation import Evaluator, Site, evaluates
+from .evaluation import EVALUATORS, Elementwise, Evaluator, Site, evaluates
 from .predicates import holds
 
 _Binary = Callable[[int, int], int]
@@ -53,7 +53,7 @@ def _toward_zero(a: int, b: int) -> int:
     return a // b if (a < 0) == (b < 0) else _up(a, b)
 
 
-for _op, _evaluator in {
+_TABLE: dict[type[Elementwise], Evaluator] = {
     integers.addi: _unsigned(operator.add),
     integers.subi: _unsigned(operator.sub),
     integers.muli: _unsigned(operator.mul),
@@ -74,8 +74,8 @@ for _op, _evaluator in {
     integers.ceildivsi: _signed_division(_up),
     integers.floordivsi: _signed_division(operator.floordiv),
     integers.remsi: _signed_division(lambda a, b: a - b * _toward_zero(a, b)),
-}.items():
-    evaluates(_op)(_evaluator)
+}
+EVALUATORS.update({op.op_name: evaluator for op, evaluator in _TABLE.items()})
 
 
 @evaluates(integers.addui_extended)

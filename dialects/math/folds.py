@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from ..arith import ieee
 from ..arith.elements import signed
-from ..arith.evaluation import Evaluator, Site, evaluates
+from ..arith.evaluation import EVALUATORS, Elementwise, Evaluator, Site, evaluates
 from ..arith.float_folds import arithmetic, with_sign
 from . import floats, integers
 
@@ -33,7 +33,7 @@ def _root(x: ieee.Exact) -> ieee.Exact:
     return Fraction(2 * root + (root * root != square), 2 * x.denominator * scale)
 
 
-for _op, _evaluator in {
+_TABLE: dict[type[Elementwise], Evaluator] = {
     floats.ceil: _to_whole(math.ceil),
     floats.floor: _to_whole(math.floor),
     floats.trunc: _to_whole(math.trunc),
@@ -50,8 +50,8 @@ for _op, _evaluator in {
     integers.ctlz: lambda at, a: at.source.width - a.bit_length(),
     integers.cttz: lambda at, a: (a & -a).bit_length() - 1 if a else at.source.width,
     integers.ctpop: lambda _, a: a.bit_count(),
-}.items():
-    evaluates(_op)(_evaluator)
+}
+EVALUATORS.update({op.op_name: evaluator for op, evaluator in _TABLE.items()})
 
 
 @evaluates(floats.isnormal)
@@ -77,5 +77,5 @@ def _power(at: Site, a: int, b: int) -> int | None:
     width = at.source.width
     base, power = signed(a, width), signed(b, width)
     if power >= 0 or abs(base) == 1:
-        return pow(base, abs(power), 1 << width)
+        return int(pow(base, abs(power), 1 << width))
     return 0 if base else None

@@ -4,14 +4,14 @@ import math
 
 from ....ir import Op
 from .. import ieee
-from ..casts import Extension, IntegerToFloat, extsi, sitofp
+from ..casts import extsi, extui, sitofp, uitofp
 from ..comparisons import cmpf, cmpi
 from ..constants import constant
-from ..elements import elements, is_static, limits, signed, splat, width_of
+from ..elements import elements, limits, signed, splat, width_of
 from ..integers import xori
 from ..predicates import holds, holds_of_floats, mirrored, on_integers, opposite, opposite_of_floats
 from .conversions import extended_alike, format_of
-from .equations import Equal, equation
+from .equations import Equal, equation, made_by
 
 
 @equation(cmpi, cmpf)
@@ -58,14 +58,13 @@ def compare_unextended(op: Op) -> Equal:
     zeros compares as unsigned.
     """
     left, right = op.operands
-    extension = left.op
-    if not extension or not isinstance(extension, Extension):
+    if not (extension := made_by(left, extsi, extui)):
         return None
     x, by_sign = extension.operands[0], isinstance(extension, extsi)
     predicate = op.predicate if by_sign else on_integers(op.predicate[-2:], False)
     if extended := extended_alike(op):
         return cmpi(predicate, x, extended[2])
-    if (n := splat(right)) is None or not is_static(x.type):
+    if (n := splat(right)) is None:
         return None
     n = signed(n, width_of(right.type)) if by_sign else n
     least, greatest = limits(width_of(x.type), by_sign)
@@ -100,27 +99,22 @@ def compare_regardless(op: Op) -> Equal:
 def compare_as_integers(op: Op) -> Equal:
     """itofp x < c => x < n, true or false, and so on, if the conversion is exact"""
     left, right = op.operands
-    conversion = left.op
-    if (
-        (bits := splat(right)) is None
-        or not conversion
-        or not isinstance(conversion, IntegerToFloat)
-    ):
+    conversion = made_by(left, sitofp, uitofp)
+    if not conversion or (bits := splat(right)) is None:
         return None
-    x, format, is_signed = (
-        conversion.operands[0],
-        format_of(left.type),
-        isinstance(conversion, sitofp),
-    )
-    if not is_static(x.type) or not ieee.includes_integers(format, width_of(x.type)):
+    x, format = conversion.operands[0], format_of(left.type)
+    if not ieee.includes_integers(format, width_of(x.type)):
         return None
     c, relation = format.decode(bits), op.predicate[1:]
+    is_signed = conversion.name == sitofp.op_name
     least, greatest = limits(width_of(x.type), is_signed)
-    if least <= c <= greatest:
-        if relation in ("lt", "ge", "gt", "le") or (relation in ("eq", "ne") and c == int(c)):
-            n = math.ceil(c) if relation in ("lt", "ge") else math.floor(c)
-            return cmpi(on_integers(relation, is_signed), x, constant(n, x.type))
-    return constant(holds_of_floats(op.predicate, least, c), op.type)
+    depends_on_x = least <= c <= greatest and (
+        relation in ("lt", "le", "gt", "ge") or (relation in ("eq", "ne") and c == int(c))
+    )
+    if not depends_on_x:
+        return constant(holds_of_floats(op.predicate, least, c), op.type)
+    n = math.ceil(c) if relation in ("lt", "ge") else math.floor(c)
+    return cmpi(on_integers(relation, is_signed), x, constant(n, x.type))
 
 
 RULES = (

@@ -9,8 +9,6 @@ from ....ir.kit import element_of
 from ....ir.ssa.value import Value
 from .. import ieee
 from ..casts import (
-    Extension,
-    IndexCast,
     IntegerToFloat,
     bitcast,
     extf,
@@ -27,8 +25,10 @@ from ..elements import width_of
 from ..integers import andi, ori, xori
 from .equations import Equal, equation, like, made_by
 
+_RESIZES = (extsi, extui, trunci, index_cast, index_castui)
 
-@equation(Extension, IndexCast, trunci)
+
+@equation(*_RESIZES)
 def resize_once(op: Op) -> Equal:
     """resize(resize(x)) => resize(x) or x, for integers and indices
 
@@ -36,8 +36,7 @@ def resize_once(op: Op) -> Equal:
     second goes on with zeros.
     """
     middle = op.operands[0]
-    first = middle.op
-    if not first or not isinstance(first, Extension | IndexCast | trunci):
+    if not (first := made_by(middle, *_RESIZES)):
         return None
     x = first.operands[0]
     start, between, end = map(width_of, (x.type, middle.type, op.type))
@@ -65,7 +64,7 @@ def bitcast_once(op: Op) -> Equal:
     x = op.operands[0]
     if x.type is op.type:
         return x
-    inner = made_by(x, op.name)
+    inner = made_by(x, like(op))
     return bitcast(inner.operands[0], op.type) if inner else None
 
 
@@ -83,7 +82,7 @@ def convert_unextended(op: Op) -> Equal:
 @equation(extf, truncf)
 def skip_exact_extension(op: Op) -> Equal:
     """convert(extf x) => convert x or x, if the extension loses nothing"""
-    if not (inner := made_by(op.operands[0], extf.op_name)):
+    if not (inner := made_by(op.operands[0], extf)):
         return None
     x = inner.operands[0]
     if not ieee.includes(format_of(inner.type), format_of(x.type)):
@@ -102,8 +101,8 @@ def skip_exact_extension(op: Op) -> Equal:
 @equation(truncf)
 def round_integer_once(op: Op) -> Equal:
     """truncf(itofp x) => itofp x, if the first is exact and the second rounds as usual"""
-    inner = op.operands[0].op
-    if not inner or not isinstance(inner, IntegerToFloat) or op.rounding is not None:
+    inner = made_by(op.operands[0], sitofp, uitofp)
+    if not inner or op.rounding is not None:
         return None
     x = inner.operands[0]
     exact = ieee.includes_integers(format_of(inner.type), width_of(x.type))
@@ -113,7 +112,7 @@ def round_integer_once(op: Op) -> Equal:
 @equation(extf)
 def contract_round_trip(op: Op) -> Equal:
     """extf(truncf x) => x, if both have the flag `contract`, which lets a rounding be left out"""
-    inner = made_by(op.operands[0], truncf.op_name)
+    inner = made_by(op.operands[0], truncf)
     if inner and "contract" in op.fastmath & inner.fastmath and inner.operands[0].type is op.type:
         return inner.operands[0]
     return None
@@ -122,10 +121,9 @@ def contract_round_trip(op: Op) -> Equal:
 def extended_alike(op: Op) -> tuple[Op, Value, Value] | None:
     """One extension, x and y, if the operands are x and y of one type, extended in the same way."""
     left, right = op.operands
-    first = left.op
-    if not first or first.name not in (extsi.op_name, extui.op_name):
+    if not (first := made_by(left, extsi, extui)):
         return None
-    second = made_by(right, first.name)
+    second = made_by(right, like(first))
     if not second or first.operands[0].type is not second.operands[0].type:
         return None
     return first, first.operands[0], second.operands[0]

@@ -10,6 +10,7 @@ from ....drivers.folding import simplifies
 from ....ir import Failure, IRError, Op
 from ....ir.kit import OpDef
 from ....ir.ssa.drafts import Operand
+from ....ir.ssa.nodes import OpNode
 from ....ir.ssa.registry import definition
 from ....ir.ssa.value import Value
 from ....strategies.rules import Rule
@@ -46,17 +47,20 @@ def equation(*ops: type[OpDef]) -> Callable[[Callable[[Op], Equal]], Rule]:
     return decorate
 
 
-def either_order(op: Op | Value) -> tuple[tuple[Value, Value], ...]:
+def either_order(op: Op) -> tuple[tuple[Value, Value], ...]:
     """The operands of a binary op, and then, if it commutes, the same swapped."""
-    binary: Any = op if isinstance(op, Op) else op.op
-    x, y = binary.operands
-    return ((x, y), (y, x)) if binary.traits.commutative else ((x, y),)
+    x, y = op.operands
+    return ((x, y), (y, x)) if op.traits.commutative else ((x, y),)
 
 
-def made_by(value: Value, name: str) -> Op | None:
-    """The op that defines a value, if it has this name."""
-    op = value.op
-    return op if op and op.name == name else None
+def made_by(value: Value, *ops: type[OpDef]) -> Op | None:
+    """The op that defines a value, if it is one of these."""
+    node = value._version.content(value._slot)
+    if type(node) is OpNode:
+        for each in ops:
+            if each.op_name == node.head.name:
+                return value.op
+    return None
 
 
 def like(op: Op) -> Any:

@@ -1,11 +1,12 @@
 """The ops that give a carry or a high half as well."""
 
 from ....ir import Op
-from ..casts import extsi, extui, trunci
+from ..casts import extsi, trunci
 from ..constants import constant, constant_value
 from ..elements import splat, width_of
 from ..integers import addi, addui_extended, muli, mulsi_extended, mului_extended, shrsi, shrui
-from .equations import Equal, equation
+from .conversions import extended_alike
+from .equations import Equal, equation, made_by
 
 
 @equation(addui_extended)
@@ -42,17 +43,16 @@ def high_half(op: Op) -> Equal:
 
     x, y and the result have w bits, the product at least 2w, and both extend in the same way.
     """
-    width = width_of(op.type)
-    match op.operands[0]:
-        case shrui(muli(a, b), n) | shrsi(muli(a, b), n) if (
-            splat(n) == width <= width_of(n.type) // 2
-        ):
-            match a, b:
-                case extsi(x), extsi(y) if x.type is y.type is op.type:
-                    return mulsi_extended(x, y).results[1]
-                case extui(x), extui(y) if x.type is y.type is op.type:
-                    return mului_extended(x, y).results[1]
-    return None
+    width, wide = width_of(op.type), op.operands[0]
+    shift = made_by(wide, shrui, shrsi)
+    if not shift or splat(shift.rhs) != width or width_of(wide.type) < 2 * width:
+        return None
+    product = made_by(shift.lhs, muli)
+    if not product or not (extended := extended_alike(product)):
+        return None
+    extension, x, y = extended
+    multiply = mulsi_extended if extension.name == extsi.op_name else mului_extended
+    return multiply(x, y).results[1] if x.type is op.type else None
 
 
 RULES = (no_carry, low_half_only, trivial_wide_product, high_half)

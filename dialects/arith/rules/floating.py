@@ -40,14 +40,14 @@ def times_float_zero(op: Op) -> Equal:
 @equation(negf)
 def negate_twice(op: Op) -> Equal:
     """-(-x) => x"""
-    inner = made_by(op.operands[0], op.name)
+    inner = made_by(op.operands[0], like(op))
     return inner.operands[0] if inner else None
 
 
 @equation(mulf, divf)
 def cancel_signs(op: Op) -> Equal:
     """-x * -y => x * y and -x / -y => x / y"""
-    left, right = (made_by(value, negf.op_name) for value in op.operands)
+    left, right = (made_by(value, negf) for value in op.operands)
     return like(op)(*left.operands, *right.operands, op.fastmath) if left and right else None
 
 

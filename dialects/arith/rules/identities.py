@@ -31,11 +31,8 @@ from .equations import Equal, either_order, equation, made_by
 
 _SHIFTS = (shli, shrsi, shrui)
 _QUOTIENTS = (divsi, divui, ceildivsi, ceildivui, floordivsi)
-_DUAL = {
-    a.op_name: b.op_name
-    for pair in ((andi, ori), (minsi, maxsi), (minui, maxui))
-    for a, b in (pair, pair[::-1])
-}
+_PAIRS = ((andi, ori), (minsi, maxsi), (minui, maxui))
+_DUAL = {a.op_name: b for pair in _PAIRS for a, b in (pair, pair[::-1])}
 _LATTICE = (andi, ori, minsi, maxsi, minui, maxui)
 
 # For a width, the bits of the top of the order in which each op takes the lesser.
@@ -90,14 +87,16 @@ def extreme_operand(op: Op) -> Equal:
     if (bits := splat(y)) is None:
         return None
     width = width_of(op.type)
-    return x if bits == _TOP[op.name](width) else y if bits == _TOP[_DUAL[op.name]](width) else None
+    if bits == _TOP[op.name](width):
+        return x
+    return y if bits == _TOP[_DUAL[op.name].op_name](width) else None
 
 
 @equation(*_LATTICE)
 def idempotent(op: Op) -> Equal:
     """x op x => x and x op (x op y) => x op y, for &, |, min and max"""
     for x, other in either_order(op):
-        if x == other or ((inner := made_by(other, op.name)) and x in inner.operands):
+        if x == other or ((inner := made_by(other, like(op))) and x in inner.operands):
             return other
     return None
 
@@ -115,9 +114,8 @@ def absorb(op: Op) -> Equal:
 def complement(op: Op) -> Equal:
     """x & ~x => 0 and x | ~x => -1"""
     for x, other in either_order(op):
-        match other:
-            case xori(y, ones) if y == x and constant_value(ones) == -1:
-                return ones if isinstance(op, ori) else constant(0, op.type)
+        if (flip := made_by(other, xori)) and flip.lhs == x and constant_value(flip.rhs) == -1:
+            return constant(0 if op.name == andi.op_name else -1, op.type)
     return None
 
 

@@ -17,7 +17,7 @@ from .equations import Equal, either_order, equation, like, made_by
 def add_back(op: Op) -> Equal:
     """(x - y) + y => x"""
     for difference, y in either_order(op):
-        if (inner := made_by(difference, subi.op_name)) and inner.operands[1] == y:
+        if (inner := made_by(difference, subi)) and inner.operands[1] == y:
             return inner.operands[0]
     return None
 
@@ -26,13 +26,12 @@ def add_back(op: Op) -> Equal:
 def take_back(op: Op) -> Equal:
     """(x + y) - y => x, x - (x - y) => y and (x - y) - x => 0 - y"""
     left, right = op.operands
-    if total := made_by(left, addi.op_name):
+    if (total := made_by(left, addi)) and right in total.operands:
         return _other_operand(total, right)
-    match left, right:
-        case _, subi(x, y) if x == left:
-            return y
-        case subi(x, y), _ if x == right:
-            return subi(constant(0, op.type), y)
+    if (inner := made_by(right, subi)) and inner.lhs == left:
+        return inner.operands[1]
+    if (inner := made_by(left, subi)) and inner.lhs == right:
+        return subi(constant(0, op.type), inner.rhs)
     return None
 
 
@@ -40,16 +39,16 @@ def take_back(op: Op) -> Equal:
 def flip_back(op: Op) -> Equal:
     """(x ^ y) ^ y => x"""
     for flipped, y in either_order(op):
-        if (inner := made_by(flipped, op.name)) and (x := _other_operand(inner, y)) is not None:
+        if (inner := made_by(flipped, like(op))) and (x := _other_operand(inner, y)) is not None:
             return x
     return None
 
 
 @equation(divsi, divui)
 def divide_back(op: Op) -> Equal:
-    """(x * y) / y => x, if the product's flag says that it does not wrap as the division reads it"""
+    """(x * y) / y => x, if a flag says that the product does not wrap as the division reads it"""
     left, y = op.operands
-    product = made_by(left, muli.op_name)
+    product = made_by(left, muli)
     flag = "nsw" if isinstance(op, divsi) else "nuw"
     return _other_operand(product, y) if product and flag in product.overflow else None
 
@@ -72,8 +71,7 @@ def gather_offsets(op: Op) -> Equal:
     if not (outer := _offset(op)):
         return None
     term, sign, n_sign, n = outer
-    source = term.op
-    if not source or not isinstance(source, addi | subi) or not (inner := _offset(source)):
+    if not (source := made_by(term, addi, subi)) or not (inner := _offset(source)):
         return None
     x, x_sign, m_sign, m = inner
     k, flags = _combined(op, source, lambda m, n: sign * m_sign * m + n_sign * n, m, n)
@@ -119,7 +117,7 @@ def _negated(value: Value) -> Value | None:
 
 
 def _offset(op: Op) -> tuple[Value, int, int, int] | None:
-    """A sum or difference with a constant, as: the other term, its sign, the constant's, its bits."""
+    """x, its sign, n's sign and n's bits, if the op is ±x ± n."""
     x, y = op.operands
     sign = 1 if op.name == addi.op_name else -1
     if (bits := splat(y)) is not None:
@@ -130,7 +128,7 @@ def _offset(op: Op) -> tuple[Value, int, int, int] | None:
 def _nested(op: Op) -> tuple[Op, int, int] | None:
     """The inner op, m and n of (x op m) op n."""
     left, right = op.operands
-    if (n := splat(right)) is None or not (inner := made_by(left, op.name)):
+    if (n := splat(right)) is None or not (inner := made_by(left, like(op))):
         return None
     return None if (m := splat(inner.operands[1])) is None else (inner, m, n)
 

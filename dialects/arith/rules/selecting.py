@@ -27,19 +27,18 @@ def select_same(op: Op) -> Equal:
 @equation(select)
 def select_by_negation(op: Op) -> Equal:
     """select(not c, x, y) => select(c, y, x)"""
-    match op:
-        case select(xori(c, flip), x, y) if splat(flip) == 1:
-            return select(c, y, x)
-    return None
+    c, x, y = op.operands
+    flip = made_by(c, xori)
+    return select(flip.lhs, y, x) if flip and splat(flip.rhs) == 1 else None
 
 
 @equation(select)
 def select_again(op: Op) -> Equal:
     """select(c, select(c, x, _), y) => select(c, x, y), and likewise in the other operand"""
     c, x, y = op.operands
-    if (inner := made_by(x, op.name)) and inner.operands[0] == c:
+    if (inner := made_by(x, select)) and inner.operands[0] == c:
         return select(c, inner.operands[1], y)
-    if (inner := made_by(y, op.name)) and inner.operands[0] == c:
+    if (inner := made_by(y, select)) and inner.operands[0] == c:
         return select(c, x, inner.operands[2])
     return None
 
@@ -48,7 +47,7 @@ def select_again(op: Op) -> Equal:
 def select_compared(op: Op) -> Equal:
     """select(x == y, x, y) => y, select(x < y, x, y) => min(x, y), and so on, for integers"""
     c, x, y = op.operands
-    test = made_by(c, cmpi.op_name)
+    test = made_by(c, cmpi)
     if not test or test.operands not in ((x, y), (y, x)):
         return None
     predicate = test.predicate if test.operands[0] == x else mirrored(test.predicate)
