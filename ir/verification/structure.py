@@ -8,16 +8,28 @@ from ..attributes import StringAttr
 from ..kit.errors import Mismatch
 from ..kit.fields import REQUIRED, Arity, RegionField
 from ..kit.relations import as_tuple
+from ..ssa.nodes import OpNode
 from ..ssa.op import Op
 from ..ssa.registry import definition
-from ..ssa.structure import Block, Region
+from ..ssa.structure import Region
 from ..ssa.symbols import symbol_name
+from ..ssa.traverse import Get
 from .diagnostics import Diagnostic, about
 
 if TYPE_CHECKING:
     from ..kit import OpDef
 
 VISIBILITIES = ("public", "private", "nested")
+
+
+def outline(get: Get, op: OpNode) -> tuple[Any, ...]:
+    """All that `check_structure` and `terminator_fault` see, so like ops need be checked once."""
+    around = op.parent and get(get(get(op.parent).parent).parent).head.name
+    found: list[Any] = [id(op.head), around, not op.next, len(op.successors)]
+    for region in map(get, op.regions):
+        last = region.first and get(region.first).last
+        found.append((not region.first, region.first == region.last, last and get(last).head.name))
+    return tuple(found)
 
 
 def check_structure(known: type[OpDef], op: Op) -> None:
@@ -63,21 +75,34 @@ def _check_symbol(op: Op) -> None:
         raise Mismatch("symbol's parent must have the SymbolTable trait")
 
 
-def ending_fault(owner: Op, block: Block, alone: bool) -> Diagnostic | None:
-    """What is wrong with the way a block ends. It is `alone` if its region has no other."""
-    known, node = definition(owner.name), block._version.node(block._slot)
-    if alone and (known is None or known.traits.no_terminator or known.traits.graph):
-        return None
-    if not node.last:
-        return Diagnostic(owner, "empty block: expect at least a terminator")
-    last = Op(block._version, node.last)
-    if definition(last.name) and not last.traits.terminator:
-        return Diagnostic(last, f"block with no terminator, has '{last.name}'")
+def successors_fault(op: Op) -> Diagnostic | None:
+    get = op._version.node
+    node = get(op._slot)
+    if node.next:
+        return Diagnostic(op, "operation with block successors must terminate its parent block")
+    for target in map(get, node.successors):
+        if not node.parent or target.parent != get(node.parent).parent:
+            return about(op, "branching to a block of a different region")
+        if not target.previous:
+            return Diagnostic(op, "entry block of region may not have predecessors")
     return None
 
 
-def regions_fault(known: type[OpDef], op: Op) -> Diagnostic | None:
-    """What is wrong with an op's regions as a whole, once all in them has been checked."""
+def ending_fault(owner: Op, last: int, alone: bool) -> Diagnostic | None:
+    """What is wrong with a block's `last` op. The block is `alone` if its region has no other."""
+    name = owner._version.node(last).head.name if last else None
+    if name and ((ending := definition(name)) is None or ending.traits.terminator):
+        return None
+    known = definition(owner.name)
+    if alone and (known is None or known.traits.no_terminator or known.traits.graph):
+        return None
+    if name is None:
+        return Diagnostic(owner, "empty block: expect at least a terminator")
+    return Diagnostic(Op(owner._version, last), f"block with no terminator, has '{name}'")
+
+
+def terminator_fault(known: type[OpDef], op: Op) -> Diagnostic | None:
+    """The first region that does not end in the op that its declaration names."""
     regions = known._schema.regions.split(op.regions, op.head)
     for field in known._schema.regions:
         for region in as_tuple(regions[field.name]) if field.terminator else ():
@@ -86,10 +111,10 @@ def regions_fault(known: type[OpDef], op: Op) -> Diagnostic | None:
                 note = "in custom textual format, the absence of terminator implies"
                 message = f"expects regions to end with '{field.terminator}', found '{found}'"
                 return about(op, message, (op.location, f"{note} '{field.terminator}'"))
-    return _redefinition(op) if known.traits.symbol_table else None
+    return None
 
 
-def _redefinition(table: Op) -> Diagnostic | None:
+def redefinition(table: Op) -> Diagnostic | None:
     seen: dict[str, Op] = {}
     for op in table.children():
         name = symbol_name(op._node)

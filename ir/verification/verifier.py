@@ -11,12 +11,18 @@ from ..kit.errors import Mismatch
 from ..ssa import registry
 from ..ssa.nodes import OpNode
 from ..ssa.op import Op
-from ..ssa.structure import Block
 from ..ssa.traverse import members, parent_op
 from ..trampoline import Task, finish
 from .diagnostics import Diagnostic, VerifyError, about
 from .dominators import Dominators
-from .structure import check_structure, ending_fault, regions_fault
+from .structure import (
+    check_structure,
+    ending_fault,
+    outline,
+    redefinition,
+    successors_fault,
+    terminator_fault,
+)
 from .uses import Scope, is_visible, use_fault
 
 
@@ -50,6 +56,8 @@ class _Verifier:
         self.version = start._version
         self.get = start._version.node
         self.verdicts: dict[tuple[Any, ...], _Verdict] = {}
+        self.sound_outlines: set[tuple[Any, ...]] = set()
+        self.wrongly_ended: set[int] = set()
         self.scopes: dict[int, Scope] = {}
         self.agenda: list[tuple[int, int | Diagnostic]] = []
         """In MLIR's order, and each with its unit: the faults, and the ops whose hooks to call."""
@@ -92,55 +100,56 @@ class _Verifier:
             key = tuple(like)
             verdict = verdicts.get(key) or verdicts.setdefault(key, _judge(node, key[1:]))
             if verdict.has_structure or node.regions or node.successors:
-                yield from self._structured(slot, verdict, unit)
+                known = verdict.known
+                inner = slot if known and known.traits.isolated else unit
+                if self._enter(slot, node, verdict, inner) and node.regions:
+                    yield self._regions(slot, known, inner)
             elif verdict.has_hook:
                 self.agenda.append((unit, slot))
             slot = node.next
 
-    def _structured(self, slot: int, verdict: _Verdict, unit: int) -> Task[None]:
-        op, node, known = Op(self.version, slot), self.get(slot), verdict.known
-        if node.successors and (fault := self._successors_fault(op)):
-            return self._report(unit, fault)
-        if known and known.traits.isolated:
-            unit = slot
-        if known is None and verdict.problem:
-            return self._report(unit, Diagnostic(op, str(verdict.problem)))
+    def _enter(self, slot: int, node: OpNode, verdict: _Verdict, unit: int) -> bool:
+        """Check an op apart from what is in it, and say whether to go on into that."""
+        known, fault = verdict.known, None
         if verdict.problem:
-            return self._report(unit, _mismatched(op, verdict.problem))
-        if known:
+            op, found = Op(self.version, slot), verdict.problem
+            fault = _mismatched(op, found) if known else Diagnostic(op, str(found))
+        elif node.successors:
+            fault = successors_fault(Op(self.version, slot))
+        if known and not fault and (key := outline(self.get, node)) not in self.sound_outlines:
+            op = Op(self.version, slot)
             try:
                 check_structure(known, op)
             except Mismatch as problem:
-                return self._report(unit, _mismatched(op, problem))
-        if verdict.has_hook:
+                fault = _mismatched(op, problem)
+            else:
+                if terminator_fault(known, op):
+                    self.wrongly_ended.add(slot)
+                else:
+                    self.sound_outlines.add(key)
+        if fault:
+            self._report(unit, slot, fault)
+        elif verdict.has_hook:
             self.agenda.append((unit, slot))
-        for region in node.regions:
-            yield self._region(op, region, unit)
-        if known and node.regions and (fault := regions_fault(known, op)):
-            self._report(unit, fault)
-        return None
+        return fault is None
 
-    def _region(self, owner: Op, region: int, unit: int) -> Task[None]:
-        blocks = list(members(self.get, region))
-        tree = Dominators(self.get, region) if len(blocks) > 1 else None
-        scope = self.scopes[region] = Scope(region, unit, tree)
-        for block in blocks:
-            scope.block = block
-            yield from self._ops(self.get(block).first, 0, scope, not tree or tree.reaches(block))
-            if fault := ending_fault(owner, Block(self.version, block), tree is None):
-                self._report(unit, fault)
-        del self.scopes[region]
-
-    def _successors_fault(self, op: Op) -> Diagnostic | None:
-        get, node = self.get, self.get(op._slot)
-        if node.next:
-            return Diagnostic(op, "operation with block successors must terminate its parent block")
-        for target in map(get, node.successors):
-            if not node.parent or target.parent != get(node.parent).parent:
-                return about(op, "branching to a block of a different region")
-            if not target.previous:
-                return Diagnostic(op, "entry block of region may not have predecessors")
-        return None
+    def _regions(self, slot: int, known: type[OpDef] | None, unit: int) -> Task[None]:
+        get, owner = self.get, Op(self.version, slot)
+        for region in get(slot).regions:
+            blocks = list(members(get, region))
+            tree = Dominators(get, region) if len(blocks) > 1 else None
+            scope = self.scopes[region] = Scope(region, unit, tree)
+            for block in blocks:
+                scope.block = block
+                yield from self._ops(get(block).first, 0, scope, not tree or tree.reaches(block))
+                if fault := ending_fault(owner, get(block).last, tree is None):
+                    self._report(unit, slot, fault)
+            del self.scopes[region]
+        # As in MLIR, these come after the faults of the ops inside.
+        if known and slot in self.wrongly_ended and (fault := terminator_fault(known, owner)):
+            self._report(unit, slot, fault)
+        if known and known.traits.symbol_table and (fault := redefinition(owner)):
+            self._report(unit, slot, fault)
 
     def _bad_use(self, slot: int, index: int, unit: int, reachable: bool) -> None:
         if unit not in self.bad_uses:
@@ -148,9 +157,8 @@ class _Verifier:
             if fault := use_fault(op, index, around, reachable):
                 self.bad_uses[unit] = fault
 
-    def _report(self, unit: int, fault: Diagnostic) -> None:
+    def _report(self, unit: int, slot: int, fault: Diagnostic) -> None:
         self.agenda.append((unit, fault))
-        slot = fault.op._slot
         while slot and slot not in self.unsound:
             self.unsound.add(slot)
             slot = parent_op(self.get, slot)
