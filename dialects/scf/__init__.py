@@ -1,5 +1,8 @@
 """The scf dialect: structured control flow."""
 
+from . import branch_rules as branch_rules
+from . import grid_rules as grid_rules
+from . import loop_rules as loop_rules
 from .branches import execute_region, if_, index_switch
 from .grids import forall, parallel
 from .loops import for_, while_

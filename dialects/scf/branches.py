@@ -149,7 +149,9 @@ class index_switch(OpDef, name="scf.index_switch", traits=_AS_ITS_CONTENTS):
         )
 
 
-class execute_region(OpDef, name="scf.execute_region", traits=_AS_ITS_CONTENTS):
+class execute_region(
+    OpDef, name="scf.execute_region", traits=evolve(_AS_ITS_CONTENTS, may_trap=True)
+):
     """Runs a region once, which may have several blocks, and gives what it yields."""
 
     no_inline = prop(UNIT, default=False)
@@ -167,6 +169,10 @@ class execute_region(OpDef, name="scf.execute_region", traits=_AS_ITS_CONTENTS):
         found = passed_on(blocks, "scf.yield") or [] if types is None else list(map(as_type, types))
         check_passed("scf.execute_region", blocks, "scf.yield", found)
         self._build(no_inline=no_inline, outputs=found, body=blocks)
+
+    @classmethod
+    def can_trap(cls, op: Op) -> bool:
+        return len(op.body.blocks) > 1  # they may make a loop
 
     @classmethod
     def verify(cls, op: Op) -> None:

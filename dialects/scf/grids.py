@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias, TypeVar
 
 from ...ir.attributes import ArrayAttr, Attribute, TensorType, index
 from ...ir.errors import IRError
 from ...ir.kit import (
     I32_ARRAY,
-    I64_ARRAY,
     INDEX,
     BodyLike,
     Constraint,
@@ -32,16 +31,13 @@ from ...ir.ssa.op import Op
 from ...ir.ssa.value import Value
 from ...ir.text import ParsedArgument, ParsedOp, Parser, Printer
 from ...ir.trampoline import Task
-from ..arith import constant_value
+from ..shaping.mixed import STATICS, Statics, dynamics, known, merge, split, statics
 from .checks import ending, only_block
 from .phrases import arrow, assignments, give_types, parse_assignments, print_attributes, types_of
 from .terminators import in_parallel, reduce
 
 T = TypeVar("T")
 Bound: TypeAlias = Value | int
-
-_DYNAMIC = -(2**63)
-"""In a list of static bounds, it stands for the next operand."""
 
 
 class Grid(OpDef, traits=Traits(effects=frozenset(), recursive=True, may_trap=True)):
@@ -54,12 +50,7 @@ class Grid(OpDef, traits=Traits(effects=frozenset(), recursive=True, may_trap=Tr
 
     @classmethod
     def can_trap(cls, op: Op) -> bool:
-        return not all((number(step) or 0) > 0 for _, _, step in cls.dimensions(op))
-
-
-def number(bound: Bound) -> int | None:
-    found = bound if isinstance(bound, int) else constant_value(bound)
-    return found if isinstance(found, int) else None
+        return not all((known(step) or 0) > 0 for _, _, step in cls.dimensions(op))
 
 
 class parallel(Grid, name="scf.parallel"):
@@ -104,7 +95,7 @@ class parallel(Grid, name="scf.parallel"):
     def verify(cls, op: Op) -> None:
         if not op.steps:
             raise Mismatch("needs at least one tuple element for lowerBound, upperBound and step")
-        if any(step is not None and step <= 0 for step in map(number, op.steps)):
+        if any(step is not None and step <= 0 for step in map(known, op.steps)):
             raise Mismatch("constant step operand must be positive")
         counters = only_block(op.body).arguments
         if len(counters) != len(op.steps):
@@ -180,9 +171,9 @@ class forall(Grid, name="scf.forall"):
     dynamic_upper = operands(INDEX)
     dynamic_steps = operands(INDEX)
     inits = operands(_RANKED)
-    static_lower = prop(I64_ARRAY, key="staticLowerBound")
-    static_upper = prop(I64_ARRAY, key="staticUpperBound")
-    static_steps = prop(I64_ARRAY, key="staticStep")
+    static_lower = prop(STATICS, key="staticLowerBound")
+    static_upper = prop(STATICS, key="staticUpperBound")
+    static_steps = prop(STATICS, key="staticStep")
     mapping = prop(_ARRAY, default=None)
     outputs = results()
     body = region(terminator="scf.forall.in_parallel")
@@ -205,11 +196,8 @@ class forall(Grid, name="scf.forall"):
         if not len(lower) == len(upper) == len(strides):
             raise IRError("'scf.forall' op needs two bounds and a step for each dimension")
         types = [type_of(init, "'scf.forall' op operand 'inits'") for init in inits]
-        fields: dict[str, Any] = {}
-        for name, bounds in ("lower", lower), ("upper", upper), ("steps", strides):
-            fields[f"static_{name}"], fields[f"dynamic_{name}"] = _split(bounds)
         self._build(
-            **fields,
+            **split(lower=lower, upper=upper, steps=strides),
             inits=inits,
             mapping=None if mapping is None else ArrayAttr(mapping),
             outputs=types,
@@ -218,7 +206,7 @@ class forall(Grid, name="scf.forall"):
 
     @classmethod
     def dimensions(cls, op: Op) -> list[tuple[Bound, Bound, Bound]]:
-        return list(zip(*(_mix(static, dynamic) for _, static, dynamic in _bounds(op))))
+        return list(zip(*(merge(static, dynamic) for _, static, dynamic in _bounds(op))))
 
     @classmethod
     def verify(cls, op: Op) -> None:
@@ -228,7 +216,7 @@ class forall(Grid, name="scf.forall"):
     @classmethod
     def parse(cls, p: Parser) -> Task[ParsedOp]:
         def bound() -> Any:
-            return p.optional_operand() or p.bounded_integer(_DYNAMIC + 1, 2**63, "a bound")
+            return p.optional_operand() or p.bounded_integer(1 - 2**63, 2**63, "a bound")
 
         counters = _parse_counters(p)
         if p.peek("in"):
@@ -241,10 +229,10 @@ class forall(Grid, name="scf.forall"):
         types = p.arrow_types() if shares else []
         give_types(p, "scf.forall", shared, types, at)
         body = yield parse_region(p, cls.body, counters + shared)
-        static, dynamic = zip(*map(_split, bounds))
+        dynamic: list[Any] = [dynamics(each) for each in bounds]
         uses = [use for each in dynamic for use in each]
         keys = cls.static_lower.key, cls.static_upper.key, cls.static_steps.key
-        properties = dict(zip(keys, map(I64_ARRAY.from_python, static)))
+        properties = dict(zip(keys, (STATICS.from_python(statics(each)) for each in bounds)))
         properties["operandSegmentSizes"] = I32_ARRAY.from_python(map(len, (*dynamic, inits)))
         return ParsedOp(
             operands=uses + inits,
@@ -259,7 +247,7 @@ class forall(Grid, name="scf.forall"):
     def print(cls, p: Printer, op: Op) -> Task[None]:
         block, rank = only_block(op.body), len(op.static_upper)
         lower, upper, steps = (
-            _list(p, _mix(static, dynamic)) for _, static, dynamic in _bounds(op)
+            _list(p, merge(static, dynamic)) for _, static, dynamic in _bounds(op)
         )
         plain = set(op.static_lower) <= {0} and set(op.static_steps) <= {1}
         p.write(f" {_list(p, block.arguments[:rank])}")
@@ -295,29 +283,19 @@ def _flaw(op: Op) -> str | None:
     for what, static, dynamic in _bounds(op):
         if len(static) != rank:
             return f"expected {rank} {what} values, got {len(static)}"
-        if static.count(_DYNAMIC) != len(dynamic):
-            return f"expected {static.count(_DYNAMIC)} dynamic {what} values"
+        if static.count(None) != len(dynamic):
+            return f"expected {static.count(None)} dynamic {what} values"
     if op.mapping and sum("mask<" not in str(each) for each in op.mapping) != rank:
         return "mapping attribute size must match op rank"
     return None
 
 
-def _bounds(op: Op) -> list[tuple[str, tuple[int, ...], tuple[Value, ...]]]:
+def _bounds(op: Op) -> list[tuple[str, Statics, tuple[Value, ...]]]:
     return [
         ("lower bound", op.static_lower, op.dynamic_lower),
         ("upper bound", op.static_upper, op.dynamic_upper),
         ("step", op.static_steps, op.dynamic_steps),
     ]
-
-
-def _split(bounds: Sequence[Any]) -> tuple[list[int], list[Any]]:
-    static = [bound if isinstance(bound, int) else _DYNAMIC for bound in bounds]
-    return static, [bound for bound in bounds if not isinstance(bound, int)]
-
-
-def _mix(static: Iterable[int], dynamic: Iterable[Value]) -> list[Bound]:
-    values = iter(dynamic)
-    return [next(values) if bound == _DYNAMIC else bound for bound in static]
 
 
 def _in_parallel(given: list[Operand]) -> in_parallel:

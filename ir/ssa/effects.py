@@ -15,9 +15,12 @@ def does_only(get: Get, op: int, allowed: frozenset[Effect]) -> bool:
     """Is it known that the op, and what it runs, have no effects but these?"""
     stack = [op]
     while stack:
-        known = traits(get(op := stack.pop()).head.name)
+        node = get(op := stack.pop())
+        known = traits(node.head.name)
         if known.effects is None or not known.effects <= allowed:
             return False
+        if node.successors and min(get(b).order for b in node.successors) <= get(node.parent).order:
+            return False  # every cycle of blocks has a branch backwards, and may never end
         if known.recursive:
             stack += child_ops(get, op)
     return True

@@ -1,0 +1,195 @@
+"""The branch with many ways out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any, TypeAlias
+
+from ...ir.attributes import Attribute, DenseElementsAttr, IntegerType, Type, as_type
+from ...ir.errors import IRError
+from ...ir.kit import (
+    I32_ARRAY,
+    Kind,
+    instance_of,
+    operand,
+    operands,
+    prop,
+    successor,
+    successors,
+    type_of,
+)
+from ...ir.kit.errors import Mismatch
+from ...ir.ssa.drafts import Draft, Operand
+from ...ir.ssa.op import Op
+from ...ir.ssa.structure import Block
+from ...ir.text import ParsedOp, Parser, Printer, Use
+from .branches import Branch, Edge
+
+_INTEGERS: Kind[DenseElementsAttr] = Kind(
+    "dense integers",
+    lambda found: (
+        isinstance(found, DenseElementsAttr) and isinstance(found.type.element, IntegerType)
+    ),
+)
+
+_Case: TypeAlias = Block | int | tuple[Block | int, Iterable[Operand]]
+
+
+class switch(Branch, name="cf.switch"):
+    """Goes to the first case that equals `flag`: `cf.switch(n, other, {0: zero, 1: (one, [x])})`.
+
+    The default and each case are a block, or a pair of a block and its arguments.
+    """
+
+    flag = operand(instance_of(IntegerType, "an integer"))
+    default_arguments = operands()
+    case_arguments = operands()
+    case_values = prop(_INTEGERS, default=None)
+    case_sizes = prop(I32_ARRAY, key="case_operand_segments")
+    default = successor()
+    targets = successors()
+
+    __match_args__ = ("flag",)
+
+    def __init__(
+        self,
+        flag: Operand,
+        default: _Case,
+        cases: Mapping[int, _Case] | Iterable[tuple[int, _Case]] = (),
+    ) -> None:
+        type_ = type_of(flag, "'cf.switch' op operand 'flag'")
+        if not isinstance(type_, IntegerType):
+            raise IRError(f"'cf.switch' op operand 'flag' must be an integer, not {type_}")
+        pairs: list[Any] = list(cases.items() if isinstance(cases, Mapping) else cases)
+        target, arguments = _as_pair(default)
+        edges = [_as_pair(case) for _, case in pairs]
+        self._build(
+            flag=flag,
+            default=target,
+            default_arguments=arguments,
+            targets=[block for block, _ in edges],
+            case_arguments=[value for _, passed in edges for value in passed],
+            case_sizes=[len(passed) for _, passed in edges],
+            case_values=_case_values([number for number, _ in pairs], type_),
+        )
+
+    @classmethod
+    def edges(cls, op: Op) -> list[Edge]:
+        rest = iter(op.case_arguments)
+        cases = (Edge(b, tuple(islice(rest, n))) for b, n in zip(op.targets, op.case_sizes))
+        return [Edge(op.default, op.default_arguments), *cases]
+
+    @classmethod
+    def rerouted(cls, op: Op, edges: Sequence[Edge]) -> Draft:
+        return switch(op.flag, edges[0], zip(cls.numbers(op), edges[1:]))
+
+    @classmethod
+    def numbers(cls, op: Op) -> list[int]:
+        """The value of each case, read as signed, as `arith.constant_value` reads the flag."""
+        values = () if op.case_values is None else op.case_values.values
+        return [_signed(number, op.flag.type.width) for number in values]
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        if problem := _flaw(op):
+            raise Mismatch(problem)
+        super().verify(op)
+
+    @classmethod
+    def parse(cls, p: Parser) -> ParsedOp:
+        flag = p.operand()
+        p.expect(":")
+        at, type_ = p.position, p.type()
+        if not isinstance(type_, IntegerType):
+            p.error(f"'cf.switch' op operand 'flag' must be an integer, not {type_}", at)
+        for literal in ",", "[", "default":
+            p.expect(literal)
+        edges, numbers = [_parse_edge(p)], []
+        while p.accept(","):
+            number = p.bounded_integer(-(2**63), 2**64, "a case's value of at most 64 bits")
+            numbers.append(_signed(number, 64) if type_.width <= 64 else number)
+            edges.append(_parse_edge(p))
+        p.expect("]")
+        default, *sizes = (len(uses) for _, uses, _ in edges)
+        properties = {
+            "operandSegmentSizes": I32_ARRAY.from_python([1, default, sum(sizes)]),
+            "case_operand_segments": I32_ARRAY.from_python(sizes),
+        }
+        if (values := _case_values(numbers, type_)) is not None:
+            properties["case_values"] = values
+        return ParsedOp(
+            operands=[flag, *(use for _, uses, _ in edges for use in uses)],
+            operand_types=[type_, *(each for _, _, types in edges for each in types)],
+            properties=properties,
+            attributes=p.dictionary(),
+            successors=[block for block, _, _ in edges],
+        )
+
+    @classmethod
+    def print(cls, p: Printer, op: Op) -> None:
+        type_ = op.flag.type
+        # MLIR writes them all unsigned, but reads back only those that fit a signed 64 bits.
+        numbers = [n % 2**type_.width if type_.width < 64 else n for n in cls.numbers(op)]
+        p.write(f" {p.value(op.flag)} : {p.type(type_)}, [")
+        for label, (target, passed) in zip(["default", *numbers], cls.edges(op)):
+            p.write("," * (label != "default"))
+            p.newline()
+            p.write(f"  {label}: {p.block(target)}")
+            if passed:
+                types = ", ".join(p.type(value.type) for value in passed)
+                p.write(f"({', '.join(map(p.value, passed))} : {types})")
+        if numbers:
+            p.newline()
+        p.write(f"] {p.dictionary(op.attributes)}" if op.attributes else "]")
+
+    @classmethod
+    def printable(cls, op: Op) -> bool:
+        if not super().printable(op) or _flaw(op):
+            return False
+        written = [_signed(number, 64) for number in cls.numbers(op)]
+        return _case_values(written, op.flag.type) is op.case_values
+
+
+def _flaw(op: Op) -> str | None:
+    """Why a switch's values, blocks and operands do not pair up, if they do not."""
+    sizes, values, count = op.case_sizes, op.case_values, len(op.targets)
+    if len(sizes) != count or min(sizes, default=0) < 0 or sum(sizes) != len(op.case_arguments):
+        total = len(op.case_arguments)
+        return f"requires 'case_operand_segments' to be {count} sizes that add up to {total}"
+    if values is not None and values.type.element is not op.flag.type:
+        return (
+            f"'flag' type ('{op.flag.type}') should match case value type ('{values.type.element}')"
+        )
+    if (given := 0 if values is None else values.type.size) != count:
+        return f"number of case values ({given}) should match number of case destinations ({count})"
+    return None
+
+
+def _signed(number: int, width: int) -> int:
+    half = 1 << width >> 1
+    return (number + half) % (1 << width) - half
+
+
+def _case_values(numbers: Sequence[int], type_: IntegerType) -> Attribute | None:
+    if not numbers:
+        return None
+    return DenseElementsAttr(as_type(f"vector<{len(numbers)}x{type_}>"), numbers)
+
+
+def _as_pair(case: _Case) -> tuple[Block | int, tuple[Operand, ...]]:
+    return (case, ()) if isinstance(case, Block | int) else (case[0], tuple(case[1]))
+
+
+def _parse_edge(p: Parser) -> tuple[int, list[Use], list[Type]]:
+    p.expect(":")
+    block, at = p.successor(), p.position
+    if not p.accept("("):
+        return block, [], []
+    uses = p.operands()
+    p.expect(":")
+    types = p.types()
+    p.expect(")")
+    if len(uses) != len(types):
+        p.error(f"'cf.switch' op passes {len(uses)} values, but {len(types)} types", at)
+    return block, uses, types

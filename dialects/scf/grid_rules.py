@@ -1,0 +1,128 @@
+"""Rules for `parallel` and `forall`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...drivers.folding import simplifies
+from ...ir.ssa.drafts import Draft, Operand
+from ...ir.ssa.op import Op
+from ...ir.ssa.surgery import Surgery
+from ...ir.ssa.value import Value
+from ..shaping.mixed import as_value, as_values, settled
+from .checks import only_block
+from .grids import Bound, forall, parallel
+from .regions import last, without
+from .trips import trips
+
+_Dimensions = Sequence[Sequence[Bound]]
+
+
+@simplifies(parallel, forall)
+def empty_grid(op: Op) -> Op | None:
+    """A grid with a dimension of no turn => its initial values"""
+    if any(trips(*each) == "none" for each in _dimensions(op)):
+        return None if any(init.op == op for init in op.inits) else op.replace(op.inits)
+    return None
+
+
+@simplifies(parallel, forall)
+def unit_dimensions(op: Op) -> Op | None:
+    """Drop the dimensions of one turn, unless mapped to hardware. With none left, inline."""
+    dimensions, body = _dimensions(op), only_block(op.body)
+    units = [place for place, each in enumerate(dimensions) if trips(*each) == "one"]
+    if (dimensions and not units) or (op.name == "scf.forall" and op.mapping):
+        return None
+    if len(units) == len(dimensions):
+        starts = as_values(lower for lower, _, _ in dimensions)
+        return (_inline_parallel if op.name == "scf.parallel" else _inline_forall)(op, starts)
+    surgery = Surgery(op)
+    for place in units:
+        surgery.substitute(body.arguments[place], as_value(dimensions[place][0]))
+    surgery.drop_arguments(body, units)
+    kept = [each for place, each in enumerate(dimensions) if place not in units]
+    surgery.reshape(op, _like(op, kept, op.inits))
+    return surgery.finish()
+
+
+@simplifies(forall)
+def static_bounds(op: Op) -> Op | None:
+    """A bound or step that is a constant => that number"""
+    dimensions = forall.dimensions(op)
+    known: list[Any] = [settled(each) for each in dimensions]
+    if known == dimensions:
+        return None
+    surgery = Surgery(op)
+    surgery.reshape(op, _like(op, known, op.inits))
+    return surgery.finish()
+
+
+@simplifies(forall)
+def needless_shared(op: Op) -> Op | None:
+    """A shared tensor that is never written, or whose result is unused => its initial value"""
+    if not op.results or (writes := _writes(op)) is None:
+        return None
+    body, rank, inits = only_block(op.body), len(op.static_upper), op.inits
+    shared, written = body.arguments[rank:], {write.operands[1] for write in writes}
+    gone = [
+        place
+        for place, (tensor, result) in enumerate(zip(shared, op.results))
+        if tensor not in written or not result.is_used
+    ]
+    if not gone:
+        return None
+    surgery = Surgery(op)
+    for write in writes:
+        if write.operands[1].index - rank in gone:
+            surgery.erase(write)
+    for place in gone:
+        surgery.substitute(shared[place], inits[place])
+        surgery.substitute(op.results[place], inits[place])
+    surgery.drop_arguments(body, [rank + place for place in gone])
+    surgery.reshape(op, _like(op, forall.dimensions(op), without(inits, gone)))
+    surgery.keep_results(without(op.results, gone))
+    return surgery.finish()
+
+
+def _dimensions(op: Op) -> _Dimensions:
+    return (parallel if op.name == "scf.parallel" else forall).dimensions(op)
+
+
+def _like(op: Op, dimensions: _Dimensions, inits: Sequence[Value]) -> Draft:
+    """A draft with the properties and operands that `op` would have with these bounds."""
+    lower, upper, steps = ([each[part] for each in dimensions] for part in range(3))
+    if op.name == "scf.parallel":
+        return parallel(as_values(lower), as_values(upper), as_values(steps), inits, body=())
+    return forall(upper, inits, body=(), lower_bounds=lower, steps=steps, mapping=op.mapping)
+
+
+def _inline_parallel(op: Op, starts: Sequence[Operand]) -> Op:
+    surgery, end = Surgery(op), last(op.body)
+    surgery.splice(only_block(op.body), starts, op)
+    for reduction, init, value in zip(end.regions, op.inits, end.operands):
+        surgery.splice(only_block(reduction), [init, value], op)
+    surgery.replace(op, [last(reduction).operands[0] for reduction in end.regions])
+    return surgery.finish()
+
+
+def _writes(op: Op) -> list[Op] | None:
+    """The ops in the terminator of a `forall`, unless the meaning of one is unknown."""
+    ops = list(last(op.body).children())
+    return ops if all(each.name == "tensor.parallel_insert_slice" for each in ops) else None
+
+
+def _inline_forall(op: Op, starts: Sequence[Operand]) -> Op | None:
+    if (writes := _writes(op)) is None:
+        return None
+    surgery, body = Surgery(op), only_block(op.body)
+    surgery.splice(body, [*starts, *op.inits], op)
+    latest: dict[Value, Operand] = {tensor: tensor for tensor in body.arguments[len(starts) :]}
+    for write in writes:
+        source, target, *rest = write.operands
+        operands = [source, latest[target], *rest]
+        latest[target] = Draft(
+            "tensor.insert_slice", operands, [target.type], properties=write.properties
+        )
+    surgery.replace(op, latest.values())
+    return surgery.finish()
