@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,19 @@ def _dtype(element: Element) -> Any:
     if element.width > 64:
         raise ValueError("NumPy has no integers that wide")
     return np.dtype("?" if element.width == 1 else f"i{size_in_bytes(element)}")
+
+
+def from_values(outline: Any, values: Sequence[Any], element: Element) -> Any:
+    """An array of the shape of some nested lists, with the program's values in row-major order."""
+    try:
+        shape = np.shape(outline)
+    except ValueError:
+        raise ValueError("the rows given differ in length") from None
+    array = np.zeros(shape, _dtype(element))
+    cells = _ArrayCells(array, range(array.size), element, {})
+    for position, value in enumerate(values):
+        cells[position] = value
+    return array
 
 
 class _ArrayCells:

@@ -70,7 +70,7 @@ class Signature:
                 if arrays and isinstance(type_, MemRefType):
                     taken.append(arrays.take(value, type_, element_of(type_.element)))
                 else:
-                    taken.append(_scalar(value, element_of(type_)))
+                    taken.append(take_scalar(value, element_of(type_)))
         except ValueError as problem:
             raise self.misfit(len(taken), problem) from None
         return taken
@@ -94,7 +94,8 @@ class Signature:
         return bool(value) if type_ is i1 else value
 
 
-def _scalar(value: Any, element: Element) -> Any:
+def take_scalar(value: Any, element: Element) -> Any:
+    """Raises `ValueError` with what is wrong."""
     if hasattr(value, "dtype") and getattr(value, "shape", None) == ():
         from .arrays import scalar
 
@@ -111,4 +112,4 @@ def _scalar(value: Any, element: Element) -> Any:
         return element.round(value)
     if not isinstance(value, numbers.Rational):
         raise ValueError(f"{reprlib.repr(value)} is not a number")
-    return element.convert(Fraction(value))
+    return element.convert(Fraction(int(value.numerator), int(value.denominator)))

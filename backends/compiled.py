@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ..ir import Op
+from ..ir import Op, verify
+from ..ir.collector import respite
 from .boundary import Signature
 from .errors import LimitExceeded
 from .python.module import write
@@ -71,6 +72,7 @@ def _absent(name: str, known: Iterable[str]) -> str:
     return f"there is no function {name!r}: the module has {', '.join(known) or 'none'}"
 
 
+@respite
 def compile_module(
     module: Op, *, only: Iterable[str] | None = None, fuel: int | None = None
 ) -> CompiledModule:
@@ -108,6 +110,7 @@ def _plan(module: Op, only: Iterable[str] | None, fuel: int | None) -> tuple[dic
         raise TypeError(f"expected an Op, such as `parse` gives, not {type(module).__name__}")
     if fuel is not None and (type(fuel) is not int or fuel < 0):
         raise ValueError(f"fuel is a count of steps, not {fuel!r}")
+    verify(module)
     entries = functions_of(module)
     if only is not None:
         wanted = [only] if isinstance(only, str) else list(only)

@@ -3,16 +3,47 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
+from ..backends import AssertionFailed, LimitExceeded, UndefinedBehaviour, compile_module
+from ..backends.compiled import functions_of
 from ..ir import Block, Handle, IRError, Op, equivalent, parse, to_text, verify
+from .reports import Undefined
+from .ssa import first_function
 
 Judge: TypeAlias = Callable[..., Any]
 
 
+_FUEL = 100_000
+
+
 def default_evaluator(start: Handle) -> Judge:
-    raise TypeError("check_meaning needs evaluate=, a function that gives a program's value")
+    """For SSA, it runs the first function. A failed assertion is an outcome like any other."""
+    if not isinstance(start, Op):
+        raise TypeError("on trees, check_meaning needs evaluate=, which gives a tree's value")
+
+    @cache
+    def compiled(module: Op) -> Judge:
+        function = first_function(module)
+        if function is None:
+            raise ValueError("the program has no function to run")
+        (name,) = functions_of(function)
+        # A run must not see what an earlier one left in a global.
+        if any(op.name == "memref.global" for op in module.walk()):
+            return lambda *arguments: compile_module(function, fuel=_FUEL)[name](*arguments)
+        return compile_module(function, fuel=_FUEL)[name]
+
+    def evaluate(module: Op, arguments: Sequence[Any]) -> Any:
+        try:
+            return compiled(module)(*arguments)
+        except AssertionFailed:
+            return "a failed assertion"
+        except (UndefinedBehaviour, LimitExceeded) as error:
+            raise Undefined(error.message) from error
+
+    return evaluate
 
 
 def default_validator(start: Handle) -> Judge:

@@ -34,8 +34,8 @@ def check_meaning(
     """Check that each rule, wherever it fires, leaves the value of the whole program as it was.
 
     For trees it calls `evaluate(tree)`, or `evaluate(tree, env)`, where `env[name]` has a value for
-    any name, out of `variables`. For SSA it calls `evaluate(module, arguments)`. If that raises
-    `Undefined` on the input then any output will do.
+    any name, out of `variables`. For SSA it calls `evaluate(module, arguments)`, and by default
+    runs the first function. If that raises `Undefined` on the input then any output will do.
     """
     __tracebackhide__ = True
     given, values = some_rules(rules), _values(variables)

@@ -180,9 +180,14 @@ class _Block:
         return BlockDraft([*block.ops, scf.yield_(values)], arguments)
 
 
+def first_function(module: Op) -> Op | None:
+    """The first that has a body."""
+    return next(
+        (op for op in module.walk() if op.name == "func.func" and op.regions[0].entry), None
+    )
+
+
 def parameters(module: Op) -> Iterator[Type]:
-    """The types of the arguments of the first function that has a body."""
-    for op in module.walk():
-        if op.name == "func.func" and op.regions[0].blocks:
-            return (argument.type for argument in op.regions[0].blocks[0].arguments)
-    return iter(())
+    """The types of the arguments of the first function."""
+    if function := first_function(module):
+        yield from (argument.type for argument in function.regions[0].blocks[0].arguments)

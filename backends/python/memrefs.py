@@ -12,7 +12,7 @@ from ...ir.trampoline import Task
 from ..errors import Unsupported
 from .plan import Plan, held, is_scalar
 from .scalars import expression
-from .writer import Writer, literal, mixed, segments, translates
+from .writer import Writer, mixed, segments, translates
 
 _ATOMICS = """
     addf addi andi assign maximumf maxnumf maxsi maxui minimumf minnumf minsi minui mulf muli ori
@@ -198,18 +198,6 @@ def define_global(plan: Plan, op: Op) -> str:
     type_, initial = supported(held(op, "type").type, op), held(op, "initial_value")
     if type_.layout or not isinstance(initial, DenseElementsAttr | UnitAttr):
         raise Unsupported.at(op, "cannot be run: it must be dense or uninitialized, with no layout")
-    patterns = [] if isinstance(initial, UnitAttr) else _patterns(initial)
-    constant = held(op, "constant") is not None
-    return f"global_({plan.kind(type_.element, op)}, {_list(type_.shape)}, {_list(patterns)}, {constant})"
-
-
-def _patterns(data: DenseElementsAttr) -> list[str]:
-    """The bits of each element, or of one for all. `values` would lose the payloads of NaNs."""
-    element: Any = data.type.element
-    if not hasattr(element, "format"):
-        return list(map(literal, data.values if data.splat is None else [data.splat]))
-    if data.body.startswith('"'):
-        raw, size = bytes.fromhex(data.body[3:-1]), (element.width + 7) // 8
-        return [f"0x{raw[at : at + size][::-1].hex()}" for at in range(0, len(raw), size)]
-    texts = re.findall(r"[^\[\], ]+", data.body)
-    return [hex(element.to_bits(float(text))) if "." in text else text for text in texts]
+    patterns = _list(map(hex, () if isinstance(initial, UnitAttr) else initial.bits))
+    kind, constant = plan.kind(type_.element, op), held(op, "constant") is not None
+    return f"global_({kind}, {_list(type_.shape)}, {patterns}, constant={constant})"

@@ -19,15 +19,6 @@ def _signed_zeros(x: float) -> tuple[float, float]:
 class Float(Format):
     """The ops of one type. A method that is named after an op means what the op does."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        for op, function in elementary.FUNCTIONS.items():
-            # `round` is taken: it rounds to this type.
-            setattr(self, "round_away" if op == "round" else op, self._rounding(function))
-
-    def _rounding(self, function: Callable[..., float]) -> Callable[..., Any]:
-        return strict(lambda *arguments: self.round(function(*arguments)))
-
     @strict
     def divf(self, a: float, b: float) -> Any:
         return self.round(elementary.divide(a, b))
@@ -64,7 +55,7 @@ class Float(Format):
 
     def signed(self, x: float) -> float:
         """A value whose sign was changed. Some of the small formats lack -0, or any sign."""
-        return x if self.ieee else self.round(x)  # type: ignore[no-any-return]
+        return x if self.ieee else self.round(x)
 
     @strict
     def fma(self, a: float, b: float, c: float) -> Any:
@@ -81,7 +72,7 @@ class Float(Format):
         return self.divf(1.0, self.round(elementary.FUNCTIONS["sqrt"](x)))
 
     def sincos(self, x: float) -> tuple[float, float]:
-        return vars(self)["sin"](x), vars(self)["cos"](x)
+        return _ROUNDED["sin"](self, x), _ROUNDED["cos"](self, x)
 
     @strict
     def fpowi(self, base: float, power: int) -> Any:
@@ -103,6 +94,16 @@ class Float(Format):
     @strict
     def isnormal(self, x: float) -> int:
         return -(2.0**self.least_exponent <= abs(x) < math.inf)
+
+
+def _rounded(function: Callable[..., float]) -> Callable[..., Any]:
+    return strict(lambda self, *arguments: self.round(function(*arguments)))
+
+
+_ROUNDED = {name: _rounded(function) for name, function in elementary.FUNCTIONS.items()}
+for _name, _method in _ROUNDED.items():
+    # `round` is taken: it rounds to the type.
+    setattr(Float, "round_away" if _name == "round" else _name, _method)
 
 
 def _assuming(flag: str, what: str, excluded: Callable[[float], bool]) -> Callable[..., Any]:

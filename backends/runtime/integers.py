@@ -162,5 +162,5 @@ class Int:
         if power >= 0:
             return self.wrap(pow(base, power, self.mask + 1))
         if not base:
-            return Poison("raises zero to a negative power")
+            raise undefined("raises zero to a negative power")
         return self.wrap(base ** (power & 1)) if abs(base) == 1 else 0

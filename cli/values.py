@@ -1,0 +1,69 @@
+"""The text of the arguments and results of `stratagem run`."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from ..backends.boundary import Signature, element_of, take_scalar
+from ..ir import Type
+from ..ir.attributes import FloatType, MemRefType, i1
+
+_ELEMENT = re.compile(r"[^\[\],\s]+")
+
+
+def read_all(texts: Sequence[str], signature: Signature) -> list[Any]:
+    signature.check_count(len(texts))
+    signature.start()  # which refuses the types that cannot be passed
+    found: list[Any] = []
+    try:
+        for text, type_ in zip(texts, signature.inputs):
+            found.append((_array if isinstance(type_, MemRefType) else _scalar)(text, type_))
+    except ValueError as problem:
+        raise signature.misfit(len(found), problem) from None
+    return found
+
+
+def _scalar(text: str, type_: Type) -> Any:
+    if type_ is i1 and text in ("true", "false"):
+        return text == "true"
+    try:
+        if not isinstance(type_, FloatType):
+            return int(Decimal(text)) if re.fullmatch(r"[-+]?\d+", text) else int(text, 0)
+        if text.lower().startswith("0x") and not int(text, 16) >> type_.width:
+            return element_of(type_).from_bits(int(text, 16))  # as in MLIR
+        # The decimal itself is rounded, not its double, unless that is zero or not finite.
+        number = float(text)
+        return type_.from_bits(type_.to_bits(text)) if 0 < abs(number) < math.inf else number
+    except ValueError:
+        wanted = "a number of that type" if isinstance(type_, FloatType) else "an integer"
+        raise ValueError(f"{text!r} is not {wanted}") from None
+
+
+def _array(text: str, type_: Any) -> Any:
+    from ..backends.arrays import from_values
+
+    try:
+        outline = json.loads(_ELEMENT.sub("0", text))
+    except (ValueError, RecursionError):
+        raise ValueError(f"{text!r} is not a list such as [[1, 2], [3, 4]]") from None
+    element = element_of(type_.element)
+    given = [take_scalar(_scalar(each, type_.element), element) for each in _ELEMENT.findall(text)]
+    return from_values(outline, given, element)
+
+
+def show(value: Any, type_: Type) -> str:
+    """An integer as mlir-runner prints it, and a float with the fewest digits that identify it."""
+    if isinstance(type_, MemRefType):
+        return show(value.tolist(), type_.element)
+    if isinstance(value, list):
+        return f"[{', '.join(show(each, type_) for each in value)}]"
+    if not isinstance(type_, FloatType):
+        return f"{Decimal(value):f}"  # `str` refuses very long integers
+    shorter = (float(f"{value:.{digits}e}") for digits in range(17 if type_.width < 64 else 0))
+    near = (each for each in shorter if each == each and type_.round(each) == value)
+    return repr(next(near, value))
