@@ -27,7 +27,7 @@ from ..integers import (
     subi,
     xori,
 )
-from .equations import Equal, either_order, equation, made_by
+from .equations import Equal, either_order, equation, like, made_by
 
 _SHIFTS = (shli, shrsi, shrui)
 _QUOTIENTS = (divsi, divui, ceildivsi, ceildivui, floordivsi)
