@@ -22,6 +22,17 @@ _KINDS = [
 ]
 _ODD = ["-1", "0", "9" * 30, "0x", "1e999", "?", "*", "()", "[]", "{}", "<>", '""', "none", "i0"]
 _ODD += ["unit", "loc(unknown)", "tensor<*xf32>", "memref<*xi1>", "array<i64>", "\0", "é", "\\"]
+_TYPE = re.compile(r"\b(?:(?:tensor|memref|vector)<(?:[^<>]|<[^<>]*>)*>|[if]\d+\b|index\b)")
+_TYPES = ["i1", "ui8", "index", "bf16", "none", "complex<f32>", "vector<[4]xi32>", "vector<f32>"]
+_TYPES += [
+    f"{container}<{shape}f32>"
+    for container in ("tensor", "memref")
+    for shape in ("", "*x", "?x", "0x4x", "2x?x3x")
+]
+_TYPES += ["memref<4xf32, strided<[?], offset: ?>, 1>", "memref<4xf32, affine_map<(d) -> (d * 2)>>"]
+_FIRST_OPERAND = re.compile(
+    r'"\((%[\w#]+)(?:, )?(.*\) *[^:\n]*(?:<\{.*\}>)? : \()([^,()\n]+)(?:, )?'
+)
 
 
 def programs(path):
@@ -34,7 +45,7 @@ def programs(path):
 
 
 def plausible(text, random):
-    """A slip that often still parses: a line out of place, or one name or type for another."""
+    """A slip that often still parses: a line out of place, an operand lost, a wrong name or type."""
     if random.random() < 0.3:
         lines = text.split("\n")
         line = lines[at := random.randrange(len(lines))]
@@ -43,6 +54,12 @@ def plausible(text, random):
         if random.random() < 0.7:
             lines.insert(max(0, at + random.randint(-4, 4)), line)
         return "\n".join(lines)
+    if random.random() < 0.15 and (types := _TYPE.findall(text)):
+        old, new = random.choice(types), random.choice(_TYPES)
+        return _TYPE.sub(lambda each: new if each[0] == old else each[0], text)
+    if random.random() < 0.1 and (ops := list(_FIRST_OPERAND.finditer(text))):
+        op = random.choice(ops)
+        return f'{text[: op.start()]}"({op[2]}{text[op.end() :]}'
     found = list(random.choice(_KINDS).finditer(text))
     if not found:
         return plausible(text, random)

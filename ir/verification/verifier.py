@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from ..attributes import DictionaryAttr
 from ..collector import respite
 from ..errors import IRError
 from ..kit import OpDef
@@ -190,8 +191,13 @@ def _judge(node: OpNode, operand_types: tuple[Any, ...]) -> _Verdict:
         where = f"dialect ('{dialect}') that does not allow unknown operations"
         return _Verdict(None, Mismatch(f"unregistered operation '{name}' found in {where}"), True)
     schema, traits = known._schema, known.traits
+    head = node.head
+    if schema.keys and isinstance(head.properties, DictionaryAttr):
+        # MLIR passes over a property that the op lacks, provided that it has any.
+        declared = {key: value for key, value in head.properties.items() if key in schema.keys}
+        head = head._replace(properties=DictionaryAttr(declared))
     try:
-        schema.check(node.head, operand_types)
+        schema.check(head, operand_types)
     except Mismatch as problem:
         return _Verdict(known, problem, True)
     parts = schema.regions.fields or schema.successors.fields or known.parents

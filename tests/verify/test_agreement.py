@@ -63,3 +63,11 @@ def test_mutants(paths, count):
 def test_real_files_are_valid():
     for parameter in [*corpus("generic"), *corpus("custom")]:
         assert verify(parse_file(corpus_file(*parameter.values))) is None
+
+
+def test_stray_properties():
+    texts = [
+        '"builtin.module"() <{stray}> ({ ^entry: }) : () -> ()',
+        'func.func @f() { "func.return"() <{stray}> : () -> () }',
+    ]
+    assert [not ours(text) for text in texts] == theirs(texts) == [True, False]
