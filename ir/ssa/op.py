@@ -359,6 +359,9 @@ class Op(Handle, Matchable):
     def _follow(self, later: Op) -> Op | Failure:
         get, slot = later._version.content, self._slot
         while type(node := get(slot)) is Tombstone:
+            if node.heir and node.was.regions and _name(get(node.heir)) == _name(node):
+                slot = node.heir  # a loop rebuilt with other results is still that loop
+                continue
             # Follow the results if one op now defines them all, as after folding or CSE.
             results = range(slot, slot + len(node.was.head.types))
             owners = {value.owner_of(get, get(result).value) for result in results}
@@ -392,6 +395,11 @@ class Op(Handle, Matchable):
         from .sweep import sweep
 
         return sweep(self, admits, post_order, local)
+
+
+def _name(node: OpNode | Tombstone) -> str:
+    found: OpNode = node.was if isinstance(node, Tombstone) else node
+    return found.head.name
 
 
 def _updated(old: Mapping[str, Attribute], changes: Mapping[str, object]) -> DictionaryAttr:
