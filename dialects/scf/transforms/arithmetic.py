@@ -11,8 +11,8 @@ from ....ir.ssa.drafts import Draft
 from ....ir.ssa.op import Op
 from ....ir.ssa.value import Value
 from ... import arith
+from .edits import Edits
 from .ranges import Number, Range
-from .surgery import Surgery
 
 
 class Arithmetic:
@@ -21,8 +21,8 @@ class Arithmetic:
     Constants go before the first `place`, so they must not be asked for from above it.
     """
 
-    def __init__(self, surgery: Surgery, loop: Op, place: Op) -> None:
-        self.surgery = surgery
+    def __init__(self, edits: Edits, loop: Op, place: Op) -> None:
+        self.edits = edits
         self.range = Range.of(loop)
         self.top = self.place = place
         self._constants = {
@@ -37,7 +37,7 @@ class Arithmetic:
         bits = number % self.range.modulus
         if bits not in self._constants:
             made = arith.constant(bits, self.range.type)
-            self._constants[bits] = self.surgery.insert(made, before=self.top).result
+            self._constants[bits] = self.edits.insert(made, before=self.top).result
         return self._constants[bits]
 
     def values(self, *numbers: Number) -> list[Value]:
@@ -45,7 +45,7 @@ class Arithmetic:
 
     def emit(self, make: Callable[..., Draft], *operands: Number, **properties: object) -> Value:
         draft = make(*self.values(*operands), **properties)
-        return self.surgery.insert(draft, before=self.place).result
+        return self.edits.insert(draft, before=self.place).result
 
     def add(self, a: Number, b: Number, *, exact: bool = False) -> Number:
         """`exact` promises that the sum stays in range, which is what makes a tile's span known."""

@@ -7,9 +7,9 @@ from ....ir.ssa.drafts import Draft
 from ....ir.ssa.op import Op
 from ....strategies.rules import rule
 from .dependence import fusion_obstacle
+from .edits import Edits
 from .nests import can_trap
 from .ranges import Range, body, counter, ending
-from .surgery import Surgery
 
 
 @rule("scf.for")
@@ -34,12 +34,12 @@ def fuse(first: Op) -> Op | Failure:
     if why := Range.of(first).flaw or fusion_obstacle(first, second):
         return Failure(why)
 
-    surgery = Surgery(first)
+    edits = Edits(first)
     for op in between:
-        surgery.move(op, before=first)
-    fused = _carry_both(surgery, first, second)
-    _absorb(surgery, fused, second)
-    return surgery.finish(fused, fused=fused)
+        edits.move(op, before=first)
+    fused = _carry_both(edits, first, second)
+    _absorb(edits, fused, second)
+    return edits.finish(fused, fused=fused)
 
 
 def _can_pass(op: Op, loop: Op) -> bool:
@@ -50,11 +50,11 @@ def _can_pass(op: Op, loop: Op) -> bool:
     return is_allocation or (op.traits.effects == frozenset() and not can_trap(op))
 
 
-def _carry_both(surgery: Surgery, first: Op, second: Op) -> Op:
+def _carry_both(edits: Edits, first: Op, second: Op) -> Op:
     """Give the first loop the second's carried values and attributes too, and its results' uses."""
     for argument in body(second).arguments[1:]:
-        surgery.latest = body(surgery[first]).add_argument(argument.type, argument.name)
-    first, kept = surgery[first], len(first.results)
+        edits.latest = body(edits[first]).add_argument(argument.type, argument.name)
+    first, kept = edits[first], len(first.results)
     draft = Draft(
         "scf.for",
         [*first.operands, *second.operands[3:]],
@@ -64,17 +64,17 @@ def _carry_both(surgery: Surgery, first: Op, second: Op) -> Op:
         regions=first.regions,
         names=[result.name for result in (*first.results, *second.results)],
     )
-    fused = surgery.latest = first.replace(draft.results[:kept], before=[draft])
+    fused = edits.latest = first.replace(draft.results[:kept], before=[draft])
     for old, new in zip(second.results, fused.results[kept:]):
-        surgery.redirect(old, new)
+        edits.redirect(old, new)
     return fused
 
 
-def _absorb(surgery: Surgery, fused: Op, second: Op) -> None:
+def _absorb(edits: Edits, fused: Op, second: Op) -> None:
     """Move the second loop's body to the end of the fused one's."""
     end, kept = ending(fused), len(fused.results) - len(second.results)
-    surgery.move(second, before=end)
-    surgery.latest = surgery[end].set_operands(end.operands, second.results)
+    edits.move(second, before=end)
+    edits.latest = edits[end].set_operands(end.operands, second.results)
     carried = body(fused).arguments[1 + kept :]
-    surgery.latest = surgery[second].set_operands(second.operands[:3], carried)
-    surgery.dissolve(second, counter(fused))
+    edits.latest = edits[second].set_operands(second.operands[:3], carried)
+    edits.dissolve(second, counter(fused))

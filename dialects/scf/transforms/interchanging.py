@@ -8,9 +8,9 @@ from ....ir.ssa.op import Op
 from ....ir.ssa.value import Value
 from ....strategies.rules import rule
 from .arithmetic import Arithmetic
+from .edits import Edits
 from .nests import permutable_nest
 from .ranges import Range, counter
-from .surgery import Surgery
 
 
 @rule("scf.for")
@@ -19,26 +19,26 @@ def interchange(loop: Op) -> Op | Failure:
 
     if the turns may be reordered. The new loops are labelled "outer" and "inner".
     """
-    nest, surgery = permutable_nest(loop, 2), Surgery(loop)
+    nest, edits = permutable_nest(loop, 2), Edits(loop)
     if isinstance(nest, str):
         return Failure(nest)
-    nest.make_perfect(surgery)
+    nest.make_perfect(edits)
     i, j = nest.loops
-    outer, old_i = _wrap(surgery, i, j, _guarded_bounds(surgery, i, j))
-    inner, old_j = _wrap(surgery, j, i, list(i.operands[:3]))
-    surgery.dissolve(old_j, counter(outer))
-    surgery.redirect(counter(old_i), counter(inner))
-    surgery.dissolve(old_i, i.operands[0])
-    return surgery.finish(outer, outer=outer, inner=inner)
+    outer, old_i = _wrap(edits, i, j, _guarded_bounds(edits, i, j))
+    inner, old_j = _wrap(edits, j, i, list(i.operands[:3]))
+    edits.dissolve(old_j, counter(outer))
+    edits.redirect(counter(old_i), counter(inner))
+    edits.dissolve(old_i, i.operands[0])
+    return edits.finish(outer, outer=outer, inner=inner)
 
 
-def _wrap(surgery: Surgery, loop: Op, like: Op, bounds: list[Value]) -> tuple[Op, Op]:
+def _wrap(edits: Edits, loop: Op, like: Op, bounds: list[Value]) -> tuple[Op, Op]:
     index = counter(like)
     argument = Argument(index.type, index.name, index.location)
-    return surgery.wrap(loop, bounds, like.unsigned, argument, like)
+    return edits.wrap(loop, bounds, like.unsigned, argument, like)
 
 
-def _guarded_bounds(surgery: Surgery, outer: Op, inner: Op) -> list[Value]:
+def _guarded_bounds(edits: Edits, outer: Op, inner: Op) -> list[Value]:
     """Bounds for the inner loop that are harmless even if the outer one never let it start.
 
     It might have a step of 0 in just that case, or a counter that overflows.
@@ -47,7 +47,7 @@ def _guarded_bounds(surgery: Surgery, outer: Op, inner: Op) -> list[Value]:
     lower, upper, step = inner.operands[:3]
     if around.span or (isinstance(range_.step, int) and range_.can_count_by(range_.step)):
         return [lower, upper, step]
-    math = Arithmetic(surgery, inner, outer)
+    math = Arithmetic(edits, inner, outer)
     starts = math.compare("ult" if around.unsigned else "slt", *outer.operands[:2])
     if not isinstance(range_.step, int):
         step = math.select(starts, step, 1)

@@ -8,9 +8,9 @@ from ....ir.ssa.op import Op
 from ....ir.ssa.registry import definition
 from ....ir.ssa.value import Value
 from .dependence import nest_obstacle
+from .edits import Edits
 from .ranges import Range, body, ending, is_within
 from .reductions import carry_obstacle
-from .surgery import Surgery
 
 
 @frozen
@@ -23,12 +23,12 @@ class Nest:
     sinking: list[Op]
     """The other ops, which only the innermost body needs."""
 
-    def make_perfect(self, surgery: Surgery) -> None:
+    def make_perfect(self, edits: Edits) -> None:
         for op in self.rising:
-            surgery.move(op, before=self.loops[0])
+            edits.move(op, before=self.loops[0])
         first = body(self.loops[-1]).first
         for op in reversed(self.sinking):
-            surgery.move(op, before=first or op)
+            edits.move(op, before=first or op)
             first = op
 
 

@@ -22,7 +22,7 @@ def carry_obstacle(loop: Op, position: int) -> str | None:
     associative and commutative kind, and nothing else sees it on the way.
     """
     value: Value = body(loop).arguments[1 + position]
-    what = f"the carried value {value._describe()} depends on the order of turns"
+    what = f"what {value._describe()} carries may depend on the order of turns"
     entered, kind = [(loop, position)], None
     while entered:
         if not value.has_one_use:
@@ -47,7 +47,7 @@ def carry_obstacle(loop: Op, position: int) -> str | None:
 
 def _not_reorderable(op: Op, kind: str) -> str | None:
     if op.name not in _EXACT | _FLOATING:
-        return f"it goes through {op._describe()}"
+        return f"it is updated by {op._describe()}"
     if op.name != kind:
         return f"it goes through both '{kind}' and '{op.name}'"
     if op.name in _FLOATING and "reassoc" not in op.fastmath:

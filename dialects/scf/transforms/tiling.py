@@ -11,10 +11,10 @@ from ....ir.ssa.value import Value
 from ....strategies.rules import Rule
 from ... import arith
 from .arithmetic import Arithmetic
+from .edits import Edits
 from .families import check_positive, family, member
 from .nests import permutable_nest
 from .ranges import Number, counter
-from .surgery import Surgery
 
 
 @family
@@ -31,25 +31,25 @@ def tile(size: int, *more: int) -> Rule:
 
 
 def _tile(loop: Op, sizes: Sequence[int]) -> Op | Failure:
-    nest, surgery = permutable_nest(loop, len(sizes)), Surgery(loop)
+    nest, edits = permutable_nest(loop, len(sizes)), Edits(loop)
     if isinstance(nest, str):
         return Failure(nest)
-    nest.make_perfect(surgery)
-    strips = [_Strip(Arithmetic(surgery, each, loop), n) for each, n in zip(nest.loops, sizes)]
+    nest.make_perfect(edits)
+    strips = [_Strip(Arithmetic(edits, each, loop), n) for each, n in zip(nest.loops, sizes)]
     first, tiles = loop, []
     for strip, original in zip(strips, nest.loops):
         index = counter(original)
         name = f"{index.name}_tile" if index.name and not index.name.isdigit() else None
         argument = Argument(index.type, name, index.location)
-        outer, first = surgery.wrap(first, strip.bounds, strip.unsigned, argument, like=None)
+        outer, first = edits.wrap(first, strip.bounds, strip.unsigned, argument, like=None)
         tiles.append(counter(outer))
     points = [first, *nest.loops[1:]]
     for strip, which, point in zip(strips, tiles, points):
         math = strip.math
         math.place = first
         bounds = math.values(*strip.limits(which), math.range.step)
-        surgery.set_range(point, bounds, math.range.unsigned)
-    return surgery.finish(loop, outer=loop, inner=first, innermost=points[-1])
+        edits.set_range(point, bounds, math.range.unsigned)
+    return edits.finish(loop, outer=loop, inner=first, innermost=points[-1])
 
 
 class _Strip:

@@ -8,10 +8,10 @@ from ....ir.ssa.op import Op
 from ....strategies.rules import Rule, rule
 from ... import arith
 from .arithmetic import Arithmetic
+from .edits import Edits
 from .families import check_positive, family, member
 from .peeling import split
 from .ranges import Number, Range, body, counter, ending
-from .surgery import Surgery
 
 LIMIT = 10_000
 """The most ops that an unrolled body may have, unless the user says otherwise."""
@@ -36,7 +36,7 @@ def unroll_fully(loop: Op) -> Op | Failure:
 
     if the trip count is a constant, and the copies have at most 10,000 ops.
     """
-    range_, surgery = Range.of(loop), Surgery(loop)
+    range_, edits = Range.of(loop), Edits(loop)
     if range_.flaw:
         return Failure(range_.flaw)
     trips = range_.trips
@@ -45,38 +45,38 @@ def unroll_fully(loop: Op) -> Op | Failure:
     if why := _excess(loop, trips, LIMIT):
         return Failure(why)
     if trips == 0:
-        surgery.latest = loop.replace(loop.operands[3:])
+        edits.latest = loop.replace(loop.operands[3:])
     else:
-        math = Arithmetic(surgery, loop, loop)
+        math = Arithmetic(edits, loop, loop)
         _repeat(math, loop, trips, range_.lower)
-        surgery.dissolve(loop, loop.operands[0])
+        edits.dissolve(loop, loop.operands[0])
     why = "the loop was unrolled fully"
-    return surgery.latest.without_label("main", why).without_label("remainder", why)
+    return edits.latest.without_label("main", why).without_label("remainder", why)
 
 
 def _unroll(loop: Op, factor: int, limit: int) -> Op | Failure:
-    range_, surgery = Range.of(loop), Surgery(loop)
+    range_, edits = Range.of(loop), Edits(loop)
     if why := range_.flaw or _excess(loop, factor, limit):
         return Failure(why)
     remainder: Op | str = f"{factor} divides the trip count"
     if factor == 1:
-        return surgery.finish(loop, main=loop, remainder=remainder)
+        return edits.finish(loop, main=loop, remainder=remainder)
     if factor > (range_.modulus - 1 if range_.trips is None else range_.trips):
         why = f"the loop turns fewer than {factor} times"
-        return surgery.finish(loop, main=why, remainder=loop)
+        return edits.finish(loop, main=why, remainder=loop)
 
-    math = Arithmetic(surgery, loop, loop)
+    math = Arithmetic(edits, loop, loop)
     trips = math.trips()
     rest = math.remainder(trips, factor)
     if rest != 0:
-        remainder = split(surgery, loop, math.value(_middle(math, trips, rest)))
+        remainder = split(edits, loop, math.value(_middle(math, trips, rest)))
     _repeat(math, loop, factor, counter(loop))
     if stride := range_.stride(factor):
         step = math.value(stride)
-        surgery.latest = surgery[loop].set_operand(2, step)
+        edits.latest = edits[loop].set_operand(2, step)
     else:
         _count_groups(math, loop, math.divide(trips, factor), math.multiply(range_.step, factor))
-    return surgery.finish(loop, main=loop, remainder=remainder)
+    return edits.finish(loop, main=loop, remainder=remainder)
 
 
 def _excess(loop: Op, copies: int, limit: int) -> str | None:
@@ -106,27 +106,27 @@ def _shifted(math: Arithmetic, start: Number, turns: int) -> Draft:
 
 def _repeat(math: Arithmetic, loop: Op, turns: int, start: Number) -> None:
     """Make the body take so many turns, of which the first has `start` for its counter."""
-    surgery = math.surgery
-    block, index = body(surgery[loop]), counter(surgery[loop])
-    carried: list[Operand] = list(ending(surgery[loop]).operands)
+    edits = math.edits
+    block, index = body(edits[loop]), counter(edits[loop])
+    carried: list[Operand] = list(ending(edits[loop]).operands)
     drafts: list[Draft] = []
     for turn in range(1, turns):
         shifted = _shifted(math, start, turn) if index.is_used else None
         copy, carried = block.clone([shifted or index, *carried])
         drafts += [shifted, *copy] if shifted else copy
     # One edit places both, so that the new operands are the results of these very drafts.
-    last = surgery[ending(loop)]
+    last = edits[ending(loop)]
     end = Draft(last.name, carried, attributes=last.attributes)
-    surgery.latest = last.replace(before=[*drafts, end])
+    edits.latest = last.replace(before=[*drafts, end])
 
 
 def _count_groups(math: Arithmetic, loop: Op, groups: Number, stride: Number) -> None:
     """Count groups of turns from 0 by 1, since their stride may be too large to be a step."""
-    surgery = math.surgery
-    surgery.set_range(loop, math.values(0, groups, 1), math.needs_unsigned(groups))
-    index = counter(surgery[loop])
+    edits = math.edits
+    edits.set_range(loop, math.values(0, groups, 1), math.needs_unsigned(groups))
+    index = counter(edits[loop])
     if index.is_used:
         start: Draft = arith.muli(index, math.value(stride))
         if math.range.lower != 0:
             start = arith.addi(start, math.value(math.range.lower))
-        surgery.redirect(index, start)
+        edits.redirect(index, start)

@@ -16,7 +16,7 @@ from .ranges import body
 T = TypeVar("T", Op, Value)
 
 
-class Surgery:
+class Edits:
     """A run of edits. It takes handles from any version so far, and works on the latest."""
 
     def __init__(self, start: Op) -> None:
