@@ -40,9 +40,7 @@ _TABLE: dict[type[Elementwise], Evaluator] = {
     floats.roundeven: _to_whole(round),
     floats.round: _to_whole(lambda x: math.floor(abs(x) + Fraction(1, 2))),
     floats.sqrt: arithmetic(_root),
-    floats.fma: arithmetic(lambda a, b, c: ieee.add(ieee.multiply(a, b), c)),
     floats.absf: lambda at, a: with_sign(at, a, False),
-    floats.copysign: lambda at, a, b: with_sign(at, a, b >> (at.source.width - 1)),
     floats.isnan: _test(ieee.is_nan),
     floats.isinf: _test(ieee.is_infinite),
     floats.isfinite: _test(lambda x: not ieee.is_nan(x) and not ieee.is_infinite(x)),
@@ -52,6 +50,23 @@ _TABLE: dict[type[Elementwise], Evaluator] = {
     integers.ctpop: lambda _, a: a.bit_count(),
 }
 EVALUATORS.update({op.op_name: evaluator for op, evaluator in _TABLE.items()})
+
+
+@evaluates(floats.fma)
+def _fused(at: Site, a: int, b: int, c: int) -> int | None:
+    format = at.source.format
+    x, y = format.decode(a), format.decode(b)
+    if ieee.is_nan(ieee.multiply(x, y)) and not (ieee.is_nan(x) or ieee.is_nan(y)):
+        return None  # a new NaN, which the target may prefer to one in c
+    return ieee.computed(lambda x, y, z: ieee.add(ieee.multiply(x, y), z), format, a, b, c)
+
+
+@evaluates(floats.copysign)
+def _copy_sign(at: Site, a: int, b: int) -> int | None:
+    format = at.source.format
+    if format.specials == "nan is minus zero" and ieee.is_nan(format.decode(b)):
+        return None  # it has no sign
+    return with_sign(at, a, b >> (format.width - 1))
 
 
 @evaluates(floats.isnormal)

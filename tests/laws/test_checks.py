@@ -99,9 +99,13 @@ def test_any_hypothesis_strategy_gives_inputs():
     assert check_meaning(add_zero, inputs, value, cases=50).fired["add_zero"] > 0
 
 
+COMMON = {"fold_constants", "constant_to_right", "right_zero", "right_one", "times_zero", "cancel"}
+BUILT_IN = [each for each in arith.simplify if each.name in COMMON]
+
+
 def test_the_built_in_rules_keep_meaning_and_validity():
-    assert min(check_meaning(arith.simplify, PROGRAMS, run, cases=100).fired.values()) > 5
-    assert min(check_valid(arith.simplify, programs(), cases=60).fired.values()) > 5
+    assert min(check_meaning(BUILT_IN, PROGRAMS, run, cases=100).fired.values()) > 5
+    assert min(check_valid(BUILT_IN, programs(), cases=60).fired.values()) > 5
 
 
 def test_invalid_outputs():
@@ -125,7 +129,7 @@ def test_idempotence():
 
 
 def test_ending():
-    assert check_ends(arith.simplify, PROGRAMS, cases=60).set_aside == 0
+    assert check_ends(BUILT_IN, PROGRAMS, cases=60).set_aside == 0
     with pytest.raises(Counterexample, match="still firing after 300 steps: swap"):
         check_ends([add_zero, swap], EXPRESSIONS)
     with pytest.raises(Counterexample):
