@@ -4,11 +4,32 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from attrs import evolve
+
 from ...ir.attributes import AffineMapAttr, MemRefType, StridedLayoutAttr, Type
-from ...ir.kit import INDEX, OpDef, Single, operand, operands, prop, result
+from ...ir.kit import (
+    ARROW_TYPES,
+    INDEX,
+    PURE,
+    TERMINATOR,
+    BodyLike,
+    Many,
+    OpDef,
+    build_body,
+    operand,
+    operands,
+    optional_operand,
+    passed_on,
+    prop,
+    region,
+    result,
+    results,
+)
 from ...ir.ssa.drafts import Operand
-from ..shaping.checks import ANY_MEMREF, MEMREF, Checked, demand
-from ..shaping.mixed import Index, Sizes, sized
+from ...ir.ssa.op import Op
+from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, Checked, demand, demand_parent, type_of
+from ..shaping.mixed import Index, Sizes, shape_from, sized
+from .layouts import reshaped
 from .properties import ALIGNMENT, touching
 
 
@@ -52,6 +73,10 @@ class Allocation(
             f"expected {wanted}, got {len(op.symbols)}",
         )
 
+    @classmethod
+    def _size(cls, op: Op, dimension: int) -> Any:
+        return op.sizes[dimension]
+
 
 def _symbol_count(type_: MemRefType) -> int | None:
     match type_.layout:
@@ -71,11 +96,91 @@ class alloca(Allocation, name="memref.alloca"):
 
 
 class dealloc(
-    OpDef,
+    Checked,
     name="memref.dealloc",
     traits=touching("free"),
     syntax="$memref attr-dict `:` type($memref)",
 ):
     """Frees what `alloc` gave."""
 
-    memref: Single = operand(ANY_MEMREF)
+    memref = operand(ANY_MEMREF)
+
+    def __init__(self, memref: Operand) -> None:
+        self._build(memref=memref)
+
+
+class realloc(
+    Checked,
+    name="memref.realloc",
+    traits=touching("allocate", "free", "read"),
+    syntax="$source (`(` $size^ `)`)? attr-dict `:` type($source) `to` type($result)",
+):
+    """Frees a buffer of rank 1, and gives one of another size that starts with its elements."""
+
+    source = operand(MEMREF & RANK_ONE)
+    size = optional_operand(INDEX)
+    alignment = prop(ALIGNMENT, default=None)
+    result = result(MEMREF & RANK_ONE)
+
+    def __init__(self, source: Operand, size: Index, *, alignment: int | None = None) -> None:
+        type_ = reshaped(type_of(source), shape_from([size]))
+        dynamic = None if isinstance(size, int) else size
+        self._build(source=source, size=dynamic, alignment=alignment, result=type_)
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        source, type_ = op.source.type, op.type
+        for role, each in ("source", source), ("result", type_):
+            demand(each.layout is None, f"unsupported layout for {role} memref type '{each}'")
+        both = f"source memref type '{source}' and result memref type '{type_}'"
+        same_space = source.memory_space is type_.memory_space
+        demand(same_space, f"different memory spaces specified for {both}")
+        demand(source.element is type_.element, f"different element types specified for {both}")
+        problem = "missing" if op.size is None else "unnecessary"
+        demand(
+            (op.size is None) == (type_.size is not None),
+            f"{problem} dimension operand for result type '{type_}'",
+        )
+
+    @classmethod
+    def _size(cls, op: Op, dimension: int) -> Any:
+        return op.size
+
+
+class alloca_scope_return(
+    OpDef,
+    name="memref.alloca_scope.return",
+    traits=TERMINATOR,
+    syntax="attr-dict ($values^ `:` type($values))?",
+):
+    """Hands values to the `alloca_scope` around it."""
+
+    values: Many = operands(default=())
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        demand_parent(op, alloca_scope.op_name)
+
+
+class alloca_scope(
+    OpDef,
+    name="memref.alloca_scope",
+    traits=evolve(PURE, recursive=True),
+    syntax="`` custom<Arrow>(type($outputs)) $body attr-dict",
+    directives={"Arrow": ARROW_TYPES},
+):
+    """Runs its body, then frees what `alloca` gave in there."""
+
+    outputs = results()
+    body = region(terminator=alloca_scope_return.op_name)
+
+    def __init__(self, body: BodyLike) -> None:
+        built = build_body(body, (), alloca_scope_return)
+        self._build(outputs=passed_on(built, alloca_scope_return.op_name) or (), body=built)
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        demand(op.body.entry, "region #0 ('bodyRegion') must be a region with 1 blocks")
+        demand(not op.body.entry.arguments, "region should have no arguments")
+        given = [value.type for value in op.body.entry.terminator.operands]
+        demand(given == list(op.head.types), "must have the types of the values that it returns")

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from ...ir.attributes import MemRefType, StridedLayoutAttr
+from ...ir.errors import IRError
 from ..shaping.checks import agree, implies
+from ..shaping.mixed import product
 
 
 def strided(type_: MemRefType) -> StridedLayoutAttr | None:
@@ -13,12 +15,27 @@ def strided(type_: MemRefType) -> StridedLayoutAttr | None:
     return type_.layout if isinstance(type_.layout, StridedLayoutAttr) else None
 
 
+def strides_of(type_: MemRefType) -> StridedLayoutAttr:
+    """`strided`, for working out a type that nobody has given."""
+    found = strided(type_) if isinstance(type_, MemRefType) else None
+    if found is None:
+        raise IRError(f"cannot infer a type from '{type_}', which has no strides: pass `type=`")
+    return found
+
+
+def reshaped(
+    type_: MemRefType, shape: Sequence[int | None], layout: StridedLayoutAttr | None = None
+) -> MemRefType:
+    """The same elements in the same memory space."""
+    return MemRefType(shape, type_.element, layout, getattr(type_, "memory_space", None))
+
+
 def row_major(shape: Sequence[int | None]) -> list[int | None]:
     strides: list[int | None] = []
     stride: int | None = 1
     for size in reversed(shape):
         strides.append(stride)
-        stride = stride * size if stride and size else None
+        stride = product(stride, size) or None
     return strides[::-1]
 
 

@@ -1,13 +1,17 @@
 """Ops whose builders run the verifier's checks, and the checks that many of them make."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from ...ir.attributes import MemRefType, ShapedType, TensorType, Type
 from ...ir.errors import IRError
 from ...ir.kit import Constraint, OpDef, instance_of
 from ...ir.kit.errors import Mismatch
+from ...ir.kit.fields import Field
 from ...ir.ssa.op import Op
+from ...ir.ssa.value import Value
+
+T = TypeVar("T")
 
 
 class Checked(OpDef):
@@ -16,6 +20,21 @@ class Checked(OpDef):
     @classmethod
     def _check(cls, op: Any) -> None:
         """Raise `Mismatch` if the types and properties of an op, or of a draft, disagree."""
+
+    @classmethod
+    def _size(cls, op: Op, dimension: int) -> "int | Value | None":
+        """The size of a dynamic dimension of the result, if an operand or a property gives it."""
+        return None
+
+    @classmethod
+    def _would_take(cls, op: Op, operands: Sequence[Value]) -> bool:
+        """Whether `op` would still be valid with these operands."""
+        try:
+            cls._schema.check(op.head, [value.type for value in operands])
+            cls._check(object.__new__(cls)._fill(op.head, tuple(operands)))
+        except Mismatch:
+            return False
+        return True
 
     @classmethod
     def verify(cls, op: Op) -> None:
@@ -27,6 +46,18 @@ class Checked(OpDef):
             self._check(self)
         except Mismatch as problem:
             raise IRError(f"'{self.op_name}' op {problem}") from None
+
+
+class Computed(Field[T, Any]):
+    """A field that is worked out from the others."""
+
+    noun = "field"
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+
+    def read(self, op: Any) -> T:
+        return self.compute(op)
 
 
 def demand(holds: object, problem: str) -> None:
@@ -45,6 +76,12 @@ def shape_of(value: Any) -> tuple[int | None, ...]:
     if not isinstance(type_, ShapedType) or type_.shape is None:
         raise IRError(f"expected a ranked tensor or memref, not {type_ or repr(value)}")
     return type_.shape
+
+
+def type_of(value: Any) -> Any:
+    """The type of a ranked tensor or memref."""
+    shape_of(value)
+    return value.type
 
 
 def agree(first: Sequence[int | None], second: Sequence[int | None]) -> bool:

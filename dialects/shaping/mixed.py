@@ -6,12 +6,13 @@ module knows the marker: the array reads as numbers and None, the list as number
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 from ...ir.attributes import Attribute, DenseArrayAttr, ShapedType, Type, as_type, i64
 from ...ir.errors import IRError
-from ...ir.kit import I64_ARRAY, Directive, Kind
+from ...ir.kit import I64_ARRAY, PARTIAL, STATIC_SHAPE, Directive, Kind
 from ...ir.kit.errors import Mismatch
 from ...ir.kit.fields import Field
 from ...ir.ssa.drafts import Draft, Operand
@@ -19,6 +20,7 @@ from ...ir.ssa.op import Op
 from ...ir.ssa.value import Value
 from ...ir.text import Parser, Printer
 from .. import arith
+from .checks import Checked, demand
 
 Index: TypeAlias = "int | Operand"
 """A number, or a value of type `index`."""
@@ -47,6 +49,15 @@ STATICS = _Statics("an array of i64", I64_ARRAY.accepts)
 
 def statics(items: Iterable[Index]) -> Statics:
     return tuple(item if isinstance(item, int) else None for item in items)
+
+
+def shape_from(sizes: Iterable[Index]) -> Statics:
+    """The shape of a type that has these sizes."""
+    shape = statics(sizes)
+    for size in shape:
+        if size is not None and not (size >= 0 and fits(size)):
+            raise IRError(f"{size} is not a size: pass a value for one that is dynamic")
+    return shape
 
 
 def dynamics(items: Iterable[Index]) -> list[Operand]:
@@ -94,7 +105,7 @@ class Sizes(Mixed):
 
 
 def sized(
-    name: str, sort: type[Any], type_: Type | str | Sequence[Index], rest: Any
+    name: str, sort: Callable[..., Any], type_: Type | str | Sequence[Index], rest: Any
 ) -> tuple[ShapedType, Sequence[Operand]]:
     """A result's type and dynamic sizes, from either those or a list of sizes and an element."""
     if isinstance(type_, Type | str):
@@ -104,14 +115,27 @@ def sized(
         return found, rest
     if not isinstance(rest, Type | str):
         raise TypeError(f"'{name}' op needs an element type after a list of sizes")
-    return sort(statics(type_), rest), dynamics(type_)
+    return sort(shape_from(type_), rest), dynamics(type_)
+
+
+def product(*factors: int | None) -> int | None:
+    """None stands for a number that is not known, or that no list could hold."""
+    if 0 in factors:
+        return 0
+    number = math.prod(factor or 0 for factor in factors)
+    return number if number and fits(number) else None
+
+
+def total(*terms: int | None) -> int | None:
+    number = sum(term or 0 for term in terms)
+    return number if None not in terms and fits(number) else None
 
 
 def as_values(items: Iterable[Index]) -> list[Operand]:
     return [as_value(item) for item in items]
 
 
-def as_value(item: Index) -> Operand:
+def as_value(item: Index) -> Any:
     return arith.constant(item, "index") if isinstance(item, int) else item
 
 
@@ -144,14 +168,27 @@ def _print(p: Printer, values: Sequence[Value], numbers: DenseArrayAttr) -> None
     p.write(f"[{', '.join(map(str, items))}]")
 
 
-LIST = Directive(_parse, _print)
-
-
 def spelt(name: str) -> str:
     """The format of a `Mixed` field."""
     return f"custom<List>($dynamic_{name}, $static_{name})"
 
 
-def is_whole(op: Op, *names: str) -> bool:
-    """Whether each of these lists has a value for each of its markers, and so can be printed."""
-    return all(hasattr(op, name) for name in names)
+class Listed(Checked, traits=PARTIAL, directives={"List": Directive(_parse, _print)}):
+    """An op with `Mixed` fields. Only what its verifier cannot see may go wrong when it runs."""
+
+    @classmethod
+    def printable(cls, op: Op) -> bool:
+        lists = [name for name, field in cls.fields.items() if type(field) is Mixed]
+        return super().printable(op) and all(hasattr(op, name) for name in lists)
+
+    @classmethod
+    def can_trap(cls, op: Op) -> bool:
+        return not all(STATIC_SHAPE.accepts(value.type) for value in op.operands)
+
+
+def demand_list(op: Any, name: str, length: int, noun: str) -> None:
+    """Check that a `Mixed` field has this many items, and a value for each that is dynamic."""
+    numbers, values = getattr(op, f"static_{name}"), getattr(op, f"dynamic_{name}")
+    demand(len(numbers) == length, f"expected {length} {noun} values, got {len(numbers)}")
+    count = numbers.count(None)
+    demand(len(values) == count, f"expected {count} dynamic {noun} values")

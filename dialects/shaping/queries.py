@@ -1,17 +1,23 @@
 """Casts, and asking for a size or a rank: the same for tensors as for memrefs."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from ...ir.attributes import Type
-from ...ir.kit import INDEX, PARTIAL, PURE, Folded, OpDef, operand, result
+from ...ir.kit import INDEX, PARTIAL, PURE, Folded, operand, result
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
+from ...ir.ssa.registry import definition
 from .checks import Checked, demand
-from .mixed import Index, as_value, known
+from .mixed import Index, as_value, known, same
 
 
 class Cast(Checked, syntax="$source attr-dict `:` type($source) `to` type($result)"):
     """The same contents under another type."""
+
+    source = operand()
+    result = result()
 
     def __init__(self, source: Operand, type: Type | str) -> None:
         self._build(source=source, result=type)
@@ -51,20 +57,44 @@ class Dim(Checked, traits=PARTIAL, syntax="attr-dict $source `,` $dimension `:` 
     @classmethod
     def fold(cls, op: Op) -> Folded:
         at = position(op)
-        size = None if at is None else op.source.type.shape[at]
-        return None if size is None else as_value(size)  # type: ignore[return-value]
+        size = None if at is None else size_of(op.source, at)
+        return None if size is None else as_value(size)
 
 
-def position(dim: Op) -> int | None:
+def size_of(value: Any, dimension: int) -> Index | None:
+    """A size of a ranked value, if its type or the op that makes it says what that is."""
+    size: int | None = value.type.shape[dimension]
+    maker = value.op and definition(value.op.name)
+    if size is None and maker and issubclass(maker, Checked):
+        return maker._size(value.op, dimension)
+    return size
+
+
+def is_size(item: Index, value: Any, dimension: int) -> bool:
+    """Whether `item` is sure to be this size of a ranked value."""
+    size = size_of(value, dimension)
+    if size is not None and same([item], [size]):
+        return True
+    asked: Any = item
+    return isinstance(asked, Dim) and asked.source == value and position(asked) == dimension
+
+
+def position(dim: Any) -> int | None:
     """The dimension that a `dim` asks for, if that is a constant and there surely is one."""
     at = known(dim.dimension)
     return at if at is not None and 0 <= at < len(dim.source.type.shape or ()) else None
 
 
-class Rank(OpDef, traits=PURE, syntax="$source attr-dict `:` type($source)"):
+class Rank(Checked, traits=PURE, syntax="$source attr-dict `:` type($source)"):
     """The number of dimensions."""
+
+    source = operand()
+    result = result(INDEX)
+
+    def __init__(self, source: Operand) -> None:
+        self._build(source=source)
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
         shape = op.source.type.shape
-        return None if shape is None else as_value(len(shape))  # type: ignore[return-value]
+        return None if shape is None else as_value(len(shape))

@@ -1,0 +1,237 @@
+"""Other ways to look at the same memory."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from ...ir.attributes import MemRefType, StridedLayoutAttr, Type, i8
+from ...ir.errors import IRError
+from ...ir.kit import INDEX, PURE, Folded, memref_of, operand, operands, result
+from ...ir.kit.constraints import exactly
+from ...ir.ssa.drafts import Operand
+from ...ir.ssa.op import Op
+from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, Checked, demand, shape_of, type_of
+from ..shaping.mixed import (
+    Index,
+    Sizes,
+    as_value,
+    product,
+    shape_from,
+    sized,
+    spelt,
+    statics,
+    total,
+)
+from ..shaping.slices import (
+    BOX,
+    Slice,
+    box,
+    box_of,
+    check_bounds,
+    check_lists,
+    covers,
+    kept,
+    without,
+)
+from .layouts import reshaped, strided, strides_of
+from .properties import touching
+
+
+def _same_space(source: MemRefType, view: MemRefType, first: str, second: str) -> None:
+    demand(
+        source.memory_space is view.memory_space,
+        f"different memory spaces specified for {first} type '{source}' "
+        f"and {second} memref type '{view}'",
+    )
+
+
+class subview(
+    Slice,
+    name="memref.subview",
+    syntax=f"$source {BOX} attr-dict `:` type($source) `to` type($result)",
+):
+    """A box of a memref: `memref.subview(m, [i, 0], [1, n], drop=[0])`. Strides default to 1."""
+
+    source = operand(MEMREF)
+    result = result(MEMREF)
+
+    def __init__(
+        self,
+        source: Operand,
+        offsets: Sequence[Index],
+        sizes: Sequence[Index],
+        strides: Sequence[Index] | None = None,
+        *,
+        drop: Sequence[int] = (),
+        type: Type | str | None = None,
+    ) -> None:
+        type = type or self.infer_type(type_of(source), offsets, sizes, strides, drop=drop)
+        self._build(source=source, result=type, **box(offsets, sizes, strides))
+
+    @staticmethod
+    def infer_type(
+        source: MemRefType,
+        offsets: Sequence[Index],
+        sizes: Sequence[Index],
+        strides: Sequence[Index] | None = None,
+        *,
+        drop: Sequence[int] = (),
+    ) -> MemRefType:
+        """The result's type, without the dimensions of size 1 that `drop` lists."""
+        base = strides_of(source)
+        steps = statics([1] * len(sizes) if strides is None else strides)
+        if {len(offsets), len(sizes), len(steps)} != {base.rank}:
+            raise IRError(f"'memref.subview' op needs {base.rank} offsets, sizes and strides")
+        offset = total(base.offset, *map(product, statics(offsets), base.strides))
+        scaled = without(list(map(product, steps, base.strides)), drop, sizes)
+        shape = without(shape_from(sizes), drop, sizes)
+        return reshaped(source, shape, StridedLayoutAttr(scaled, offset))
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        source, found = op.source.type, op.type
+        check_lists(op, len(source.shape))
+        _same_space(source, found, "base memref", "subview")
+        has_strides = strided(source) is not None
+        full = (
+            cls.infer_type(source, *box_of(op))
+            if has_strides
+            else reshaped(source, op.static_sizes)
+        )
+        wanted = f"expected result type to be '{full}' or a rank-reduced version."
+        demand(
+            len(found.shape) <= len(source.shape),
+            "expected result rank to be smaller or equal to the source rank",
+        )
+        demand(
+            kept(op.static_sizes, found.shape) is not None, f"{wanted} (mismatch of result sizes)"
+        )
+        demand(
+            source.element is found.element,
+            f"expected result element type to be '{source.element}'",
+        )
+        if has_strides and (layout := strided(found)):
+            expected = strides_of(full)
+            fits = layout.offset == expected.offset and _thinned(op, expected, layout)
+            demand(fits, f"{wanted} (mismatch of result layout)")
+        check_bounds(op, op.source)
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        """subview(m) => m, if it is all of m and has its type"""
+        return op.operands[0] if op.source.type is op.type and covers(op, op.source) else None
+
+
+def _thinned(op: Any, full: StridedLayoutAttr, found: StridedLayoutAttr) -> bool:
+    """Whether dropping dimensions of size 1 can leave these strides."""
+    reachable = {0}  # how many of them the dimensions so far can account for
+    for size, stride in zip(op.static_sizes, full.strides):
+        longer = {n + 1 for n in reachable if found.strides[n : n + 1] == (stride,)}
+        reachable = longer | reachable if size == 1 else longer
+    return found.rank in reachable
+
+
+class reinterpret_cast(
+    Slice,
+    name="memref.reinterpret_cast",
+    traits=PURE,
+    syntax=f"$source `to` `offset` `` `:` {spelt('offsets')} `` `,` `sizes` `` `:` "
+    f"{spelt('sizes')} `` `,` `strides` `` `:` {spelt('strides')} "
+    "attr-dict `:` type($source) `to` type($result)",
+):
+    """The buffer under `source`, with a new offset, sizes and strides. `offsets` has one item."""
+
+    source = operand(ANY_MEMREF)
+    result = result(MEMREF)
+
+    def __init__(
+        self,
+        source: Operand,
+        offset: Index,
+        sizes: Sequence[Index],
+        strides: Sequence[Index],
+        *,
+        type: Type | str | None = None,
+    ) -> None:
+        if type is None:
+            if len(sizes) != len(strides):
+                raise IRError("'memref.reinterpret_cast' op needs a stride for each size")
+            layout = StridedLayoutAttr(statics(strides), *statics([offset]))
+            base: Any = source.type
+            type = reshaped(base, shape_from(sizes), layout)
+        self._build(source=source, result=type, **box([offset], sizes, strides))
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        source, found = op.source.type, op.type
+        check_lists(op, len(found.shape), offsets=1)
+        _same_space(source, found, "source", "result")
+        demand(
+            source.element is found.element,
+            "different element types specified for source and result",
+        )
+        claims = [("size", found.shape, op.static_sizes)]
+        if layout := strided(found):
+            claims.append(("offset", [layout.offset], op.static_offsets))
+            claims.append(("stride", layout.strides, op.static_strides))
+        for noun, claimed, given in claims:
+            for at, (claim, number) in enumerate(zip(claimed, given)):
+                demand(
+                    claim in (None, number),
+                    f"expected result type with {noun} = {'dynamic' if number is None else number} "
+                    f"instead of {claim}{f' in dim = {at}' * (noun != 'offset')}",
+                )
+
+    @classmethod
+    def _size(cls, op: Op, dimension: int) -> Any:
+        return op.sizes[dimension]
+
+    @classmethod
+    def can_trap(cls, op: Op) -> bool:
+        return False
+
+
+class view(
+    Checked,
+    name="memref.view",
+    traits=touching(),
+    syntax="$source `[` $byte_shift `]` `` `[` $dynamic_sizes `]` attr-dict "
+    "`:` type($source) `to` type($result)",
+):
+    """Bytes, read as other elements: `memref.view(buffer, 16, [4, n], "f32")`."""
+
+    __match_args__ = ("source", "byte_shift", "sizes")
+
+    source = operand(memref_of(exactly(i8)) & RANK_ONE)
+    byte_shift = operand(INDEX)
+    dynamic_sizes = operands(INDEX)
+    result = result(MEMREF)
+    sizes = Sizes()
+
+    def __init__(
+        self,
+        source: Operand,
+        byte_shift: Index,
+        shape: Type | str | Sequence[Index],
+        rest: Type | str | Iterable[Operand] = (),
+        /,
+    ) -> None:
+        space = getattr(type_of(source), "memory_space", None)
+        type_, sizes = sized(self.op_name, partial(MemRefType, memory_space=space), shape, rest)
+        self._build(
+            source=source, byte_shift=as_value(byte_shift), dynamic_sizes=sizes, result=type_
+        )
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        for role, each in ("base", op.source.type), ("result", op.type):
+            demand(each.layout is None, f"unsupported map for {role} memref type '{each}'")
+        _same_space(op.source.type, op.type, "base memref", "view")
+        demand(
+            len(op.dynamic_sizes) == shape_of(op).count(None),
+            f"incorrect number of size operands for type '{op.type}'",
+        )
+
+    @classmethod
+    def _size(cls, op: Op, dimension: int) -> Any:
+        return op.sizes[dimension]

@@ -1,0 +1,122 @@
+"""Offsets, sizes and strides, which pick a box out of a tensor or a memref."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from ...ir.errors import IRError
+from ...ir.kit import INDEX, operand, operands, prop
+from ...ir.ssa.op import Op
+from .checks import demand, shape_of
+from .mixed import STATICS, Index, Listed, Mixed, demand_list, known, same, settled, spelt, split
+from .queries import is_size
+
+T = TypeVar("T")
+
+BOX = f"`` {spelt('offsets')} {spelt('sizes')} {spelt('strides')}"
+"""The format of the three lists."""
+
+
+class Slice(Listed):
+    """An op that gives a box of its source."""
+
+    __match_args__ = ("source", "offsets", "sizes", "strides")
+
+    source = operand()
+    dynamic_offsets = operands(INDEX)
+    dynamic_sizes = operands(INDEX)
+    dynamic_strides = operands(INDEX)
+    static_offsets = prop(STATICS)
+    static_sizes = prop(STATICS)
+    static_strides = prop(STATICS)
+    offsets = Mixed()
+    sizes = Mixed()
+    strides = Mixed()
+
+    @classmethod
+    def _size(cls, op: Op, dimension: int) -> Any:
+        return undropped(op.sizes, op, op.result)[dimension]
+
+
+def box(
+    offsets: Sequence[Index], sizes: Sequence[Index], strides: Sequence[Index] | None
+) -> dict[str, Any]:
+    """The arguments of `_build` for a box, whose strides are 1 unless given."""
+    strides = [1] * len(sizes) if strides is None else strides
+    return split(offsets=offsets, sizes=sizes, strides=strides)
+
+
+def kept(full: Sequence[int | None], reduced: Sequence[int | None]) -> list[int] | None:
+    """The dimensions of `full` that are left when dropping sizes of 1 gives `reduced`."""
+    left: list[int] = []
+    for dimension, size in enumerate(full):
+        if len(left) < len(reduced) and size == reduced[len(left)]:
+            left.append(dimension)
+        elif size != 1:
+            return None
+    return left if len(left) == len(reduced) else None
+
+
+def kept_in(op: Any, part: Any) -> list[int]:
+    """The dimensions of an op's box that `part`, the value that it takes or gives, has."""
+    return kept(op.static_sizes, shape_of(part)) or []
+
+
+def undropped(items: Sequence[T], op: Any, part: Any) -> list[T]:
+    return [items[dimension] for dimension in kept_in(op, part)]
+
+
+def without(items: Sequence[T], drop: Sequence[int], sizes: Sequence[Index]) -> list[T]:
+    """The items of the dimensions that are not to be dropped."""
+    for dimension in drop:
+        if not 0 <= dimension < len(sizes) or sizes[dimension] != 1:
+            raise IRError(f"cannot drop dimension {dimension}: only a size of 1 can be dropped")
+    return [item for dimension, item in enumerate(items) if dimension not in drop]
+
+
+def dropped(op: Any, part: Any) -> list[int]:
+    left = kept_in(op, part)
+    return [dimension for dimension in range(len(op.static_sizes)) if dimension not in left]
+
+
+def check_lists(op: Any, rank: int, offsets: int | None = None) -> None:
+    demand_list(op, "offsets", rank if offsets is None else offsets, "offset")
+    demand_list(op, "sizes", rank, "size")
+    demand_list(op, "strides", rank, "stride")
+    for name in "offsets", "sizes":
+        for number in getattr(op, f"static_{name}"):
+            demand((number or 0) >= 0, f"expected {name} to be non-negative, but got {number}")
+
+
+def check_bounds(op: Any, whole: Any) -> None:
+    rows = zip(shape_of(whole), op.static_offsets, op.static_sizes, op.static_strides)
+    for at, (limit, offset, size, stride) in enumerate(rows):
+        if limit is None or offset is None:
+            continue
+        demand(offset < limit, f"offset {at} is out-of-bounds: {offset} >= {limit}")
+        if size is not None and stride is not None:
+            last = offset + (size - 1) * stride
+            demand(
+                last < limit, f"slice along dimension {at} runs out-of-bounds: {last} >= {limit}"
+            )
+
+
+def settled_box(op: Op) -> tuple[Sequence[Index], Sequence[Index], Sequence[Index]]:
+    """The three lists, with numbers for the constants that may be written as such."""
+    return settled(op.offsets, 0), settled(op.sizes, 0), settled(op.strides)
+
+
+def box_of(op: Op) -> tuple[Sequence[Index], Sequence[Index], Sequence[Index]]:
+    return op.offsets, op.sizes, op.strides
+
+
+def same_box(first: Any, second: Any) -> bool:
+    return all(map(same, box_of(first), box_of(second)))
+
+
+def covers(op: Op, whole: Any) -> bool:
+    """Whether the box is all of `whole`, in order."""
+    return (
+        all(known(offset) == 0 for offset in op.offsets)
+        and all(known(stride) == 1 for stride in op.strides)
+        and all(is_size(size, whole, at) for at, size in enumerate(op.sizes))
+    )

@@ -1,0 +1,78 @@
+"""The same elements in another shape."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...ir.attributes import TensorType, Type
+from ...ir.kit import INTEGER_OR_INDEX, PARTIAL, Folded, elementwise, operand, result
+from ...ir.ssa.drafts import Operand
+from ...ir.ssa.op import Op
+from ..shaping.checks import ANY_TENSOR, RANK_ONE, TENSOR, Checked, demand
+from ..shaping.mixed import Index, shape_from
+from ..shaping.queries import is_size
+from ..shaping.reshapes import Collapse, Expand, Groups, check_reshape, collapsed
+from .creation import from_elements
+from .slices import resized
+
+
+class collapse_shape(Collapse, name="tensor.collapse_shape"):
+    """Joins groups of dimensions: `tensor.collapse_shape(t, [[0, 1], [2]])`."""
+
+    source = operand(TENSOR)
+    result = result(TENSOR)
+
+    @classmethod
+    def infer_type(cls, source: TensorType, groups: Groups) -> TensorType:
+        """The result's type, for a source of this type."""
+        return resized(source, collapsed(source.shape or (), groups))
+
+
+class expand_shape(Expand, name="tensor.expand_shape"):
+    """Splits dimensions: `tensor.expand_shape(t, [[0, 1]], [n, 4])`."""
+
+    source = operand(TENSOR)
+    result = result(TENSOR)
+
+    @classmethod
+    def infer_type(cls, source: TensorType, groups: Groups, sizes: Sequence[Index]) -> TensorType:
+        """The result's type, for a source of this type."""
+        return resized(source, shape_from(sizes))
+
+
+class reshape(
+    Checked,
+    name="tensor.reshape",
+    traits=PARTIAL,
+    syntax="$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
+):
+    """The same elements, with the sizes that the tensor `shape` holds."""
+
+    source = operand(ANY_TENSOR)
+    shape = operand(TENSOR & RANK_ONE & elementwise(INTEGER_OR_INDEX))
+    result = result(ANY_TENSOR)
+
+    def __init__(self, source: Operand, shape: Operand, type: Type | str) -> None:
+        self._build(source=source, shape=shape, result=type)
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        check_reshape(op, "tensor")
+        counts = {op.source.type.size, op.type.size} - {None}
+        demand(
+            len(counts) <= 1,
+            "source and destination tensor should have the same number of elements",
+        )
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        """reshape(t, s) => t, if s can only be t's own sizes"""
+        source: Any = op.source
+        shape: Any = op.shape
+        type_: Any = op.type
+        if source.type is not type_ or type_.shape is None:
+            return None
+        own = isinstance(shape, from_elements) and all(
+            is_size(size, source, at) for at, size in enumerate(shape.elements)
+        )
+        forced = type_.size is not None or len(type_.shape) <= 1
+        return op.operands[0] if own or forced else None

@@ -1,0 +1,155 @@
+"""Reading and replacing boxes of elements."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...ir.attributes import TensorType, Type
+from ...ir.kit import INDEX, Folded, operand, operands, prop, result, same_type
+from ...ir.ssa.drafts import Operand
+from ...ir.ssa.op import Op
+from ...ir.ssa.registry import UNKNOWN, definition
+from ..shaping.checks import TENSOR, demand, shape_of, type_of
+from ..shaping.mixed import STATICS, Index, Listed, Mixed, known, shape_from
+from ..shaping.slices import (
+    BOX,
+    Slice,
+    box,
+    check_bounds,
+    check_lists,
+    covers,
+    kept,
+    same_box,
+    without,
+)
+
+
+def _check_box(op: Any, part: Any, whole: Any) -> None:
+    rank = len(shape_of(whole))
+    check_lists(op, rank)
+    full = TensorType(op.static_sizes, whole.type.element, whole.type.encoding)
+    demand(len(shape_of(part)) <= rank, "expected rank to be smaller or equal to the other rank.")
+    demand(
+        kept(op.static_sizes, shape_of(part)) is not None,
+        f"expected type to be '{full}' or a rank-reduced version. (size mismatch)",
+    )
+    demand(part.type.element is full.element, f"expected element type to be '{full.element}'")
+    check_bounds(op, whole)
+
+
+class extract_slice(
+    Slice,
+    name="tensor.extract_slice",
+    syntax=f"$source {BOX} attr-dict `:` type($source) `to` type($result)",
+):
+    """A box: `tensor.extract_slice(t, [i, 0], [1, n], drop=[0])`. Strides default to 1."""
+
+    source = operand(TENSOR)
+    result = result(TENSOR)
+
+    def __init__(
+        self,
+        source: Operand,
+        offsets: Sequence[Index],
+        sizes: Sequence[Index],
+        strides: Sequence[Index] | None = None,
+        *,
+        drop: Sequence[int] = (),
+        type: Type | str | None = None,
+    ) -> None:
+        type = type or self.infer_type(type_of(source), sizes, drop=drop)
+        self._build(source=source, result=type, **box(offsets, sizes, strides))
+
+    @staticmethod
+    def infer_type(
+        source: TensorType, sizes: Sequence[Index], *, drop: Sequence[int] = ()
+    ) -> TensorType:
+        """The result's type, without the dimensions of size 1 that `drop` lists."""
+        return resized(source, without(shape_from(sizes), drop, sizes))
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        _check_box(op, op, op.source)
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        """The whole source, or the box that was just inserted there."""
+        source: Any = op.source
+        if source.type is op.type and covers(op, source):
+            return op.operands[0]
+        if isinstance(source, insert_slice) and source.source.type is op.type:
+            return source.source if same_box(op, source) else None
+        return None
+
+
+def resized(type_: TensorType, shape: Sequence[int | None]) -> TensorType:
+    return TensorType(shape, type_.element, getattr(type_, "encoding", None))
+
+
+class SliceInsertion(
+    Listed, syntax=f"$source `into` $dest {BOX} attr-dict `:` type($source) `into` type($dest)"
+):
+    """Puts `source` in a box of `dest`. The source may lack dimensions of size 1."""
+
+    __match_args__ = ("source", "dest", "offsets", "sizes", "strides")
+
+    source = operand(TENSOR)
+    dest = operand(TENSOR)
+    dynamic_offsets = operands(INDEX)
+    dynamic_sizes = operands(INDEX)
+    dynamic_strides = operands(INDEX)
+    static_offsets = prop(STATICS)
+    static_sizes = prop(STATICS)
+    static_strides = prop(STATICS)
+    offsets = Mixed()
+    sizes = Mixed()
+    strides = Mixed()
+
+    def __init__(
+        self,
+        source: Operand,
+        dest: Operand,
+        offsets: Sequence[Index],
+        sizes: Sequence[Index],
+        strides: Sequence[Index] | None = None,
+    ) -> None:
+        self._build(source=source, dest=dest, **box(offsets, sizes, strides))
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        _check_box(op, op.source, op.dest)
+
+
+class insert_slice(
+    SliceInsertion, name="tensor.insert_slice", relations=[same_type("dest", "result")]
+):
+    """`dest` with a box replaced: `tensor.insert_slice(part, t, [i, 0], [1, n])`."""
+
+    result = result(TENSOR)
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        """The source if it fills `dest`; `dest` if the box is empty or came from there."""
+        source: Any = op.source
+        if source.type is op.type and covers(op, op.dest):
+            return op.operands[0]
+        put_back = isinstance(source, extract_slice) and source.source == op.dest
+        if (put_back and same_box(op, source)) or 0 in map(known, op.sizes):
+            return op.operands[1]
+        return None
+
+
+class parallel_insert_slice(SliceInsertion, name="tensor.parallel_insert_slice", traits=UNKNOWN):
+    """One thread's share of a result of `scf.forall`."""
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        parent = op.parent.name if op.parent else ""
+        demand(
+            parent == "scf.forall.in_parallel" or definition(parent) is None,
+            f"expected InParallelOpInterface parent, got: '{parent}'",
+        )
+        cls._check(op)
+
+    @classmethod
+    def can_trap(cls, op: Op) -> bool:
+        return True
