@@ -1,5 +1,7 @@
 """Larger tensors from smaller ones."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 
