@@ -45,7 +45,7 @@ def programs(path):
 
 
 def plausible(text, random):
-    """A slip that often still parses: a line out of place, an operand lost, a wrong name or type."""
+    """A slip that often still parses: a misplaced line, a lost operand, a wrong name or type."""
     if random.random() < 0.3:
         lines = text.split("\n")
         line = lines[at := random.randrange(len(lines))]
