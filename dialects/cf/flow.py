@@ -32,7 +32,8 @@ def negated(value: Value) -> Value | None:
 
 def dead_web(seed: Value, onward: Onward) -> tuple[list[Value], list[Op]] | None:
     """All that is computed from `seed`, and the ops that do it, if none of it matters."""
-    values, seen, ops, looked = [seed], {seed}, {}, 0
+    values, seen, looked = [seed], {seed}, 0
+    ops: dict[Op, None] = {}
     for value in values:
         looked += _user_count(value)
         if looked > _REACH:
@@ -64,7 +65,7 @@ def assume(op: Op, condition: Value, then: Block | None, otherwise: Block | None
     """Let the ops in `then` use true for `condition`, and those in `otherwise` false."""
     if _user_count(condition) < 2 or truth(condition) is not None:
         return None
-    found = [block and _users_within(condition, block) for block in (then, otherwise)]
+    found = [_users_within(condition, block) if block else [] for block in (then, otherwise)]
     if not any(found):
         return None
     surgery = Surgery(op)

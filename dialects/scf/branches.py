@@ -70,8 +70,9 @@ class if_(
     @classmethod
     def verify(cls, op: Op) -> None:
         blocks = [only_block(op.then), *op.otherwise.blocks]
-        if any(block.arguments for block in blocks):
-            raise Mismatch("region should have no arguments")
+        for number, block in enumerate(blocks):
+            if block.arguments:
+                raise Mismatch(f"region #{number} should have no arguments")
         if op.results and len(blocks) == 1:
             raise Mismatch("must have an else block if defining values")
         check_yields(op, blocks)
@@ -101,10 +102,14 @@ class index_switch(OpDef, name="scf.index_switch", traits=_AS_ITS_CONTENTS):
             if count > 1:
                 raise Mismatch(f"has duplicate case value: {number}")
         types = op.head.types
-        for body in op.regions:
+        for case, body in enumerate(op.regions, -1):
             given = ending(body, "scf.yield").operands
             if len(given) != len(types):
-                raise Mismatch(f"expected each region to return {len(types)} values")
+                which = "default region" if case < 0 else f"case region #{case}"
+                raise Mismatch(
+                    f"expected each region to return {len(types)} values, "
+                    f"but {which} returns {len(given)}"
+                )
             for number, (value, type_) in enumerate(zip(given, types)):
                 if value.type is not type_:
                     raise Mismatch(f"expected result #{number} of each region to be '{type_}'")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...drivers.folding import simplifies
+from ...ir.attributes import Type
 from ...ir.ssa.drafts import Draft, Operand
 from ...ir.ssa.op import Op
 from ...ir.ssa.surgery import Surgery
@@ -13,10 +14,10 @@ from ...ir.ssa.value import Value
 from ..shaping.mixed import as_value, as_values, settled
 from .checks import only_block
 from .grids import Bound, forall, parallel
-from .regions import last, without
+from .regions import is_outside, last, without
 from .trips import trips
 
-_Dimensions = Sequence[Sequence[Bound]]
+_Dimensions = Sequence[tuple[Bound, Bound, Bound]]
 
 
 @simplifies(parallel, forall)
@@ -44,6 +45,65 @@ def unit_dimensions(op: Op) -> Op | None:
     kept = [each for place, each in enumerate(dimensions) if place not in units]
     surgery.reshape(op, _like(op, kept, op.inits))
     return surgery.finish()
+
+
+@simplifies(parallel)
+def nested_parallels(op: Op) -> Op | None:
+    """parallel (i) { parallel (j) { a } } => parallel (i, j) { a }, if j's range is free of i"""
+    body = only_block(op.body)
+    inner = body.first
+    if inner is None or inner.name != op.name or inner.next != body.terminator:
+        return None
+    if op.results or inner.results or inner.attributes:
+        return None
+    if not all(is_outside(bound, op) for bound in inner.operands):
+        return None
+    surgery = Surgery(op)
+    surgery.reshape(op, _like(op, [*_dimensions(op), *_dimensions(inner)], ()))
+    surgery.move_arguments(only_block(inner.body), body)
+    surgery.splice(only_block(inner.body), (), inner)
+    surgery.erase(inner)
+    return surgery.finish()
+
+
+@simplifies(forall)
+def shared_cast(op: Op) -> Op | None:
+    """forall shared(cast t) => cast (forall shared(t)), if the cast only forgets sizes"""
+    shared = only_block(op.body).arguments
+    for place, init in enumerate(op.inits):
+        if init.op and init.op.name == "tensor.cast":
+            (source,) = init.op.operands
+            writes = _writes(op)
+            # A write of one shared tensor into another would need a cast among the writes.
+            plain = writes is not None and all(each.operands[0] not in shared for each in writes)
+            if plain and _knows_more(source.type, init.type):
+                return _share_instead(op, place, source)
+    return None
+
+
+def _knows_more(exact: Any, vague: Any) -> bool:
+    if exact is vague or exact.shape is None:
+        return False
+    return all(size in (None, known) for known, size in zip(exact.shape, vague.shape))
+
+
+def _share_instead(op: Op, place: int, source: Value) -> Op:
+    vague = op.inits[place].type
+    op = op.set_operand(place - len(op.inits), source)
+    op = _sharpen(op.results[place], source.type, vague)
+    shared = only_block(op.body).arguments[len(op.static_upper) + place]
+    return _sharpen(shared, source.type, vague)
+
+
+def _sharpen(value: Value, exact: Type, vague: Type) -> Op:
+    """Retype a value. Its users see it through a cast, except the writes into it."""
+
+    def reads(user: Op) -> bool:
+        return user.name != "tensor.parallel_insert_slice" or user.operands[1] != value
+
+    retyped = value.track(value.set_type(exact))
+    assert isinstance(retyped, Value)
+    return retyped.replace_uses(Draft("tensor.cast", [retyped], [vague]), where=reads, retype=True)
 
 
 @simplifies(forall)

@@ -40,7 +40,7 @@ T = TypeVar("T")
 Bound: TypeAlias = Value | int
 
 
-class Grid(OpDef, traits=Traits(effects=frozenset(), recursive=True, may_trap=True)):
+class Grid(OpDef, traits=Traits(effects=frozenset(), recursive=True, may_trap=True, loop=True)):
     """The family of `parallel` and `forall`. A step that is not positive is undefined."""
 
     @classmethod

@@ -50,7 +50,7 @@ class for_(
     OpDef,
     name="scf.for",
     # It may trap, as a step that is not positive is undefined.
-    traits=Traits(effects=frozenset(), recursive=True, may_trap=True),
+    traits=Traits(effects=frozenset(), recursive=True, may_trap=True, loop=True),
     relations=[
         same_type("lower_bound", "upper_bound", "step"),
         derived("outputs", tuple, "inits", summary="its results have the carried values' types"),
@@ -113,7 +113,17 @@ class for_(
                     f"types mismatch between {number}th iter region arg and defined value"
                 )
         yielded = ending(op.body, "scf.yield").operands
-        check_flow("Operation scf.yield", yielded, "Region #0", arguments[1:])
+        if len(yielded) != len(op.results):
+            raise Mismatch(
+                "different number of region iter_args and yielded values: "
+                f"{len(op.results)} != {len(yielded)}"
+            )
+        for n, (output, value) in enumerate(zip(op.results, yielded)):
+            if output.type is not value.type:
+                raise Mismatch(
+                    f"{n}-th region iter_arg and {n}-th yielded value have different type: "
+                    f"'{output.type}' != '{value.type}'"
+                )
 
     @classmethod
     def parse(cls, p: Parser) -> Task[ParsedOp]:
@@ -166,7 +176,7 @@ class while_(
     OpDef,
     name="scf.while",
     # Whatever is in it, it may never end: an effect that nothing may drop, repeat or move across.
-    traits=Traits(effects=None, recursive=True, may_trap=True),
+    traits=Traits(effects=None, recursive=True, may_trap=True, loop=True),
 ):
     """Runs `before`, and then `after` and all over again for as long as its condition holds.
 
@@ -195,8 +205,8 @@ class while_(
         again = ending(op.after, "scf.yield", complaint("after", "scf.yield"))
         first, second = only_block(op.before).arguments, only_block(op.after).arguments
         check_flow("parent", op.operands, "Region #0", first)
-        check_flow("Operation scf.condition", test.operands[1:], "Region #1", second)
         check_flow("Operation scf.condition", test.operands[1:], "parent", op.results)
+        check_flow("Operation scf.condition", test.operands[1:], "Region #1", second)
         check_flow("Operation scf.yield", again.operands, "Region #0", first)
 
     @classmethod

@@ -141,4 +141,4 @@ class in_parallel(
                 if inner.operands[1] not in shared:
                     raise Mismatch("may only insert into an output block argument")
             elif inner.traits.effects is not None:  # an op that is unknown here may be one
-                raise Mismatch("expected only ParallelCombiningOpInterface")
+                raise Mismatch("expected only ParallelCombiningOpInterface ops")

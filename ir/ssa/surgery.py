@@ -73,6 +73,15 @@ class Surgery:
         for place in sorted(places, reverse=True):
             self._editor.erase_argument(arguments[place]._slot)
 
+    def move_arguments(self, source: Block, target: Block) -> None:
+        """Make the arguments of one block the last of another's."""
+        editor = self._editor
+        old, new = editor.change(source._slot), editor.change(target._slot)
+        for index, slot in enumerate(old.arguments, len(new.arguments)):
+            node = editor.change(slot)
+            node.owner, node.index = target._slot, index
+        old.arguments, new.arguments = (), new.arguments + old.arguments
+
     def reshape(self, op: Op, draft: Draft) -> None:
         """Give an op the properties, operands and successors of a draft of the same kind."""
         self._editor.modify(op._slot).head = op.head._replace(properties=draft.head.properties)
