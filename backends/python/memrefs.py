@@ -59,7 +59,7 @@ def _alloca_scope(w: Writer, op: Op) -> Task[None]:
     yield w.scope(op.regions[0], op.results)
 
 
-@translates("memref", "load dim copy dealloc reshape")
+@translates("memref", "load dim rank copy dealloc reshape")
 def _plain(w: Writer, op: Op) -> None:
     _method(w, op, *w.names(op.operands[1:]))
 
@@ -73,11 +73,6 @@ def _store(w: Writer, op: Op) -> None:
 @translates("memref", "realloc")
 def _realloc(w: Writer, op: Op) -> None:
     _method(w, op, *_filled(w, supported(op.type, op).shape, op.operands[1:]))
-
-
-@translates("memref", "rank")
-def _rank(w: Writer, op: Op) -> None:
-    w.give(op.results, f"len({w.name(op.operands[0])}.sizes)")
 
 
 @translates("memref", "assume_alignment distinct_objects memory_space_cast prefetch")
@@ -109,7 +104,11 @@ def _reinterpret_cast(w: Writer, op: Op) -> None:
 
 @translates("memref", "extract_strided_metadata")
 def _metadata(w: Writer, op: Op) -> None:
-    _method(w, op)
+    memref, axes = w.name(op.operands[0]), range(len(op.results) // 2 - 1)
+    calls = ["reinterpret_cast(0, [], [])", "start()"]
+    calls += [f"{query}({axis})" for query in ("dim", "stride") for axis in axes]
+    for result, call in zip(op.results, calls):
+        w.give([result], f"{memref}.{call}")
 
 
 @translates("memref", "subview")

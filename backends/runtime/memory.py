@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import wraps
 from operator import mul
 from typing import Any, TypeAlias
 
@@ -12,7 +13,7 @@ from attrs import evolve, frozen
 from .buffers import Buffer, Cells, Element, Lifetime, Reinterpreted, is_written, size_in_bytes
 from .control import grid
 from .places import undefined
-from .poison import observed
+from .poison import Poison, observed
 
 Numbers: TypeAlias = Sequence[int]
 Pattern: TypeAlias = Sequence[int | None]
@@ -30,11 +31,37 @@ def reach(offset: int, sizes: Numbers, strides: Numbers) -> range:
     return range(offset + low, offset + high + 1) if all(sizes) else range(0)
 
 
-def _sizes(sizes: Iterable[int]) -> tuple[int, ...]:
+class _Invalid(Exception):
+    """Why there is no such view. It reads on from the op's name."""
+
+
+def _view(method: Callable[..., Memref]) -> Callable[..., Any]:
+    """An op that makes a view may be hoisted, so a bad view is poison, and raises when used."""
+
+    @wraps(method)
+    def checked(*arguments: Any) -> Any:
+        for argument in arguments:
+            for each in argument if isinstance(argument, list) else [argument]:
+                if type(each) is Poison:
+                    return each
+        try:
+            return method(*arguments)
+        except _Invalid as invalid:
+            return Poison(str(invalid))
+
+    return checked
+
+
+def _sizes(sizes: Iterable[int], error: Callable[[str], Exception] = _Invalid) -> tuple[int, ...]:
     sizes = tuple(sizes)
     if any(size < 0 for size in sizes):
-        raise undefined(f"has a negative size: {list(sizes)}")
+        raise error(f"has a negative size: {list(sizes)}")
     return sizes
+
+
+def _check_count(new: Numbers, old: Numbers) -> None:
+    if math.prod(new) != math.prod(old):
+        raise _Invalid(f"reshapes {list(old)} to {list(new)}")
 
 
 @frozen(eq=False)
@@ -110,6 +137,15 @@ class Memref:
             raise undefined(f"asks for dimension {axis} of a memref of rank {len(self.sizes)}")
         return self.sizes[axis]
 
+    def rank(self) -> int:
+        return len(self.sizes)
+
+    def start(self) -> int:
+        return self.offset
+
+    def stride(self, axis: int) -> int:
+        return self.strides[axis]
+
     # Views
 
     def misfit(self, sizes: Pattern, strides: Pattern | None, offset: int | None) -> str | None:
@@ -126,69 +162,71 @@ class Memref:
             return f"the strides {list(self.strides)}"
         return None if offset in (None, self.offset) else f"the offset {self.offset}"
 
+    @_view
     def cast(
         self, sizes: Pattern, strides: Pattern | None = None, offset: int | None = 0
     ) -> Memref:
         if found := self.misfit(sizes, strides, offset):
-            raise undefined(f"casts a memref with {found} to a type that says otherwise")
+            raise _Invalid(f"casts a memref with {found} to a type that says otherwise")
         return self
 
+    @_view
     def reinterpret_cast(self, offset: int, sizes: Numbers, strides: Numbers) -> Memref:
-        strides = tuple(map(observed, strides))
-        return Memref(self.buffer, self.element, observed(offset), _sizes(sizes), strides)
+        return self._with(offset, sizes, strides)
 
-    def extract_strided_metadata(self) -> Any:
-        return self.reinterpret_cast(0, (), ()), self.offset, *self.sizes, *self.strides
+    def _with(self, offset: int, sizes: Numbers, strides: Numbers) -> Memref:
+        return Memref(self.buffer, self.element, offset, _sizes(sizes), tuple(strides))
 
+    @_view
     def subview(self, offsets: Numbers, sizes: Numbers, steps: Numbers, kept: Numbers) -> Memref:
         for first, size, step, whole in zip(offsets, _sizes(sizes), steps, self.sizes):
             last = first + (size - 1) * step
             if size and not (0 <= first < whole and 0 <= last < whole):
-                raise undefined(f"is out of bounds: {first} to {last} in a dimension of {whole}")
-        return self.reinterpret_cast(
+                raise _Invalid(f"is out of bounds: {first} to {last} in a dimension of {whole}")
+        return self._with(
             self.offset + sum(map(mul, offsets, self.strides)),
             [sizes[axis] for axis in kept],
             [steps[axis] * self.strides[axis] for axis in kept],
         )
 
+    @_view
     def transpose(self, order: Numbers) -> Memref:
         sizes, strides = ([each[axis] for axis in order] for each in (self.sizes, self.strides))
-        return self.reinterpret_cast(self.offset, sizes, strides)
+        return self._with(self.offset, sizes, strides)
 
+    @_view
     def reshape(self, shape: Memref) -> Memref:
-        sizes = _sizes(observed(shape).load(*at) for at in observed(shape).points())
-        self._same_count(sizes, self.sizes)
-        return self.reinterpret_cast(self.offset, sizes, row_major(sizes))
+        sizes = _sizes(shape.load(*at) for at in shape.points())
+        _check_count(sizes, self.sizes)
+        return self._with(self.offset, sizes, row_major(sizes))
 
+    @_view
     def expand_shape(self, groups: Sequence[Numbers], sizes: Numbers) -> Memref:
         strides: list[int] = []
         for group, whole, stride in zip(groups, self.sizes, self.strides):
             parts = _sizes(sizes[axis] for axis in group)
-            self._same_count(parts, [whole])
+            _check_count(parts, [whole])
             strides += [stride * inner for inner in row_major(parts)]
-        return self.reinterpret_cast(self.offset, sizes, strides or row_major(sizes))
+        return self._with(self.offset, sizes, strides or row_major(sizes))
 
+    @_view
     def collapse_shape(self, groups: Sequence[Numbers]) -> Memref:
         sizes, strides = [], []
         for group in groups:
             part = self.transpose([axis for axis in group if self.sizes[axis] != 1] or group[-1:])
             packed = [part.strides[-1] * inner for inner in row_major(part.sizes)]
             if all(self.sizes) and part.misfit(part.sizes, packed, None):
-                raise undefined("collapses dimensions that are not contiguous")
+                raise _Invalid("collapses dimensions that are not contiguous")
             sizes.append(math.prod(part.sizes))
             strides.append(part.strides[-1])
-        return self.reinterpret_cast(self.offset, sizes, strides)
+        return self._with(self.offset, sizes, strides)
 
-    @staticmethod
-    def _same_count(new: Numbers, old: Numbers) -> None:
-        if math.prod(new) != math.prod(old):
-            raise undefined(f"reshapes {list(old)} to {list(new)}")
-
+    @_view
     def view(self, element: Element, shift: int, sizes: Numbers) -> Memref:
         count, start, old = math.prod(_sizes(sizes)), self.offset + shift, self.buffer
         needed = count * size_in_bytes(element)
         if shift < 0 or shift + needed > self.sizes[0] or start + needed > old.extent.stop:
-            raise undefined(f"is out of bounds: {needed} bytes at {shift} of {self.sizes[0]}")
+            raise _Invalid(f"is out of bounds: {needed} bytes at {shift} of {self.sizes[0]}")
         buffer = Buffer(
             Reinterpreted(old.cells, start, element), range(count), old.life, old.constant
         )
@@ -203,7 +241,7 @@ def allocate(
     *,
     life: Lifetime | None = None,
 ) -> Memref:
-    sizes = _sizes(sizes)
+    sizes = _sizes(sizes, undefined)
     strides = row_major(sizes) if strides is None else tuple(strides)
     buffer = Buffer(Cells(), reach(offset, sizes, strides), life or Lifetime("heap"))
     return Memref(buffer, element, offset, sizes, strides)

@@ -20,26 +20,25 @@ class Poison:
         self.reason = reason
         self.place = here()
 
-    def _absorb(self, other: object = None) -> Any:
+    def _absorb(self, *others: object) -> Any:
         return self
 
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = __abs__ = _absorb
     __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = __rshift__ = _absorb
     __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = _absorb
 
-    def __bool__(self) -> NoReturn:
+    def _raise(self, *others: object) -> NoReturn:
         error = undefined("depends on a poison value")
         if op := self.place and self.place.op:
             error.add_note(op.location.diagnostic(f"'{op.name}' op {self.reason}", "note"))
         raise error
 
-    __index__ = __bool__
+    __bool__ = __index__ = _raise
 
-    def __getattr__(self, name: str) -> Any:
-        """A memref or a function is poison when `select` chose it by a poison condition."""
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return bool(self)
+    # As a memref: an access raises, and a view or a query is poison.
+    load = store = copy = dealloc = realloc = _raise
+    dim = rank = start = stride = cast = reinterpret_cast = subview = transpose = _absorb
+    reshape = expand_shape = collapse_shape = view = _absorb
 
     def escaped(self, how: str) -> UndefinedBehaviour:
         """The error for poison that leaves the program, at the op that made it."""

@@ -10,8 +10,8 @@ from stratagem.ir.attributes import as_type
 
 from oracle import mlir_opt, tool
 
-_LOWERING = """convert-math-to-funcs expand-strided-metadata lower-affine scf-forall-to-for
-    arith-expand convert-scf-to-cf convert-to-llvm reconcile-unrealized-casts"""
+# Not arith-expand, whose maximumf and minimumf mistake the order of the zeros.
+_LOWERING = "convert-math-to-funcs convert-scf-to-cf convert-to-llvm reconcile-unrealized-casts"
 
 
 def printed_natively(text, *first):

@@ -105,6 +105,23 @@ def test_a_copy_moves_the_rows_that_are_live():
         f(grid(), target, 5)
 
 
+def test_a_bad_view_does_no_harm_until_it_is_used():
+    view = "memref<?xi32, strided<[1]>>"
+    f = compiled(f"""func.func @f(%a: memref<?xi32>, %n: index, %use: i1) {{ {CONSTANTS}
+      %v = memref.subview %a[0] [%n] [1] : memref<?xi32> to {view}
+      %w = memref.cast %v : {view} to memref<4xi32>
+      %size = memref.dim %w, %0 : memref<4xi32>
+      %again = memref.subview %a[0] [%size] [1] : memref<?xi32> to {view}
+      scf.if %use {{ %x = memref.load %again[%0] : {view} }}
+      return }}""").f
+    for size, culprit in (99, "subview"), (3, "cast"):
+        assert f(grid().ravel(), size, False) is None
+        with pytest.raises(
+            UndefinedBehaviour, match=rf"(?s)memref\.load.*note: 'memref\.{culprit}"
+        ):
+            f(grid().ravel(), size, True)
+
+
 def test_a_branch_merges_a_scalar_and_a_fresh_or_given_buffer():
     f = compiled(f"""func.func @f(%c: i1, %given: {GRID}, %x: i32) -> (i32, {GRID}) {{ {CONSTANTS}
       %y, %m = scf.if %c -> (i32, {GRID}) {{
@@ -217,7 +234,7 @@ FREE = "memref.dealloc %m : memref<4xi8>"
     ],
 )
 def test_a_bad_access_is_undefined(body, problem):
-    with pytest.raises(UndefinedBehaviour, match=f"in.mlir:6:.*{problem}"):
+    with pytest.raises(UndefinedBehaviour, match=f"(?s)in.mlir:6:.*{problem}"):
         with_memory(body)(1, -1)
 
 

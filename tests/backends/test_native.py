@@ -38,13 +38,14 @@ def add(batch, text, inputs, outputs):
 
 
 def differences(batch, slack=0):
-    """Any NaN will do for another."""
+    """Any NaN will do for another, and some processors flush a subnormal bf16 to zero."""
     compared = batch.compare()
-    assert len(compared) > 1000
+    assert len(compared) > 100
     return [
         (op, row, ours, theirs)
         for op, row, type_, ours, theirs in compared
         if abs(ours - theirs) > slack
+        and not (type_ == "bf16" and ours & ~0x7F == theirs and not theirs & 0x7FFF)
         and not (is_float(type_) and all(math.isnan(as_double(x, type_)) for x in (ours, theirs)))
     ][:20]
 
@@ -128,12 +129,9 @@ def test_transcendental_ops_are_within_the_error_of_the_c_library():
 
 
 def test_ops_that_the_c_library_lacks():
-    batch = Batch("--math-expand-ops=ops=clampf")
+    batch = Batch()
     for t in "f32", "f64":
         add(batch, f"math.sincos %x0 : {t}", [t], [t, t])
-        # The target chooses among zeros and NaNs.
-        rows = list(product([x for x in edges(t) if abs(as_double(x, t)) > 0], repeat=3))
-        batch.add(f"math.clampf %x0 to [%x1, %x2] : {t}", [t] * 3, [t], rows[::3])
         rows = product(edges(t), [0, 1, 2, 3, -1, -2])
         batch.add(f"math.fpowi %x0, %x1 : {t}, i32", [t, "i32"], [t], rows)
     assert not differences(batch, slack=2)

@@ -225,6 +225,13 @@ def test_the_classes_of_floats():
         assert list(filter(op(f"math.{name} %a : f16", "f16", "i1"), values)) == members
 
 
+def test_clampf_is_numpys_clip():
+    """MLIR's own expansion swaps the bounds, so it cannot judge."""
+    clamp = op("math.clampf %a to [%b, %c] : f32", "f32 f32 f32", "f32")
+    values = [-math.inf, -2, 0.5, 3, 4, math.nan]
+    np.testing.assert_array_equal([clamp(x, -2, 3) for x in values], np.clip(values, -2, 3))
+
+
 def test_the_scaling_casts_use_a_power_of_two():
     widen = op("arith.scaling_extf %a, %b : f4E2M1FN, f32 to f32", "f4E2M1FN f32", "f32")
     narrow = op("arith.scaling_truncf %a, %b : f32, f32 to f4E2M1FN", "f32 f32", "f4E2M1FN")
