@@ -64,7 +64,6 @@ def expected(case):
 def run_natively(text, result="i32"):
     """What mlir-runner prints for `@main`, with no optimisation of MLIR's on the way."""
     lowering = "arith-expand convert-scf-to-cf convert-to-llvm reconcile-unrealized-casts"
-    lowering += " llvm-legalize-for-export"  # or two edges to one block crash the runner
     lowered = mlir_opt(text, *(f"--{name}" for name in lowering.split()))
     command = [tool("mlir-runner"), "-e", "main", f"--entry-point-result={result}"]
     done = subprocess.run(
