@@ -12,6 +12,7 @@ from ..attributes import (
     Attribute,
     DenseElementsAttr,
     DictionaryAttr,
+    ElementsAttr,
     FloatAttr,
     IntegerAttr,
     Location,
@@ -93,6 +94,8 @@ class Printer:
                 return quote(value)
             case DenseElementsAttr(body=body):
                 return f"dense<{body}>"
+            case ElementsAttr(kind, body):
+                return f"{kind}<{body}>"
         return self._aliases.spell(attribute)
 
     def dictionary(self, mapping: Mapping[str, object]) -> str:

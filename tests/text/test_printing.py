@@ -98,3 +98,10 @@ def test_a_fast_path_changes_nothing(monkeypatch, fast_path, generic):
     monkeypatch.setattr(*fast_path, lambda *_: None)
     assert [outcome(text, generic) for text in texts] == fast
     assert 0 < sum("error:" in each for each in fast) < len(fast)
+
+
+@pytest.mark.parametrize("value", ["dense<1>", "dense_resource<weights>", "sparse<[[1]], [7]>"])
+def test_elements_whose_type_is_implied_read_back(value):
+    text = to_text(parse(f"memref.global @g : memref<4xi32> = {value}"))
+    assert "tensor" not in text
+    assert to_text(parse(text)) == text
