@@ -16,6 +16,7 @@ def add_to(commands: Any) -> None:
     parser = commands.add_parser(
         "run",
         help="run a function of an MLIR file",
+        usage="%(prog)s FILE [options] [ARG ...]",
         description="Call a function, and print its results, one a line.",
         allow_abbrev=False,
     )
