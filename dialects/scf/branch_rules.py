@@ -96,12 +96,6 @@ def negated_if(op: Op) -> Op | None:
 
 
 @simplifies(if_)
-def condition_in_arms(op: Op) -> Op | None:
-    """if c { a } else { b }: c => true in a, and false in b"""
-    return assume(op, op.condition, op.then.entry, op.otherwise.entry)
-
-
-@simplifies(if_)
 def nested_ifs(op: Op) -> Op | None:
     """if c { if d { a } } => if (c and d) { a }, if both give the same when they fail
 
@@ -161,6 +155,13 @@ def adjacent_ifs(op: Op) -> Op | None:
     surgery.keep_results([*op.results, *second.results])
     surgery.erase(second)
     return surgery.finish()
+
+
+# Last, as it may look through whole arms, which grow while a run of ifs is being joined.
+@simplifies(if_)
+def condition_in_arms(op: Op) -> Op | None:
+    """if c { a } else { b }: c => true in a, and false in b"""
+    return assume(op, op.condition, op.then.entry, op.otherwise.entry)
 
 
 def _yields(op: Op) -> list[Op]:
