@@ -28,8 +28,8 @@ from ...ir.kit import (
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
 from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, Checked, demand, demand_parent, type_of
-from ..shaping.mixed import Index, Sizes, shape_from, sized
-from .layouts import reshaped
+from ..shaping.mixed import Index, Sizes, demand_sizes, shape_from, sized
+from .layouts import is_identity, reshaped
 from .properties import ALIGNMENT, touching
 
 
@@ -62,10 +62,7 @@ class Allocation(
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        demand(
-            len(op.dynamic_sizes) == op.type.shape.count(None),
-            "dimension operand count does not equal memref dynamic dimension count",
-        )
+        demand_sizes(op)
         wanted = _symbol_count(op.type)
         demand(
             wanted in (None, len(op.symbols)),
@@ -131,7 +128,7 @@ class realloc(
     def _check(cls, op: Any) -> None:
         source, type_ = op.source.type, op.type
         for role, each in ("source", source), ("result", type_):
-            demand(each.layout is None, f"unsupported layout for {role} memref type '{each}'")
+            demand(is_identity(each), f"unsupported layout for {role} memref type '{each}'")
         both = f"source memref type '{source}' and result memref type '{type_}'"
         same_space = source.memory_space is type_.memory_space
         demand(same_space, f"different memory spaces specified for {both}")

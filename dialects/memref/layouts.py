@@ -15,6 +15,11 @@ def strided(type_: MemRefType) -> StridedLayoutAttr | None:
     return type_.layout if isinstance(type_.layout, StridedLayoutAttr) else None
 
 
+def is_identity(type_: MemRefType) -> bool:
+    """MLIR takes these strides for no layout at all, since their affine map is the identity."""
+    return type_.layout in (None, StridedLayoutAttr([]), StridedLayoutAttr([1]))
+
+
 def strides_of(type_: MemRefType) -> StridedLayoutAttr:
     """`strided`, for working out a type that nobody has given."""
     found = strided(type_) if isinstance(type_, MemRefType) else None

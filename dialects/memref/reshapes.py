@@ -13,7 +13,7 @@ from ...ir.text import Parser, Printer
 from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, Checked, demand, shape_of, type_of
 from ..shaping.mixed import Index, Statics, product, shape_from
 from ..shaping.reshapes import Collapse, Expand, Groups, check_reshape, collapsed, require_groups
-from .layouts import reshaped, strided, strides_of
+from .layouts import is_identity, reshaped, strided, strides_of
 from .properties import touching
 
 
@@ -28,7 +28,7 @@ class collapse_shape(Collapse, name="memref.collapse_shape", traits=touching()):
         """The result's type, for a source of this type."""
         shape = source.shape or ()
         sizes, layout = collapsed(shape, groups), strides_of(source)
-        if source.layout is None:
+        if is_identity(source):
             return reshaped(source, sizes)
         strides = [_joined_stride(shape, layout, group) for group in groups]
         return reshaped(source, sizes, StridedLayoutAttr(strides, layout.offset))
@@ -40,7 +40,7 @@ class collapse_shape(Collapse, name="memref.collapse_shape", traits=touching()):
         if (layout := strided(source)) is None:
             return
         demand(
-            source.layout is None or all(_contiguous(source.shape, layout, g) for g in op.groups),
+            is_identity(source) or all(_contiguous(source.shape, layout, g) for g in op.groups),
             "invalid source layout map or collapsing non-contiguous dims",
         )
         wanted = cls.infer_type(source, op.groups)
@@ -51,7 +51,7 @@ class collapse_shape(Collapse, name="memref.collapse_shape", traits=touching()):
         """Dimensions that are not contiguous cannot be joined, and dynamic strides hide that."""
         source, layout = op.source.type, strided(op.source.type)
         static = layout is not None and None not in layout.strides and source.size is not None
-        return source.layout is not None and not static
+        return not is_identity(source) and not static
 
 
 def _joined_stride(shape: Statics, layout: StridedLayoutAttr, group: Sequence[int]) -> int | None:
@@ -95,7 +95,7 @@ class expand_shape(Expand, name="memref.expand_shape"):
 def _expanded(source: MemRefType, groups: Groups, shape: Statics) -> MemRefType:
     require_groups(groups, len(shape))
     layout = strides_of(source)
-    if source.layout is None:
+    if is_identity(source):
         return reshaped(source, shape)
     strides: list[int | None] = [1] * len(shape)
     for group, stride in zip(groups, layout.strides):
@@ -122,7 +122,7 @@ class reshape(
     @classmethod
     def _check(cls, op: Any) -> None:
         for role, each in ("source", op.source.type), ("result", op.type):
-            demand(each.layout is None, f"{role} memref type should have identity affine map")
+            demand(is_identity(each), f"{role} memref type should have identity affine map")
         check_reshape(op, "memref")
 
 

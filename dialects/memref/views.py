@@ -1,5 +1,6 @@
 """Other ways to look at the same memory."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
@@ -10,11 +11,12 @@ from ...ir.kit import INDEX, PURE, Folded, memref_of, operand, operands, result
 from ...ir.kit.constraints import exactly
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
-from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, Checked, demand, shape_of, type_of
+from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, Checked, demand, type_of
 from ..shaping.mixed import (
     Index,
     Sizes,
     as_value,
+    demand_sizes,
     product,
     shape_from,
     sized,
@@ -33,7 +35,7 @@ from ..shaping.slices import (
     kept,
     without,
 )
-from .layouts import reshaped, strided, strides_of
+from .layouts import is_identity, reshaped, strided, strides_of
 from .properties import touching
 
 
@@ -104,7 +106,8 @@ class subview(
             "expected result rank to be smaller or equal to the source rank",
         )
         demand(
-            kept(op.static_sizes, found.shape) is not None, f"{wanted} (mismatch of result sizes)"
+            kept(op.static_sizes, found.shape) is not None,
+            f"{wanted} (mismatch of result sizes), but got '{found}'",
         )
         demand(
             source.element is found.element,
@@ -113,7 +116,7 @@ class subview(
         if has_strides and (layout := strided(found)):
             expected = strides_of(full)
             fits = layout.offset == expected.offset and _thinned(op, expected, layout)
-            demand(fits, f"{wanted} (mismatch of result layout)")
+            demand(fits, f"{wanted} (mismatch of result layout), but got '{found}'")
         check_bounds(op, op.source)
 
     @classmethod
@@ -123,12 +126,19 @@ class subview(
 
 
 def _thinned(op: Any, full: StridedLayoutAttr, found: StridedLayoutAttr) -> bool:
-    """Whether dropping dimensions of size 1 can leave these strides."""
-    reachable = {0}  # how many of them the dimensions so far can account for
+    """Whether dropping dimensions of size 1 leaves these strides.
+
+    Of several with one stride, MLIR takes the first ones for dropped, and allows no other choice.
+    """
+    spare = Counter(full.strides) - Counter(found.strides)
+    all_go = op.static_sizes.count(1) + found.rank == full.rank
+    left = []
     for size, stride in zip(op.static_sizes, full.strides):
-        longer = {n + 1 for n in reachable if found.strides[n : n + 1] == (stride,)}
-        reachable = longer | reachable if size == 1 else longer
-    return found.rank in reachable
+        if size == 1 and (all_go or spare[stride] > 0):
+            spare[stride] -= 1
+        else:
+            left.append(stride)
+    return tuple(left) == found.strides
 
 
 class reinterpret_cast(
@@ -225,12 +235,9 @@ class view(
     @classmethod
     def _check(cls, op: Any) -> None:
         for role, each in ("base", op.source.type), ("result", op.type):
-            demand(each.layout is None, f"unsupported map for {role} memref type '{each}'")
+            demand(is_identity(each), f"unsupported map for {role} memref type '{each}'")
         _same_space(op.source.type, op.type, "base memref", "view")
-        demand(
-            len(op.dynamic_sizes) == shape_of(op).count(None),
-            f"incorrect number of size operands for type '{op.type}'",
-        )
+        demand_sizes(op)
 
     @classmethod
     def _size(cls, op: Op, dimension: int) -> Any:

@@ -104,6 +104,11 @@ class Sizes(Mixed):
         return found
 
 
+def demand_sizes(op: Any) -> None:
+    count, wanted = len(op.dynamic_sizes), op.type.shape.count(None)
+    demand(count == wanted, f"incorrect number of dynamic sizes, has {count}, expected {wanted}")
+
+
 def sized(
     name: str, sort: Callable[..., Any], type_: Type | str | Sequence[Index], rest: Any
 ) -> tuple[ShapedType, Sequence[Operand]]:

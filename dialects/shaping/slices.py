@@ -1,6 +1,7 @@
 """Offsets, sizes and strides, which pick a box out of a tensor or a memref."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from ...ir.errors import IRError
@@ -79,6 +80,13 @@ def dropped(op: Any, part: Any) -> list[int]:
 
 
 def check_lists(op: Any, rank: int, offsets: int | None = None) -> None:
+    counts = {name: len(getattr(op, f"static_{name}")) for name in ("offsets", "sizes", "strides")}
+    for first, second in list(pairwise(counts))[offsets is not None :]:
+        demand(
+            counts[first] == counts[second],
+            f"expected mixed {first} rank to match mixed {second} rank ({counts[first]} vs "
+            f"{counts[second]}) so the rank of the result type is well-formed.",
+        )
     demand_list(op, "offsets", rank if offsets is None else offsets, "offset")
     demand_list(op, "sizes", rank, "size")
     demand_list(op, "strides", rank, "stride")

@@ -29,9 +29,9 @@ from ...ir.kit import type_of as operand_type
 from ...ir.kit.relations import Inference, Relation
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
-from ..shaping.checks import TENSOR, Checked, demand, demand_parent, shape_of, type_of
+from ..shaping.checks import TENSOR, Checked, demand, demand_parent, type_of
 from ..shaping.constants import dense
-from ..shaping.mixed import Index, Sizes, dynamics, shape_from, sized
+from ..shaping.mixed import Index, Sizes, demand_sizes, dynamics, shape_from, sized
 
 
 class yield_(
@@ -58,10 +58,7 @@ class Sized(Checked, traits=PARTIAL):
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        count, wanted = len(op.dynamic_sizes), shape_of(op).count(None)
-        demand(
-            count == wanted, f"incorrect number of dynamic sizes, has {count}, expected {wanted}"
-        )
+        demand_sizes(op)
 
     @classmethod
     def _size(cls, op: Op, dimension: int) -> Any:
@@ -156,13 +153,6 @@ class generate(
     ) -> None:
         type_, sizes = sized(self.op_name, TensorType, shape, rest)
         self._build(dynamic_sizes=sizes, body=element_body(self.op_name, body, type_), result=type_)
-
-    @classmethod
-    def _check(cls, op: Any) -> None:
-        demand(
-            len(op.dynamic_sizes) == shape_of(op).count(None),
-            "must have as many index operands as dynamic extents in the result type",
-        )
 
     @classmethod
     def verify(cls, op: Op) -> None:

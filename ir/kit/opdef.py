@@ -91,6 +91,7 @@ class OpDef(Draft, metaclass=_Pattern):
     simplifications: ClassVar[tuple[Any, ...]] = ()
     """The rules that `canonicalize` tries on it, which `stratagem.drivers.simplifies` adds."""
 
+    _states_pattern: ClassVar[bool] = False
     _format: ClassVar[str | None] = None
     _relations: ClassVar[tuple[Relation, ...]] = ()
     _directives: ClassVar[Mapping[str, Directive]] = {}
@@ -135,7 +136,8 @@ class OpDef(Draft, metaclass=_Pattern):
         for name, field in cls.fields.items():
             setattr(cls, name, field)
             expose_field(name)
-        if "__match_args__" in vars(cls):
+        if "__match_args__" in vars(cls) or cls._states_pattern:
+            cls._states_pattern = True
             return
         fixed = takewhile(
             lambda field: field.arity is Arity.ONE,

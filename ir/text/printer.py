@@ -13,6 +13,7 @@ from ..attributes import (
     DenseElementsAttr,
     DictionaryAttr,
     ElementsAttr,
+    ElementsAttr,
     FloatAttr,
     IntegerAttr,
     Location,
@@ -94,6 +95,8 @@ class Printer:
                 return quote(value)
             case DenseElementsAttr(body=body):
                 return f"dense<{body}>"
+            case ElementsAttr(kind, body):
+                return f"{kind}<{body}>"
             case ElementsAttr(kind, body):
                 return f"{kind}<{body}>"
         return self._aliases.spell(attribute)
