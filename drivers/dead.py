@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from ..ir.ssa.effects import is_dead
 from ..ir.ssa.nodes import BlockNode, OpNode
@@ -56,11 +56,15 @@ def stranded(old: Program, new: Program, branches: list[int]) -> list[list[int]]
     The search goes back from their targets, and so usually looks at no more than a few blocks.
     """
     get = new.node
+    edges = [(node.parent, to) for node in map(old.node, branches) for to in node.successors]
     # A change to the branch of one block leaves that block itself within reach.
-    sources = {old.node(branch).parent for branch in branches}
-    safe = sources if len(sources) == 1 else set()
+    safe = {source for source, _ in edges}
+    if len(safe) > 1:
+        safe.clear()
+        if all(type(get(to)) is BlockNode and at in _leading_to(get, to, ()) for at, to in edges):
+            return []
     dead: dict[int, None] = {}
-    suspects = [block for branch in branches for block in old.node(branch).successors]
+    suspects = [to for _, to in edges]
     while suspects:
         block = suspects.pop()
         if block not in dead and type(get(block)) is BlockNode:
@@ -75,14 +79,22 @@ def stranded(old: Program, new: Program, branches: list[int]) -> list[list[int]]
     return list(by_region.values())
 
 
-def _cut_off(get: Get, block: int, safe: set[int], dead: dict[int, None]) -> list[int]:
+def _cut_off(get: Get, block: int, safe: set[int], dead: Container[int]) -> list[int]:
     """`block` and all that lead to it, unless the entry or a `safe` block is among them."""
-    entry, found, seen = get(get(block).parent).first, [block], {block}
-    for each in found:
+    entry, found = get(get(block).parent).first, []
+    for each in _leading_to(get, block, dead):
         if each == entry or each in safe:
             return []
+        found.append(each)
+    return found
+
+
+def _leading_to(get: Get, block: int, ignored: Container[int]) -> Iterator[int]:
+    """`block` and those from which control can come to it, nearest first."""
+    found, seen = [block], {block}
+    for each in found:
+        yield each
         for branch in sorted(get(each).users):
-            if (source := get(branch).parent) not in seen and source not in dead:
+            if (source := get(branch).parent) not in seen and source not in ignored:
                 seen.add(source)
                 found.append(source)
-    return found

@@ -35,6 +35,6 @@ def simplifies(
 @rule
 def fold(op: Op) -> Op | None:
     """op => the values or constants that its definition says it equals"""
-    known = definition(op.name)
+    known = definition(op.name) if isinstance(op, Op) else None
     folded = known.fold(op) if known else None
     return None if folded is None else op.replace(folded)

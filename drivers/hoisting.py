@@ -15,7 +15,7 @@ def hoist_invariants(op: Op) -> Op | None:
 
     if `a` is from outside the loop, and f has no effect and cannot trap: the loop may never turn.
     """
-    if not op.traits.loop:
+    if not isinstance(op, Op) or not op.traits.loop:
         return None
     loop = op
     for inner in op.children():
