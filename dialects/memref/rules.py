@@ -213,10 +213,14 @@ def refine_memref_expansion(op: Op) -> Op | None:
     return shared.refine_expansion(op, cast)
 
 
+_SCOPE_ENDS = ("func.return", "memref.alloca_scope.return")
+
+
 @simplifies(alloca_scope)
 def inline_alloca_scope(op: Op) -> Op | None:
-    """alloca_scope { body } => body, if nothing in it may allocate on the stack"""
-    inside = list(op.children())
+    """alloca_scope { body } => body, if it cannot allocate on the stack or a scope ends with it"""
+    ends_too = op.next is not None and op.next.name in _SCOPE_ENDS
+    inside = [] if ends_too else list(op.children())
     while inside:
         inner = inside.pop()
         if inner.name == alloca.op_name or inner.traits.effects is None:

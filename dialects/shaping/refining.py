@@ -8,6 +8,7 @@ from ...ir.kit import OpDef
 from ...ir.ssa.op import Op
 from ...ir.ssa.registry import definition
 from ...ir.ssa.value import Value
+from .checks import RANKED
 from .queries import Cast
 
 
@@ -43,7 +44,7 @@ def bypass_cast(op: Op, cast: type[Cast], forgetful: bool = False) -> Op | None:
         if isinstance(value, cast) and (not forgetful or uncast(value, cast) != value):
             source: Value = value.source
             proposed = [*operands[:at], source, *operands[at + 1 :]]
-            ranked = value.source.type.shape is not None
+            ranked = RANKED.accepts(source.type)
             if ranked and source != value and class_of(op)._would_take(op, proposed):
                 return op.set_operand(at, source)
     return None

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, TypeAlias
 
-from ...ir.attributes import ArrayAttr, Attribute, IntegerAttr, Type, i64
+from ...ir.attributes import ArrayAttr, Attribute, IntegerAttr, MemRefType, Type, i64
 from ...ir.errors import IRError
 from ...ir.kit import INDEX, PURE, Folded, Kind, operand, operands, prop, result
 from ...ir.ssa.drafts import Operand
@@ -60,7 +60,8 @@ def _check_groups(groups: Groups, high: Any, low: Any) -> None:
     )
     demand(_in_order(groups, len(many)), "expected reassociation maps to be valid and contiguous.")
     if not groups:
-        demand(set(many) <= {1, None}, "rank 0 can only be extended/collapsed with/from ones")
+        ones = {1} if isinstance(high.type, MemRefType) else {1, None}
+        demand(set(many) <= ones, "rank 0 memrefs can only be extended/collapsed with/from ones")
     for at, (found, wanted) in enumerate(zip(few, collapsed(many, groups))):
         size = "dynamic" if wanted is None else f"static value of {wanted}"
         demand(found == wanted, f"expected dimension {at} of collapsed type to be {size}")

@@ -25,12 +25,14 @@ def join_reshapes(op: Op, cast: type[Cast]) -> Op | None:
 def cancel_reshapes(
     op: Op, cast: type[Cast], collapse: type[Collapse], expand: type[Expand]
 ) -> Op | None:
-    """A collapse and an expansion of static shapes, in either order, in one step."""
+    """A collapse that undoes an expansion; or both, of static shapes and in either order."""
     inner: Any = op.source
     if not isinstance(inner, collapse if isinstance(op, expand) else expand):
         return None
     source, after = inner.source, shape_of(op)
     before = shape_of(source)
+    if isinstance(inner, expand) and inner.groups == op.groups:
+        return rebuilt(op, cast, lambda: cast(source, op.type))
     if None in before or None in after:
         return None
     if len(before) > len(after) and (joined := _groups(before, after)) is not None:

@@ -33,6 +33,7 @@ def test_generic_text_is_printed_as_mlir_prints_it(path):
 def without_names(text):
     text = re.sub(r"^ *%.*? = |  //.*| +$", "", text, flags=re.MULTILINE)
     text = re.sub(r"(?<=\S)  ", " ", text)  # MLIR leaves two spaces where a list is empty
+    text = re.sub(r"(?m)^#map.*\n", "", text)  # and drops an alias that only generic text uses
     return re.sub(r"%[\w.$#-]+", "%", text).strip()
 
 

@@ -25,6 +25,8 @@ UNFLAT = (
 )
 PART = "%a = tensor.extract_slice %t[%n] [2] [1] : tensor<4xf32> to tensor<2xf32>"
 PUT = "%r = tensor.insert_slice %a into %t[{}] [2] [1] : tensor<2xf32> into tensor<4xf32>"
+STACK = "%a = memref.alloca() : memref<f32>"
+SCOPE = f"memref.alloca_scope -> (f32) {{ {STACK}  %b = memref.load %a[] : memref<f32>  memref.alloca_scope.return %b : f32 }}"
 INSERTED = "%a = tensor.insert %x into %t[%c0] : tensor<4xf32>"
 
 # The ops, the type of %r, and what they become: ops in full, or None if they must stay.
@@ -99,9 +101,13 @@ CASES = {
         ["%r = arith.negf %x : f32"],
     ),
     "scope with alloca": (
-        ["%r = memref.alloca_scope -> (f32) { %a = memref.alloca() : memref<f32>  %b = memref.load %a[] : memref<f32>  memref.alloca_scope.return %b : f32 }"],
+        [f"%s = {SCOPE}", "%r = arith.negf %s : f32"], "f32", None
+    ),
+    "scope that ends its function": ([f"%r = {SCOPE}"], "f32", [STACK, "%r = memref.load %a[] : memref<f32>"]),
+    "expansion undone": (
+        ["%v = memref.cast %m : memref<4xf32> to memref<4xf32, strided<[1]>>", "%a = memref.expand_shape %v [[0, 1]] output_shape [2, 2] : memref<4xf32, strided<[1]>> into memref<2x2xf32>", "%b = memref.collapse_shape %a [[0, 1]] : memref<2x2xf32> into memref<4xf32>", "%r = memref.load %b[%n] : memref<4xf32>"],
         "f32",
-        None,
+        ["%r = memref.load %m[%n] : memref<4xf32>"],
     ),
     "payload of a NaN": (
         ["%a = arith.constant 0x7FA00001 : f32", "%z = arith.constant -0.0 : f32", "%b = tensor.from_elements %a, %z : tensor<2xf32>", "%r = tensor.expand_shape %b [[0, 1]] output_shape [1, 2] : tensor<2xf32> into tensor<1x2xf32>"],

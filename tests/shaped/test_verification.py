@@ -106,3 +106,11 @@ def test_errors_have_mlirs_wording(op):
     theirs = re.search(r"error: (?:'\S+' op )?(.*)", oracle.run_mlir_opt(text).stderr.decode())
     with pytest.raises(VerifyError, match=re.escape(theirs[1].strip())):
         verify(parse(text))
+
+
+def test_a_global_keeps_its_resource():
+    text = """
+    memref.global @g : memref<1xi32> = dense_resource<blob>
+    {-# dialect_resources: { builtin: { blob: "0x0400000001000000" } } #-}
+    """
+    assert oracle.judged(to_text(parse(text))) == oracle.judged(text)
