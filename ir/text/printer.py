@@ -13,7 +13,6 @@ from ..attributes import (
     DenseElementsAttr,
     DictionaryAttr,
     ElementsAttr,
-    ElementsAttr,
     FloatAttr,
     IntegerAttr,
     Location,
@@ -95,8 +94,6 @@ class Printer:
                 return quote(value)
             case DenseElementsAttr(body=body):
                 return f"dense<{body}>"
-            case ElementsAttr(kind, body):
-                return f"{kind}<{body}>"
             case ElementsAttr(kind, body):
                 return f"{kind}<{body}>"
         return self._aliases.spell(attribute)
