@@ -8,6 +8,7 @@ from typing import Any
 from ..ir.kit import OpDef
 from ..ir.ssa.op import Op
 from ..ir.ssa.registry import definition
+from ..ir.ssa.value import Value
 from ..strategies.rules import Rule, rule
 
 
@@ -37,4 +38,7 @@ def fold(op: Op) -> Op | None:
     """op => the values or constants that its definition says it equals"""
     known = definition(op.name) if isinstance(op, Op) else None
     folded = known.fold(op) if known else None
-    return None if folded is None else op.replace(folded)
+    # In a graph region, an op may be its own operand.
+    if folded is None or (isinstance(folded, Value) and folded.op == op):
+        return None
+    return op.replace(folded)

@@ -49,9 +49,7 @@ def layouts_agree(first: MemRefType, second: MemRefType) -> bool:
     a, b = strided(first), strided(second)
     if a is None or b is None or first.layout is second.layout:
         return True
-    sizes = zip(first.shape or (), second.shape or ())
-    stepped = [None if 1 in pair else stride for pair, stride in zip(sizes, a.strides)]
-    return agree([a.offset, *stepped], [b.offset, *b.strides])
+    return agree([a.offset, *a.strides], [b.offset, *b.strides])
 
 
 def says_all_of(known: MemRefType, claim: MemRefType) -> bool:

@@ -173,3 +173,10 @@ def test_canonicalize(name):
 def test_mlir_accepts_each_program_and_its_result():
     texts = [program(*case[:2]) for case in CASES.values()] + [*map(simplified, CASES)]
     oracle.mlir_opt("\n// -----\n".join(texts), "--split-input-file")
+
+
+def test_an_op_that_is_its_own_operand_stays():
+    module = parse(
+        '%a = tensor.cast %a : tensor<?xf32> to tensor<?xf32>  "t.use"(%a) : (tensor<?xf32>) -> ()'
+    )
+    assert to_text(canonicalize(module).root) == to_text(module)

@@ -87,6 +87,8 @@ PAD = (
         "%0 = tensor.empty() : tensor<?xf32>",
         "%0 = memref.load %m[] : memref<4xf32>",
         "%0 = memref.get_global @missing : memref<4xf32>",
+        "%0 = memref.alloc() : memref<1xf32>  "
+        "%1 = memref.cast %0 : memref<1xf32> to memref<1xf32, strided<[2]>>",
         "%0 = memref.cast %m : memref<4xf32> to memref<5xf32>",
         "%0 = memref.subview %m[3] [2] [1] : memref<4xf32> "
         "to memref<2xf32, strided<[1], offset: 3>>",
