@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 
-from ...ir import Op
+from ...ir import Op, Value
 from ...ir.attributes import FloatAttr, FloatType
 from ..runtime.elementary import FUNCTIONS
 from ..runtime.formats import ROUNDINGS
@@ -50,6 +50,8 @@ _TEMPLATES = {
     "round": "{t}.round_away({0})",
 }
 _ON_DOUBLES = {"addf": "{0} + {1}", "subf": "{0} - {1}", "mulf": "{0} * {1}", "negf": "-{0}"}
+_NEUTRAL = {"addf": "-0.0", "subf": "0.0", "mulf": "1.0", "divf": "1.0"}
+"""The right operand with which an op changes no number. As text, since the two zeros are equal."""
 
 _ARITH = """
     addi subi muli divsi divui ceildivsi ceildivui floordivsi remsi remui andi ori xori shli shrsi
@@ -98,6 +100,25 @@ def _give(w: Writer, op: Op, text: str) -> None:
                 w.give([result], f"{flag}({', '.join(w.names([result, *op.operands]))})")
 
 
+def _untouched(name: str, op: Op) -> Value | None:
+    """The float that an op plainly gives back. Computing it would quiet a signalling NaN, which
+    neither native code nor `canonicalize` does."""
+    if name == "truncf" and (wide := op.operands[0].op) and wide.name == "arith.extf":
+        (x,) = wide.operands
+        return x if x.type is op.type and str(wide.type) in ("f32", "f64") else None
+    if name not in _NEUTRAL:
+        return None
+    x, y = op.operands
+    if op.traits.commutative and _literal(y) is None:
+        x, y = y, x
+    return x if _literal(y) == _NEUTRAL[name] else None
+
+
+def _literal(value: Value) -> str | None:
+    op = value.op
+    return repr(held(op, "value").value) if op and op.name == "arith.constant" else None
+
+
 @translates("arith", _ARITH)
 @translates("math", [*_MATH.split(), *FUNCTIONS])
 def _scalar(w: Writer, op: Op) -> None:
@@ -114,7 +135,8 @@ def _scalar(w: Writer, op: Op) -> None:
         text = f"{r}.exact({text}, {_REMAINDERS[name].format(*operands, t=t)})"
     if name == "truncf" and (mode := held(op, "roundingmode")) is not None:
         text = f"{r}.convert({operands[0]}, {list(ROUNDINGS)[mode.value]!r})"
-    _give(w, op, text)
+    same = _untouched(name, op)
+    _give(w, op, text if same is None else w.name(same))
 
 
 @translates("arith", "scaling_extf scaling_truncf")

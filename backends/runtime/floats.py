@@ -29,19 +29,19 @@ class Float(Format):
 
     @strict
     def maximumf(self, a: float, b: float) -> Any:
-        return self.round(a + b) if a != a or b != b else max(a, b, key=_signed_zeros)
+        return a if a != a else b if b != b else max(a, b, key=_signed_zeros)
 
     @strict
     def minimumf(self, a: float, b: float) -> Any:
-        return self.round(a + b) if a != a or b != b else min(a, b, key=_signed_zeros)
+        return a if a != a else b if b != b else min(a, b, key=_signed_zeros)
 
     @strict
     def maxnumf(self, a: float, b: float) -> Any:
-        return b if a != a else a if b != b else self.maximumf(a, b)
+        return a if b != b else b if a != a else self.maximumf(a, b)
 
     @strict
     def minnumf(self, a: float, b: float) -> Any:
-        return b if a != a else a if b != b else self.minimumf(a, b)
+        return a if b != b else b if a != a else self.minimumf(a, b)
 
     @strict
     def clampf(self, x: float, low: float, high: float) -> Any:

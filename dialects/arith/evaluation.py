@@ -9,6 +9,7 @@ from ...ir.attributes import ShapedType
 from ...ir.kit import OpDef, element_of
 from ...ir.kit.opdef import Folded
 from ...ir.ssa.op import Op
+from ...ir.ssa.value import Value
 from .elements import Elements, elements, from_bits, is_static
 
 
@@ -32,6 +33,12 @@ Evaluator: TypeAlias = Callable[..., int | tuple[int, int] | None]
 _E = TypeVar("_E", bound=Evaluator)
 EVALUATORS: dict[str, Evaluator] = {}
 
+_LIMITED = {
+    "math.clampf",
+    *(f"arith.{name}" for name in ("shli", "shrsi", "shrui", "fptosi", "fptoui")),
+}
+"""The ops that give poison for some operands, even with no flag."""
+
 
 def evaluates(*ops: type[Elementwise]) -> Callable[[_E], _E]:
     def register(evaluator: _E) -> _E:
@@ -43,6 +50,11 @@ def evaluates(*ops: type[Elementwise]) -> Callable[[_E], _E]:
 
 class Elementwise(OpDef):
     """Any op that works on each element alone."""
+
+    @classmethod
+    def can_poison(cls, op: Op) -> bool:
+        flags = (getattr(op, name, None) for name in ("overflow", "exact", "fastmath"))
+        return cls.op_name in _LIMITED or any(flag for flag in flags if not isinstance(flag, Value))
 
     @classmethod
     def fold(cls, op: Op) -> Folded:

@@ -147,6 +147,9 @@ class switch(Branch, name="cf.switch"):
     def printable(cls, op: Op) -> bool:
         if not super().printable(op) or _flaw(op):
             return False
+        # MLIR's parser refuses a name like %0#1 among the default's arguments.
+        if any(value.op and len(value.op.results) > 1 for value in cls.edges(op)[0].arguments):
+            return False
         written = [_signed(number, 64) for number in cls.numbers(op)]
         return _case_values(written, op.flag.type) is op.case_values
 

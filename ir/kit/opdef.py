@@ -207,6 +207,11 @@ class OpDef(Draft, metaclass=_Pattern):
         return None
 
     @classmethod
+    def can_poison(cls, op: Op) -> bool:
+        """Whether a result may be poison though no operand is."""
+        return not cls.traits.constant
+
+    @classmethod
     def can_trap(cls, op: Op) -> bool:
         """`traits.may_trap` for one op: a division by the constant 2 cannot."""
         return cls.traits.may_trap

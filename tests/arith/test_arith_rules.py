@@ -215,7 +215,8 @@ PATTERNS = {
     "negate_twice": [lambda u: negf(negf(u))],
     "cancel_signs": [
         lambda fop, u, v: fop(negf(u), negf(v)),
-        lambda fop, u, v: fop(negf(u), v),
+        lambda u, v: mulf(negf(u), negf(v), "nnan"),
+        lambda u, v: mulf(negf(u), v, "nnan"),
     ],
     "extreme_of_self": [lambda fop, u: fop(u, u)],
     "extreme_with_infinity": FLOAT_CONSTANT,

@@ -1,6 +1,6 @@
 """Identities of floats.
 
-As in LLVM, arithmetic need not quiet a signalling NaN, and may give a NaN either sign.
+As in LLVM, arithmetic that changes no number lets a signalling NaN through.
 """
 
 import math
@@ -46,7 +46,9 @@ def negate_twice(op: Op) -> Equal:
 
 @equation(mulf, divf)
 def cancel_signs(op: Op) -> Equal:
-    """-x * -y => x * y and -x / -y => x / y"""
+    """-x * -y => x * y and -x / -y => x / y, with the flag `nnan`: a NaN would change its sign"""
+    if "nnan" not in op.fastmath:
+        return None
     left, right = (made_by(value, negf) for value in op.operands)
     return like(op)(*left.operands, *right.operands, op.fastmath) if left and right else None
 
