@@ -315,3 +315,28 @@ def test_events_arrive_while_a_pass_runs(s):
     dead = "\n".join(f"%x{n} = {SUM}" for n in range(5))
     with pytest.raises(StopAsyncIteration, match="5"):
         s(function(f"{dead}\nreturn %a : i32"), listeners=[Stop()])
+
+
+@pytest.mark.parametrize(
+    ("source", "rises"),
+    [
+        ("arith.addi %x, %x : i8", True),
+        ("arith.addi %x, %x overflow<nsw> : i8", False),
+        ("arith.shli %x, %x : i8", False),
+        ("func.call @f(%x) : (i8) -> i8", False),
+    ],
+)
+def test_a_branch_leaves_a_loop_unless_it_may_be_on_poison(source, rises):
+    module = parse(f"""
+      func.func @f(%x: i8) -> i8 {{
+        %y = {source}
+        %c = arith.cmpi slt, %x, %y : i8
+        %one = arith.constant 1 : i8
+        %r = scf.for %i = %one to %x step %one iter_args(%a = %x) -> i8 : i8 {{
+          %v = scf.if %c -> i8 {{ scf.yield %x : i8 }} else {{ scf.yield %one : i8 }}
+          scf.yield %v : i8
+        }}
+        return %r : i8
+      }}""")
+    (branch,) = (op for op in loop_invariant_code_motion(module).walk() if op.name == "scf.if")
+    assert (branch.parent.name == "func.func") == rises
