@@ -7,7 +7,7 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
-from . import opt, run
+from . import listing, opt, run
 from .problems import UsageError, report
 
 
@@ -19,6 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     opt.add_to(commands)
     run.add_to(commands)
+    listing.add_to(commands)
     options = parser.parse_args(argv)
     try:
         return int(options.run(options))

@@ -18,7 +18,7 @@ def read_strategy(text: str, names: Names) -> Strategy:
         return as_strategy(_value(ast.parse(text.strip(), mode="eval").body, names, {}))
     except SyntaxError as error:
         raise UsageError(f"in the strategy '{text}', column {error.offset}: {error.msg}") from None
-    except (TypeError, ValueError, UsageError) as error:
+    except (LookupError, TypeError, ValueError, UsageError) as error:
         raise UsageError(f"in the strategy '{text}': {error}") from None
     except (RecursionError, MemoryError):
         raise UsageError("the strategy is nested too deeply") from None

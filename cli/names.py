@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
@@ -12,15 +12,22 @@ from typing import Any
 
 from .. import drivers, strategies
 from ..ir.ssa.registry import installed_dialects
-from ..strategies import Group, Strategy
+from ..strategies import Group, Rule, Strategy, register
+from ..strategies.groups import group_names, names_in, unknown
 from .problems import UsageError, cannot
 
 
 class Names:
     """Only strategies, lists of them and functions that make them are ever reachable."""
 
-    def __init__(self) -> None:
+    def __init__(self, paths: Iterable[str] = (), disabled: Iterable[str] = ()) -> None:
+        """The groups that are looked up lack the `disabled` rules."""
         self.known = {**_offered(vars(strategies)), **_offered(vars(drivers))}
+        self.disabled = dict.fromkeys(disabled, False)
+        """For each, whether it has been found."""
+        self.offered: list[str] = []
+        for path in paths:
+            self.load(path)
 
     def load(self, path: str) -> None:
         """Run a Python file as a module, and take its names."""
@@ -35,11 +42,33 @@ class Names:
         vars(module).update(__file__=path, __stratagem_loaded__=True)
         sys.path.append(str(Path(path).resolve().parent))  # so that it can import its neighbours
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-        self.known |= _offered(vars(module), home=name)
+        self.known |= (found := _offered(vars(module), home=name))
+        for group in found.values():
+            if isinstance(group, Group):
+                register(group)
 
     def __getitem__(self, name: str) -> Any:
+        found = self._find(name)
+        if self.disabled and isinstance(found, Rule | list | tuple):
+            found = Group(name, found)
+        if self.disabled and isinstance(found, Group):
+            self.offered += (inside := names_in(found.members))
+            gone = [each for each in self.disabled if each in inside]
+            self.disabled.update(dict.fromkeys(gone, True))
+            return found.without(*gone)
+        return found
+
+    def check_disabled(self) -> None:
+        """Call it once every name has been looked up."""
+        for name, is_found in self.disabled.items():
+            if not is_found:
+                raise UsageError(unknown("rule in the groups given", name, self.offered))
+
+    def _find(self, name: str) -> Any:
         if name in self.known:
             return self.known[name]
+        if "." not in name and name in group_names():
+            return Group.named(name)
         dialect = name.partition(".")[0]
         found = dict(self._of(dialect)) if dialect in installed_dialects() else {}
         if name not in found:
@@ -51,7 +80,8 @@ class Names:
         return found[name]
 
     def everything(self) -> dict[str, Any]:
-        return dict(entry for d in installed_dialects() for entry in self._of(d)) | self.known
+        found = dict(entry for d in installed_dialects() for entry in self._of(d))
+        return found | {name: Group.named(name) for name in group_names()} | self.known
 
     def _of(self, dialect: str) -> Iterator[tuple[str, Any]]:
         module = import_module(installed_dialects()[dialect])

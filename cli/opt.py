@@ -51,6 +51,14 @@ def add_to(commands: Any) -> None:
         metavar="FILE.py",
         help="run a file of rules, groups or dialects, and use its names",
     )
+    add(
+        "--disable-patterns",
+        dest="disabled",
+        action="append",
+        default=[],
+        metavar="RULE,...",
+        help="leave these rules out of the groups that the steps name",
+    )
     add("--trace", action="store_true", help="write each edit to standard error")
     add("--max-steps", type=int, metavar="N", help="allow exactly so many rewrites in each step")
     add("--verify-each", action="store_true", help="verify after every step, not only the last")
@@ -88,10 +96,9 @@ def add_to(commands: Any) -> None:
 def run(options: Namespace) -> int:
     if options.max_steps is not None and options.max_steps < 0:
         raise UsageError("--max-steps must not be negative")
-    names = Names()
-    for path in options.load:
-        names.load(path)
+    names = Names(options.load, (n.strip() for text in options.disabled for n in text.split(",")))
     steps = [read(names) for read in options.steps]
+    names.check_disabled()
     source = decode(*files.read(options.file))
     outputs, failures = [], 0
     for chunk in chunks.split(source) if options.split_input_file else [source]:

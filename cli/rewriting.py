@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ..ir import Op, ParseError, VerifyError, parse, to_text, verify
 from ..ir.attributes.source import Source
-from ..listeners import Trace
+from ..listeners import DialectCheck, Listener, Trace
 from ..strategies import Strategy
 from . import expectations
 from .problems import StepFailed
@@ -33,7 +33,8 @@ def process(source: Source, steps: Sequence[Strategy], options: Namespace) -> st
 
 def _rewrite(module: Op, steps: Sequence[Strategy], options: Namespace) -> Op:
     verify(module)
-    listeners = [Trace(sys.stderr, keep=False)] if options.trace else []
+    listeners: list[Listener] = [Trace(sys.stderr, keep=False)] if options.trace else []
+    listeners += [DialectCheck()] if options.verify_each else []
     for number, step in enumerate(steps, 1):
         result = step(module, listeners=listeners, max_steps=options.max_steps)
         if not result:

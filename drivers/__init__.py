@@ -1,6 +1,6 @@
 """Strategies that drive rules over a whole program, and those that know of SSA."""
 
-from .canonical import canonicalize
+from .canonical import canonicalize, canonicalizer
 from .common import cse
 from .dataflow import cone, enclosing, producer, users
 from .dead import dce
@@ -8,15 +8,18 @@ from .folding import fold, simplifies
 from .greedy import greedy
 from .hoisting import loop_invariant_code_motion
 from .one_shot import one_shot
+from .propagation import keeping
 
 __all__ = [
     "canonicalize",
+    "canonicalizer",
     "cone",
     "cse",
     "dce",
     "enclosing",
     "fold",
     "greedy",
+    "keeping",
     "loop_invariant_code_motion",
     "one_shot",
     "producer",

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from ..ir.handle import Handle, Key
 from ..ir.kit import OpDef
 from ..ir.ssa.op import Op
-from ..ir.ssa.registry import definition
-from ..strategies.basic import progress, repeat, seq
-from ..strategies.budget import Budget
-from ..strategies.core import Result, Steps, Strategy, constant
+from ..ir.ssa.registry import all_op_names, definition
+from ..strategies.basic import progress, repeat
+from ..strategies.budget import Budget, checked
+from ..strategies.core import Steps, Strategy, combinator, constant
+from ..strategies.groups import unknown
 from ..strategies.rules import Rule, rule
 from .common import merge_common
-from .draining import Policy, drain
+from .draining import Allowance, Policy, drain
 from .folding import fold
 
 
@@ -25,24 +28,53 @@ def constant_to_right(op: Op) -> Op | None:
     return None
 
 
-class _Simplifications(dict[Key, tuple[Rule, ...]]):
+def rules_for(name: str) -> tuple[Rule, ...]:
+    """What `canonicalize` tries on an op of this name, in order."""
+    if (known := definition(name)) is None:
+        return ()
+    folds = known.fold.__func__ is not OpDef.fold.__func__  # type: ignore[attr-defined]
+    own: tuple[Rule, ...] = known.simplifications
+    return (constant_to_right,) * known.traits.commutative + (fold,) * folds + own
+
+
+def rule_names() -> set[str]:
+    """The names of the rules that `canonicalize` has for any op of any dialect."""
+    return {rule.name for name in all_op_names() for rule in rules_for(name)}
+
+
+class _Index(dict[Key, tuple[Rule, ...]]):
+    def __init__(self, without: tuple[str, ...]) -> None:
+        self.without = without
+
     def __missing__(self, name: Key) -> tuple[Rule, ...]:
-        rules: tuple[Rule, ...] = ()
-        if known := definition(str(name)):
-            folds = known.fold.__func__ is not OpDef.fold.__func__  # type: ignore[attr-defined]
-            rules = (constant_to_right,) * known.traits.commutative + (fold,) * folds
-            rules += known.simplifications
-        self[name] = rules
+        rules = self[name] = tuple(r for r in rules_for(str(name)) if r.name not in self.without)
         return rules
 
 
-def _apply(here: Handle, budget: Budget) -> Result | Steps:
-    if not isinstance(here, Op):
-        return here
-    return drain(here, _Simplifications(), Policy(dce=True, merge_constants=True), budget)
+@combinator
+def canonicalizer(
+    *, top_down: bool = False, without: Iterable[str] = (), max_rewrites: int | None = None
+) -> Strategy:
+    """`canonicalize` with parents first, or `without` some rules, or stopping early."""
+    without = (without,) if isinstance(without, str) else tuple(without)
+    for name in without:
+        if name not in (known := rule_names()):
+            raise LookupError(unknown("simplification", name, known))
+    if max_rewrites is not None:
+        checked(max_rewrites, "max_rewrites")
+    policy = Policy(post_order=not top_down, dce=True, merge_constants=True)
 
+    def apply(here: Handle, budget: Budget) -> Steps:
+        if not isinstance(here, Op):
+            return here
+        index, allowance = _Index(without), Allowance(here, True, max_rewrites)
+        simplify = Strategy(
+            lambda op, budget: drain(op, index, policy, allowance, budget),  # type: ignore[arg-type]
+            sure=True,
+        )
+        return (yield simplify >> repeat(progress(merge_common) >> progress(simplify)), here)
 
-_simplify = Strategy(_apply, sure=True)
+    return Strategy(apply, sure=True)
 
 
 @constant
@@ -52,4 +84,4 @@ def canonicalize() -> Strategy:
     Common subexpressions are merged only where that lets it go further, as in `a + b - (a + b)`.
     So `canonicalize >> cse` leaves nothing for a second run.
     """
-    return seq(_simplify, repeat(progress(merge_common) >> progress(_simplify)))
+    return canonicalizer()

@@ -3,22 +3,57 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
+from ..ir.events import Listener
 from ..ir.failure import Failure
 from ..ir.handle import Handle
-from ..strategies.basic import choice, progress
+from ..ir.ssa.registry import load_dialect
+from ..strategies.basic import choice, limited, observe, progress
 from ..strategies.budget import Budget
 from ..strategies.core import Result, Strategy, StrategyLike, as_strategy
+from ..strategies.groups import Group, by_benefit, produced_by
 from ..strategies.rules import Rule, RuleIndex
+from .propagation import Keep, keeping
 
-Rules: TypeAlias = "StrategyLike | Iterable[Rules]"
-"""A rule or any other strategy, or a list of them, which may nest."""
+Rules: TypeAlias = "StrategyLike | str | Iterable[Rules]"
+"""A rule or any other strategy, a registered group's name, or a list of them, which may nest."""
+
+
+Order: TypeAlias = Literal["bottom_up", "top_down"]
+
+
+def is_post_order(order: Order) -> bool:
+    if order not in ("bottom_up", "top_down"):
+        raise ValueError(f"order must be 'bottom_up' or 'top_down', not {order!r}")
+    return order == "bottom_up"
 
 
 def flatten(rules: Rules) -> list[Strategy]:
-    if isinstance(rules, Iterable) and not isinstance(rules, str):
-        return [found for each in rules for found in flatten(each)]
+    """The strategies, by falling benefit. The dialects that they produce are loaded."""
+    found = by_benefit(_listed(rules))
+    for dialect in sorted(produced_by(found)):
+        load_dialect(dialect)
+    return found
+
+
+def finished(
+    driver: Strategy,
+    *,
+    listeners: Iterable[Listener] = (),
+    keep: Keep | None = None,
+    max_steps: int | None = None,
+) -> Strategy:
+    """A driver with the options that all drivers share."""
+    driver = limited(driver if keep is None else keeping(keep, driver), max_steps)
+    return observe(driver, *listeners) if listeners else driver
+
+
+def _listed(rules: Rules) -> list[Strategy]:
+    if isinstance(rules, str):
+        return list(Group.named(rules))
+    if isinstance(rules, Iterable):
+        return [found for each in rules for found in _listed(each)]
     strategy = as_strategy(rules)
     return [strategy] if strategy._rules is None else list(strategy._rules)
 

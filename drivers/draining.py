@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
 from typing import Any
 
 from attrs import frozen
 
-from ..ir.handle import Key
+from ..ir.handle import Handle, Key
 from ..ir.ssa.editor import Editor
 from ..ir.ssa.effects import is_dead
 from ..ir.ssa.nodes import OpNode
@@ -17,7 +18,6 @@ from ..ir.ssa.version import Program
 from ..strategies.basic import identity
 from ..strategies.budget import Budget, Laps
 from ..strategies.core import Steps, Strategy
-from ..strategies.rules import Rule
 from .batch import batched
 from .constants import merge_constants
 from .dead import erase_unreachable, stranded
@@ -28,14 +28,28 @@ _prune = batched(
 )
 
 
-@frozen(kw_only=True)
+class Allowance:
+    """What one run of a driver may still do."""
+
+    def __init__(self, start: Handle, revisit: bool, rewrites: int | None) -> None:
+        self.rewrites = sys.maxsize if rewrites is None else rewrites
+        self.slots = sys.maxsize if revisit else start._size(0)
+        """Ops from this slot on are not offered to the rules."""
+
+
+@frozen
 class Policy:
+    post_order: bool
     dce: bool
     merge_constants: bool
 
 
 def drain(
-    start: Op, index: Mapping[Key, tuple[Strategy, ...]], policy: Policy, budget: Budget
+    start: Op,
+    index: Mapping[Key, tuple[Strategy, ...]],
+    policy: Policy,
+    allowance: Allowance,
+    budget: Budget,
 ) -> Steps:
     """Apply the first strategy that `index` has for each op and that makes an edit, to the end.
 
@@ -43,13 +57,13 @@ def drain(
     a whole round without an edit shows that the fixed point has been reached.
     """
     laps, audience, dce = Laps(budget), start._version.audience, policy.dce
-    is_heard = audience is not None and audience.call.is_heard
+    is_heard, slots = audience is not None and audience.call.is_heard, allowance.slots
     latest: Any = (yield _prune, start) if dce else start
     while not (scope := start._revisit(latest)).is_vacant:
         if policy.merge_constants:
             latest = yield merge_constants, scope
             scope = latest
-        version, work = scope._version, Worklist(scope)
+        version, work = scope._version, Worklist(scope, policy.post_order)
         for slot in work:
             op = Op(version, slot)
             node = op._node
@@ -60,16 +74,19 @@ def drain(
                 editor = Editor(version, slot, "dce")  # it always ends, so it counts to no limit
                 editor.erase(slot)
                 result = Op(editor.commit(), slot)
-            else:
+            elif slot < slots and allowance.rewrites:
                 for each in index[node.head.name]:
-                    is_plain = type(each) is Rule
+                    is_plain = each._rules is not None
                     result = each._attempt(op, budget) if is_plain else (yield each, op)  # type: ignore[attr-defined]
                     if result and result._version.step is not version.step:
                         break
                 else:
                     continue
+                allowance.rewrites -= 1
                 if budget.wary:
                     laps.add(result)
+            else:
+                continue
             old, version, latest = version, result._version, result
             if (branches := work.add_neighbours(old, version)) and dce:
                 # At once: in a block that never runs, an op may come to use its own result.

@@ -9,27 +9,38 @@ from ..ir.handle import Handle
 from ..ir.ssa.nodes import OpNode
 from ..ir.ssa.op import Op
 from ..ir.ssa.traverse import is_inside, nested_ops
-from ..strategies.basic import observe
 from ..strategies.budget import Budget
 from ..strategies.core import Admitted, Steps, Strategy, combinator
-from ..strategies.everywhere import try_all
-from .choosing import Rules, first_edit
+from ..strategies.everywhere import alltd, try_all
+from .choosing import Order, Rules, finished, first_edit, is_post_order
+from .propagation import Keep
+from .scopes import Scope, within
 
 
 @combinator
-def one_shot(rules: Rules, *, listeners: Iterable[Listener] = ()) -> Strategy:
-    """Offer each place that exists now to the rules once, children first, and never what they make.
+def one_shot(
+    rules: Rules,
+    *,
+    order: Order = "bottom_up",
+    scope: Scope | None = None,
+    keep: Keep | None = None,
+    listeners: Iterable[Listener] = (),
+) -> Strategy:
+    """Offer each place that exists now to the rules once, and never what they make.
 
-    At each, the first rule that makes an edit wins. It succeeds even if none ever does.
+    At each, the first rule that makes an edit wins. It succeeds even if none ever does. The
+    options are those of `greedy`.
     """
-    step = first_edit(rules)
-    on_trees, admitted = try_all(step), Admitted(step)
+    step, post_order = first_edit(rules), is_post_order(order)
+    on_trees, admitted = try_all(step) if post_order else alltd(step), Admitted(step)
 
     def apply(here: Handle, budget: Budget) -> Steps:
         if not isinstance(here, Op):
             return (yield on_trees, here)
         latest, is_whole = here, here.parent is None
-        for slot in () if here.is_vacant else nested_ops(here._version.node, here._slot, True):
+        for slot in (
+            () if here.is_vacant else nested_ops(here._version.node, here._slot, post_order)
+        ):
             version = latest._version
             node = version.content(slot)
             if type(node) is not OpNode or not admitted[node.head.name]:
@@ -39,4 +50,4 @@ def one_shot(rules: Rules, *, listeners: Iterable[Listener] = ()) -> Strategy:
         return here._revisit(latest)
 
     made = Strategy(apply, local=step._local, sure=True)
-    return observe(made, *listeners) if listeners else made
+    return finished(made if scope is None else within(scope, made), listeners=listeners, keep=keep)

@@ -13,15 +13,15 @@ _FEW = 8
 
 
 class Worklist:
-    """A stack of slots without duplicates. It starts with `scope` and all in it, children first."""
+    """A stack of slots without duplicates. It starts with `scope` and all in it, in order."""
 
     __slots__ = ("is_whole", "queued", "scope", "stack", "version")
 
-    def __init__(self, scope: Op) -> None:
+    def __init__(self, scope: Op, post_order: bool) -> None:
         self.version = scope._version
         self.scope = scope._slot
         self.is_whole = scope.parent is None
-        self.stack = nested_ops(self.version.node, self.scope, post_order=True)[::-1]
+        self.stack = nested_ops(self.version.node, self.scope, post_order)[::-1]
         self.queued = set(self.stack)
 
     def __iter__(self) -> Iterator[int]:

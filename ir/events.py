@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 if TYPE_CHECKING:
     from .failure import Failure
     from .handle import Handle
 
 Kind: TypeAlias = Literal["replace", "erase", "insert", "modify", "erase_block"]
+
+Finish: TypeAlias = "Callable[[Any, Any], Handle]"
+"""Given a rule's place and its result, adds the edits that go with every rewrite."""
 
 
 class Event:
@@ -64,6 +67,13 @@ class Listener:
     def on_attempt(self, rule: str, place: Handle) -> None:
         """A rule is about to be tried. This is live: the branch may yet be dropped."""
 
+    def on_success(self, rule: str, result: Handle) -> None:
+        """The rule of the last unanswered `on_attempt` applied. This too is live."""
+
+    def _vet(self, rule: Any, place: Handle, result: Handle) -> None:
+        """`on_success`, for the engine's own checks, which need the rule itself."""
+        self.on_success(rule.name, result._heard_by(None))
+
     def on_failure(self, rule: str, failure: Failure) -> None:
         """The rule of the last unanswered `on_attempt` did not apply."""
 
@@ -83,10 +93,13 @@ class Call:
 class Audience:
     """The listeners in force at some point of a call, sorted by what they want to hear."""
 
-    __slots__ = ("call", "hooks", "listeners", "watchers")
+    __slots__ = ("call", "finish", "hooks", "listeners", "watchers")
 
-    def __init__(self, call: Call, listeners: Iterable[Listener] = ()) -> None:
+    def __init__(
+        self, call: Call, listeners: Iterable[Listener] = (), finish: Finish | None = None
+    ) -> None:
         self.call = call
+        self.finish = finish
         self.listeners = tuple({id(listener): listener for listener in listeners}.values())
         kinds: tuple[Kind, ...] = ("replace", "erase", "insert", "modify", "erase_block")
         self.hooks = {
@@ -94,7 +107,7 @@ class Audience:
             for kind in kinds
             if self.listeners and (found := self._overriding(f"on_{kind}"))
         }
-        self.watchers = self._overriding("on_attempt", "on_failure")
+        self.watchers = self._overriding("on_attempt", "on_success", "on_failure", "_vet")
         call.is_heard |= bool(self.hooks)
 
     def _overriding(self, *hooks: str) -> list[Listener]:
@@ -109,7 +122,9 @@ class Audience:
 
     def joined_by(self, listeners: Iterable[Listener]) -> Audience:
         listeners = as_listeners(listeners)
-        return Audience(self.call, (*self.listeners, *listeners)) if listeners else self
+        return (
+            Audience(self.call, (*self.listeners, *listeners), self.finish) if listeners else self
+        )
 
 
 def as_listeners(listeners: Iterable[Listener]) -> tuple[Listener, ...]:

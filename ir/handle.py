@@ -12,6 +12,7 @@ from .history import NO_LABELS, Version
 
 if TYPE_CHECKING:
     from .events import Audience
+    from .ssa.value import Value
 
 Key: TypeAlias = type | str | None
 """What rules are indexed by: a node's class, an op's name, or None where there is nothing."""
@@ -80,8 +81,11 @@ class Handle:
             return Failure(f"the version given does not descend from that of {self._describe()}")
         return self._follow(later)
 
-    def with_label(self, name: str, place: Handle | None = None) -> Self:
-        """This handle, in a version where `name` labels this place, or `place`. It is no edit."""
+    def with_label(self, name: str, place: Handle | Value | None = None) -> Self:
+        """This handle, in a version where `name` labels this place, or `place`. It is no edit.
+
+        On SSA, `place` may be a value, which `labelled_value` gives back.
+        """
         place = self if place is None else place
         version = self._version
         labels = version.labels.set(name, place._in(place._version.but(NO_LABELS, None)))
@@ -93,7 +97,13 @@ class Handle:
         return self._in(version.but(version.labels.set(name, reason), version.audience))
 
     def labelled(self, name: str) -> Self | Failure:
-        """The place that `name` labels, in this version."""
+        """The place that `name` labels, in this version. For a value, the op that defines it."""
+        found = self._labelled(name)
+        if isinstance(found, Handle | Failure):
+            return found  # type: ignore[return-value]
+        return found.op or Failure(f"the label {name!r} is on an argument, which has no op")
+
+    def _labelled(self, name: str) -> Any:
         labels = self._version.labels
         if name not in labels:
             places = sorted(key for key in labels if not isinstance(labels[key], str))
@@ -101,7 +111,7 @@ class Handle:
             return Failure(f"there is no label {name!r} (labels: {known})")
         if isinstance(labels[name], str):
             return Failure(f"there is no {name!r}: {labels[name]}")
-        found: Self | Failure = labels[name].track(self)
+        found = labels[name].track(self)
         if isinstance(found, Failure):
             return Failure(f"the label {name!r} is gone: {found.reason}")
         return found
@@ -128,6 +138,11 @@ class Handle:
     def _keep(self, later: Any) -> Handle:
         """`_confine`, for the result of a strategy that ran below here and may have moved away."""
         found: Handle = later
+        return found
+
+    def _fuse_origins(self, result: Any) -> Handle:
+        """The result of a rewrite here, with whatever stands for several things saying so."""
+        found: Handle = result
         return found
 
     @abstractmethod

@@ -1,6 +1,7 @@
 """Hearing what a strategy did."""
 
 from ..ir.events import Event, Listener
+from .dialect_check import DialectCheck
 from .trace import Trace
 
-__all__ = ["Event", "Listener", "Trace"]
+__all__ = ["DialectCheck", "Event", "Listener", "Trace"]

@@ -21,7 +21,7 @@ from .budget import Diverged
 from .children import all_, child, congruence, one, some
 from .core import Strategy, combinator
 from .everywhere import all_bottomup, all_topdown, alltd, downup, somebu, sometd, try_all
-from .groups import Group
+from .groups import Group, register
 from .normal_forms import innermost, normalize
 from .places import at, label, stay
 from .recursion import fix
@@ -63,6 +63,7 @@ __all__ = [
     "observe",
     "one",
     "progress",
+    "register",
     "repeat",
     "repeat1",
     "rule",

@@ -117,7 +117,7 @@ class Laps:
                 self.budget.give_up("it keeps coming back to the same program", here, advise=False)
 
 
-def checked(max_steps: int) -> int:
+def checked(max_steps: int, name: str = "max_steps") -> int:
     if not isinstance(max_steps, int) or max_steps < 0:
-        raise ValueError(f"max_steps must be an integer, 0 or more, not {max_steps!r}")
+        raise ValueError(f"{name} must be an integer, 0 or more, not {max_steps!r}")
     return max_steps

@@ -15,7 +15,7 @@ from .rules import Rule, RuleIndex, blame
 
 def can_fuse(here: Cursor) -> bool:
     audience = here._version.audience
-    return audience is None or not audience.listeners
+    return audience is None or not (audience.listeners or audience.finish)
 
 
 def fused_innermost(

@@ -2,41 +2,159 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from typing import Any
 
 from .basic import choice
 from .core import Strategy, StrategyLike, as_strategy
 from .expression import Expression
+from .rules import Rule
+
+_registered: dict[str, Group] = {}
 
 
 class Group(Strategy):
-    """Rules under one name. As a strategy it is their `choice`; a driver takes them one by one."""
+    """Rules, and other groups, under one name. No two different rules in it may share a name.
+
+    Iterating gives each rule once, by falling benefit and then in the order given. As a strategy it
+    is their `choice`; a driver takes them one by one.
+    """
 
     name: str
     members: tuple[Strategy, ...]
+    """What it was made of, with the groups among them whole."""
+    _flat: tuple[Strategy, ...]
 
-    def __init__(self, name: str, *members: StrategyLike) -> None:
+    def __init__(self, name: str, *members: StrategyLike | Iterable[StrategyLike]) -> None:
         if not isinstance(name, str):
             raise TypeError(f"a group's first argument is its name, not {name!r}")
-        strategies = tuple(map(as_strategy, members))
-        any_of, made = choice(*strategies), Expression(Group, "Group", (name, *strategies))
-        super().__init__(
-            any_of._apply,
-            any_of.heads,
-            any_of._local,
-            any_of._sure,
-            any_of._rules,
-            any_of._level,
-            made,
-        )
-        vars(self).update(name=name, members=strategies)
+        given = tuple(_strategies(members))
+        flat = by_benefit(_unique(name, given))
+        s, made = choice(*flat), Expression(Group, "Group", (name, *given))
+        super().__init__(s._apply, s.heads, s._local, s._sure, s._rules, s._level, made)
+        vars(self).update(name=name, members=given, _flat=tuple(flat))
+
+    @staticmethod
+    def named(name: str) -> Group:
+        """The group given to `register`, or that a package offers under `stratagem.groups`."""
+        if name in _registered:
+            return _registered[name]
+        offered = _entry_points()
+        if name not in offered:
+            raise LookupError(unknown("group", name, [*_registered, *offered]))
+        found = offered[name].load()
+        if not isinstance(found, Group):
+            raise TypeError(f"the entry point '{name}' must name a Group, not {found!r}")
+        return found
+
+    @property
+    def produces(self) -> frozenset[str]:
+        """The dialects that its rules say they produce."""
+        return produced_by(self)
+
+    def without(self, *names: str) -> Group:
+        """This group less some rules or inner groups. `"tile"` stands for every `tile(...)`."""
+        known = names_in(self.members)
+        for name in names:
+            if name not in known:
+                raise LookupError(unknown(f"rule in '{self.name}'", name, known))
+        named = (each for each in _nested(self.members) if {*names} & {*_spellings(each)})
+        return self._less({title(rule) for each in named for rule in _rules(each)})
+
+    def _less(self, gone: set[str]) -> Group:
+        kept = (m._less(gone) if isinstance(m, Group) else m for m in self.members)
+        return Group(self.name, *(m for m in kept if isinstance(m, Group) or title(m) not in gone))
+
+    def __add__(self, other: StrategyLike) -> Group:
+        return Group(f"{self.name}+{title(as_strategy(other))}", self, other)
+
+    def __getitem__(self, name: str) -> Strategy:
+        found = {title(each): each for each in _nested(self.members)}
+        if name not in found:
+            raise KeyError(unknown(f"rule in '{self.name}'", name, found))
+        return found[name]
 
     def __iter__(self) -> Iterator[Strategy]:
-        return iter(self.members)
+        return iter(self._flat)
 
     def __repr__(self) -> str:
         return self.name
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Group, (self.name, *self.members)
+
+
+def register(group: Group) -> Group:
+    """Let `Group.named`, pipelines and the command find a group by its name. The latest wins."""
+    if not isinstance(group, Group):
+        raise TypeError(f"only a Group can be registered, not {group!r}")
+    _registered[group.name] = group
+    return group
+
+
+def group_names() -> list[str]:
+    return sorted({*_registered, *_entry_points()})
+
+
+def by_benefit(strategies: Iterable[Strategy]) -> list[Strategy]:
+    return sorted(strategies, key=lambda each: -each.benefit if isinstance(each, Rule) else 0)
+
+
+def produced_by(strategies: Iterable[Strategy]) -> frozenset[str]:
+    rules = (rule for each in strategies for rule in each._rules or ())
+    return frozenset(dialect for rule in rules for dialect in rule.produces or ())
+
+
+def title(strategy: Strategy) -> str:
+    return strategy.name if isinstance(strategy, Rule | Group) else str(strategy)
+
+
+def names_in(strategies: Iterable[Strategy]) -> list[str]:
+    """All that `without` would accept."""
+    return [name for each in _nested(strategies) for name in _spellings(each)]
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    near = get_close_matches(name, sorted(set(known)), 1)
+    return f"there is no {what} called '{name}'" + "".join(f": did you mean '{n}'?" for n in near)
+
+
+def _spellings(strategy: Strategy) -> list[str]:
+    full = title(strategy)
+    return [full, full.partition("(")[0]] if isinstance(strategy, Rule) else [full]
+
+
+def _rules(strategy: Strategy) -> Iterable[Strategy]:
+    return strategy if isinstance(strategy, Group) else [strategy]
+
+
+def _nested(strategies: Iterable[Strategy]) -> Iterator[Strategy]:
+    for each in strategies:
+        yield each
+        yield from _nested(each.members) if isinstance(each, Group) else ()
+
+
+def _strategies(given: Iterable[Any]) -> Iterator[Strategy]:
+    for each in given:
+        if isinstance(each, list | tuple):
+            yield from _strategies(each)
+        elif isinstance(each, Strategy) and not isinstance(each, Group) and each._rules:
+            yield from each._rules  # so that the rules of `a | b` can be switched off too
+        else:
+            yield as_strategy(each)
+
+
+def _unique(group: str, members: Iterable[Strategy]) -> Iterable[Strategy]:
+    found: dict[str, Strategy] = {}
+    for each in (rule for member in members for rule in _rules(member)):
+        first = found.setdefault(title(each), each)
+        if first != each and getattr(first, "function", 0) is not getattr(each, "function", 1):
+            raise ValueError(f"the group '{group}' has two different rules called '{title(each)}'")
+    return found.values()
+
+
+def _entry_points() -> dict[str, Any]:
+    from importlib.metadata import entry_points  # slow to import
+
+    return {entry.name: entry for entry in entry_points(group="stratagem.groups")}

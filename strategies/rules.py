@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
 from inspect import Parameter, signature
 from types import UnionType
-from typing import Any, Concatenate, ParamSpec, Protocol, get_args, overload
+from typing import Any, Concatenate, ParamSpec, Protocol, TypedDict, Unpack, get_args, overload
 
 from ..ir.errors import IRError
 from ..ir.failure import NO_MATCH, Failure
@@ -26,13 +26,27 @@ class Rule(Strategy):
 
     name: str
     function: Callable[[Any], Any]
+    benefit: int
+    """A driver or a group tries rules of a higher benefit first."""
+    produces: frozenset[str] | None
+    """The dialects of the ops that it makes, if it says."""
     _known: Admitted
 
-    def __init__(self, function: Callable[[Any], Any], heads: Heads, made: Expression) -> None:
+    def __init__(
+        self,
+        function: Callable[[Any], Any],
+        heads: Heads,
+        made: Expression,
+        benefit: int = 0,
+        produces: frozenset[str] | None = None,
+    ) -> None:
         super().__init__(self._run, heads, True, False, (self,), 0, made)
-        vars(self).update(
-            name=str(made), function=function, __doc__=made.function.__doc__, _known=Admitted(self)
-        )
+        vars(self).update(name=str(made), function=function, benefit=benefit, produces=produces)
+        vars(self).update(__doc__=made.function.__doc__, _known=Admitted(self))
+
+    def with_benefit(self, benefit: int) -> Rule:
+        """This rule, under the same name, with another benefit."""
+        return _Reweighed(self, _as_benefit(benefit))
 
     def _admits(self, key: Key) -> bool:
         return key is not None and super()._admits(key)
@@ -52,14 +66,17 @@ class Rule(Strategy):
         try:
             outcome = self.function(here._subject)
             if outcome is not None and type(outcome) is not Failure:
-                return record(self.name, here, here._adopt(outcome), budget)
+                outcome = record(self.name, here, here._adopt(outcome), budget)
         except Exception as error:
             blame(error, self.name, here)
             raise
         if watchers:
             for watcher in watchers:
-                watcher.on_failure(self.name, self._failure(outcome, here))
-        return outcome
+                if outcome:
+                    watcher._vet(self, here, outcome)
+                else:
+                    watcher.on_failure(self.name, self._failure(outcome, here))
+        return outcome  # type: ignore[no-any-return]
 
     def _failure(self, miss: Failure | None, here: Handle) -> Failure:
         if miss is None:
@@ -70,7 +87,20 @@ class Rule(Strategy):
         made = self._expression
         if made.args is not None or is_findable(self, made.function):
             return super().__reduce__()
-        return Rule, (self.function, self.heads, Expression(made.function, made.name))
+        made = Expression(made.function, made.name)
+        return Rule, (self.function, self.heads, made, self.benefit, self.produces)
+
+
+class _Reweighed(Rule):
+    _original: Rule
+
+    def __init__(self, original: Rule, benefit: int) -> None:
+        made = Expression(Rule.with_benefit, "with_benefit", (original, benefit))
+        super().__init__(original.function, original.heads, made, benefit, original.produces)
+        vars(self).update(name=original.name, __doc__=original.__doc__, _original=original)
+
+    def __repr__(self) -> str:
+        return f"{self._original}.with_benefit({self.benefit})"
 
 
 class RuleIndex(dict[Key, tuple[Any, ...]]):
@@ -84,6 +114,13 @@ class RuleIndex(dict[Key, tuple[Any, ...]]):
         return found
 
 
+class _Options(TypedDict, total=False):
+    name: str | None
+    commutative: bool
+    benefit: int
+    produces: Iterable[str] | None
+
+
 class _Decorator(Protocol):
     @overload
     def __call__(self, function: Callable[[Any], Any], /) -> Rule: ...
@@ -92,12 +129,16 @@ class _Decorator(Protocol):
 
 
 @overload
-def rule(*heads: _Head, name: str | None = None, commutative: bool = False) -> _Decorator: ...  # type: ignore[overload-overlap]
+def rule(*heads: _Head, **options: Unpack[_Options]) -> _Decorator: ...  # type: ignore[overload-overlap]
 @overload
+def rule(function: Callable[[Any], Any], /, **options: Unpack[_Options]) -> Rule: ...
 def rule(
-    function: Callable[[Any], Any], /, *, name: str | None = None, commutative: bool = False
-) -> Rule: ...
-def rule(*heads: Any, name: str | None = None, commutative: bool = False) -> Any:
+    *heads: Any,
+    name: str | None = None,
+    commutative: bool = False,
+    benefit: int = 0,
+    produces: Iterable[str] | None = None,
+) -> Any:
     """Make a function a rule for nodes of these classes, or ops of these names; or for any.
 
     The function gets the node or the `Op`. It returns the new node or the edited `Op`, or else
@@ -108,10 +149,15 @@ def rule(*heads: Any, name: str | None = None, commutative: bool = False) -> Any
 
     With `commutative`, a rule for ops is tried in each order of the operands of the commutative
     ops that it looks at, until it applies.
+
+    Drivers and groups try rules by falling `benefit`. `produces` names the dialects whose ops it
+    makes, which drivers load and `--verify-each` holds it to.
     """
     if len(heads) == 1 and callable(heads[0]) and not isinstance(heads[0], type):
-        return rule(name=name, commutative=commutative)(heads[0])
+        bare = rule(name=name, commutative=commutative, benefit=benefit, produces=produces)
+        return bare(heads[0])
     keys = as_heads(heads)
+    declared = _as_benefit(benefit), _as_dialects(produces)
 
     def decorate(function: Callable[..., Any]) -> Any:
         if isinstance(function, Strategy):
@@ -120,7 +166,7 @@ def rule(*heads: Any, name: str | None = None, commutative: bool = False) -> Any
         if commutative:
             function = InAnyOrder(function)
         if not _has_parameters(function):
-            return Rule(function, keys, Expression(function, title))
+            return Rule(function, keys, Expression(function, title), *declared)
 
         @wraps(function)
         def family(*args: Any, **kwargs: Any) -> Rule:
@@ -131,7 +177,7 @@ def rule(*heads: Any, name: str | None = None, commutative: bool = False) -> Any
             except TypeError as error:
                 raise TypeError(f"{title}(): {error}") from None
             made = Expression(family, title, args, tuple(kwargs.items()))
-            return Rule(lambda subject: function(subject, *args, **kwargs), keys, made)
+            return Rule(lambda subject: function(subject, *args, **kwargs), keys, made, *declared)
 
         family._makes_strategies = True  # type: ignore[attr-defined]
         return family
@@ -170,6 +216,11 @@ def record(name: str, here: Handle, result: Handle, budget: Budget) -> Handle:
     """Sign the edits that led from `here` to `result`, and count them as one rewrite."""
     start, step = here._version.step, result._version.step
     if step is not start:
+        if step.previous is not start:
+            result = here._fuse_origins(result)
+        if (audience := here._version.audience) and audience.finish:
+            result = audience.finish(here, result)
+        step = result._version.step
         for made in (step,) if step.previous is start else step.back_to(start):
             made.rule = made.rule or name
         budget.fired += 1
@@ -184,6 +235,19 @@ def blame(error: Exception, name: str, here: Handle) -> None:
         error.rule = error.rule or name
     if not isinstance(error, Diverged):
         error.add_note(f"in rule '{name}' at {here._describe()}")
+
+
+def _as_benefit(benefit: int) -> int:
+    if type(benefit) is not int:
+        raise TypeError(f"a benefit is an integer, not {benefit!r}")
+    return benefit
+
+
+def _as_dialects(names: Iterable[str] | None) -> frozenset[str] | None:
+    found = None if names is None else frozenset([names] if isinstance(names, str) else names)
+    if not all(isinstance(name, str) and "." not in name for name in found or ()):
+        raise TypeError(f"produces= takes the names of dialects, such as 'arith', not {names!r}")
+    return found
 
 
 def as_heads(heads: Sequence[Any]) -> Heads:

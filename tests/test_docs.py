@@ -66,6 +66,7 @@ def test_links_lead_somewhere(page):
         ("python_source", "return 'none' if found is None else found"),
         ("sympy_rules", "log(a) + log(b)"),
         ("check_laws", "it is false that divide_twice keeps meaning"),
+        ("schedule", "rules heard: unroll(2)\nsame sum: True"),
         ("peephole", "%scaled = arith.shli %x, %0 : i32"),
     ],
 )

@@ -4,12 +4,14 @@ from . import branch_rules as branch_rules
 from . import grid_rules as grid_rules
 from . import loop_rules as loop_rules
 from .branches import execute_region, if_, index_switch
+from .carrying import add_carried
 from .grids import forall, parallel
 from .loops import for_, while_
 from .terminators import condition, in_parallel, reduce, reduce_return, yield_
 from .transforms import fuse, interchange, peel, tile, unroll, unroll_fully
 
 __all__ = [
+    "add_carried",
     "condition",
     "execute_region",
     "for_",

@@ -17,6 +17,7 @@ from .placing import Placer, Spot, own
 from .registry import traits
 from .table import from_items
 from .traverse import Get, definer, is_inside, members
+from .users import Redirected
 from .version import ROOT, Preamble, Program
 
 if TYPE_CHECKING:
@@ -130,8 +131,20 @@ def erase(op: Op) -> Outcome:
     editor = _editor(op)
     if not editor.get(op._slot).parent:
         raise IRError(f"cannot erase {op._describe()}: it is the outermost op")
-    editor.erase(op._slot)
-    return editor.commit(), op._slot
+    heir = _fresh_neighbour(editor.get, op._slot)
+    editor.erase(op._slot, heir)
+    return editor.commit(), heir or op._slot
+
+
+def _fresh_neighbour(get: Get, op: int) -> int:
+    """The op next to `op` that the running rule made and sent its uses to: `replace`, in steps."""
+    node = get(op)
+    if type(node.users) is Redirected and type(get(node.users.to)) is not Tombstone:
+        taker = definer(get, node.users.to)
+        if taker > op and taker in (node.previous, node.next):
+            born = get(taker).born
+            return taker if isinstance(born, Step) and born.rule is None else 0
+    return 0
 
 
 def _editor(op: Op) -> Editor:

@@ -11,6 +11,8 @@ def describe_op(node: OpNode | Tombstone) -> str:
     if op.name is not None and op.head.types:
         text = f"%{op.name} = {text}"
     place = op.location.place
+    if place and not place.line:  # an implicit module
+        return f"{text} of {place.filename}"
     return f"{text} at {place.filename}:{place.line}:{place.column}" if place else text
 
 

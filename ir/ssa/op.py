@@ -14,6 +14,7 @@ from .dominance import obstacle
 from .drafts import Draft, Operand
 from .naming import describe_op
 from .nodes import Head, OpNode, Tombstone
+from .origins import fuse_origins
 from .patterns import Matchable
 from .registry import Traits, traits
 from .traverse import child_ops, heir, is_inside, nested_ops, nesting, parent_op
@@ -181,7 +182,10 @@ class Op(Handle, Matchable):
         return Op(*edits.replace(self, values, before, retype))
 
     def erase(self) -> Op:
-        """Erase this op, whose results must be unused, and all in it. The handle is vacant."""
+        """Erase this op, whose results must be unused, and all in it. The handle is vacant.
+
+        After `replace_uses` with a draft, it completes a `replace`, and the handle is at that op.
+        """
         return Op(*edits.erase(self))
 
     def insert(self, *drafts: Draft, after: bool = False) -> Op:
@@ -248,6 +252,15 @@ class Op(Handle, Matchable):
             tuple(result.name for result in self.results),
             inner,
         )
+
+    def labelled_value(self, name: str) -> value.Value | Failure:
+        """The value that `name` labels, in this version, or the one result of the op it labels."""
+        found: Op | value.Value | Failure = self._labelled(name)
+        if not isinstance(found, Op):
+            return found
+        if len(results := found.results) != 1:
+            return Failure(f"the label {name!r} is on an op with {len(results)} results")
+        return results[0]
 
     def commutations(self) -> Iterator[Op]:
         """This op, seen in each order of the operands of the commutative ops that you look at.
@@ -333,6 +346,9 @@ class Op(Handle, Matchable):
         return later if slot == later._slot and version is later._version else Op(version, slot)
 
     _keep = _confine
+
+    def _fuse_origins(self, result: Op) -> Op:
+        return result._in(fuse_origins(self._version, result._version))
 
     def _in(self, version: Program) -> Op:
         return Op(version, self._slot)

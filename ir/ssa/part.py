@@ -33,6 +33,9 @@ class Part:
                 return Failure(f"{self._describe()} was erased, by {node.step.author}")
         return type(self)(version, slot)
 
+    def _in(self, version: Any) -> Self:
+        return type(self)(version, self._slot)
+
     @property
     def _identity(self) -> tuple[int, object]:
         return self._slot, self._version.content(self._slot).born

@@ -69,6 +69,13 @@ def traits(name: str) -> Traits:
     return found.traits if found else UNKNOWN
 
 
+def all_op_names() -> list[str]:
+    """The name of every op that has a definition. It loads every installed dialect."""
+    for dialect in installed_dialects():
+        load_dialect(dialect)
+    return sorted(_definitions)
+
+
 def load_dialect(dialect: str) -> bool:
     """Import the installed dialect of this name, and say whether there is one."""
     module = installed_dialects().get(dialect)

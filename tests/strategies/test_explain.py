@@ -91,7 +91,7 @@ def test_golden_explanations(strategy):
 
 def test_ops_are_named_with_their_place_in_the_file():
     assert sometd(plus_constants | mul_two >> mul_two)(function(PROGRAM)).explain() == dedent("""\
-        sometd(plus_constants | mul_two >> mul_two) failed at 'builtin.module' at in.mlir:0:0
+        sometd(plus_constants | mul_two >> mul_two) failed at 'builtin.module' of in.mlir
         `- mul_two >> mul_two failed at %twice = 'arith.muli' at in.mlir:6:10: step 2 of 2
            `- mul_two failed at %twice = 'arith.shli' at in.mlir:6:10: it is for 'arith.muli'""")
 

@@ -1,0 +1,41 @@
+"""Keeping a driver to some parts of a program."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from ..ir.errors import IRError
+from ..ir.handle import Handle
+from ..strategies.budget import Budget
+from ..strategies.core import Result, Steps, Strategy
+
+Scope: TypeAlias = Handle | str | Iterable[Handle | str]
+"""Places, each with all that is below it: handles of this or an earlier version, or labels."""
+
+
+def within(scope: Scope, driver: Strategy) -> Strategy:
+    """Run `driver`, which never fails, at each place in turn. One that is gone is passed over."""
+    places = (scope,) if isinstance(scope, Handle | str) else tuple(scope)
+    if not all(isinstance(place, Handle | str) for place in places):
+        raise TypeError(f"a scope is a handle, a label or a list of them, not {scope!r}")
+
+    def apply(here: Handle, budget: Budget) -> Steps:
+        latest: Result = here
+        for each in places:
+            if latest and (place := _find(each, latest)):
+                latest = yield driver, place
+        return latest and here._revisit(latest)
+
+    return Strategy(apply, local=False, sure=True)
+
+
+def _find(place: Handle | str, latest: Handle) -> Result:
+    if isinstance(place, str):
+        if place not in latest._version.labels:
+            raise IRError(f"in a driver's scope: {latest.labelled(place).reason}")  # type: ignore[union-attr]
+        return latest.labelled(place)
+    if not latest._version.step.descends_from(place._version.step):
+        raise IRError(f"the scope {place._describe()} is from an unrelated version of the program")
+    # Not `track`, which would go on to the op that defines a value that took over.
+    return place._return(latest)
