@@ -2,6 +2,7 @@
 
 from .canonical import canonicalize, canonicalizer
 from .common import cse
+from .conversion.driver import convert
 from .dataflow import cone, enclosing, producer, users
 from .dead import dce
 from .folding import fold, simplifies
@@ -14,6 +15,7 @@ __all__ = [
     "canonicalize",
     "canonicalizer",
     "cone",
+    "convert",
     "cse",
     "dce",
     "enclosing",

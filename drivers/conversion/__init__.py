@@ -1,0 +1,1 @@
+"""Converting a program until only legal ops, or nodes, are left."""

@@ -1,0 +1,130 @@
+"""Conversion of SSA programs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any
+
+from ...ir.failure import Failure
+from ...ir.ssa.nodes import OpNode
+from ...ir.ssa.op import Op
+from ...ir.ssa.traverse import nested_ops
+from ...ir.ssa.version import Program
+from ...strategies.budget import Budget
+from ...strategies.rules import RuleIndex
+from .search import Search, Task, report, stuck
+from .target import CAST, Target
+
+
+class OpSearch(Search[Op]):
+    def __init__(
+        self,
+        target: Target,
+        index: RuleIndex,
+        budget: Budget,
+        is_outdated: Callable[[Op], bool] | None,
+    ) -> None:
+        """An op that `is_outdated` is illegal, whatever the target says."""
+        super().__init__(target, index, budget)
+        self.is_outdated = is_outdated
+        self.first_made = 0
+        """The slots from here on were filled by the search in hand."""
+
+    def convert(self, scope: Op) -> Task:
+        """Give each op its turn, parents first."""
+        latest, tried = scope, dict[int, Failure]()
+        for slot in () if scope.is_vacant else nested_ops(scope._version.node, scope._slot):
+            op = Op(latest._version, slot)
+            if not op.is_vacant and self.index[op._key] and not self.verdict(op):
+                self.first_made = op._version.size
+                if result := (yield self.start(op)):
+                    latest = result
+                else:
+                    tried[slot] = result
+        latest = scope._revisit(latest)
+        failures = [
+            stuck(op, verdict, tried.get(op._slot, None if self.index[op._key] else Failure()))
+            for op in ops_in(latest)
+            if op._key != CAST and self.target.must_go(verdict := self.verdict(op))
+        ]
+        return report(failures, "op") if failures else latest
+
+    def verdict(self, op: Op) -> bool | None:
+        if self.is_outdated is not None and self.is_outdated(op):
+            return False
+        found = self.target.verdict(op)
+        if not found and self.target.recursive:
+            around: Op | None = op
+            while around is not None:
+                if self.target.exempts(around):
+                    return True
+                around = around.parent
+        return found
+
+    def settle(self, old: Op, new: Op) -> Task:
+        latest = new
+        for slot in self._affected(old, new._version):
+            op = Op(latest._version, slot)
+            if op.is_vacant or op._key == CAST or (verdict := self.verdict(op)):
+                continue
+            # An op that was not listed before is no worse for having been rebuilt.
+            is_rebuilt = op._key == old._key or slot < old._version.size
+            may_stay = not self.target.is_closed or (is_rebuilt and not self.target.full)
+            if may_stay and verdict is None and not self.index[op._key]:
+                continue
+            if not (latest := (yield self.follow(op, verdict, may_stay))):
+                break
+        return latest
+
+    def _affected(self, old: Op, new: Program) -> Iterator[int]:
+        """The ops that a rule made or changed.
+
+        One that was only moved, or given other operands, waits for its turn unless it was legal.
+        """
+        before = old._version
+        steps = reversed(list(new.step.back_to(before.step)))
+        slots = {slot: None for step in steps for _, slot in step.where[0]}
+        for slot in {**slots, old._slot: None}:
+            if type(node := new.node(slot)) is OpNode and (
+                slot >= before.size
+                or slot == old._slot
+                or node.head != before.node(slot).head
+                or self.verdict(Op(before, slot))
+            ):
+                yield slot
+
+    def likeness(self, place: Op) -> Hashable:
+        """Its head and its operands, of which those just made count only by what made them."""
+        node, get = place._live, place._version.node
+        operands: list[Any] = []
+        for slot in node.operands:
+            if slot < self.first_made:
+                operands.append(slot)
+            else:
+                value = get(slot)
+                operands.append(value.head if type(value) is OpNode else (value.type, value.index))
+        return node.head, tuple(operands), _Contents(place) if node.regions else None
+
+
+class _Contents:
+    """What is in an op's regions, looked at only when all else about two ops is alike."""
+
+    def __init__(self, op: Op) -> None:
+        self.op = op
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Contents) and self._summary() == other._summary()
+
+    def _summary(self) -> object:
+        blocks = (block for region in self.op.regions for block in region.blocks)
+        types = [[argument.type for argument in block.arguments] for block in blocks]
+        return types, {op.head for op in ops_in(self.op)}, sum(1 for _ in ops_in(self.op))
+
+
+def ops_in(scope: Op) -> Iterator[Op]:
+    version = scope._version
+    slots = () if scope.is_vacant else nested_ops(version.node, scope._slot)
+    return (Op(version, slot) for slot in slots)
