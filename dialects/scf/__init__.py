@@ -7,6 +7,7 @@ from .branches import execute_region, if_, index_switch
 from .carrying import add_carried
 from .grids import forall, parallel
 from .loops import for_, while_
+from .lowering import to_cf
 from .terminators import condition, in_parallel, reduce, reduce_return, yield_
 from .transforms import fuse, interchange, peel, tile, unroll, unroll_fully
 
@@ -26,6 +27,7 @@ __all__ = [
     "reduce",
     "reduce_return",
     "tile",
+    "to_cf",
     "unroll",
     "unroll_fully",
     "while_",

@@ -1,0 +1,18 @@
+"""Lowering structured control flow to branches."""
+
+from ....drivers import convert
+from .branching import lower_execute_region, lower_for, lower_if, lower_index_switch, lower_while
+from .serial import lower_forall, lower_parallel
+
+RULES = (
+    lower_for,
+    lower_while,
+    lower_if,
+    lower_index_switch,
+    lower_execute_region,
+    lower_parallel,
+    lower_forall,
+)
+
+to_cf = convert(RULES, legal=["arith", "cf"], illegal=["scf"])
+"""Replaces every op of scf, here and below, by blocks and branches."""
