@@ -7,7 +7,7 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
-from . import listing, opt, run
+from . import listing, opt, passes, run
 from .problems import UsageError, report
 
 
@@ -20,7 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     opt.add_to(commands)
     run.add_to(commands)
     listing.add_to(commands)
-    options = parser.parse_args(argv)
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    options = parser.parse_args(passes.expand(arguments) if arguments[:1] == ["opt"] else arguments)
     try:
         return int(options.run(options))
     except BrokenPipeError:  # as in `stratagem opt ... | head`

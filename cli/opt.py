@@ -12,19 +12,11 @@ from ..drivers import greedy, one_shot
 from ..ir.text.decoding import decode
 from ..strategies import Strategy, apply_once, choice
 from ..strategies.core import as_strategy
-from . import chunks, files
+from . import chunks, files, passes
 from .expressions import read_strategy
 from .names import Names
 from .problems import UsageError, report
 from .rewriting import process
-
-_PASSES = {
-    "--canonicalize": ("canonicalize", "fold and simplify"),
-    "--cse": ("cse", "merge common subexpressions"),
-    "--dce": ("dce", "erase dead ops and unreachable blocks"),
-    "--loop-invariant-code-motion": ("loop_invariant_code_motion", "hoist ops out of loops"),
-    "--inline": ("func.inline", "inline calls"),
-}
 
 
 def add_to(commands: Any) -> None:
@@ -61,11 +53,13 @@ def add_to(commands: Any) -> None:
     )
     add("--trace", action="store_true", help="write each edit to standard error")
     add("--max-steps", type=int, metavar="N", help="allow exactly so many rewrites in each step")
-    add("--verify-each", action="store_true", help="verify after every step, not only the last")
+    add("--verify-each", action="store_true", help="verify after every step and every pass")
     add("--verify-diagnostics", action="store_true", help="match errors to expected-error comments")
     add("--split-input-file", action="store_true", help="treat '// -----' as the end of a program")
     add("--mlir-print-op-generic", action="store_true", help="print every op in generic syntax")
     add("--mlir-print-debuginfo", action="store_true", help="print locations")
+    add("--mlir-print-ir-after-all", action="store_true", help="show what each pass leaves")
+    add("--mlir-timing", action="store_true", help="report the time that each pass takes")
     add("--allow-unregistered-dialect", action="store_true", help="accepted; it is the default")
 
     steps = parser.add_argument_group("steps")
@@ -87,10 +81,9 @@ def add_to(commands: Any) -> None:
     )
     step("--one-shot", "GROUP,...", partial(_driven, one_shot), "offer each op to the rules once")
     step("--apply-once", "GROUP,...", partial(_driven, _once), "apply the first rule that matches")
-    for flag, (name, help) in _PASSES.items():
-        steps.add_argument(
-            flag, dest="steps", action="append_const", const=partial(read_strategy, name), help=help
-        )
+    step("--pass-pipeline", "TEXT", passes.read_pipeline, "run 'builtin.module(func.func(cse))'")
+    step("--pass", "NAME{OPTIONS}", passes.read_pass, "run any registered pass")
+    passes.add_flags(steps)
 
 
 def run(options: Namespace) -> int:

@@ -6,37 +6,62 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from ..ir import Op, ParseError, VerifyError, parse, to_text, verify
+from ..drivers.pipelines.stages import Stage
+from ..ir import Failure, Op, ParseError, VerifyError, parse, verify
 from ..ir.attributes.source import Source
-from ..listeners import DialectCheck, Listener, Trace
+from ..listeners import DialectCheck, Listener, Timing, Trace
 from ..strategies import Strategy
 from . import expectations
+from .instruments import Dump, VerifyPasses, as_text
 from .problems import StepFailed
 
 
 def process(source: Source, steps: Sequence[Strategy], options: Namespace) -> str:
     """The output. There is none for a program that goes wrong as its comments expect."""
-    text, error = "", None
+    text, error, timing = "", None, Timing()
     try:
-        module = _rewrite(parse(source.text, source.name), steps, options)
-        text = to_text(
-            module, generic=options.mlir_print_op_generic, locations=options.mlir_print_debuginfo
-        )
+        with timing.measuring("Parser"):
+            module = parse(source.text, source.name)
+            verify(module)
+        module = _rewrite(module, steps, _listeners(options, timing), options)
+        with timing.measuring("Output"):
+            text = as_text(module, options)
     except (ParseError, VerifyError, StepFailed) as problem:
         if not options.verify_diagnostics:
             raise
         error = problem
+    finally:
+        if options.mlir_timing:
+            print(timing, file=sys.stderr)
     if options.verify_diagnostics:
         expectations.check(source, error)
     return text
 
 
-def _rewrite(module: Op, steps: Sequence[Strategy], options: Namespace) -> Op:
-    verify(module)
+def _listeners(options: Namespace, timing: Timing) -> list[Listener]:
+    """When a pass ends, the clock stops first, and the dump comes before any complaint."""
     listeners: list[Listener] = [Trace(sys.stderr, keep=False)] if options.trace else []
-    listeners += [DialectCheck()] if options.verify_each else []
+    listeners += [DialectCheck(), VerifyPasses()] if options.verify_each else []
+    listeners += [Dump(options)] if options.mlir_print_ir_after_all else []
+    return [*listeners, timing] if options.mlir_timing else listeners
+
+
+def _run(step: Strategy, module: Op, listeners: list[Listener], limit: int | None) -> Op | Failure:
+    """A step that is no pass is timed and dumped as if it were one."""
+    instruments = [] if isinstance(step, Stage) else listeners
+    for instrument in instruments:
+        instrument._enter(step, str(step))
+    result = step(module, listeners=listeners, max_steps=limit)
+    for instrument in reversed(instruments):
+        instrument._leave(step, result and result.root)
+    return result
+
+
+def _rewrite(
+    module: Op, steps: Sequence[Strategy], listeners: list[Listener], options: Namespace
+) -> Op:
     for number, step in enumerate(steps, 1):
-        result = step(module, listeners=listeners, max_steps=options.max_steps)
+        result = _run(step, module, listeners, options.max_steps)
         if not result:
             raise StepFailed(module.location, result)
         module = result.root

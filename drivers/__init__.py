@@ -9,6 +9,7 @@ from .folding import fold, simplifies
 from .greedy import greedy
 from .hoisting import loop_invariant_code_motion
 from .one_shot import one_shot
+from .pipelines import known_passes, pipeline, register_pass
 from .propagation import keeping
 
 __all__ = [
@@ -22,9 +23,12 @@ __all__ = [
     "fold",
     "greedy",
     "keeping",
+    "known_passes",
     "loop_invariant_code_motion",
     "one_shot",
+    "pipeline",
     "producer",
+    "register_pass",
     "simplifies",
     "users",
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 if TYPE_CHECKING:
@@ -18,11 +19,13 @@ Finish: TypeAlias = "Callable[[Any, Any], Handle]"
 class Event:
     """One thing that an edit did. `before` and `after` are handles, so whole programs."""
 
-    __slots__ = ("kind", "rule")
+    __slots__ = ("kind", "rule", "within")
 
     kind: Kind
     rule: str
     """The name of the rule that made the edit."""
+    within: tuple[str, ...]
+    """The names of the passes that were running, outermost first."""
 
     @property
     def before(self) -> Handle:
@@ -64,6 +67,18 @@ class Listener:
     def on_erase_block(self, event: Event) -> None:
         """A block of the op `event.before` is gone, after all its ops. `event.block` is it."""
 
+    def on_pass_start(self, name: str, place: Handle) -> None:
+        """A pass began here. Like an edit, it is heard in its turn, and only if it is kept."""
+
+    def on_pass_end(self, name: str, place: Handle) -> None:
+        """The pass of the last unanswered `on_pass_start` ended, and left this."""
+
+    def _enter(self, stage: Any, title: str) -> None:
+        """A pass or a nested pipeline is about to run. This is live, for clocks and checks."""
+
+    def _leave(self, stage: Any, outcome: Handle | Failure) -> None:
+        """The stage of the last unanswered `_enter` has run."""
+
     def on_attempt(self, rule: str, place: Handle) -> None:
         """A rule is about to be tried. This is live: the branch may yet be dropped."""
 
@@ -81,11 +96,11 @@ class Listener:
 class Call:
     """The outermost call of a strategy, which delivers the events of the calls inside it."""
 
-    __slots__ = ("is_heard", "is_running", "raised")
+    __slots__ = ("has_notices", "is_heard", "is_running", "raised")
 
     def __init__(self) -> None:
         self.is_running = True
-        self.is_heard = False
+        self.is_heard = self.has_notices = False
         self.raised: tuple[BaseException, Handle] | None = None
         """An exception on its way out, and how far the innermost call had got."""
 
@@ -93,13 +108,23 @@ class Call:
 class Audience:
     """The listeners in force at some point of a call, sorted by what they want to hear."""
 
-    __slots__ = ("call", "finish", "hooks", "listeners", "watchers")
+    __slots__ = (
+        "call",
+        "finish",
+        "followers",
+        "hooks",
+        "instruments",
+        "listeners",
+        "watchers",
+        "within",
+    )
 
     def __init__(
         self, call: Call, listeners: Iterable[Listener] = (), finish: Finish | None = None
     ) -> None:
         self.call = call
         self.finish = finish
+        self.within: tuple[str, ...] = ()
         self.listeners = tuple({id(listener): listener for listener in listeners}.values())
         kinds: tuple[Kind, ...] = ("replace", "erase", "insert", "modify", "erase_block")
         self.hooks = {
@@ -108,7 +133,9 @@ class Audience:
             if self.listeners and (found := self._overriding(f"on_{kind}"))
         }
         self.watchers = self._overriding("on_attempt", "on_success", "on_failure", "_vet")
-        call.is_heard |= bool(self.hooks)
+        self.followers = self._overriding("on_pass_start", "on_pass_end")
+        self.instruments = self._overriding("_enter", "_leave")
+        call.is_heard |= bool(self.hooks or self.followers)
 
     def _overriding(self, *hooks: str) -> list[Listener]:
         return [
@@ -121,10 +148,17 @@ class Audience:
         ]
 
     def joined_by(self, listeners: Iterable[Listener]) -> Audience:
-        listeners = as_listeners(listeners)
-        return (
-            Audience(self.call, (*self.listeners, *listeners), self.finish) if listeners else self
-        )
+        if not (listeners := as_listeners(listeners)):
+            return self
+        joined = Audience(self.call, (*self.listeners, *listeners), self.finish)
+        joined.within = self.within
+        return joined
+
+    def inside(self, name: str) -> Audience:
+        """The audience for the parts of a named strategy, whose events are `within` it."""
+        inner = copy(self)
+        inner.within = (*self.within, name)
+        return inner
 
 
 def as_listeners(listeners: Iterable[Listener]) -> tuple[Listener, ...]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
 
 from .failure import Failure
 from .history import NO_LABELS, Version
+from .notices import NOTICES
 
 if TYPE_CHECKING:
     from .events import Audience
@@ -106,7 +107,7 @@ class Handle:
     def _labelled(self, name: str) -> Any:
         labels = self._version.labels
         if name not in labels:
-            places = sorted(key for key in labels if not isinstance(labels[key], str))
+            places = sorted(k for k in labels if k != NOTICES and not isinstance(labels[k], str))
             known = ", ".join(map(repr, places)) or "none"
             return Failure(f"there is no label {name!r} (labels: {known})")
         if isinstance(labels[name], str):

@@ -2,6 +2,7 @@
 
 from ..ir.events import Event, Listener
 from .dialect_check import DialectCheck
+from .timing import Timing
 from .trace import Trace
 
-__all__ = ["DialectCheck", "Event", "Listener", "Trace"]
+__all__ = ["DialectCheck", "Event", "Listener", "Timing", "Trace"]

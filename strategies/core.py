@@ -53,6 +53,8 @@ class Strategy:
     _level: int = 0
     """How deeply `fix` nests inside it."""
     _expression: Expression = _UNNAMED
+    _sure_once_begun = False
+    """It may refuse a place at once, but if it runs any part, it is as good as `_sure`."""
 
     @overload
     def __call__(

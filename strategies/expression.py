@@ -41,7 +41,7 @@ class Expression:
 
     def _operand(self, strategy: Any) -> str:
         binds_tighter = _PRECEDENCE[strategy._expression.operator] > _PRECEDENCE[self.operator]
-        return str(strategy) if binds_tighter else f"({strategy})"
+        return repr(strategy) if binds_tighter else f"({strategy!r})"
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -10,6 +10,7 @@ from ..ir.collector import respite
 from ..ir.events import Audience, Call, Listener, as_listeners
 from ..ir.failure import Failure
 from ..ir.handle import Handle
+from ..ir.notices import untold, without_notices
 from .budget import Budget
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def call(
         audience, post = outer.joined_by(listeners), None
     else:
         audience, post, outer = Audience(Call(), as_listeners(listeners)), _Post(start), None
+        start = without_notices(start)  # a handle from an event may have those of its own run
     try:
         with respite:
             budget = Budget(start, max_steps)
@@ -32,6 +34,10 @@ def call(
         audience.call.is_running = post is None
     if not result:
         return result
+    if post is not None and audience.call.has_notices:
+        result = without_notices(result)
+        if result == start and result._version.labels == start._version.labels:
+            return start
     if result == start and result._version.labels is start._version.labels:
         return start
     return result._heard_by(outer)
@@ -52,7 +58,7 @@ def _run(
             place = here
             outcome: Any = strategy._apply(here, budget)
             if type(outcome) is GeneratorType:
-                if strategy._sure and sure == len(stack):
+                if sure == len(stack) and (strategy._sure or strategy._sure_once_begun):
                     sure += 1
                 stack.append((outcome.send, strategy, here))
                 outcome = None
@@ -64,7 +70,7 @@ def _run(
                 elif outcome is not None:
                     here = outcome
                     if call.is_heard and post is not None and sure >= len(stack):
-                        post.deliver(here)
+                        post.deliver(here, call)
                 if not stack:
                     result: Result = outcome
                     return result
@@ -82,12 +88,12 @@ def _run(
         if post is not None:
             reached, call.raised = call.raised[1], None
             if call.is_heard and not post.is_delivering:
-                post.deliver(reached)
+                post.deliver(reached, call)
         raise
 
 
 class _Post:
-    """Tells listeners of the edits that are kept, in order and once each."""
+    """Tells listeners of the edits and notices that are kept, in order and once each."""
 
     __slots__ = ("delivered", "is_delivering")
 
@@ -95,14 +101,19 @@ class _Post:
         self.delivered = start._version.step
         self.is_delivering = False
 
-    def deliver(self, here: Handle) -> None:
+    def deliver(self, here: Handle, call: Call) -> None:
         latest = here._version.step
-        if latest is self.delivered:
+        notices = untold(here) if call.has_notices else None
+        if latest is self.delivered and not notices:
             return
         steps = [latest] if latest.previous is self.delivered else latest.back_to(self.delivered)
         self.delivered, self.is_delivering = latest, True
         for step in reversed(list(steps)):
+            while notices and notices[-1].count < step.count:
+                notices.pop().tell()
             news, step.news = step.news, None
             if news is not None:
                 news.tell(step.rule or "unnamed")
+        while notices:
+            notices.pop().tell()
         self.is_delivering = False

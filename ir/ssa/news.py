@@ -31,10 +31,11 @@ class Bulletin:
 
     def tell(self, rule: str) -> None:
         assert self.old.audience is not None
-        hooks = self.old.audience.hooks
+        hooks, within = self.old.audience.hooks, self.old.audience.within
         for kind, slot in self.events:
             if kind in hooks:
                 event = OpEvent(kind, rule, self, slot)
+                event.within = within
                 for hook in hooks[kind]:
                     hook(event)
 

@@ -276,6 +276,7 @@ class _Replacement(Event):
 
     def __init__(self, audience: Audience, before: Cursor, after: Cursor) -> None:
         self.kind = "replace"
+        self.within = audience.within
         self._audience = audience
         self._before = before
         self._after = after

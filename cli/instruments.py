@@ -1,0 +1,43 @@
+"""Listeners that look at the program after each pass, as soon as it has run."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from typing import Any
+
+from ..drivers.pipelines.stages import Pass, Pipeline
+from ..ir import Op, VerifyError, to_text, verify
+from ..listeners import Listener
+
+
+class Dump(Listener):
+    """`--mlir-print-ir-after-all`."""
+
+    def __init__(self, options: Namespace) -> None:
+        self.options = options
+
+    def _leave(self, stage: Any, outcome: Any) -> None:
+        if isinstance(stage, Pipeline) or not isinstance(outcome, Op) or outcome.is_vacant:
+            return
+        name = f"{stage.title} ({stage.name})" if isinstance(stage, Pass) else stage
+        text = as_text(outcome, self.options).rstrip("\n")
+        print(f"// -----// IR Dump After {name} //----- //\n{text}\n", file=sys.stderr)
+
+
+class VerifyPasses(Listener):
+    """Verifies only the op that a pass ran on, so that a pipeline stays linear."""
+
+    def _leave(self, stage: Any, outcome: Any) -> None:
+        if isinstance(stage, Pass) and isinstance(outcome, Op) and not outcome.is_vacant:
+            try:
+                verify(outcome)
+            except VerifyError as error:
+                error.add_note(f"found after the pass '{stage}' ran on {outcome._describe()}")
+                raise
+
+
+def as_text(op: Op, options: Namespace) -> str:
+    return to_text(
+        op, generic=options.mlir_print_op_generic, locations=options.mlir_print_debuginfo
+    )
