@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from inspect import getdoc
 from typing import Any
 
@@ -45,11 +45,8 @@ def _everything(names: Names) -> Iterator[str]:
             yield from _entry(name, entries[name], "  ")
         yield ""
     yield "passes:"
-    yield from _passes()
-
-
-def _passes() -> Iterable[str]:
-    return ()
+    for each in drivers.known_passes():
+        yield _row(f"  {each}", each.summary)
 
 
 def _entry(name: str, value: Any, indent: str) -> Iterator[str]:

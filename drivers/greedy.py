@@ -9,7 +9,7 @@ from ..ir.failure import Failure
 from ..ir.handle import Handle
 from ..ir.ssa.op import Op
 from ..ir.tree.cursor import Cursor
-from ..strategies.basic import repeat
+from ..strategies.basic import progress, repeat
 from ..strategies.budget import Budget, checked
 from ..strategies.core import Result, Steps, Strategy, combinator
 from ..strategies.fused import can_fuse, fused_innermost
@@ -48,7 +48,8 @@ def greedy(
     `keep` names the attributes that pass from an op to its replacement: see `keeping`.
     """
     options, post_order = flatten(rules), is_post_order(order)
-    step, index = first_edit(options), RuleIndex([folding.fold] * fold + options)
+    step = first_edit(options)
+    index = RuleIndex([folding.fold] * fold + [s if s._rules else progress(s) for s in options])
     policy = Policy(post_order, dce, merge_constants)
 
     def apply(here: Handle, budget: Budget) -> Steps:

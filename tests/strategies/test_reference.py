@@ -22,7 +22,13 @@ EQUATIONS = [
 
 def test_the_table_has_every_combinator_and_nothing_else():
     listed = {left.split("(")[0] for left, _ in ROWS}
-    in_prose = {"combinator", "register", "rule", "strategy", *filter(str.istitle, strategies.__all__)}
+    in_prose = {
+        "combinator",
+        "register",
+        "rule",
+        "strategy",
+        *filter(str.istitle, strategies.__all__),
+    }
     assert listed - set(drivers.__all__) == set(strategies.__all__) - in_prose
     assert [name for name in in_prose if not re.search(rf"`@?{name}\b", PAGE)] == []
 
