@@ -2,6 +2,7 @@
 
 from .canonical import canonicalize, canonicalizer
 from .common import cse
+from .conversion.converter import TypeConverter
 from .conversion.driver import convert
 from .dataflow import cone, enclosing, producer, users
 from .dead import dce
@@ -13,6 +14,7 @@ from .pipelines import known_passes, pipeline, register_pass
 from .propagation import keeping
 
 __all__ = [
+    "TypeConverter",
     "canonicalize",
     "canonicalizer",
     "cone",

@@ -67,6 +67,7 @@ def test_links_lead_somewhere(page):
         ("sympy_rules", "log(a) + log(b)"),
         ("check_laws", "it is false that divide_twice keeps meaning"),
         ("schedule", "rules heard: unroll(2)\nsame sum: True"),
+        ("convert_types", "before: 670567898, after: 670567898"),
         ("peephole", "%scaled = arith.shli %x, %0 : i32"),
     ],
 )

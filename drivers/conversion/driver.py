@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 
 from ...ir.events import Listener
 from ...ir.handle import Handle
@@ -13,6 +14,9 @@ from ...strategies.core import Steps, Strategy, combinator
 from ...strategies.rules import RuleIndex
 from ..choosing import Rules, finished, flatten
 from ..propagation import Keep
+from . import structure
+from .casts import resolve
+from .converter import TypeConverter
 from .nodes import NodeSearch
 from .ops import OpSearch
 from .search import run
@@ -21,25 +25,44 @@ from .target import Entries, Target
 
 @combinator
 def convert(
-    rules: Rules,
+    rules: Rules = (),
     *,
     legal: Entries = (),
     illegal: Entries = (),
     recursive: Entries = (),
     full: bool = False,
+    types: TypeConverter | None = None,
+    structural: bool = True,
     keep: Keep | None = None,
     max_steps: int | None = None,
     listeners: Iterable[Listener] = (),
 ) -> Strategy:
-    """Rewrite what is not legal, here and below, or fail and name all that stays illegal."""
-    target, index = Target(legal, illegal, recursive, full), RuleIndex(flatten(rules))
+    """Rewrite what is not legal, here and below, or fail and name all that stays illegal.
+
+    `legal` and `illegal` list ops, dialects or classes, and may map each to a test. What is
+    `recursive` is legal with all that it contains. What is not listed may stay, unless `full`.
+
+    What a rule makes is converted at once. If that fails, the next rule is tried instead.
+
+    With `types`, functions, calls, loops and branches get the converted types, unless `structural`
+    is false, and the casts that do not cancel are materialized.
+    """
+    if not isinstance(types, TypeConverter | None):
+        raise TypeError(f"types= takes a TypeConverter, not {types!r}")
+    target, options, is_outdated = Target(legal, illegal, recursive, full), flatten(rules), None
+    if types is not None and structural:
+        options.append(structure.structural(types))
+        is_outdated = partial(structure.is_outdated, types)
+    index = RuleIndex(options)
 
     def apply(here: Handle, budget: Budget) -> Steps:
-        if isinstance(here, Cursor):
-            return run(NodeSearch(target, index, budget).convert(here))
-        assert isinstance(here, Op)
-        return run(OpSearch(target, index, budget, None).convert(here))
+        if isinstance(here, Op):
+            result = yield from run(OpSearch(target, index, budget, is_outdated).convert(here))
+            return (yield from resolve(here, result, target, types)) if result else result
+        if types is not None:
+            raise TypeError("types= is for SSA programs: a tree has no types to convert")
+        assert isinstance(here, Cursor)
+        return (yield from run(NodeSearch(target, index, budget).convert(here)))
 
-    return finished(
-        Strategy(apply, local=False), listeners=listeners, keep=keep, max_steps=max_steps
-    )
+    made = Strategy(apply, local=False)
+    return finished(made, listeners=listeners, keep=keep, max_steps=max_steps)

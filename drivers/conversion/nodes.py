@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from enum import Enum
+from numbers import Number
 from typing import Any
 
 from ...ir.failure import Failure
@@ -19,7 +20,7 @@ class NodeSearch(Search[Cursor]):
     def __init__(self, target: Target, index: RuleIndex, budget: Budget) -> None:
         super().__init__(target, index, budget)
         self.done: dict[int, tuple[int, Any]] = {}
-        """By `id`, each node that has had its turn and stays: its rank, and itself to pin the id."""
+        """By `id`, each node that has had its turn and stays: its rank, and itself to pin it."""
         self.tried: dict[int, Failure] = {}
         self.first_made = 0
         """The nodes from this rank on were made by the search in hand."""
@@ -61,7 +62,7 @@ class NodeSearch(Search[Cursor]):
 
     def likeness(self, place: Cursor) -> Hashable:
         """Its class, data and children, of which those just made count only by class and data."""
-        found: list[Hashable] = []
+        found: list[object] = []
         stack = [(place.node, 0)]
         while stack:
             value, depth = stack.pop()
@@ -77,6 +78,6 @@ class NodeSearch(Search[Cursor]):
         return tuple(found)
 
 
-def _datum(value: object) -> Hashable:
+def _datum(value: object) -> object:
     """Users' objects are never compared, so any but plain data counts only by its class."""
-    return repr(value) if isinstance(value, int | float | str | bytes | Enum) else type(value)
+    return repr(value) if isinstance(value, Number | str | bytes | Enum) else type(value)

@@ -53,13 +53,7 @@ class OpSearch(Search[Op]):
         if self.is_outdated is not None and self.is_outdated(op):
             return False
         found = self.target.verdict(op)
-        if not found and self.target.recursive:
-            around: Op | None = op
-            while around is not None:
-                if self.target.exempts(around):
-                    return True
-                around = around.parent
-        return found
+        return True if not found and self.target.exempts_within(op) else found
 
     def settle(self, old: Op, new: Op) -> Task:
         latest = new

@@ -32,20 +32,26 @@ class Target:
             if key in self.tests:
                 raise ValueError(f"{key!r} is listed as both legal and illegal")
             self.tests[key] = _negated(test)
+        if "builtin" not in self.tests:
+            self.tests.setdefault("builtin.module", _always)
         self._found: dict[Key, tuple[Test | None, Test | None]] = {}
 
     def verdict(self, place: Handle) -> bool | None:
         """True if it is legal, False if it is illegal, and None if it is not listed."""
         test = self._tests_for(place._key)[0]
-        found = None if test is None else bool(test(place._subject))
-        if found is None and place._key == "builtin.module":
-            return True
-        return found
+        return None if test is None else bool(test(place._subject))
 
     def exempts(self, place: Handle) -> bool:
         """Is it legal along with all that it contains?"""
         test = self._tests_for(place._key)[1]
         return test is not None and bool(test(place._subject))
+
+    def exempts_within(self, place: Handle) -> bool:
+        """Is it, or anything around it, legal along with all that it contains?"""
+        around = place if self.recursive else None
+        while around is not None and not self.exempts(around):
+            around = around.parent
+        return around is not None
 
     def must_go(self, verdict: bool | None) -> bool:
         return verdict is False or (verdict is None and self.full)
@@ -87,9 +93,9 @@ def _entries(entries: Entries, test: Test = _always) -> Iterator[tuple[str | typ
 
 
 def _checked(key: str | type) -> str | type:
-    if isinstance(key, str) and "." in key:
-        if key.partition(".")[0] in COMPLETE_DIALECTS and definition(key) is None:
-            near = get_close_matches(key, all_op_names(), 1)
-            advice = f": did you mean {near[0]!r}?" if near else ""
-            raise ValueError(f"there is no op {key!r}{advice}")
+    is_op = isinstance(key, str) and "." in key
+    if is_op and str(key).partition(".")[0] in COMPLETE_DIALECTS and definition(str(key)) is None:
+        near = get_close_matches(str(key), all_op_names(), 1)
+        advice = f": did you mean {near[0]!r}?" if near else ""
+        raise ValueError(f"there is no op {key!r}{advice}")
     return key

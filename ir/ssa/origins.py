@@ -17,7 +17,7 @@ def origins(old: Program, new: Program) -> dict[int, list[int]]:
             if kind == "replace" and slot < old.size:
                 results = range(slot, slot + len(old.node(slot).head.types))
                 takers = [_producer(get, result) for result in results] or [heir(get, slot)]
-                for taker in dict.fromkeys(takers):
+                for taker in dict.fromkeys(op for each in takers for op in _behind(get, each)):
                     if taker >= old.size and type(get(taker)) is OpNode:
                         found.setdefault(taker, []).append(slot)
     return found
@@ -27,6 +27,14 @@ def _producer(get: Get, value: int) -> int:
     while value and type(get(value)) is Tombstone:
         value = get(value).value
     return int(get(value).owner) if value and type(get(value)) is ValueNode else value
+
+
+def _behind(get: Get, op: int) -> list[int]:
+    """A conversion's cast only stands in for the ops that feed it."""
+    node = get(op)
+    if type(node) is OpNode and node.head.name == "builtin.unrealized_conversion_cast":
+        return [_producer(get, value) for value in node.operands]
+    return [op]
 
 
 def fuse_origins(old: Program, new: Program) -> Program:
