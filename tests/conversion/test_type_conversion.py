@@ -29,8 +29,6 @@ func.func @branches(%x: i64, %k: i32, %c: i1) -> i64 {
   cf.cond_br %c, ^a(%x, %k : i64, i32), ^b(%big : i64)
 ^a(%p: i64, %q: i32):
   cf.switch %q : i32, [default: ^b(%p : i64), 1: ^c(%p, %big : i64, i64), 2: ^b(%big : i64)]
-^dead(%d: i64):
-  cf.br ^b(%d : i64)
 ^c(%u: i64, %v: i64):
   %w = arith.addi %u, %v : i64
   cf.br ^b(%w : i64)
@@ -192,6 +190,11 @@ def test_a_block_that_an_unknown_op_branches_to_keeps_its_types():
       return
     }""")
     assert "'t.jump' at <string>:3:7 branches to the same" in convert(types=pairs)(module).explain()
+
+
+def test_a_block_that_never_runs_is_converted_too():
+    module = parse("func.func @f() { return\n ^dead(%x: i64): return }")
+    assert "^dead(%x_0: i32, %x_1: i32)" in to_text(convert(types=pairs)(module))
 
 
 def test_retype_refuses_what_it_would_break():
