@@ -64,11 +64,17 @@ class OpSearch(Search[Op]):
             # An op that was not listed before is no worse for having been rebuilt.
             is_rebuilt = op._key == old._key or slot < old._version.size
             may_stay = not self.target.is_closed or (is_rebuilt and not self.target.full)
-            if may_stay and verdict is None and not self.index[op._key]:
+            if may_stay and verdict is None and self._is_spent(op, old):
                 continue
             if not (latest := (yield self.follow(op, verdict, may_stay))):
                 break
         return latest
+
+    def _is_spent(self, op: Op, old: Op) -> bool:
+        """Is there no rule for it, or is it as it was, after a rule that edited something else?"""
+        return not self.index[op._key] or (
+            op._slot == old._slot and self.likeness(op) == self.likeness(old)
+        )
 
     def _affected(self, old: Op, new: Program) -> Iterator[int]:
         """The ops that a rule made or changed.
@@ -97,6 +103,8 @@ class OpSearch(Search[Op]):
             else:
                 value = get(slot)
                 operands.append(value.head if type(value) is OpNode else (value.type, value.index))
+        if node.parent and not node.next:  # a terminator's rule may convert its block
+            operands.append(tuple(get(slot).type for slot in get(node.parent).arguments))
         return node.head, tuple(operands), _Contents(place) if node.regions else None
 
 

@@ -93,6 +93,11 @@ def test_an_op_changed_in_place_is_converted_at_once():
     assert sorted(next(result.children()).attributes) == ["k0", "k2", "k3", "n"]
 
 
+def test_a_rule_for_an_unlisted_op_may_edit_only_its_neighbour():
+    mark = rule("u.x")(lambda op: op.next.set_attributes(seen=True))
+    assert "seen" in to_text(convert(mark)(program("u.x", "u.y")))
+
+
 def test_a_rule_that_spoils_a_legal_op_is_a_dead_end():
     module = parse('%x = "t.a"() : () -> i32\n"t.use"(%x) : (i32) -> ()')
     wide = rule("t.a")(lambda op: op.replace(Draft("t.b", types=["i64"]), retype=True))
