@@ -103,7 +103,7 @@ class OpSearch(Search[Op]):
             else:
                 value = get(slot)
                 operands.append(value.head if type(value) is OpNode else (value.type, value.index))
-        if node.parent and not node.next:  # a terminator's rule may convert its block
+        if node.parent and place.traits.terminator:  # its rule may convert its block
             operands.append(tuple(get(slot).type for slot in get(node.parent).arguments))
         return node.head, tuple(operands), _Contents(place) if node.regions else None
 
