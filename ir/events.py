@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 if TYPE_CHECKING:
     from .failure import Failure
     from .handle import Handle
+    from .rewrites import Rewrite
 
 Kind: TypeAlias = Literal["replace", "erase", "insert", "modify", "erase_block"]
 
@@ -66,6 +67,9 @@ class Listener:
 
     def on_erase_block(self, event: Event) -> None:
         """A block of the op `event.before` is gone, after all its ops. `event.block` is it."""
+
+    def on_rewrite(self, rewrite: Rewrite) -> None:
+        """One application of a rule is complete. It follows the events of its edits."""
 
     def on_pass_start(self, name: str, place: Handle) -> None:
         """A pass began here. Like an edit, it is heard in its turn, and only if it is kept."""
@@ -126,7 +130,7 @@ class Audience:
         self.finish = finish
         self.within: tuple[str, ...] = ()
         self.listeners = tuple({id(listener): listener for listener in listeners}.values())
-        kinds: tuple[Kind, ...] = ("replace", "erase", "insert", "modify", "erase_block")
+        kinds = "replace", "erase", "insert", "modify", "erase_block", "rewrite"
         self.hooks = {
             kind: [getattr(listener, f"on_{kind}") for listener in found]
             for kind in kinds

@@ -8,13 +8,25 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 from pyrsistent import PMap, pmap
 
 if TYPE_CHECKING:
-    from .events import Audience
+    from .events import Audience, Event
+    from .handle import Handle
 
 
 class News(Protocol):
     """What one edit has to tell its listeners. It holds the programs before and after."""
 
+    @property
+    def audience(self) -> Audience: ...
+    @property
+    def before(self) -> Handle: ...
+    @property
+    def after(self) -> Handle: ...
+    def events_of(self, rule: str) -> Iterator[Event]: ...
     def tell(self, rule: str) -> None: ...
+
+
+MID_RULE, MID_REWRITE = 1, 2
+"""Some rule went on to make more edits; or the rule that made this one also made the next."""
 
 
 class Step:
@@ -24,13 +36,15 @@ class Step:
     the edit returns. `news` is kept only if someone listens, and only until they have heard it.
     """
 
-    __slots__ = ("count", "jump", "news", "previous", "rule", "where")
+    __slots__ = ("count", "jump", "news", "pending", "previous", "rule", "where")
 
     def __init__(self, previous: Step | None = None, where: Any = None) -> None:
         self.previous = previous
         self.where = where
         self.rule: str | None = None
         self.news: News | None = None
+        self.pending = 0
+        """`MID_RULE` or `MID_REWRITE`, or 0 if no rule had more edits to make."""
         self.count: int = 0
         # Skew-binary jump pointers (Myers, 1983) reach any earlier step in O(log n) moves.
         self.jump: Step | None = previous

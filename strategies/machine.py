@@ -10,7 +10,9 @@ from ..ir.collector import respite
 from ..ir.events import Audience, Call, Listener, as_listeners
 from ..ir.failure import Failure
 from ..ir.handle import Handle
+from ..ir.history import MID_REWRITE
 from ..ir.notices import untold, without_notices
+from ..ir.rewrites import Rewrite
 from .budget import Budget
 
 if TYPE_CHECKING:
@@ -108,12 +110,19 @@ class _Post:
             return
         steps = [latest] if latest.previous is self.delivered else latest.back_to(self.delivered)
         self.delivered, self.is_delivering = latest, True
+        edits = []
         for step in reversed(list(steps)):
             while notices and notices[-1].count < step.count:
                 notices.pop().tell()
             news, step.news = step.news, None
             if news is not None:
-                news.tell(step.rule or "unnamed")
+                news.tell(rule := step.rule or "unnamed")
+                if hooks := news.audience.hooks.get("rewrite"):
+                    edits.append(news)
+                    if step.pending != MID_REWRITE or step is latest:
+                        rewrite, edits = Rewrite(rule, edits, not step.pending), []
+                        for hook in hooks:
+                            hook(rewrite)
         while notices:
             notices.pop().tell()
         self.is_delivering = False

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
 from inspect import Parameter, signature
+from itertools import pairwise
 from types import UnionType
 from typing import Any, Concatenate, ParamSpec, Protocol, TypedDict, Unpack, get_args, overload
 
 from ..ir.errors import IRError
 from ..ir.failure import NO_MATCH, Failure
 from ..ir.handle import Handle, Key
+from ..ir.history import MID_REWRITE, MID_RULE, Step
 from .budget import Budget, Diverged
 from .commutative import InAnyOrder
 from .core import Admitted, Heads, Result, Steps, Strategy, frozen_argument
@@ -221,12 +223,23 @@ def record(name: str, here: Handle, result: Handle, budget: Budget) -> Handle:
         if (audience := here._version.audience) and audience.finish:
             result = audience.finish(here, result)
         step = result._version.step
-        for made in (step,) if step.previous is start else step.back_to(start):
-            made.rule = made.rule or name
+        if step.previous is start:
+            step.rule = step.rule or name
+        else:
+            _sign(name, list(step.back_to(start)))
         budget.fired += 1
         if budget.fired > budget.next_fired:
             budget.review(here)
     return result
+
+
+def _sign(name: str, steps: list[Step]) -> None:
+    """The steps come latest first. Those that are signed already are by rules that it called."""
+    for later, step in pairwise(steps):
+        is_own = step.rule is None and later.rule is None
+        step.pending = MID_REWRITE if is_own else step.pending or MID_RULE
+    for step in steps:
+        step.rule = step.rule or name
 
 
 def blame(error: Exception, name: str, here: Handle) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ..events import Event
@@ -19,23 +20,44 @@ if TYPE_CHECKING:
 class Bulletin:
     """The events of one edit. Handles are made only for a listener that looks."""
 
-    __slots__ = ("anchor", "events", "new", "old")
+    __slots__ = ("anchor", "audience", "events", "new", "old")
 
     def __init__(
         self, old: Program, new: Program, anchor: int, events: tuple[tuple[Any, int], ...]
     ) -> None:
+        assert old.audience is not None
+        self.audience = old.audience
         self.old = old
         self.new = new
         self.anchor = anchor
         self.events = events
 
+    @property
+    def before(self) -> Op:
+        return _handle(self.old, self._place)
+
+    @property
+    def after(self) -> Op:
+        return _handle(self.new, heir(self.new.node, self._place))
+
+    @property
+    def _place(self) -> int:
+        """The op that was replaced, erased or else changed. A pass's anchor is only its scope."""
+        if all(slot != self.anchor for _, slot in self.events):
+            for wanted in "replace", "erase", "modify":
+                for kind, slot in reversed(self.events):
+                    if kind == wanted and slot < self.old.size:
+                        return slot
+        return self.anchor
+
+    def events_of(self, rule: str) -> Iterator[Event]:
+        return (OpEvent(kind, rule, self, slot) for kind, slot in self.events)
+
     def tell(self, rule: str) -> None:
-        assert self.old.audience is not None
-        hooks, within = self.old.audience.hooks, self.old.audience.within
+        hooks = self.audience.hooks
         for kind, slot in self.events:
             if kind in hooks:
                 event = OpEvent(kind, rule, self, slot)
-                event.within = within
                 for hook in hooks[kind]:
                     hook(event)
 
@@ -46,6 +68,7 @@ class OpEvent(Event):
     def __init__(self, kind: Any, rule: str, bulletin: Bulletin, slot: int) -> None:
         self.kind = kind
         self.rule = rule
+        self.within = bulletin.audience.within
         self._bulletin = bulletin
         self._slot = slot
 

@@ -105,7 +105,7 @@ class Cursor(Handle):
         old = self._version
         step = Step(old.step, self._path)
         after = Cursor(node, self._path, self._frame, Version(step, old.labels, old.audience))
-        if old.audience is not None and "replace" in old.audience.hooks:
+        if old.audience is not None and old.audience.hooks:
             step.news = _Replacement(old.audience, self._heard_by(None), after._heard_by(None))
         return after
 
@@ -272,12 +272,12 @@ class Cursor(Handle):
 
 
 class _Replacement(Event):
-    __slots__ = ("_after", "_audience", "_before")
+    __slots__ = ("_after", "_before", "audience")
 
     def __init__(self, audience: Audience, before: Cursor, after: Cursor) -> None:
         self.kind = "replace"
         self.within = audience.within
-        self._audience = audience
+        self.audience = audience
         self._before = before
         self._after = after
 
@@ -289,9 +289,12 @@ class _Replacement(Event):
     def after(self) -> Cursor:
         return self._after
 
+    def events_of(self, rule: str) -> Iterator[Event]:
+        yield self
+
     def tell(self, rule: str) -> None:
         self.rule = rule
-        for hook in self._audience.hooks["replace"]:
+        for hook in self.audience.hooks.get("replace", ()):
             hook(self)
 
     def __str__(self) -> str:
