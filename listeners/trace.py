@@ -3,6 +3,7 @@
 from typing import TextIO
 
 from ..ir.events import Event, Listener
+from ..ir.rewrites import Rewrite
 
 
 class Trace(Listener):
@@ -13,6 +14,7 @@ class Trace(Listener):
 
     def __init__(self, file: TextIO | None = None, *, keep: bool = True) -> None:
         self.events: list[Event] = []
+        self.rewrites: list[Rewrite] = []
         self._file = file
         self._keep = keep
 
@@ -23,6 +25,10 @@ class Trace(Listener):
             print(event, file=self._file)
 
     on_replace = on_erase = on_insert = on_modify = _record
+
+    def on_rewrite(self, rewrite: Rewrite) -> None:
+        if self._keep:
+            self.rewrites.append(rewrite)
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.events))
