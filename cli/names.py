@@ -51,6 +51,10 @@ class Names:
         found = self._find(name)
         if self.disabled and isinstance(found, Rule | list | tuple):
             found = Group(name, found)
+        return self.enabled(found)
+
+    def enabled(self, found: Any) -> Any:
+        """A group less its disabled rules, or anything else as it is."""
         if self.disabled and isinstance(found, Group):
             self.offered += (inside := names_in(found.members))
             gone = [each for each in self.disabled if each in inside]

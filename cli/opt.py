@@ -15,6 +15,7 @@ from ..strategies.core import as_strategy
 from . import chunks, files, passes
 from .expressions import read_strategy
 from .names import Names
+from .patterns import read_patterns
 from .problems import UsageError, report
 from .rewriting import process
 
@@ -76,6 +77,8 @@ def add_to(commands: Any) -> None:
         )
 
     step("--strategy", "EXPR", read_strategy, "run a strategy, such as 'normalize(a | b)'")
+    step("--pdl", "FILE", read_patterns, "apply a file's PDL patterns greedily, and fold")
+    step("--pdl-no-fold", "FILE", partial(read_patterns, fold=False), "the same, without folding")
     step(
         "--apply-greedily", "GROUP,...", partial(_driven, greedy), "apply rules until none matches"
     )

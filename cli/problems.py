@@ -29,7 +29,7 @@ class UsageError(Exception):
 
 def report(error: Exception) -> str:
     notes = [f"note: {note}" for note in getattr(error, "__notes__", ())]
-    if isinstance(error, Problem | ParseError | VerifyError):
+    if isinstance(error, Problem | ParseError | VerifyError) or hasattr(error, "is_located"):
         return "\n".join([str(error), *notes])
     if isinstance(error, UsageError | Diverged):
         return f"stratagem: error: {error}"

@@ -42,6 +42,7 @@ class Policy:
     post_order: bool
     dce: bool
     merge_constants: bool
+    worklist: type[Worklist] = Worklist
 
 
 def drain(
@@ -63,7 +64,7 @@ def drain(
         if policy.merge_constants:
             latest = yield merge_constants, scope
             scope = latest
-        version, work = scope._version, Worklist(scope, policy.post_order)
+        version, work = scope._version, policy.worklist(scope, policy.post_order)
         for slot in work:
             op = Op(version, slot)
             node = op._node

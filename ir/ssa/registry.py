@@ -46,7 +46,9 @@ class Traits:
 
 UNKNOWN = Traits()
 
-COMPLETE_DIALECTS = frozenset({"arith", "builtin", "cf", "func", "math", "memref", "scf", "tensor"})
+COMPLETE_DIALECTS = frozenset(
+    {"arith", "builtin", "cf", "func", "math", "memref", "pdl", "scf", "tensor"}
+)
 """Those of which every op is defined, so that any other name in them is a mistake."""
 
 _definitions: dict[str, type[OpDef]] = {}
