@@ -152,7 +152,7 @@ class operation(
     OpDef,
     name="pdl.operation",
     syntax="($made_name^)? (`(` $operand_values^ `:` type($operand_values) `)`)? "
-    "`` custom<Attributes>($attribute_values, $attribute_names) "
+    "custom<Attributes>($attribute_values, $attribute_names) "
     "(`->` `(` $type_values^ `:` type($type_values) `)`)? attr-dict",
     directives=DIRECTIVES,
 ):
@@ -202,7 +202,7 @@ class results(
     name="pdl.results",
     traits=kit.PURE,
     syntax="($position^)? `of` $source "
-    "`` custom<ResultsType>(ref($position), type($result)) attr-dict",
+    "custom<ResultsType>(ref($position), type($result)) attr-dict",
     directives=DIRECTIVES,
 ):
     """All of an op's results, or one group of them."""
@@ -229,7 +229,7 @@ class range_(
     name="pdl.range",
     traits=kit.PURE,
     syntax="($inputs^ `:` type($inputs))? "
-    "`` custom<RangeType>(ref(type($inputs)), type($result)) attr-dict",
+    "custom<RangeType>(ref(type($inputs)), type($result)) attr-dict",
     directives=DIRECTIVES,
     parents="pdl.rewrite",
 ):
@@ -254,8 +254,7 @@ class range_(
 class replace(
     OpDef,
     name="pdl.replace",
-    syntax="$replaced `with` (` ` `(` $new_values^ `:` type($new_values) `)`)? "
-    "($new_op^)? attr-dict",
+    syntax="$replaced `with` (`(` $new_values^ `:` type($new_values) `)`)? ($new_op^)? attr-dict",
     parents="pdl.rewrite",
 ):
     """Replace an op by another, or by values."""
