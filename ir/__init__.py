@@ -14,6 +14,7 @@ from .compare import equivalent
 from .errors import IRError, StrategyFailed
 from .events import Event, Listener
 from .failure import Failure
+from .graphs import to_dot
 from .handle import Handle
 from .ssa.drafts import Argument, BlockDraft, Draft
 from .ssa.structure import Block, Region
@@ -50,6 +51,7 @@ __all__ = [
     "parse_file",
     "register_data",
     "register_tree",
+    "to_dot",
     "to_text",
     "verify",
 ]

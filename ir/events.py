@@ -26,7 +26,7 @@ class Event:
     rule: str
     """The name of the rule that made the edit."""
     within: tuple[str, ...]
-    """The names of the passes that were running, outermost first."""
+    """The strategy and the passes that were running, outermost first."""
 
     @property
     def before(self) -> Handle:

@@ -85,6 +85,11 @@ class Failure:
         miss = nearest_miss(self)
         return f"<Failure: {headline(miss, miss._text())}>"
 
+    def _repr_html_(self) -> str:
+        from .display import as_html
+
+        return as_html("Failure", self.explain())
+
     def __str__(self) -> str:
         return self.explain()
 

@@ -22,7 +22,7 @@ class Rewrite:
     def __init__(self, rule: str, edits: Sequence[News], is_whole: bool) -> None:
         self.rule = rule
         self.within: tuple[str, ...] = edits[-1].audience.within
-        """The names of the passes and drivers that were running, outermost first."""
+        """The strategy and the passes that were running, outermost first."""
         self.is_whole = is_whole
         """No rule was still at work afterwards, so the program ought to be valid."""
         self._edits = edits

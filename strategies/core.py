@@ -104,6 +104,12 @@ class Strategy:
         made = join(*parts, as_strategy(other))
         return evolve(made, expression=evolve(made._expression, operator=operator))
 
+    @property
+    def _is_plumbing(self) -> bool:
+        """It is no use as a heading for edits: it is rules, or only joins other strategies up."""
+        joins = ("seq", "choice", "try_", "progress", "stay", "observe", "keeping")
+        return self._rules is not None or self._expression.name in joins
+
     def _admits(self, key: Key) -> bool:
         """Could it succeed on a node of this class, or an op of this name?"""
         heads = self.heads

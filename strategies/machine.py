@@ -51,12 +51,17 @@ def _run(
     call = audience.call
     stack: list[tuple[Any, Strategy, Handle]] = []
     sure = 0  # so many frames at the bottom of the stack cannot undo what those above them do
+    outside: Audience | None = None  # while a strategy that events are `within` is running
+    named_at = 0
     try:
         while True:
             budget.work += 1
             if budget.work > budget.next_work:
                 budget.depth = len(stack)
                 budget.review(here)
+            if call.is_heard and outside is None and (name := _title(strategy, here, stack)):
+                outside, named_at = here._version.audience or audience, len(stack)
+                here = here._heard_by(outside.inside(name))
             place = here
             outcome: Any = strategy._apply(here, budget)
             if type(outcome) is GeneratorType:
@@ -65,6 +70,8 @@ def _run(
                 stack.append((outcome.send, strategy, here))
                 outcome = None
             while True:
+                if outside is not None and len(stack) == named_at:
+                    outcome, outside = outcome and outcome._heard_by(outside), None
                 if type(outcome) is Failure:
                     here = place
                     if outcome.strategy is not strategy:
@@ -92,6 +99,16 @@ def _run(
             if call.is_heard and not post.is_delivering:
                 post.deliver(reached, call)
         raise
+
+
+def _title(strategy: Strategy, here: Handle, stack: list[tuple[Any, Strategy, Handle]]) -> str:
+    """What events are `within`: the outermost strategy that does more than join others up."""
+    audience = here._version.audience
+    if strategy._is_plumbing or (audience and audience.within):
+        return ""
+    # A driver with listeners of its own is heard only from inside.
+    name = str(next((each for _, each, _ in stack if not each._is_plumbing), strategy))
+    return name if len(name) <= 80 else f"{name[:77]}..."
 
 
 class _Post:

@@ -22,6 +22,10 @@ def tool(name):
     return shutil.which(f"{name}-22") or _absent(f"{name}-22 is not installed (mlir-22-tools)")
 
 
+def program(name):
+    return shutil.which(name) or _absent(f"{name} is not installed")
+
+
 def run_mlir_opt(text, *flags):
     """The finished process, whether or not mlir-opt accepted `text`."""
     command = [tool("mlir-opt"), "--allow-unregistered-dialect", *flags]

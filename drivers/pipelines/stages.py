@@ -20,6 +20,7 @@ ANY = "any"
 class Stage(Strategy):
     """A part of a pipeline. It ends where it began, and `str` gives its text."""
 
+    _is_plumbing = True  # it names itself
     title: str
     """What reports call it."""
     _text: str

@@ -47,7 +47,7 @@ class Bulletin:
             for wanted in "replace", "erase", "modify":
                 for kind, slot in reversed(self.events):
                     if kind == wanted and slot < self.old.size:
-                        return slot
+                        return int(slot)
         return self.anchor
 
     def events_of(self, rule: str) -> Iterator[Event]:

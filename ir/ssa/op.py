@@ -289,6 +289,11 @@ class Op(Handle, Matchable):
 
         return repr(self) if self.is_vacant else to_text(self)
 
+    def _repr_html_(self) -> str:
+        from ..display import as_html
+
+        return as_html(self._describe(), "" if self.is_vacant else str(self))
+
     def __reduce__(self) -> tuple[Any, ...]:
         """The program and the place. The history, and so the labels, stay behind."""
         from .pickling import flatten, restore

@@ -125,6 +125,11 @@ class Cursor(Handle):
     def __repr__(self) -> str:
         return f"<Cursor at {self._describe()}>"
 
+    def _repr_html_(self) -> str:
+        from ..display import as_html, outline
+
+        return as_html(f"Cursor at {self._describe()}", outline(self))
+
     def __reduce__(self) -> tuple[Any, ...]:
         """The tree and the place. The history, and so the labels, stay behind."""
         return _restore, (self.root, _indices(self._path))
