@@ -65,8 +65,8 @@ def apply(rules: Rules, *, fold: bool = True) -> Strategy:
             return Failure("patterns apply to ops only")
         start: Any = yield consume, here
         scope = _payload(here)._revisit(start)
-        result: Any = yield from drain(scope, index, policy, Allowance(scope, True, None), budget)
-        result = here._revisit(result)
+        drained: Any = yield from drain(scope, index, policy, Allowance(scope, True, None), budget)
+        result = here._revisit(drained)
         if result._version.step is not start._version.step and not result.is_vacant:
             _verify(start, result)
         return result
