@@ -9,11 +9,13 @@ from functools import partial
 from typing import Any
 
 from ..drivers import greedy, one_shot
+from ..ir.attributes.source import Source
 from ..ir.text.decoding import decode
 from ..strategies import Strategy, apply_once, choice
 from ..strategies.core import as_strategy
 from . import chunks, files, passes
 from .expressions import read_strategy
+from .meters import Meters
 from .names import Names
 from .patterns import read_patterns
 from .problems import UsageError, report
@@ -53,6 +55,8 @@ def add_to(commands: Any) -> None:
         help="leave these rules out of the groups that the steps name",
     )
     add("--trace", action="store_true", help="write each edit to standard error")
+    add("--statistics", action="store_true", help="report each rule's attempts, matches and time")
+    add("--profile", metavar="FILE.json", help="write a timeline of passes and rules, for Perfetto")
     add("--max-steps", type=int, metavar="N", help="allow exactly so many rewrites in each step")
     add("--verify-each", action="store_true", help="verify after every step and every pass")
     add("--verify-diagnostics", action="store_true", help="match errors to expected-error comments")
@@ -96,19 +100,29 @@ def run(options: Namespace) -> int:
     steps = [read(names) for read in options.steps]
     names.check_disabled()
     source = decode(*files.read(options.file))
+    with Meters(steps, options) as meters:
+        with meters.showing_progress():
+            outputs, failures = _process_all(source, steps, options, meters)
+        if not failures or options.output == "-":  # a file is written whole or not at all
+            files.write(options.output, chunks.SEPARATOR.join(outputs))
+    return 1 if failures else 0
+
+
+def _process_all(
+    source: Source, steps: list[Strategy], options: Namespace, meters: Meters
+) -> tuple[list[str], int]:
+    """The output of each program, and how many failed."""
     outputs, failures = [], 0
     for chunk in chunks.split(source) if options.split_input_file else [source]:
         try:
-            outputs.append(process(chunk, steps, options))
+            outputs.append(process(chunk, steps, options, meters))
         except Exception as error:
             if not options.split_input_file or isinstance(error, BrokenPipeError):
                 raise
             print(report(error), file=sys.stderr)
             outputs.append("")
             failures += 1
-    if not failures or options.output == "-":  # a file is written whole or not at all
-        files.write(options.output, chunks.SEPARATOR.join(outputs))
-    return 1 if failures else 0
+    return outputs, failures
 
 
 def _driven(driver: Callable[[list[Strategy]], Strategy], text: str, names: Names) -> Strategy:

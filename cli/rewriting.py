@@ -13,18 +13,21 @@ from ..listeners import DialectCheck, Listener, Timing, Trace
 from ..strategies import Strategy
 from . import expectations
 from .instruments import Dump, VerifyPasses, as_text
+from .meters import Meters
 from .problems import StepFailed
 
 
-def process(source: Source, steps: Sequence[Strategy], options: Namespace) -> str:
+def process(source: Source, steps: Sequence[Strategy], options: Namespace, meters: Meters) -> str:
     """The output. There is none for a program that goes wrong as its comments expect."""
     text, error, timing = "", None, Timing()
     try:
-        with timing.measuring("Parser"):
+        with timing.measuring("Parser"), meters.measuring("Parser"):
             module = parse(source.text, source.name)
             verify(module)
-        module = _rewrite(module, steps, _listeners(options, timing), options)
-        with timing.measuring("Output"):
+        with meters.measuring("Steps"):
+            listeners = [*_listeners(options, timing), *meters.listeners]
+            module = _rewrite(module, steps, listeners, options)
+        with timing.measuring("Output"), meters.measuring("Output"):
             text = as_text(module, options)
     except (ParseError, VerifyError, StepFailed) as problem:
         if not options.verify_diagnostics:

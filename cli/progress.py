@@ -1,0 +1,136 @@
+"""A line on the terminal that says what a long run is doing."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from threading import Event, RLock, Thread
+from time import monotonic
+from typing import Any, TextIO
+
+from ..listeners import Listener, Rewrite
+
+DELAY = 1.0
+"""A run that takes fewer seconds shows nothing, and does not import rich."""
+_INTERVAL = 0.1
+_ERASE = "\r\x1b[2K"
+
+
+class Progress(Listener):
+    """A thread draws the line, so that it also moves during a parse or in one slow rule."""
+
+    def __init__(self, terminal: TextIO) -> None:
+        self.terminal = terminal
+        self._doing = ["Starting"]
+        self._rewrites = 0
+        self._began = monotonic()
+        self._lock = RLock()
+        self._is_drawn = self._is_mid_line = False
+
+    @contextmanager
+    def showing(self) -> Iterator[None]:
+        """Meanwhile the line makes way for whatever is printed. Afterwards it is gone."""
+        done = Event()
+        thread = Thread(target=self._run, args=(done,), daemon=True)
+        output = _Sharing(sys.stdout, self) if sys.stdout.isatty() else sys.stdout
+        with redirect_stderr(_Sharing(self.terminal, self)), redirect_stdout(output):
+            thread.start()
+            try:
+                yield
+            finally:
+                done.set()
+                thread.join()
+
+    @contextmanager
+    def measuring(self, title: str) -> Iterator[None]:
+        before, self._doing = self._doing, [title]
+        try:
+            yield
+        finally:
+            self._doing = before
+
+    def on_rewrite(self, rewrite: Rewrite) -> None:
+        self._rewrites += 1
+
+    def _enter(self, stage: Any, title: str) -> None:
+        self._doing.append(getattr(stage, "name", title))
+
+    def _leave(self, stage: Any, outcome: Any) -> None:
+        self._doing.pop()
+
+    def write(self, stream: TextIO, text: str) -> int:
+        """Print above the line. rich's own way would wrap and restyle the text."""
+        with self._lock:
+            self._erase()
+            count = stream.write(text)
+            stream.flush()
+            if text:
+                self._is_mid_line = not text.endswith("\n")
+            return count
+
+    def _run(self, done: Event) -> None:
+        if done.wait(DELAY):
+            return
+        console, spinner = _load_rich(self.terminal)
+        with suppress(OSError):  # the terminal has gone
+            while not done.is_set():
+                self._draw(console, spinner)
+                done.wait(_INTERVAL)
+            with self._lock:
+                self._erase()
+
+    def _draw(self, console: Any, spinner: Any) -> None:
+        elapsed = monotonic() - self._began
+        line = spinner.render(elapsed).copy()
+        line.append(f" {elapsed:.0f} s, {self._rewrites:,} rewritten: ", "dim")
+        line.append("".join(c if c.isprintable() else " " for c in self._doing[-1]))
+        # A line that wrapped could not be erased.
+        columns = os.get_terminal_size(self.terminal.fileno()).columns or 80
+        line.truncate(columns - 1, overflow="crop")
+        with console.capture() as captured:
+            console.print(line, end="", soft_wrap=True)
+        with self._lock:
+            if not self._is_mid_line:
+                self._is_drawn = True
+                self.terminal.write(_ERASE + captured.get())
+                self.terminal.flush()
+
+    def _erase(self) -> None:
+        if self._is_drawn:
+            self._is_drawn = False
+            self.terminal.write(_ERASE)
+            self.terminal.flush()
+
+
+class _Sharing:
+    """A stream that goes to the same terminal as the line."""
+
+    def __init__(self, stream: TextIO, progress: Progress) -> None:
+        self._stream, self._progress = stream, progress
+
+    def write(self, text: str) -> int:
+        return self._progress.write(self._stream, text)
+
+    def writelines(self, lines: list[str]) -> None:
+        self.write("".join(lines))
+
+    def flush(self) -> None:
+        self._stream.flush()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+def _load_rich(terminal: TextIO) -> tuple[Any, Any]:
+    # Each file that an import touches gives the busy main thread a full turn, which adds seconds.
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-4)
+    try:
+        from rich.console import Console
+        from rich.spinner import Spinner
+    finally:
+        sys.setswitchinterval(interval)
+    console = Console(file=terminal)
+    return console, Spinner("line" if console.options.ascii_only else "dots", style="green")
