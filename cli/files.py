@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import os
-import stat
 import sys
-import tempfile
-from contextlib import suppress
 
 from ..ir.text import errors
+from ..listeners.saving import save
 from .problems import cannot
 
 
@@ -33,33 +30,9 @@ def write(path: str, text: str) -> None:
             sys.stdout.flush()
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
-        elif os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe
-            with open(path, "wb") as file:
-                file.write(data)
         else:
-            _swap_in(os.path.realpath(path), data)
+            save(path, data)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise cannot("write", path, error) from None
-
-
-def _swap_in(path: str, data: bytes) -> None:
-    if os.path.exists(path):
-        os.close(os.open(path, os.O_WRONLY))  # a rename alone would replace a read-only file
-        mode = stat.S_IMODE(os.stat(path).st_mode)
-    else:
-        os.umask(mask := os.umask(0))
-        mode = 0o666 & ~mask
-    descriptor, temporary = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".stratagem-")
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        os.chmod(temporary, mode)
-        os.replace(temporary, path)
-    except BaseException:
-        with suppress(OSError):
-            os.unlink(temporary)
-        raise
