@@ -1,5 +1,6 @@
 """Running SSA programs, by way of Python source."""
 
+from .comparing import same_results
 from .compiled import compile_module, to_python
 from .errors import (
     ArgumentError,
@@ -18,5 +19,6 @@ __all__ = [
     "UndefinedBehaviour",
     "Unsupported",
     "compile_module",
+    "same_results",
     "to_python",
 ]

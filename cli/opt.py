@@ -13,7 +13,8 @@ from ..ir.attributes.source import Source
 from ..ir.text.decoding import decode
 from ..strategies import Strategy, apply_once, choice
 from ..strategies.core import as_strategy
-from . import chunks, files, passes
+from . import chunks, files, passes, tracing
+from .blaming import read_check
 from .expressions import read_strategy
 from .meters import Meters
 from .names import Names
@@ -54,9 +55,13 @@ def add_to(commands: Any) -> None:
         metavar="RULE,...",
         help="leave these rules out of the groups that the steps name",
     )
-    add("--trace", action="store_true", help="write each edit to standard error")
     add("--statistics", action="store_true", help="report each rule's attempts, matches and time")
     add("--profile", metavar="FILE.json", help="write a timeline of passes and rules, for Perfetto")
+    add(
+        "--blame",
+        metavar="CHECK",
+        help="find the rewrite that breaks verify, run[:ENTRY[:ARG,...]] or a loaded function",
+    )
     add("--max-steps", type=int, metavar="N", help="allow exactly so many rewrites in each step")
     add("--verify-each", action="store_true", help="verify after every step and every pass")
     add("--verify-diagnostics", action="store_true", help="match errors to expected-error comments")
@@ -67,6 +72,7 @@ def add_to(commands: Any) -> None:
     add("--mlir-timing", action="store_true", help="report the time that each pass takes")
     add("--allow-unregistered-dialect", action="store_true", help="accepted; it is the default")
 
+    tracing.add_flags(parser)
     steps = parser.add_argument_group("steps")
 
     def step(flag: str, metavar: str, read: Callable[[str, Names], Strategy], help: str) -> None:
@@ -99,6 +105,7 @@ def run(options: Namespace) -> int:
     names = Names(options.load, (n.strip() for text in options.disabled for n in text.split(",")))
     steps = [read(names) for read in options.steps]
     names.check_disabled()
+    options.make_check = None if options.blame is None else read_check(options.blame, names)
     source = decode(*files.read(options.file))
     with Meters(steps, options) as meters:
         with meters.showing_progress():

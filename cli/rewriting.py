@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from ..drivers.pipelines.stages import Stage
 from ..ir import Failure, Op, ParseError, VerifyError, parse, verify
 from ..ir.attributes.source import Source
-from ..listeners import DialectCheck, Listener, Timing, Trace
+from ..listeners import DialectCheck, Listener, Timing
 from ..strategies import Strategy
 from . import expectations
+from .blaming import blaming
 from .instruments import Dump, VerifyPasses, as_text
 from .meters import Meters
 from .problems import StepFailed
+from .tracing import traced
 
 
 def process(source: Source, steps: Sequence[Strategy], options: Namespace, meters: Meters) -> str:
@@ -24,8 +26,8 @@ def process(source: Source, steps: Sequence[Strategy], options: Namespace, meter
         with timing.measuring("Parser"), meters.measuring("Parser"):
             module = parse(source.text, source.name)
             verify(module)
-        with meters.measuring("Steps"):
-            listeners = [*_listeners(options, timing), *meters.listeners]
+        with meters.measuring("Steps"), traced(options) as traces:
+            listeners = [*traces, *_listeners(options, timing), *meters.listeners]
             module = _rewrite(module, steps, listeners, options)
         with timing.measuring("Output"), meters.measuring("Output"):
             text = as_text(module, options)
@@ -43,8 +45,7 @@ def process(source: Source, steps: Sequence[Strategy], options: Namespace, meter
 
 def _listeners(options: Namespace, timing: Timing) -> list[Listener]:
     """When a pass ends, the clock stops first, and the dump comes before any complaint."""
-    listeners: list[Listener] = [Trace(sys.stderr, keep=False)] if options.trace else []
-    listeners += [DialectCheck(), VerifyPasses()] if options.verify_each else []
+    listeners: list[Listener] = [DialectCheck(), VerifyPasses()] if options.verify_each else []
     listeners += [Dump(options)] if options.mlir_print_ir_after_all else []
     return [*listeners, timing] if options.mlir_timing else listeners
 

@@ -1,0 +1,82 @@
+"""Following a place back through the rewrites of a trace."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from attrs import frozen
+
+from ...ir import Cursor, Op, Value
+from ...ir.rewrites import Rewrite
+from ..timeline import Timeline, title
+from .ssa import SlotTrail
+from .trees import PathTrail, place_of
+
+
+class Link(NamedTuple):
+    """One rewrite in the past of a place."""
+
+    step: int
+    how: Literal["made", "changed"]
+    rewrite: Rewrite
+    source: Any
+    """What it was made from, or how it was before the change."""
+
+    @property
+    def rule(self) -> str:
+        return self.rewrite.rule
+
+    def __str__(self) -> str:
+        source = f", from {self.source._describe()}" if self.how == "made" else ""
+        return f"{self.how} by {title(self.step, self.rewrite)}{source}"
+
+
+@frozen(repr=False)
+class Origin:
+    """The rewrites that made or changed `place`, latest first, back to `source`."""
+
+    place: Any
+    links: tuple[Link, ...]
+    source: Any
+    is_complete: bool
+    """`source` is in the input. If not, it is as far back as the trace kept every step."""
+
+    def __iter__(self) -> Iterator[Link]:
+        return iter(self.links)
+
+    def __repr__(self) -> str:
+        rules = ", ".join(link.rule for link in self.links) or "no rewrite"
+        return f"<Origin of {self.place._describe()}: {rules}>"
+
+    def __str__(self) -> str:
+        end = "in the input" if self.is_complete else "earlier steps were not kept; by then"
+        lines = [self.place._describe(), *self.links, f"{end}: {self.source._describe()}"]
+        return "\n  ".join(map(str, lines))
+
+
+def origin(timeline: Timeline, place: Any) -> Origin:
+    """The past of a place in any version that was kept, or of a bare node of the last tree."""
+    if not timeline:
+        raise ValueError("the trace kept no rewrites, so it holds no program")
+    if not isinstance(place, Cursor | Op | Value):
+        if not isinstance(last := timeline[-1][1].after, Cursor):
+            raise TypeError(f"expected an Op or a Value, not {type(place).__name__}")
+        place = place_of(place, last)
+    if isinstance(place, Op) and place.is_vacant:
+        raise ValueError(f"nothing is at {place._describe()}, so it has no origin")
+    trail = PathTrail(place) if isinstance(place, Cursor) else SlotTrail(place)
+
+    links, step, source, earliest = [], place._version.step, place, None
+    for number, rewrite in reversed(timeline):
+        if rewrite.after._version.step is step:
+            earliest, step = rewrite, rewrite.before._version.step
+            if how := trail.undo(rewrite):
+                links.append(Link(number, how, rewrite, trail.place_in(rewrite.before)))
+    first_number, first = timeline[0]
+    if earliest is not None:
+        source = trail.place_in(earliest.before)
+    elif all(rewrite.before._version.step is not step for _, rewrite in timeline):
+        raise ValueError(f"{place._describe()} is not in a version that this trace kept")
+    is_complete = not step.count or (first_number == 1 and step is first.before._version.step)
+    return Origin(place, tuple(links), source, is_complete)

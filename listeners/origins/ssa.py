@@ -1,0 +1,71 @@
+"""An op or a value, followed backwards by its slot."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from ...ir import Op, Value
+from ...ir.rewrites import Rewrite
+from ...ir.ssa.nodes import OpNode, Tombstone
+from ...ir.ssa.origins import origins
+from ...ir.ssa.version import Program
+
+
+class SlotTrail:
+    """The slot holds an op, which stands for its results too, or a block's argument."""
+
+    def __init__(self, place: Op | Value) -> None:
+        self._slot = (place.op or place if isinstance(place, Value) else place)._slot
+
+    def place_in(self, other: Any) -> Op | Value:
+        is_op = type(other._version.node(self._slot)) is OpNode
+        return (Op if is_op else Value)(other._version, self._slot)
+
+    def undo(self, rewrite: Rewrite) -> Literal["made", "changed"] | None:
+        """Go back over a rewrite, and say what it did here."""
+        before: Any = rewrite.before
+        after: Any = rewrite.after
+        old, new, slot = before._version, after._version, self._slot
+        node = new.node(slot)
+        if slot >= old.size:
+            if type(node) is OpNode:
+                self._slot = _model(slot, before, new)
+            else:
+                self._slot = _forerunner(slot, before, new)
+            return "made"
+        if type(node) is OpNode:
+            return "changed" if ("modify", slot) in _events(old, new) else None
+        return "changed" if node.type != old.node(slot).type else None
+
+
+def _events(old: Program, new: Program) -> list[tuple[str, int]]:
+    return [event for step in new.step.back_to(old.step) for event in step.where[0]]
+
+
+def _model(op: int, before: Op, new: Program) -> int:
+    """The old op that a new one stands for or is a copy of, or else the one that was rewritten."""
+    old, here = before._version, before._slot
+    if stood_for := origins(old, new).get(op):
+        found = here if here in stood_for else stood_for[0]
+    else:
+        gone = [slot for kind, slot in _events(old, new) if kind == "replace" and slot < old.size]
+        found = gone[0] if gone and here not in gone else here
+    # A copy keeps its original's location, and any other new op gets that of the rewritten one.
+    node = new.node(op)
+    if node.location != old.node(found).location:
+        for inner in Op(old, found).walk():
+            if inner.name == node.head.name and inner.location == node.location:
+                return inner._slot
+    return found
+
+
+def _forerunner(argument: int, before: Op, new: Program) -> int:
+    """The argument whose uses a new one took over, or else the model of the op around it."""
+    old = before._version
+    for step in new.step.back_to(old.step):
+        for slot in step.where[1]:
+            if slot < old.size and type(node := new.node(slot)) is Tombstone:
+                if node.value == argument:
+                    return SlotTrail(Value(old, slot))._slot
+    owner: int = new.node(new.node(new.node(argument).owner).parent).parent
+    return owner if owner < old.size else _model(owner, before, new)
