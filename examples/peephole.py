@@ -1,4 +1,4 @@
-"""Turn multiplications into shifts in MLIR, and show each edit.
+"""Turn multiplications into shifts in MLIR, and show each rewrite.
 
 The command can use the rule too: `stratagem opt FILE --load=examples/peephole.py ...`.
 """
@@ -25,5 +25,5 @@ def mul_to_shift(op: Op) -> Op | None:
 if __name__ == "__main__":
     module, trace = parse_file(Path(__file__).with_name("scale.mlir")), Trace()
     result = greedy([mul_to_shift, arith.simplify])(module, listeners=[trace]).unwrap()
-    print(trace)
+    trace.show()
     print(to_text(result.root))

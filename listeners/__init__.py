@@ -7,6 +7,8 @@ from .profile import Profile
 from .statistics import Statistics
 from .timing import Timing
 from .trace import Trace
+from .tracing.entry import TraceEntry
+from .tracing.jsonl import read_trace
 
 __all__ = [
     "DialectCheck",
@@ -17,4 +19,6 @@ __all__ = [
     "Statistics",
     "Timing",
     "Trace",
+    "TraceEntry",
+    "read_trace",
 ]

@@ -63,7 +63,7 @@ def test_it_reads_standard_input_and_gives_the_same_under_any_hash_seed():
         for seed in "12"
     ]
     assert b"%product = arith.muli %a, %a : i32" in runs[0].stdout
-    assert b"replace %sum = 'arith.addi' at <stdin>:3:10 with %a" in runs[0].stderr
+    assert b" on arith.addi at <stdin>:3:10" in runs[0].stderr
     assert (runs[0].stdout, runs[0].stderr) == (runs[1].stdout, runs[1].stderr)
 
 

@@ -171,7 +171,7 @@ def test_a_trace_can_write_without_keeping_versions():
     result = normalize(count_down)(Num(50), listeners=[Trace(file, keep=False)])
     gc.collect()
     assert [ref() for ref in made if ref()] == [result.root]
-    assert len(file.getvalue().splitlines()) == 50
+    assert file.getvalue().count(" count_down on Num") == 50
 
 
 def test_a_listener_must_be_one():

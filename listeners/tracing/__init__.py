@@ -1,0 +1,1 @@
+"""The parts of `Trace`: its entries, and how they are chosen, shown, written and read."""
