@@ -20,6 +20,7 @@ from .meters import Meters
 from .names import Names
 from .patterns import read_patterns
 from .problems import UsageError, report
+from .reporting import Reporting
 from .rewriting import process
 
 
@@ -56,6 +57,7 @@ def add_to(commands: Any) -> None:
         help="leave these rules out of the groups that the steps name",
     )
     add("--statistics", action="store_true", help="report each rule's attempts, matches and time")
+    add("--report", metavar="FILE.html", help="write a page that steps through the rewrites")
     add("--profile", metavar="FILE.json", help="write a timeline of passes and rules, for Perfetto")
     add(
         "--blame",
@@ -107,22 +109,23 @@ def run(options: Namespace) -> int:
     names.check_disabled()
     options.make_check = None if options.blame is None else read_check(options.blame, names)
     source = decode(*files.read(options.file))
-    with Meters(steps, options) as meters:
+    with Meters(steps, options) as meters, Reporting(steps, options) as page:
         with meters.showing_progress():
-            outputs, failures = _process_all(source, steps, options, meters)
+            outputs, failures = _process_all(source, steps, options, meters, page)
         if not failures or options.output == "-":  # a file is written whole or not at all
             files.write(options.output, chunks.SEPARATOR.join(outputs))
     return 1 if failures else 0
 
 
 def _process_all(
-    source: Source, steps: list[Strategy], options: Namespace, meters: Meters
+    source: Source, steps: list[Strategy], options: Namespace, meters: Meters, page: Reporting
 ) -> tuple[list[str], int]:
     """The output of each program, and how many failed."""
     outputs, failures = [], 0
     for chunk in chunks.split(source) if options.split_input_file else [source]:
         try:
-            outputs.append(process(chunk, steps, options, meters))
+            with page.program():
+                outputs.append(process(chunk, steps, options, meters, page))
         except Exception as error:
             if not options.split_input_file or isinstance(error, BrokenPipeError):
                 raise

@@ -16,25 +16,30 @@ from .blaming import blaming
 from .instruments import Dump, VerifyPasses, as_text
 from .meters import Meters
 from .problems import StepFailed
+from .reporting import Reporting
 from .tracing import traced
 
 
-def process(source: Source, steps: Sequence[Strategy], options: Namespace, meters: Meters) -> str:
+def process(
+    source: Source, steps: Sequence[Strategy], options: Namespace, meters: Meters, page: Reporting
+) -> str:
     """The output. There is none for a program that goes wrong as its comments expect."""
     text, error, timing = "", None, Timing()
     try:
         with timing.measuring("Parser"), meters.measuring("Parser"):
             module = parse(source.text, source.name)
             verify(module)
+        page.parsed(module)
         with meters.measuring("Steps"), traced(options) as traces:
-            listeners = [*traces, *_listeners(options, timing), *meters.listeners]
-            module = _rewrite(module, steps, listeners, options)
+            listeners = [*traces, *_listeners(options, timing), *page.listeners, *meters.listeners]
+            module = _rewrite(module, steps, listeners, options, page)
         with timing.measuring("Output"), meters.measuring("Output"):
             text = as_text(module, options)
     except (ParseError, VerifyError, StepFailed) as problem:
         if not options.verify_diagnostics:
             raise
         error = problem
+        page.failed(problem)
     finally:
         if options.mlir_timing:
             print(timing, file=sys.stderr)
@@ -62,9 +67,14 @@ def _run(step: Strategy, module: Op, listeners: list[Listener], limit: int | Non
 
 
 def _rewrite(
-    module: Op, steps: Sequence[Strategy], listeners: list[Listener], options: Namespace
+    module: Op,
+    steps: Sequence[Strategy],
+    listeners: list[Listener],
+    options: Namespace,
+    page: Reporting,
 ) -> Op:
     for number, step in enumerate(steps, 1):
+        page.step(number, step)
         result = _run(step, module, listeners, options.max_steps)
         if not result:
             raise StepFailed(module.location, result)

@@ -1,0 +1,5 @@
+"""A page that steps through a run."""
+
+from .listener import Report
+
+__all__ = ["Report"]

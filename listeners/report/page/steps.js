@@ -1,0 +1,103 @@
+// The list of entries: grouped, searched and filtered.
+
+const isRewrite = (entry) => entry.kind === "step";
+
+class StepList {
+  constructor({ entries, lines }) {
+    Object.assign(this, { entries, lines, current: 0, closed: new Set() });
+    for (const entry of entries) entry.added = entry.removed = 0;
+    lines.text.forEach((_, line) => {
+      if (lines.born[line] === lines.died[line]) return;
+      const [maker, taker] = this.entriesOf(line);
+      if (maker) maker.added++;
+      if (taker) taker.removed++;
+    });
+    // Neighbours with one path are a group, which is known by its first entry.
+    entries.forEach((entry, index) => {
+      const previous = entries[index - 1];
+      const joins = previous && isRewrite(previous) && previous.path === entry.path;
+      entry.group = !isRewrite(entry) ? null : joins ? previous.group : index;
+    });
+    this.rows = new Rows(byId("steps"), 28, (index) => this.makeRow(this.items[index]));
+  }
+
+  /** The entries that added and removed a line, where any did. */
+  entriesOf(line) {
+    const at = (time) => (time % 2 ? undefined : this.entries[time / 2]);
+    return [at(this.lines.born[line]), at(this.lines.died[line])];
+  }
+
+  /** Keep the steps of a rule, if one is given, whose name, path or changed lines hold a text. */
+  filter(text, rule) {
+    const query = text.trim().toLowerCase();
+    const holds = (each) => each.toLowerCase().includes(query);
+    const touched = new Set();
+    if (query) {
+      this.lines.text.forEach((each, line) => {
+        const entries = this.entriesOf(line).filter(Boolean);
+        if (entries.length && holds(each)) entries.forEach((entry) => touched.add(entry));
+      });
+    }
+    const passes = (entry) =>
+      (!rule || (isRewrite(entry) && entry.name === rule)) &&
+      (touched.has(entry) || holds(entry.name) || holds(entry.path));
+    this.found = [...this.entries.keys()].filter((index) => passes(this.entries[index]));
+    const steps = this.found.filter((index) => isRewrite(this.entries[index])).length;
+    byId("count").textContent = counted(steps, "step");
+    this.layOut();
+  }
+
+  layOut() {
+    this.items = [];
+    let heading = null;
+    for (const index of this.found) {
+      const { group } = this.entries[index];
+      if (group !== null) {
+        if (heading?.group !== group) this.items.push((heading = { group, size: 0 }));
+        heading.size++;
+      }
+      if (!this.closed.has(group)) this.items.push(index);
+    }
+    this.rows.resize(this.items.length);
+    this.rows.draw();
+  }
+
+  select(index) {
+    this.current = index;
+    if (this.closed.delete(this.entries[index].group)) this.layOut();
+    const row = this.items.indexOf(index);
+    if (row >= 0) [Math.max(0, row - 1), row].forEach((each) => this.rows.reveal(each));
+    this.rows.draw();
+  }
+
+  get next() {
+    return this.found.find((index) => index > this.current);
+  }
+
+  get previous() {
+    return this.found.findLast((index) => index < this.current);
+  }
+
+  makeRow(item) {
+    if (typeof item !== "number") return this.makeHeading(item);
+    const entry = this.entries[item];
+    const number = make("span", "number", isRewrite(entry) ? entry.number : "");
+    const row = make("a", `step ${entry.kind}`, number, make("span", "name", entry.name));
+    if (entry.added) row.append(make("span", "plus", `+${entry.added}`));
+    if (entry.removed) row.append(make("span", "minus", `−${entry.removed}`));
+    if (item === this.current) row.setAttribute("aria-current", "step");
+    return Object.assign(row, { href: entry.fragment, title: entry.name, tabIndex: -1 });
+  }
+
+  makeHeading({ group, size }) {
+    const title = this.entries[group].path || "Rewrites";
+    const count = make("span", "number", numeral(size));
+    const row = make("div", "group", make("span", "name", title), count);
+    row.setAttribute("aria-expanded", !this.closed.has(group));
+    row.onclick = () => {
+      if (!this.closed.delete(group)) this.closed.add(group);
+      this.layOut();
+    };
+    return Object.assign(row, { title });
+  }
+}
