@@ -32,7 +32,7 @@ class Lines:
         """The hunks that turn the listing before a rewrite into the one after it.
 
         Their keys mean something if each rewrite since a `listing` has been given in its turn.
-        With a `limit` they are only for reading: at most that many lines removed, and as many added.
+        With a `limit` they are only for reading: so many lines removed at most, and so many added.
         """
         if limit is not None and limit < 0:
             raise ValueError(f"a limit cannot be negative, and this is {limit}")

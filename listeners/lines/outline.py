@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -14,7 +14,7 @@ from .hunks import LONGEST, clip
 WIDTH = 60
 """A subtree goes on one line if its text is no longer than this."""
 
-_fields = lru_cache(maxsize=1024)(fields)
+_fields: Callable[[Any], list[tuple[str, bool, bool]] | None] = lru_cache(maxsize=1024)(fields)
 
 
 def one_line(value: Any) -> str | None:

@@ -125,10 +125,10 @@ def _misled(old: Sheet, new: Sheet, slot: int) -> Iterator[int]:
 def _owner(sheet: Sheet, slot: int) -> int:
     """The op around this, whose syntax may depend on what is directly in it."""
     node = sheet.program.node
-    slot = node(slot).parent
-    while slot and type(node(slot)) is not OpNode:
-        slot = node(slot).parent
-    return slot
+    owner: int = node(slot).parent
+    while owner and type(node(owner)) is not OpNode:
+        owner = node(owner).parent
+    return owner
 
 
 def _has_shuffled_regions(old: Sheet, new: Sheet, slot: int) -> bool:
