@@ -30,8 +30,18 @@ def process(
             module = parse(source.text, source.name)
             verify(module)
         page.parsed(module)
-        with meters.measuring("Steps"), traced(options) as traces:
-            listeners = [*traces, *_listeners(options, timing), *page.listeners, *meters.listeners]
+        with (
+            blaming(options.make_check, module) as witnesses,
+            meters.measuring("Steps"),
+            traced(options) as traces,
+        ):
+            listeners = [
+                *traces,
+                *witnesses,
+                *_listeners(options, timing),
+                *page.listeners,
+                *meters.listeners,
+            ]
             module = _rewrite(module, steps, listeners, options, page)
         with timing.measuring("Output"), meters.measuring("Output"):
             text = as_text(module, options)

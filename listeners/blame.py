@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 from attrs import field, frozen
@@ -13,13 +12,14 @@ from ..ir import Failure, IRError, VerifyError
 from ..ir.handle import Handle
 from ..ir.rewrites import Rewrite
 from .timeline import Timeline, title
+from .tracing.entry import counted
 
 Check: TypeAlias = Callable[[Any], object]
 """Given a whole program, it returns None or something true if all is well."""
 
 Verdict: TypeAlias = Literal["found", "passes", "input fails", "not kept", "no rewrites"]
 
-_MOST_LINES = 60
+_MOST_PARTS = 10
 
 
 @frozen(repr=False)
@@ -49,12 +49,10 @@ class Blame:
         return f"<Blame: {self._summary}>"
 
     def __str__(self) -> str:
-        lines = list(islice(_shown(self._parts), _MOST_LINES + 1))
-        if len(lines) > _MOST_LINES:
-            lines[-1] = "  ..."
+        lines = list(_shown(self._parts))
         if self.complaint is not None:
             lines.append(self.complaint)
-        count = f" ({self.checks} check{'s' * (self.checks != 1)})" if self.checks else ""
+        count = f" ({counted(self.checks, 'check')})" if self.checks else ""
         return "\n".join([self._summary + count, *lines])
 
 
@@ -64,7 +62,7 @@ def bisect(timeline: Timeline, check: Check) -> Blame:
         raise TypeError(f"a check is a function of a program, not {check!r}")
     whole = [index for index, (_, rewrite) in enumerate(timeline) if rewrite.is_whole]
     if not whole:
-        return Blame("no rewrites", 0, summary="nothing to blame: no rewrite was completed")
+        return Blame("no rewrites", 0, summary="nothing to blame: the trace has no rewrites")
     judge = _Judge(check)
 
     if complaint := judge(timeline[0][1].before):
@@ -125,15 +123,11 @@ class _Judge:
 
 
 def _shown(parts: Timeline) -> Iterator[str]:
-    from .lines import Lines
+    from .tracing.describing import Describer  # late, for the command's start-up time
 
-    lines = Lines()
     if len(parts) > 1:
-        yield f"  steps {parts[0][0]} to {parts[-1][0]} are one rule's work, so any may be at fault"
-    for number, rewrite in parts:
-        heading = f"{title(number, rewrite)}, " if len(parts) > 1 else ""
-        yield f"  {heading}at {rewrite.before._describe()}"
-        for hunk in lines.diff(rewrite):
-            margin = min((line.depth for line in (*hunk.removed, *hunk.added)), default=0)
-            for sign, side in ("-", hunk.removed), ("+", hunk.added):
-                yield from (f"  {sign} {'  ' * (each.depth - margin)}{each.text}" for each in side)
+        yield f"steps {parts[0][0]} to {parts[-1][0]} are one rule's work, so any may be at fault"
+    describer, hidden = Describer(), max(0, len(parts) - _MOST_PARTS)
+    if hidden:
+        yield f"... {counted(hidden, 'earlier step')}"
+    yield from (str(describer.entry(*part)) for part in parts[hidden:])

@@ -11,6 +11,9 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from ..ir.events import Event, Listener
 from ..ir.rewrites import Rewrite
+from .blame import Blame, Check, bisect
+from .origins import Origin, origin
+from .timeline import Timeline, program_at
 from .tracing import showing
 from .tracing.entry import TraceEntry, counted, tidy
 from .tracing.filters import Filter
@@ -99,6 +102,23 @@ class Trace(Listener):
         write = showing.to_file(sys.stdout if file is None else file)
         for entry in self.entries():
             write(entry)
+
+    def at(self, step: int) -> Any:
+        """The whole program after a step. Step 0 is the input."""
+        return program_at(self.rewrites, self.count, step)
+
+    def origin(self, place: Any) -> Origin:
+        """The rewrites that made or changed an op, a value or a tree node, back to the input."""
+        return origin(self._timeline(), place)
+
+    def blame(self, check: Check) -> Blame:
+        """Bisect for the first rewrite after which `check(program)` is false or raises."""
+        return bisect(self._timeline(), check)
+
+    def _timeline(self) -> Timeline:
+        if self.count and not self.rewrites:
+            raise ValueError("the trace kept no steps: make it with keep=True")
+        return list(enumerate(self.rewrites, self.count - len(self.rewrites) + 1))
 
     def flush(self) -> None:
         """After a run, stream what it dropped at its end, and the failures that followed."""

@@ -1,5 +1,5 @@
 """Where an op, a value or a tree node came from."""
 
-from .chain import Link, Origin, origin
+from .chain import Origin, origin
 
-__all__ = ["Link", "Origin", "origin"]
+__all__ = ["Origin", "origin"]

@@ -52,10 +52,12 @@ def _model(op: int, before: Op, new: Program) -> int:
         found = gone[0] if gone and here not in gone else here
     # A copy keeps its original's location, and any other new op gets that of the rewritten one.
     node = new.node(op)
-    if node.location != old.node(found).location:
-        for inner in Op(old, found).walk():
-            if inner.name == node.head.name and inner.location == node.location:
-                return inner._slot
+    place = Op(old, found)
+    if node.location.place and node.location != old.node(found).location:
+        for scope in place, place.parent or place, place.root:
+            for other in scope.walk():
+                if other.name == node.head.name and other.location == node.location:
+                    return other._slot
     return found
 
 
@@ -64,8 +66,8 @@ def _forerunner(argument: int, before: Op, new: Program) -> int:
     old = before._version
     for step in new.step.back_to(old.step):
         for slot in step.where[1]:
-            if slot < old.size and type(node := new.node(slot)) is Tombstone:
-                if node.value == argument:
-                    return SlotTrail(Value(old, slot))._slot
+            node = new.node(slot)
+            if slot < old.size and type(node) is Tombstone and node.value == argument:
+                return SlotTrail(Value(old, slot))._slot
     owner: int = new.node(new.node(new.node(argument).owner).parent).parent
     return owner if owner < old.size else _model(owner, before, new)

@@ -6,6 +6,7 @@ from collections import deque
 from itertools import islice
 from typing import Any, Literal, TypeAlias
 
+from ...ir import equivalent
 from ...ir.rewrites import Rewrite
 from ...ir.tree.cursor import TOP, Cursor, _indices, _leads_along
 from ...ir.tree.preview import preview
@@ -62,9 +63,13 @@ class PathTrail:
 
 
 def place_of(node: Any, somewhere: Cursor) -> Cursor:
-    """The one place of this very node in the tree of `somewhere`."""
-    places = (place for place in _descend(somewhere, []).walk() if place.node is node)
-    match list(islice(places, 2)):
+    """The one place of a node in the tree of `somewhere`.
+
+    Each look at `root` rebuilds the ancestors of an edit, so those are known by likeness alone.
+    """
+    places = [each for each in _descend(somewhere, []).walk() if type(each.node) is type(node)]
+    same = [each for each in places if each.node is node]
+    match list(islice(same or (each for each in places if equivalent(each.node, node)), 2)):
         case [place]:
             return place
         case []:
