@@ -6,8 +6,10 @@ from collections.abc import Iterable
 
 from ..ir.handle import Handle, Key
 from ..ir.kit import OpDef
+from ..ir.ssa.nodes import OpNode
 from ..ir.ssa.op import Op
-from ..ir.ssa.registry import all_op_names, definition
+from ..ir.ssa.registry import all_op_names, definition, traits
+from ..ir.ssa.value import Value
 from ..strategies.basic import progress, repeat
 from ..strategies.budget import Budget, checked
 from ..strategies.core import Steps, Strategy, combinator, constant
@@ -16,16 +18,21 @@ from ..strategies.rules import Rule, rule
 from .common import merge_common
 from .draining import Allowance, Policy, drain
 from .folding import fold
+from .verdicts import Verdicts
 
 
 @rule
 def constant_to_right(op: Op) -> Op | None:
     """c op x => x op c, if op commutes, c is a constant and x is not"""
-    if len(operands := op.operands) == 2 and (left := operands[0].op) and left.traits.constant:
-        right = operands[1].op
-        if op.traits.commutative and not (right and right.traits.constant):
-            return op.set_operands(operands[::-1])
+    operands = op.operands
+    if len(operands) == 2 and _is_constant(operands[0]) and not _is_constant(operands[1]):
+        return op.set_operands(operands[::-1]) if op.traits.commutative else None
     return None
+
+
+def _is_constant(value: Value) -> bool:
+    node = value._version.content(value._slot)
+    return type(node) is OpNode and traits(node.head.name).constant
 
 
 def rules_for(name: str) -> tuple[Rule, ...]:
@@ -68,6 +75,7 @@ def canonicalizer(
         if not isinstance(here, Op):
             return here
         index, allowance = _Index(without), Allowance(here, True, max_rewrites)
+        allowance.verdicts = Verdicts()
         simplify = Strategy(
             lambda op, budget: drain(op, index, policy, allowance, budget),  # type: ignore[arg-type]
             sure=True,

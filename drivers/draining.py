@@ -21,6 +21,7 @@ from ..strategies.core import Steps, Strategy
 from .batch import batched
 from .constants import merge_constants
 from .dead import erase_unreachable, stranded
+from .verdicts import Verdicts, Witness
 from .worklist import Worklist
 
 _prune = batched(
@@ -35,6 +36,8 @@ class Allowance:
         self.rewrites = sys.maxsize if rewrites is None else rewrites
         self.slots = sys.maxsize if revisit else start._size(0)
         """Ops from this slot on are not offered to the rules."""
+        self.verdicts: Verdicts | None = None
+        """Worth keeping when there are many rules for each op, and many rounds."""
 
 
 @frozen
@@ -59,15 +62,16 @@ def drain(
     """
     laps, audience, dce = Laps(budget), start._version.audience, policy.dce
     is_heard, slots = audience is not None and audience.call.is_heard, allowance.slots
+    verdicts = allowance.verdicts
     latest: Any = (yield _prune, start) if dce else start
     while not (scope := start._revisit(latest)).is_vacant:
         if policy.merge_constants:
             latest = yield merge_constants, scope
             scope = latest
         version, work = scope._version, policy.worklist(scope, policy.post_order)
+        view: Any = version if verdicts is None else Witness(version)
         for slot in work:
-            op = Op(version, slot)
-            node = op._node
+            node = version.node(slot)
             if type(node) is not OpNode:
                 continue
             result: Any
@@ -75,13 +79,18 @@ def drain(
                 editor = Editor(version, slot, "dce")  # it always ends, so it counts to no limit
                 editor.erase(slot)
                 result = Op(editor.commit(), slot)
-            elif slot < slots and allowance.rewrites:
-                for each in index[node.head.name]:
+            elif (rules := index[node.head.name]) and slot < slots and allowance.rewrites:
+                if verdicts and verdicts.stands(slot, version):
+                    continue
+                op = Op(view, slot)
+                for each in rules:
                     is_plain = each._rules is not None
                     result = each._attempt(op, budget) if is_plain else (yield each, op)  # type: ignore[attr-defined]
                     if result and result._version.step is not version.step:
                         break
                 else:
+                    if verdicts is not None:
+                        verdicts.note(slot, view)
                     continue
                 allowance.rewrites -= 1
                 if budget.wary:
@@ -94,6 +103,7 @@ def drain(
                 old, version = version, _erase_blocks(version, stranded(old, version, branches))
                 work.add_neighbours(old, version)
                 latest = result._in(version)
+            view = version if verdicts is None else Witness(version)
             if is_heard:
                 yield identity, latest  # lets the machine deliver the events
         if version.step is scope._version.step:

@@ -18,7 +18,8 @@ def simplifies(
     """`rule`, for a rule that `canonicalize` is to try on these ops, or on these families' members.
 
     Use it in the dialect that defines the ops, so that the rule is there whenever they are. It must
-    keep meaning, and bring the program nearer to an end that all such rules share.
+    keep meaning, match without regard to locations or labels, and bring the program nearer to an
+    end that all such rules share.
     """
     if not ops or not all(isinstance(op, type) and issubclass(op, OpDef) for op in ops):
         raise TypeError("simplifies takes the classes of ops, as in @simplifies(arith.addi)")

@@ -32,7 +32,7 @@ class Op(Handle, Matchable):
     children, and rules fail on it, but it keeps its position.
     """
 
-    __slots__ = ("_node", "_slot")
+    __slots__ = ("_node", "_operands", "_slot")
     __match_args__ = ("name", "operands")
     _patience = 50_000
     _stride = 256
@@ -42,6 +42,7 @@ class Op(Handle, Matchable):
         self._version = version
         self._slot = slot
         self._node: OpNode | Tombstone = version.content(slot)
+        self._operands: tuple[value.Value, ...] | None = None  # each rule in turn asks for them
 
     # What it is
 
@@ -56,7 +57,8 @@ class Op(Handle, Matchable):
 
     @property
     def name(self) -> str:
-        return self._live.head.name
+        node = self._node
+        return (node if type(node) is OpNode else self._live).head.name
 
     @property
     def traits(self) -> Traits:
@@ -64,11 +66,14 @@ class Op(Handle, Matchable):
 
     @property
     def operands(self) -> tuple[value.Value, ...]:
-        node, version, make = self._node, self._version, value.Value
-        slots = (node if type(node) is OpNode else self._live).operands
-        if len(slots) == 2:  # nearly every rule comes through here, and most for a binary op
-            return make(version, slots[0]), make(version, slots[1])
-        return tuple([make(version, slot) for slot in slots])
+        if self._operands is None:
+            node, version, make = self._node, self._version, value.Value
+            slots = (node if type(node) is OpNode else self._live).operands
+            if len(slots) == 2:  # nearly every rule comes through here, and most for a binary op
+                self._operands = make(version, slots[0]), make(version, slots[1])
+            else:
+                self._operands = tuple([make(version, slot) for slot in slots])
+        return self._operands
 
     @property
     def results(self) -> tuple[value.Value, ...]:

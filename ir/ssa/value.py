@@ -39,7 +39,9 @@ class Value(Part, Matchable):
     @property
     def op(self) -> handles.Op | None:
         """The op that defines it, or None for a block's argument."""
-        slot = owner_of(self._version.content, self._slot)
+        version, slot = self._version, self._slot
+        if type(version.content(slot)) is not OpNode:
+            slot = owner_of(version.content, slot)
         return handles.Op(self._version, slot) if slot else None
 
     @property

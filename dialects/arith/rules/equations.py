@@ -59,7 +59,7 @@ def made_by(value: Value, *ops: type[OpDef]) -> Op | None:
     if type(node) is OpNode:
         for each in ops:
             if each.op_name == node.head.name:
-                return value.op
+                return Op(value._version, value._slot)
     return None
 
 

@@ -108,12 +108,12 @@ def _other_operand(op: Op, known: Value) -> Value | None:
 
 
 def _negated(value: Value) -> Value | None:
-    op = value.op
-    if op and op.name == subi.op_name and splat(op.operands[0]) == 0:
-        return op.operands[1]
-    if op and op.name == muli.op_name and constant_value(op.operands[1]) == -1:
-        return op.operands[0]
-    return None
+    if (op := made_by(value, subi, muli)) is None:
+        return None
+    x, y = op.operands
+    if op.name == subi.op_name:
+        return y if splat(x) == 0 else None
+    return x if constant_value(y) == -1 else None
 
 
 def _offset(op: Op) -> tuple[Value, int, int, int] | None:
