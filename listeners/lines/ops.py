@@ -57,7 +57,8 @@ class _OpPrinter(Printer):
         if not is_complete:
             self._print(slot, op, generic=True)
         texts = "".join(self.pieces).split("\n")
-        keys: list[Key] = [slot, *(f"{slot}.{n}" for n in range(1, len(texts) - 1)), f"{slot}.end"]
+        # The last key is the slot, so that what follows an op can be placed without printing it.
+        keys: list[Key] = [*(f"{slot}.{n}" for n in range(len(texts) - 1)), slot]
         return Layout([Line(k, depth, clip(text)) for k, text in zip(keys, texts)], self._openings)
 
     def _print(self, slot: int, op: OpNode, generic: bool) -> None:
@@ -136,9 +137,7 @@ class Sheet:
         if type(node) is BlockNode:
             return self._end_of(node.previous) if node.previous else self._start_of(node.parent)
         if not number:
-            if node.previous:
-                return self.layout(node.previous).lines[-1].key
-            return self._head_of(node.parent) if node.parent else None
+            return node.previous or (self._head_of(node.parent) if node.parent else None)
         layout = self.layout(slot)
         for region, opening in layout.regions.items():
             if opening.line == number - 1 and (last := self.program.node(region).last):
@@ -168,8 +167,7 @@ class Sheet:
         return block if node.previous or self.lines(block) else self._start_of(node.parent)
 
     def _end_of(self, block: int) -> Key:
-        last = self.program.node(block).last
-        return self.layout(last).lines[-1].key if last else self._head_of(block)
+        return self.program.node(block).last or self._head_of(block)
 
     def _depth(self, block: int) -> int:
         """That of a block's ops."""

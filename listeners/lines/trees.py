@@ -26,8 +26,7 @@ class Entry:
 
     __slots__ = ("_below", "is_whole", "label", "line", "value")
 
-    def __init__(self, key: Key, depth: int, label: str, value: Any) -> None:
-        text = one_line(value)
+    def __init__(self, key: Key, depth: int, label: str, value: Any, text: str | None) -> None:
         self.value = value
         self.label = label
         self.is_whole = text is not None
@@ -43,6 +42,8 @@ class TreeLines:
     def __init__(self) -> None:
         self._keys = count()
         self._listed: dict[Step, Entry] = {}
+        self._large: dict[int, Any] = {}
+        """By id, nodes above the latest edit that are known not to fit on a line."""
 
     def listing(self, place: Cursor) -> list[Line]:
         step = place._version.step
@@ -53,12 +54,22 @@ class TreeLines:
     def diff(self, before: Cursor, after: Cursor, limit: int | None) -> list[Hunk]:
         old = self._listed.pop(before._version.step, None) if limit is None else None
         if old is not None:
-            new = self._listed[after._version.step] = self._entry(0, "", after.root)
+            new = self._listed[after._version.step] = self._entry(0, "", self._climb(after))
         else:
             before, after = _enclosing(before, after)
             depth, label = after._path[2], _label(after)
             old, new = (self._entry(depth, label, place.node) for place in (before, after))
         return self._compare(old, new, limit)
+
+    def _climb(self, place: Cursor) -> Any:
+        """The root. On the way, what holds a large subtree is noted to be large without a look."""
+        self._large, is_large = {}, False
+        while (frame := place._frame) is not None:
+            place = place._up()
+            is_large = (is_large and not frame.shape.is_custom) or one_line(place.node) is None
+            if is_large:
+                self._large[id(place.node)] = place.node
+        return place.node
 
     def _compare(self, old: Entry, new: Entry, limit: int | None) -> list[Hunk]:
         """The hunks from `old` to `new`, which takes over the entries of all that is the same."""
@@ -131,7 +142,8 @@ class TreeLines:
             old_at, new_at = old_to + 1, new_to + 1
 
     def _entry(self, depth: int, label: str, value: Any) -> Entry:
-        return Entry(next(self._keys), depth, label, value)
+        text = None if id(value) in self._large else one_line(value)
+        return Entry(next(self._keys), depth, label, value, text)
 
     def _below(self, entry: Entry) -> list[Entry]:
         if entry._below is None:
