@@ -7,7 +7,7 @@ import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import TextIO
 
 from ..listeners import Listener, Trace
@@ -50,17 +50,30 @@ def traced(options: Namespace) -> Iterator[list[Listener]]:
             trace.flush()
 
 
-def _opened(options: Namespace) -> AbstractContextManager[TextIO | None]:
+@contextmanager
+def _opened(options: Namespace) -> Iterator[TextIO | None]:
     path = options.trace_file
     if path is None:
-        return nullcontext()
+        yield None
+        return
     for other in options.file, options.output, *options.load:
         if other != "-" and _is_same_file(path, other):
             raise UsageError(f"--trace-file would overwrite '{other}'")
     # The later programs of --split-input-file add to the file.
     mode, options.trace_mode = options.trace_mode, "a"
+    with _writing(path):
+        file = open(path, "w" if mode == "w" else "a", encoding="utf-8", newline="\n")  # noqa: SIM115
     try:
-        return open(path, "w" if mode == "w" else "a", encoding="utf-8", newline="\n")
+        yield file
+    finally:
+        with _writing(path):  # what could not be written is still in the buffer, and fails again
+            file.close()
+
+
+@contextmanager
+def _writing(path: str) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise cannot("write", path, error) from None
 

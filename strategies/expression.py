@@ -13,6 +13,7 @@ from typing import Any, get_args
 
 from attrs import frozen
 
+from ..ir.events import Listener
 from ..ir.tree.compare import same_tree
 from ..ir.tree.preview import preview
 from ..ir.tree.shapes import has_own
@@ -108,6 +109,8 @@ def spell(value: Any) -> str:
             return f"{type(value).__name__}.{value.name}"
         case float() if not isfinite(value):
             return f"float('{value}')"
+        case Listener():  # its own repr changes as it hears things
+            return f"{type(value).__name__}()"
         case UnionType():
             return " | ".join(map(spell, get_args(value)))
         case list() if type(value) is list:

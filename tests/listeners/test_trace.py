@@ -12,7 +12,7 @@ from stratagem.drivers import greedy
 from stratagem.ir import Failure
 from stratagem.ir.events import Audience, Call
 from stratagem.listeners import Trace
-from stratagem.strategies import fail, identity, repeat, rule, topdown, try_
+from stratagem.strategies import fail, identity, observe, repeat, rule, topdown, try_
 
 from languages import PROGRAM, Add, Neg, Num, Var, X, add_zero, function, mul_two, plus_zero, rename
 
@@ -128,6 +128,11 @@ def test_a_rule_that_calls_another_is_kept_or_dropped_with_it():
     assert kept == [(1, "outer"), (2, "plus_zero")]
     lost = outline(traced(topdown(outer) >> fail, function(PROGRAM), dropped=True))
     assert sorted(lost) == [("dropped", "outer"), ("dropped", "plus_zero")]
+
+
+def test_what_a_trace_has_heard_is_no_part_of_a_strategys_name():
+    (observed := observe(add_zero, Trace()))(Add(X, Num(0)))
+    assert str(observed) == "observe(add_zero, Trace())"
 
 
 def test_a_failure_gives_its_reason():
