@@ -24,7 +24,8 @@ class Reporting:
         self._is_split = options.split_input_file
         self._programs = 0
         if self._path is not None:
-            _check(self._path, [options.file, options.output, options.profile, *options.load])
+            written = options.output, options.profile, options.trace_file
+            _check(self._path, [options.file, *written, *options.load])
             title = "<stdin>" if options.file == "-" else os.path.basename(options.file)
             self._report = Report(steps, title=title, times=options.mlir_timing)
         self.listeners: list[Listener] = [self._report] if self._report else []

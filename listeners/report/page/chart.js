@@ -12,7 +12,9 @@ function drawChart(rules, withSteps, choose) {
       if (size > 0) bar.appendChild(make("i", part)).style.width = `${(100 * size) / most}%`;
     }
     const link = Object.assign(make("button", "", name), { onclick: () => choose(name) });
-    const cells = [withSteps.has(name) ? link : name, bar, ...[kept, matches, attempts].map(numeral)];
+    // A pass such as cse makes edits, but is never attempted.
+    const tries = kept && !attempts ? ["–", "–"] : [matches, attempts].map(numeral);
+    const cells = [withSteps.has(name) ? link : name, bar, numeral(kept), ...tries];
     if (timed) cells.push(`${(1000 * seconds).toFixed(1)}\u00a0ms`);
     const row = make("tr", kept || matches ? "" : "idle", ...cells.map((cell) => make("td", "", cell)));
     byId("chart").append(row);

@@ -108,9 +108,13 @@ class DiffView {
       items.push({ start: next, end });
       next = end;
     };
+    // Room that the changes leave in the window goes to more lines around them.
+    const room = this.rows.scroller.clientHeight / this.rows.height;
+    const span = changes.at(-1) - changes[0] + 1;
+    const context = Math.max(CONTEXT, Math.floor((room - span) / 2) - 1);
     for (const row of changes) {
-      foldUpTo(row - CONTEXT);
-      showUpTo(row + CONTEXT + 1);
+      foldUpTo(row - context);
+      showUpTo(row + context + 1);
     }
     foldUpTo(length);
     return items;

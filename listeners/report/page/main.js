@@ -33,6 +33,9 @@ function show(index) {
   byId("message").hidden = !failed;
   enableButtons();
   diff.show(index, { whole: byId("whole").checked, narrow: narrow.matches });
+  if (isRewrite(entry) && !diff.comparison.changes.length) {
+    byId("heading").append(make("small", "", " changed no text"));
+  }
 }
 
 function enableButtons() {

@@ -6,7 +6,7 @@ const TOKENS = Object.entries({
   string: /"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?/,
   value: /[%^][\w$.#-]+/,
   symbol: /[@#][\w$.]+/,
-  type: /![\w$.]+|(?:[su]?i\d+|b?f\d+|index|memref|tensor|vector)\b(?![.\w])/,
+  type: /![\w$.]+|(?!0x)(?:[\d?]+x)+[a-z]\w*|(?:[su]?i\d+|b?f\d+|index|memref|tensor|vector)\b(?![.\w])/,
   numeral: /-?(?:0x[\da-fA-F]+|\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)/,
   operation: /[A-Za-z_]\w*(?:\.[\w$]+)+|[A-Z]\w*|(?:module|return|call)\b/,
   "": /\w+|\s+|[^]/,

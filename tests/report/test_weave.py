@@ -1,0 +1,38 @@
+"""The weave gives back every listing that went in."""
+
+import random
+from itertools import count
+
+from stratagem.listeners.lines import Hunk, Line
+from stratagem.listeners.report.weave import Weave
+
+
+def at(weave, time):
+    rows = zip(*weave.columns().values())
+    return [(depth, text) for depth, text, born, died in rows if born <= time < died]
+
+
+def test_every_version_can_be_read_back():
+    for seed in range(30):
+        rng, keys, weave, listing, versions = random.Random(seed), count(), Weave(), [], []
+        for time in range(30):
+            start = rng.randint(0, len(listing))
+            end = rng.randint(start, min(start + 2, len(listing)))
+            new = [Line(next(keys), rng.randrange(3), f"{rng.random()}") for _ in range(3)]
+            hunk = Hunk(listing[start - 1].key if start else None, listing[start:end], new)
+            listing[start:end] = new
+            if rng.random() < 0.7:
+                weave.apply([hunk], time)
+            else:
+                listing.insert(rng.randrange(len(listing)), listing.pop())
+                listing[0] = listing[0]._replace(text=f"changed at {time}")
+                weave.become(listing, time)
+            versions.append([line[1:] for line in listing])
+        assert [at(weave, time) for time in range(30)] == versions
+
+
+def test_an_unheard_change_stores_only_what_differs():
+    weave, listing = Weave(), [Line(n, 0, str(n)) for n in range(100)]
+    weave.become(listing, 0)
+    weave.become([Line("a", 0, "a"), *listing[1:-1], Line("z", 0, "z")], 1)
+    assert len(weave.columns()["text"]) == 102
