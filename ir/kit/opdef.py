@@ -212,6 +212,14 @@ class OpDef(Draft, metaclass=_Pattern):
         return not cls.traits.constant
 
     @classmethod
+    def infer_types(cls, op: Op) -> Sequence[Type] | None:
+        """Its shape rule: what its operands, by their types or as constants, say of its results.
+
+        It raises `Mismatch` if they contradict each other.
+        """
+        return None
+
+    @classmethod
     def can_trap(cls, op: Op) -> bool:
         """`traits.may_trap` for one op: a division by the constant 2 cannot."""
         return cls.traits.may_trap
