@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import sys
+from collections.abc import Iterable, Mapping
 
 from ..ir.text import errors
 from ..listeners.saving import save
-from .problems import cannot
+from .problems import UsageError, cannot
 
 
 def read(path: str) -> tuple[bytes, str]:
@@ -20,6 +22,25 @@ def read(path: str) -> tuple[bytes, str]:
     except OSError as error:
         raise cannot("read", path, error) from None
     return bytes(data), "<stdin>" if path == "-" else path
+
+
+def keep_apart(extras: Mapping[str, str | None], used: Iterable[str]) -> None:
+    """Refuse an extra output, given by its flag, that is a file the run reads or writes already."""
+    taken = [path for path in used if path != "-"]
+    for flag, path in extras.items():
+        if path in ("", "-"):
+            raise UsageError(f"{flag} needs the name of a file")
+        if path is not None and path != os.devnull:
+            for other in taken:
+                if _is_same_file(path, other):
+                    raise UsageError(f"{flag} would overwrite '{other}', which the run also uses")
+            taken.append(path)
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    if os.path.exists(one) and os.path.exists(other):
+        return os.path.isfile(one) and os.path.samefile(one, other)
+    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def write(path: str, text: str) -> None:

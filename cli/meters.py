@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ..listeners import Listener, Profile, Statistics
 from ..strategies import Strategy
 from . import files
-from .problems import Problem, UsageError
+from .problems import Problem
 
 if TYPE_CHECKING:
     from .progress import Progress
@@ -23,8 +23,6 @@ class Meters:
 
     def __init__(self, steps: Sequence[Strategy], options: Namespace) -> None:
         self._path: str = options.profile
-        if self._path is not None:
-            _check(self._path, [options.file, options.output, *options.load])
         self._statistics = Statistics(steps) if options.statistics else None
         self._profile = Profile() if self._path else None
         self._progress = _progress()
@@ -57,13 +55,6 @@ class Meters:
         finally:
             if self._statistics:
                 print(self._statistics, file=sys.stderr)
-
-
-def _check(path: str, others: Sequence[str]) -> None:
-    if path in ("", "-"):
-        raise UsageError("--profile needs the name of a file")
-    if os.path.realpath(path) in map(os.path.realpath, others) and path != os.devnull:
-        raise UsageError(f"--profile would overwrite '{path}', which the run also uses")
 
 
 def _progress() -> Progress | None:

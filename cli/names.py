@@ -26,11 +26,13 @@ class Names:
         self.disabled = dict.fromkeys(disabled, False)
         """For each, whether it has been found."""
         self.offered: list[str] = []
+        self.files_read: list[str] = []
         for path in paths:
             self.load(path)
 
     def load(self, path: str) -> None:
         """Run a Python file as a module, and take its names."""
+        self.files_read.append(path)
         try:
             source = Path(path).read_bytes()
         except OSError as error:

@@ -108,6 +108,14 @@ def run(options: Namespace) -> int:
     steps = [read(names) for read in options.steps]
     names.check_disabled()
     options.make_check = None if options.blame is None else read_check(options.blame, names)
+    files.keep_apart(
+        {
+            "--trace-file": options.trace_file,
+            "--profile": options.profile,
+            "--report": options.report,
+        },
+        [options.file, options.output, *names.files_read],
+    )
     source = decode(*files.read(options.file))
     with Meters(steps, options) as meters, Reporting(steps, options) as page:
         with meters.showing_progress():

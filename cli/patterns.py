@@ -33,6 +33,7 @@ def read_patterns(path: str, names: Names, fold: bool = True) -> Strategy:
             raise Problem(f"stratagem: error: there is no pdl.pattern in {where}")
         return pdl.apply(names.enabled(group), fold=fold)
 
+    names.files_read.append(path)
     return strategy(patterns) if path == "-" else patterns(parse(*files.read(path)))
 
 

@@ -12,7 +12,7 @@ from ..ir import Op
 from ..listeners import Listener, Report
 from ..strategies import Strategy
 from . import files, problems
-from .problems import Problem, UsageError
+from .problems import Problem
 
 
 class Reporting:
@@ -24,8 +24,6 @@ class Reporting:
         self._is_split = options.split_input_file
         self._programs = 0
         if self._path is not None:
-            written = options.output, options.profile, options.trace_file
-            _check(self._path, [options.file, *written, *options.load])
             title = "<stdin>" if options.file == "-" else os.path.basename(options.file)
             self._report = Report(steps, title=title, times=options.mlir_timing)
         self.listeners: list[Listener] = [self._report] if self._report else []
@@ -66,10 +64,3 @@ class Reporting:
             if error is None:
                 raise
             print(problem, file=sys.stderr)  # the run's own error matters more
-
-
-def _check(path: str, others: Sequence[str | None]) -> None:
-    if path in ("", "-"):
-        raise UsageError("--report needs the name of a file")
-    if os.path.realpath(path) in map(os.path.realpath, filter(None, others)) and path != os.devnull:
-        raise UsageError(f"--report would overwrite '{path}', which the run also uses")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
@@ -11,7 +10,7 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from ..listeners import Listener, Trace
-from .problems import UsageError, cannot
+from .problems import cannot
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -56,9 +55,6 @@ def _opened(options: Namespace) -> Iterator[TextIO | None]:
     if path is None:
         yield None
         return
-    for other in options.file, options.output, *options.load:
-        if other != "-" and _is_same_file(path, other):
-            raise UsageError(f"--trace-file would overwrite '{other}'")
     # The later programs of --split-input-file add to the file.
     mode, options.trace_mode = options.trace_mode, "a"
     with _writing(path):
@@ -76,12 +72,6 @@ def _writing(path: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise cannot("write", path, error) from None
-
-
-def _is_same_file(one: str, other: str) -> bool:
-    if os.path.exists(one) and os.path.exists(other):
-        return os.path.isfile(one) and os.path.samefile(one, other)
-    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def _names(text: str) -> list[str]:
