@@ -32,6 +32,35 @@ class ShapedType(Type):
             return None
         return math.prod(size or 0 for size in self.shape)
 
+    @property
+    def is_resolved(self) -> bool:
+        """Whether nothing in it is symbolic, so that refinement has nothing to fill in."""
+        return self.size is not None
+
+    def with_shape(self, shape: Iterable[int | None] | None) -> Self:
+        """The same type with other sizes."""
+        raise ValueError(f"the shape of '{self}' cannot be changed")
+
+    def refined(self, other: "ShapedType") -> Self:
+        """This type, with what is symbolic in it filled in from `other`.
+
+        It raises `ValueError` if their ranks or their static sizes differ.
+        """
+        shape = merged_shape(self.shape, other.shape)
+        return self if shape == self.shape else self.with_shape(shape)
+
+
+def merged_shape(first: Shape | None, second: Shape | None) -> Shape | None:
+    """All that two shapes say. It raises `ValueError` if they contradict each other."""
+    if first is None or second is None:
+        return second if first is None else first
+    if len(first) != len(second):
+        raise ValueError(f"the rank cannot be both {len(first)} and {len(second)}")
+    for at, (mine, theirs) in enumerate(zip(first, second)):
+        if mine != theirs and mine is not None and theirs is not None:
+            raise ValueError(f"dimension {at} cannot be both {mine} and {theirs}")
+    return tuple(theirs if mine is None else mine for mine, theirs in zip(first, second))
+
 
 class TensorType(ShapedType):
     """`tensor<4x?xf32>`."""
@@ -52,6 +81,9 @@ class TensorType(ShapedType):
         if encoding is not None:
             parts += ", ", encoding
         return cls._compose(*parts, ">", shape=shape, element=element, encoding=encoding)
+
+    def with_shape(self, shape: Iterable[int | None] | None) -> Self:
+        return type(self)(shape, self.element, self.encoding)
 
 
 class MemRefType(ShapedType):
@@ -77,6 +109,9 @@ class MemRefType(ShapedType):
         return cls._compose(
             *parts, ">", shape=shape, element=element, layout=layout, memory_space=space
         )
+
+    def with_shape(self, shape: Iterable[int | None] | None) -> Self:
+        return type(self)(shape, self.element, self.layout, self.memory_space)
 
 
 class VectorType(ShapedType):
