@@ -10,11 +10,11 @@ from .base import Attribute, Part, Type, as_type
 from .containers import DictionaryAttr
 from .layouts import AffineMapAttr, StridedLayoutAttr, extent
 from .scalars import IntegerAttr, OpaqueAttr, StringAttr
-from .types import ComplexType, FloatType, IndexType, IntegerType, OpaqueType
+from .types import ComplexType, DialectType, FloatType, IndexType, IntegerType
 
 Shape: TypeAlias = tuple[int | None, ...]
 
-_SCALARS = (IntegerType, IndexType, FloatType, OpaqueType)
+_SCALARS = (IntegerType, IndexType, FloatType, DialectType)
 
 
 class ShapedType(Type):

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias, cast
 
 from .base import Part, Type, as_type, separated
 from .floats import FORMATS, FloatFormat, Real
 from .spelling import dialect_symbol
+
+if TYPE_CHECKING:
+    from .declared import ShapedTypeDef
 
 Signedness: TypeAlias = Literal["signless", "signed", "unsigned"]
 
@@ -121,7 +124,19 @@ class TupleType(Type):
         return cls._compose("tuple<", *separated(held), ">", types=held)
 
 
-class OpaqueType(Type):
+class DialectType(Type):
+    """A type that starts with `!`."""
+
+
+DECLARED: dict[str, type[ShapedTypeDef]] = {}
+"""The types that are not opaque, by names such as `dma.view`."""
+
+
+def declared(dialect: str, body: str) -> type[ShapedTypeDef] | None:
+    return DECLARED.get(f"{dialect}.{body.partition('<')[0]}")
+
+
+class OpaqueType(DialectType):
     """A dialect's type, as text: `!llvm.ptr<1>` has the dialect `llvm` and the body `ptr<1>`."""
 
     __match_args__ = ("dialect", "body")
@@ -129,7 +144,10 @@ class OpaqueType(Type):
     body: str
 
     def __new__(cls, dialect: str, body: str) -> Self:
-        return cls._intern(f"!{dialect_symbol(dialect, body)}", dialect=dialect, body=body)
+        text = f"!{dialect_symbol(dialect, body)}"
+        if declared(dialect, body):  # one text is one type, however it is asked for
+            return cast("Self", as_type(text))
+        return cls._intern(text, dialect=dialect, body=body)
 
 
 i1, i8, i16, i32, i64 = (IntegerType(width) for width in (1, 8, 16, 32, 64))

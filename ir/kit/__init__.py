@@ -1,5 +1,6 @@
 """The kit for defining dialects: one class per op gives its builder, pattern and syntax."""
 
+from ..attributes.declared import ShapedTypeDef
 from ..ssa.registry import Traits
 from .bodies import parse_region, print_region, region_fits
 from .builder import type_of
@@ -12,6 +13,7 @@ from .constraints import (
     INDEX,
     INTEGER,
     INTEGER_OR_INDEX,
+    POSITIVE_EXTENTS,
     STATIC_SHAPE,
     Constraint,
     element_of,
@@ -66,7 +68,7 @@ from .kinds import (
     TypeOf,
 )
 from .opdef import Folded, OpDef
-from .relations import Relation, derived, require, same_type
+from .relations import Relation, derived, require, same_shape, same_type
 from .traits import COMMUTATIVE, CONSTANT, PARTIAL, PURE, TERMINATOR
 
 __all__ = [
@@ -86,6 +88,7 @@ __all__ = [
     "INTEGER",
     "INTEGER_OR_INDEX",
     "PARTIAL",
+    "POSITIVE_EXTENTS",
     "PURE",
     "STATIC_SHAPE",
     "STRING",
@@ -116,6 +119,7 @@ __all__ = [
     "Relation",
     "Result",
     "Results",
+    "ShapedTypeDef",
     "Single",
     "Target",
     "Targets",
@@ -143,6 +147,7 @@ __all__ = [
     "require",
     "result",
     "results",
+    "same_shape",
     "same_type",
     "shapes_agree",
     "successor",

@@ -20,6 +20,7 @@ from ..attributes import (
     i1,
     index,
 )
+from ..attributes.declared import ShapedTypeDef
 
 
 @frozen
@@ -77,6 +78,8 @@ def with_element(type_: Type, element: Type) -> Type:
             return TensorType(type_.shape, element, type_.encoding)
         case MemRefType():
             return MemRefType(type_.shape, element, type_.layout, type_.memory_space)
+        case ShapedTypeDef():
+            return type(type_)(type_.shape, element)
     return element
 
 
@@ -106,4 +109,8 @@ FLOAT = instance_of(FloatType, "a float")
 FUNCTION = instance_of(FunctionType, "a function")
 STATIC_SHAPE = Constraint(
     "of static shape", lambda type_: isinstance(type_, ShapedType) and type_.size is not None
+)
+POSITIVE_EXTENTS = Constraint(
+    "of positive or dynamic extents",
+    lambda type_: isinstance(type_, ShapedType) and 0 not in (type_.shape or ()),
 )

@@ -5,13 +5,13 @@ a `Type` or None for an optional one, a tuple for a variadic one, and an `Attrib
 property. They are called only on values that meet their fields' own constraints.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import permutations
 from typing import Any
 
 from attrs import frozen
 
-from ..attributes import Type
+from ..attributes import ShapedType, Type, VectorType
 
 
 @frozen
@@ -37,13 +37,30 @@ class Relation:
 
 def same_type(*names: str) -> Relation:
     """All the values of these fields have one type, so any single one gives the others'."""
-    listed = ", ".join(f"'{name}'" for name in names[:-1])
     return Relation(
-        f"{listed} and '{names[-1]}' have one type" if listed else f"'{names[0]}' has one type",
+        f"{_have(names)} one type",
         names,
         lambda *fields: len({type_ for field in fields for type_ in as_tuple(field)}) <= 1,
         tuple(Inference(a, (b,), _itself, spread=True) for a, b in permutations(names, 2)),
     )
+
+
+def same_shape(*names: str) -> Relation:
+    """All the values of these fields are shaped, and have equal extents wherever both are static.
+
+    So `?x16` agrees with `?x16` and `3x16`, but not with `?x8`. That two `?` agree does not make
+    them equal at run time, so nothing is inferred. Containers and elements may differ.
+    """
+
+    def holds(*fields: Any) -> bool:
+        types = [type_ for field in fields for type_ in as_tuple(field)]
+        if not all(isinstance(type_, ShapedType) for type_ in types):
+            return False
+        ranked = [_extents(type_) for type_ in types if type_.shape is not None]
+        one_rank = len({len(extents) for extents in ranked}) <= 1
+        return one_rank and all(len({*axis} - {None}) <= 1 for axis in zip(*ranked))
+
+    return Relation(f"{_have(names)} one shape", names, holds)
 
 
 def derived(target: str, compute: Callable[..., Any], *sources: str, summary: str) -> Relation:
@@ -74,3 +91,15 @@ def as_tuple(field: Any) -> tuple[Any, ...]:
 
 def _itself(type_: Type) -> Type:
     return type_
+
+
+def _have(names: tuple[str, ...]) -> str:
+    listed = ", ".join(f"'{name}'" for name in names[:-1])
+    return f"{listed} and '{names[-1]}' have" if listed else f"'{names[0]}' has"
+
+
+def _extents(type_: ShapedType) -> Sequence[object]:
+    """Its shape, in which a vector's scalable `[4]` is not `4`."""
+    if isinstance(type_, VectorType):
+        return [f"[{n}]" if scales else n for n, scales in zip(type_.shape, type_.scalable)]
+    return type_.shape or ()

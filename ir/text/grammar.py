@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 
 from .. import attributes as ir
 from ..attributes import Attribute, Location, Type
+from ..attributes.declared import ShapedTypeDef
 from ..attributes.floats import FORMATS
 from ..attributes.spelling import IDENTIFIER, bare_or_quoted
-from ..attributes.types import Signedness
+from ..attributes.types import Signedness, declared
+from ..ssa.registry import load_dialect
 from ..trampoline import Task
 from . import affine, numbers
 from .errors import MAX_NESTING, clipped
@@ -52,8 +54,7 @@ def _parts(reader: Reader, rule: Callable[[Reader], Task[T]], close: str) -> Tas
 def type_(reader: Reader, what: str = "a type") -> Task[Type]:
     at = reader.position
     if reader.peek("!"):
-        found: Any = reader.alias_or_opaque()
-        return found if isinstance(found, Type) else ir.OpaqueType(*found)
+        return (yield from _dialect_type(reader))
     if reader.accept("("):
         return (yield from _inside(reader, _function(reader)))
     word = reader.optional_keyword() or ""
@@ -71,6 +72,36 @@ def type_(reader: Reader, what: str = "a type") -> Task[Type]:
     reader.expect("<")
     arguments = yield from _inside(reader, rule(reader))
     return reader.make(at, constructor, *arguments)
+
+
+def _dialect_type(reader: Reader) -> Task[Type]:
+    """An alias, a type that a dialect declares, or else an opaque one."""
+    at = reader.position
+    found: Any = reader.alias_or_opaque()
+    if isinstance(found, Type):
+        return found
+    dialect, body = found
+    load_dialect(dialect)
+    definition = declared(dialect, body.strip())
+    if definition is None:
+        return ir.OpaqueType(dialect, body)
+    # Read it again, in place: it is `!dma.view<...>`, or `!dma<view<...>>`.
+    reader.move_to(at + 1 + len(dialect))
+    wrapped = not reader.accept(".") and reader.accept("<")
+    reader.keyword()
+    reader.expect("<")
+    made = yield from _inside(reader, _declared(reader, definition, at))
+    if wrapped:
+        reader.expect(">")
+    return made
+
+
+def _declared(reader: Reader, definition: type[ShapedTypeDef], at: int) -> Task[Type]:
+    if definition.parse is None:
+        return reader.make(at, definition, *(yield from _shaped(reader, 0)))
+    made: Type = reader.make(at, definition.parse, reader)
+    reader.expect(">")
+    return made
 
 
 def _function(reader: Reader) -> Task[Type]:
