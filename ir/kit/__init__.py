@@ -1,7 +1,9 @@
 """The kit for defining dialects: one class per op gives its builder, pattern and syntax."""
 
+from ..attributes.axes import AxisKind
 from ..attributes.declared import ShapedTypeDef
 from ..ssa.registry import Traits
+from .axes import KINDED_TENSOR, axis_kinds, broadcast_type, resized_type, with_axis_kinds
 from .bodies import parse_region, print_region, region_fits
 from .builder import type_of
 from .callbacks import BodyLike, Callback, build_body, check_passed, passed_on
@@ -87,6 +89,7 @@ __all__ = [
     "INDEX",
     "INTEGER",
     "INTEGER_OR_INDEX",
+    "KINDED_TENSOR",
     "PARTIAL",
     "POSITIVE_EXTENTS",
     "PURE",
@@ -97,6 +100,7 @@ __all__ = [
     "TERMINATOR",
     "TYPED_ATTRIBUTE",
     "UNIT",
+    "AxisKind",
     "Bodies",
     "Body",
     "BodyLike",
@@ -125,6 +129,8 @@ __all__ = [
     "Targets",
     "Traits",
     "TypeOf",
+    "axis_kinds",
+    "broadcast_type",
     "build_body",
     "check_passed",
     "derived",
@@ -145,6 +151,7 @@ __all__ = [
     "region_fits",
     "regions",
     "require",
+    "resized_type",
     "result",
     "results",
     "same_shape",
@@ -153,5 +160,6 @@ __all__ = [
     "successor",
     "successors",
     "type_of",
+    "with_axis_kinds",
     "with_element",
 ]
