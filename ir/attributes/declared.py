@@ -43,6 +43,9 @@ class ShapedTypeDef(ShapedType, DialectType):
         shape, element = _shape(shape), _element(f"!{cls.type_name}", element, ComplexType)
         return cls.spelt(_dimensions(shape), element, shape=shape, element=element)
 
+    def with_shape(self, shape: Iterable[int | None] | None) -> Self:
+        return type(self)(shape, self.element)
+
     @classmethod
     def spelt(cls, *parts: str | Type | Attribute, **fields: object) -> Self:
         """The one type with these `parts` between its brackets. It has `fields` as attributes."""
