@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 from typing import Self, TypeAlias
 
+from .axes import AxisKind, decode_kinds, encode_kinds
 from .base import Attribute, Part, Type, as_type
 from .containers import DictionaryAttr
 from .layouts import AffineMapAttr, StridedLayoutAttr, extent
@@ -84,6 +85,22 @@ class TensorType(ShapedType):
 
     def with_shape(self, shape: Iterable[int | None] | None) -> Self:
         return type(self)(shape, self.element, self.encoding)
+
+    @property
+    def is_resolved(self) -> bool:
+        return super().is_resolved and AxisKind.SYMBOLIC not in (decode_kinds(self.encoding) or ())
+
+    def refined(self, other: ShapedType) -> Self:
+        """Symbolic axis kinds are filled in too, from those of `other` or else by the extents."""
+        sized, mine = super().refined(other), decode_kinds(self.encoding)
+        if mine is None or sized.shape is None or len(mine) != len(sized.shape):
+            return sized
+        theirs = decode_kinds(other.encoding) if isinstance(other, TensorType) else None
+        kinds = list(map(AxisKind.refined, mine, theirs or mine, sized.shape))
+        for at, (kind, size) in enumerate(zip(kinds, sized.shape, strict=True)):
+            if not kind.allows(size):
+                raise ValueError(f"dimension {at} is {kind}, so it cannot be {size}")
+        return type(self)(sized.shape, self.element, encode_kinds(kinds))
 
 
 class MemRefType(ShapedType):
