@@ -31,6 +31,12 @@ class Constraint:
     accepts: Callable[[Type], bool]
     only: Type | None = None
     """Its one type, if it has just one: then nobody needs to spell it."""
+    parts: tuple[Constraint, ...] = ()
+    """Those that `&` made it of."""
+
+    def unmet(self, type_: Type) -> Constraint:
+        """The first part that rejects a type, so that a message says only what is wrong."""
+        return next((part.unmet(type_) for part in self.parts if not part.accepts(type_)), self)
 
     def __or__(self, other: Constraint) -> Constraint:
         summary = f"{self.summary} or {other.summary}"
@@ -38,7 +44,9 @@ class Constraint:
 
     def __and__(self, other: Constraint) -> Constraint:
         summary = f"{self.summary} and {other.summary}"
-        return Constraint(summary, lambda type_: self.accepts(type_) and other.accepts(type_))
+        return Constraint(
+            summary, lambda type_: self.accepts(type_) and other.accepts(type_), parts=(self, other)
+        )
 
 
 def exactly(only: Type) -> Constraint:

@@ -143,7 +143,8 @@ class Schema:
         if isinstance(field, Typed):
             for type_ in as_tuple(value):
                 if not field.constraint.accepts(type_):
-                    raise Mismatch(f"{field} must be {field.constraint.summary}, not {type_}")
+                    wanted = field.constraint.unmet(type_).summary
+                    raise Mismatch(f"{field} must be {wanted}, not {type_}")
         elif isinstance(field, Property):
             if value is None and field.default is REQUIRED:
                 raise Mismatch(f"requires {field}")
