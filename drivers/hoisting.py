@@ -39,7 +39,7 @@ def _is_invariant(candidate: Op, loop: Op) -> bool:
             return False
         if not known.traits.terminator and known.can_trap(op):
             return False
-        if op.regions and _may_be_poison(op.operands):
+        if op.regions and may_be_poison(op.operands):
             return False
         for operand in op.operands:
             home = operand.op or (operand.block and operand.block.parent)
@@ -48,7 +48,7 @@ def _is_invariant(candidate: Op, loop: Op) -> bool:
     return True
 
 
-def _may_be_poison(values: Sequence[Value]) -> bool:
+def may_be_poison(values: Sequence[Value]) -> bool:
     """A function's arguments are taken not to be."""
     found = list(values)
     for value in found:

@@ -20,6 +20,7 @@ from .basic import (
 from .budget import Diverged
 from .children import all_, child, congruence, one, some
 from .core import Strategy, combinator
+from .environments import Binders, binders
 from .everywhere import all_bottomup, all_topdown, alltd, downup, somebu, sometd, try_all
 from .groups import Group, register
 from .normal_forms import innermost, normalize
@@ -29,6 +30,7 @@ from .rules import Rule, rule, strategy
 from .search import apply_once, bottomup, collect, count, matches, nth, topdown
 
 __all__ = [
+    "Binders",
     "Diverged",
     "Failure",
     "Group",
@@ -42,6 +44,7 @@ __all__ = [
     "apply_once",
     "apply_until",
     "at",
+    "binders",
     "bottomup",
     "child",
     "choice",

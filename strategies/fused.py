@@ -86,5 +86,5 @@ def _cursor(
         changes: Any = None
         for at, part in enumerate(changed or ()):
             changes = changes if part is parts[at] else (at, part, changes)
-        frame = Frame(frame, value, shape, parts, changes)
+        frame = Frame(frame, value, shape, parts, changes, {})
     return Cursor(node, path, frame, Version(step, version.labels, version.audience))

@@ -31,6 +31,8 @@ class Frame(NamedTuple):
     parts: Sequence[Any]
     changes: Any
     """The earlier parts that have been replaced since, as a cons list of (index, part, rest)."""
+    notes: dict[int, Any]
+    """What has been worked out from this frame and those above it: environments."""
 
 
 _frame = tuple.__new__  # skips the Python-level constructor of a named tuple
@@ -140,7 +142,7 @@ class Cursor(Handle):
             refuse_cycle(above)
         shape = SHAPES[type(value)]
         parts = shape.split(value) if shape else ()
-        return _frame(Frame, (above, value, shape, parts, None)), path, enumerate(parts)
+        return _frame(Frame, (above, value, shape, parts, None, {})), path, enumerate(parts)
 
     def _changes(self, frame: Frame) -> Any:
         index = self._path[1]
@@ -171,7 +173,7 @@ class Cursor(Handle):
         assert frame is not None
         changes = self._changes(frame)
         if changes is not frame.changes:
-            frame = _frame(Frame, (*frame[:4], changes))
+            frame = _frame(Frame, (*frame[:4], changes, {}))
         return Cursor(frame.parts[path[1]], path, frame, self._version)
 
     def _revisit(self, later: Cursor) -> Cursor:

@@ -1,7 +1,9 @@
 """Reaching a normal form on a tree without rescanning it.
 
 A strategy that sees only the node fails again on the very same subtree, so the subtrees where it
-failed throughout are remembered, by reference, and never entered twice.
+failed throughout are remembered, by reference, and never entered twice. That does not
+hold of a subtree in which an environment was read, as the notes in the frame above it show. It is
+not remembered, and since a later edit may change what it read, the sweep goes round once more.
 """
 
 from __future__ import annotations
@@ -17,7 +19,7 @@ from .shapes import SHAPES
 def outermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
     """After an edit, only the ancestors that the strategy could match are tried again."""
     normal: dict[int, Any] = {}
-    here, floor = start, start._path[2]
+    here, floor, is_scoped = start, start._path[2], False
     restart: Cursor | None = None  # the highest such ancestor
     while True:
         shape = SHAPES[type(here._node)]
@@ -33,9 +35,15 @@ def outermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
                 here = first
                 continue
         while True:
-            normal[id(here._node)] = here._node
             if here._path[2] == floor:
-                return here
+                if not is_scoped or here._version.step is start._version.step:
+                    return here
+                start, restart = here, None
+                break
+            if here._frame and here._frame.notes:
+                is_scoped = True
+            else:
+                normal[id(here._node)] = here._node
             if restart is not None and restart._path is here._path:
                 restart = None
             if sibling := _next_part(here):
@@ -47,7 +55,7 @@ def outermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
 def innermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
     """After an edit, only what the edit made is looked at again."""
     normal: dict[int, Any] = {}
-    here, floor = start, start._path[2]
+    here, floor, is_scoped = start, start._path[2], False
     while True:
         while id(here._node) not in normal and (first := _first_part(here)):
             here = first
@@ -57,9 +65,15 @@ def innermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
                 if is_place and admits(type(here._node)) and (result := (yield here)):
                     here = here._revisit(result)
                     break
-                normal[id(here._node)] = here._node
             if here._path[2] == floor:
-                return here
+                if not is_scoped or here._version.step is start._version.step:
+                    return here
+                start = here
+                break
+            if here._frame and here._frame.notes:
+                is_scoped = True
+            else:
+                normal[id(here._node)] = here._node
             if sibling := _next_part(here):
                 here = sibling
                 break
