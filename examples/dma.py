@@ -3,6 +3,7 @@
 stratagem opt examples/dma.mlir --load=examples/dma.py --strategy=lower_dma
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from stratagem.dialects import arith, cf, memref, scf
@@ -76,6 +77,14 @@ class transfer(
     source: kit.Single = kit.operand(VIEW & kit.POSITIVE_EXTENTS)
     target: kit.Single = kit.operand(VIEW & kit.POSITIVE_EXTENTS)
     staging: kit.Single = kit.operand(BUFFER & kit.STATIC_SHAPE & kit.POSITIVE_EXTENTS)
+
+    @classmethod
+    def with_types(cls, op: Op, operands: Sequence[Value], types: Sequence[Type]) -> Draft:
+        """Sizes that `specialize` finds to differ are an error, as the transfer would fail."""
+        source, target, _ = (each.type for each in operands)
+        if not kit.shapes_agree(source, target):
+            raise kit.Mismatch(f"cannot move {source} to {target}")
+        return super().with_types(op, operands, types)
 
 
 def memref_for(type: Type) -> Type | None:

@@ -146,5 +146,5 @@ def test_views_that_are_arguments_specialize_too():
     special = drivers.specialize("f", (3, 16), (3, 16), None)(module).unwrap()
     assert "?" not in to_text(special)
     mlir_opt(to_text(lower(special).unwrap()))
-    with pytest.raises(VerifyError, match=r"3:7: error: 'dma.transfer' op .* have one shape"):
+    with pytest.raises(VerifyError, match=r"3:7: error: 'dma.transfer' op cannot move .*<4x16xi8>"):
         drivers.specialize("f", (3, 16), (4, 16), None)(module)
