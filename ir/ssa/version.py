@@ -29,6 +29,8 @@ class Preamble:
     """The text of each `{-# ... #-}` section."""
     symbols: dict[int, Any] = field(factory=dict, eq=False, repr=False, init=False)
     """Hints for `symbols.lookup`, which all versions share. No result depends on them."""
+    analyses: dict[str, Any] = field(factory=dict, eq=False, repr=False, init=False)
+    """What each analysis last worked out, and for which table. No result depends on it."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Preamble, (self.aliases, self.metadata)

@@ -1,0 +1,61 @@
+"""What control flow has established on the way to a point, as a persistent value."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from ...ir.ssa.table import Table, read, write
+from .orders import ANY, mirrored
+from .ranges import Range
+
+_PARTNERS = 8
+_BUCKETS = 1 << 18
+
+
+def lookup(table: Table, slot: int) -> Any:
+    """What a sparse table has in a slot, or None."""
+    return read(table, slot) if slot >> 15 < len(table) else None
+
+
+class Assumptions(NamedTuple):
+    """Ranges and comparisons of *terms*: a value's slot, or `~bits` for a constant."""
+
+    values: Table
+    """By slot: a range or None, and the values that it was last compared with."""
+    pairs: Table
+    """A hash table from two terms, the greater first, to the ways that they may compare."""
+
+    def range(self, slot: int) -> Range | None:
+        found = lookup(self.values, slot)
+        return found[0] if found else None
+
+    def partners(self, term: int) -> tuple[int, ...]:
+        found = term > 0 and lookup(self.values, term)
+        return found[1] if found else ()
+
+    def outcomes(self, a: int, b: int) -> int:
+        if a < b:
+            return mirrored(self.outcomes(b, a))
+        for first, second, found in lookup(self.pairs, hash((a, b)) % _BUCKETS) or ():
+            if first == a and second == b:
+                return int(found)
+        return ANY
+
+    def with_range(self, slot: int, bounds: Range) -> Assumptions:
+        return Assumptions(write(self.values, {slot: (bounds, self.partners(slot))}), self.pairs)
+
+    def with_outcomes(self, a: int, b: int, outcomes: int) -> Assumptions:
+        if a < b:
+            a, b, outcomes = b, a, mirrored(outcomes)
+        values, bucket = self.values, hash((a, b)) % _BUCKETS
+        others = [each for each in lookup(self.pairs, bucket) or () if each[:2] != (a, b)]
+        if b > 0 and b not in self.partners(a):
+            ends = (a, b), (b, a)
+            met = {x: (self.range(x), (y, *self.partners(x)[: _PARTNERS - 1])) for x, y in ends}
+            values = write(values, met)
+        return Assumptions(values, write(self.pairs, {bucket: ((a, b, outcomes), *others)}))
+
+
+NOTHING = Assumptions([], [])
+UNREACHABLE = Assumptions([], [])
+"""In a block that no branch reaches, dominance orders nothing, so nothing is ever learnt."""

@@ -1,0 +1,91 @@
+"""Asking what is known at an op."""
+
+from __future__ import annotations
+
+from ...ir import IRError, Op, Value
+from ...ir.ssa.edits import slot_in
+from ...ir.ssa.nodes import OpNode
+from ...ir.ssa.table import Table
+from ...ir.ssa.version import Program
+from . import orders
+from .assumptions import Assumptions
+from .ranges import Range, width_of
+from .reasoning import Inquiry
+from .revision import Revision
+from .survey import Survey
+
+
+class Facts:
+    """What is sure to be true whenever control reaches one op, in one version of a program."""
+
+    __slots__ = ("_known", "_notes", "_op")
+
+    def __init__(self, op: Op) -> None:
+        _ = op._live  # raises if the handle is vacant
+        _ = op._version.table  # facts may come from anywhere, so `normalize` must see a wide read
+        self._op = op = op._in(op._version.plain())
+        survey = _resume(op._version)
+        self._known: Assumptions = survey.reach(op._slot).before
+        self._notes: Table = _publish(survey)
+
+    def range(self, value: Value) -> Range | None:
+        """The bounds of an integer or an index. Any other value gives None."""
+        if not width_of(value.type):
+            return None
+        inquiry, (slot,) = self._inquire(value)
+        return inquiry.range(slot)
+
+    def constant(self, value: Value) -> int | None:
+        """The integer that a value must be, read as signed, as `arith.constant_value` reads it."""
+        bounds = self.range(value)
+        return bounds.constant if bounds else None
+
+    def holds(self, condition: Value) -> bool | None:
+        """Whether an `i1` is true, or None if that is not known."""
+        if width_of(condition.type) != 1:
+            raise IRError(f"a condition has type i1, not {condition.type}")
+        number = self.constant(condition)
+        return None if number is None else bool(number)
+
+    def compare(self, predicate: str, a: Value, b: Value) -> bool | None:
+        """What `arith.cmpi` would give here, or None if that is not known."""
+        if predicate not in orders.OUTCOMES:
+            raise ValueError(f"{predicate!r} is none of {', '.join(orders.OUTCOMES)}")
+        if a.type is not b.type:
+            raise IRError(f"cannot compare a value of type {a.type} with one of type {b.type}")
+        if not width_of(a.type):
+            return None
+        inquiry, slots = self._inquire(a, b)
+        return orders.verdict(inquiry.outcomes(*slots), orders.OUTCOMES[predicate])
+
+    def equal(self, a: Value, b: Value) -> bool | None:
+        """Whether two values are equal, or None if that is not known."""
+        return a == b or self.compare("eq", a, b)
+
+    def __repr__(self) -> str:
+        return f"<Facts at {self._op._describe()}>"
+
+    def _inquire(self, *values: Value) -> tuple[Inquiry, list[int]]:
+        slots = [slot_in(self._op, value) for value in values]
+        survey = Survey(self._op._version, self._notes)
+        for slot in slots:
+            if type(survey.get(slot)) is OpNode:
+                survey.reach(slot)  # done already, unless it does not dominate the op
+        return Inquiry(survey.program, survey.defined, self._known), slots
+
+
+def facts_at(op: Op) -> Facts:
+    """What is known just before `op` runs: from branches, loop bounds and earlier assertions."""
+    return Facts(op)
+
+
+def _resume(program: Program) -> Survey:
+    table, notes = program.preamble.analyses.get("facts") or (program.table, [])
+    return Survey(program, notes) if table is program.table else Revision(program, table, notes)
+
+
+def _publish(survey: Survey) -> Table:
+    """Leave the notes for the next question. Threads may overwrite each other's: any will do."""
+    notes = survey.commit()
+    survey.program.preamble.analyses["facts"] = survey.program.table, notes
+    return notes

@@ -1,0 +1,76 @@
+"""Sets of integers of one width, bounded both as signed and as unsigned numbers."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from ...ir.attributes import IndexType, IntegerType, Type
+
+
+class Range(NamedTuple):
+    """The integers that are in `smin..smax` when read as signed, and `umin..umax` as unsigned."""
+
+    width: int
+    smin: int
+    smax: int
+    umin: int
+    umax: int
+
+    @property
+    def constant(self) -> int | None:
+        """Its only member, read as signed."""
+        return self.smin if self.smin == self.smax else None
+
+    def bounds(self, signed: bool) -> tuple[int, int]:
+        """The least and the greatest member."""
+        return (self.smin, self.smax) if signed else (self.umin, self.umax)
+
+
+def width_of(type_: Type) -> int:
+    """The width of a signless integer or an index, or else 0."""
+    if isinstance(type_, IntegerType):
+        return type_.width if type_.signedness == "signless" else 0
+    return 64 if isinstance(type_, IndexType) else 0
+
+
+@lru_cache(256)
+def full(width: int) -> Range:
+    half = 1 << width - 1
+    return Range(width, -half, half - 1, 0, 2 * half - 1)
+
+
+def wrapped(width: int, low: int, high: int) -> Range:
+    """What the numbers from `low` to `high` become when they are cut to `width` bits."""
+    half, size, span = 1 << width - 1, 1 << width, high - low
+    s, u = (low + half) % size - half, low % size
+    smin, smax = (s, s + span) if s + span < half else (-half, half - 1)
+    umin, umax = (u, u + span) if u + span < size else (0, size - 1)
+    return Range(width, smin, smax, umin, umax)
+
+
+def join(a: Range, b: Range) -> Range:
+    """The least range that holds both."""
+    signed = min(a.smin, b.smin), max(a.smax, b.smax)
+    return Range(a.width, *signed, min(a.umin, b.umin), max(a.umax, b.umax))
+
+
+def meet(a: Range, b: Range) -> Range | None:
+    """What is in both, or None if nothing is. Each reading tightens the other."""
+    if a == b:
+        return a
+    width, size = a.width, 1 << a.width
+    smin, smax = max(a.smin, b.smin), min(a.smax, b.smax)
+    umin, umax = max(a.umin, b.umin), min(a.umax, b.umax)
+    low, high = max(smin, umin), min(smax, umax)  # the members that are not negative
+    least, most = max(smin, umin - size), min(smax, umax - size)  # and those that are
+    if least > most:
+        return Range(width, low, high, low, high) if low <= high else None
+    if low > high:
+        return Range(width, least, most, least + size, most + size)
+    return Range(width, least, high, low, most + size)
+
+
+def narrowed(a: Range, b: Range | None) -> Range:
+    """`a`, given `b` too. They conflict only in code that never runs, where `a` will do."""
+    return (b and meet(a, b)) or a

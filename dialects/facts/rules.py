@@ -1,0 +1,57 @@
+"""Rules that use what is known."""
+
+from __future__ import annotations
+
+from ...ir import Op
+from ...ir.kit import Mismatch
+from ...ir.ssa.registry import UNKNOWN, definition
+from ...strategies import Group, rule
+from .. import arith
+from .queries import facts_at
+from .ranges import width_of
+
+
+@rule("cf.assert")
+def drop_implied_assertion(op: Op) -> Op | None:
+    """assert c → nothing, where c is known to hold before it."""
+    return op.erase() if facts_at(op).holds(op.operands[0]) else None
+
+
+@rule("arith.cmpi")
+def decide_comparison(op: Op) -> Op | None:
+    """cmpi p, a, b → true or false, where what is known of a and b decides it."""
+    truth = facts_at(op).compare(op.predicate, *op.operands)
+    return None if truth is None else op.replace(arith.constant(truth, op.type))
+
+
+@rule
+def use_known_constant(op: Op) -> Op | None:
+    """f(x) → f(k), where x is known to be k at f, and f accepts that constant."""
+    unknown = [
+        value
+        for value in dict.fromkeys(op.operands)
+        if width_of(value.type) and arith.constant_value(value) is None
+    ]
+    if not unknown:
+        return None
+    known = facts_at(op)
+    numbers = {v: number for v in unknown if (number := known.constant(v)) is not None}
+    if not numbers or not _has_room(op):
+        return None
+    constants = {value: arith.constant(number, value.type) for value, number in numbers.items()}
+    result = op.set_operands([constants.get(value, value) for value in op.operands])
+    try:
+        if found := definition(op.name):
+            found.verify(result)
+    except Mismatch:  # a step of 0, say, which is wrong only if it runs until it is spelt out
+        return None
+    return result
+
+
+def _has_room(op: Op) -> bool:
+    """May a constant go before it? Unknown ops and terminators may limit what they hold."""
+    parent = op.parent
+    return parent is not None and parent.traits is not UNKNOWN and not parent.traits.terminator
+
+
+facts = Group("facts", drop_implied_assertion, decide_comparison, use_known_constant)
