@@ -22,6 +22,7 @@ from .patterns import read_patterns
 from .problems import UsageError, report
 from .reporting import Reporting
 from .rewriting import process
+from .sizes import read_sizes
 
 
 def add_to(commands: Any) -> None:
@@ -96,6 +97,7 @@ def add_to(commands: Any) -> None:
     )
     step("--one-shot", "GROUP,...", partial(_driven, one_shot), "offer each op to the rules once")
     step("--apply-once", "GROUP,...", partial(_driven, _once), "apply the first rule that matches")
+    step("--specialize", "F:SHAPE,...", read_sizes, "give a function's arguments sizes: 'f:4x?,_'")
     step("--pass-pipeline", "TEXT", passes.read_pipeline, "run 'builtin.module(func.func(cse))'")
     step("--pass", "NAME{OPTIONS}", passes.read_pass, "run any registered pass")
     passes.add_flags(steps)

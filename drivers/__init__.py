@@ -12,6 +12,7 @@ from .hoisting import loop_invariant_code_motion
 from .one_shot import one_shot
 from .pipelines import known_passes, pipeline, register_pass
 from .propagation import keeping
+from .specialising.driver import specialize
 
 __all__ = [
     "TypeConverter",
@@ -32,5 +33,6 @@ __all__ = [
     "producer",
     "register_pass",
     "simplifies",
+    "specialize",
     "users",
 ]

@@ -1,5 +1,8 @@
 """Comparing, and choosing by the outcome."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from ...ir import Op
 from ...ir.attributes import Type, i1
 from ...ir.kit import (
@@ -18,6 +21,8 @@ from ...ir.kit import (
     with_element,
 )
 from ...ir.kit.opdef import Folded
+from ...ir.kit.refining import cast_to, common_type
+from ...ir.ssa.drafts import Draft
 from ...ir.text import Parser, Printer
 from .elements import splat
 from .evaluation import Elementwise
@@ -106,3 +111,16 @@ class select(
             return super().fold(op)
         chosen = if_true if known else if_false
         return None if chosen == op.result else chosen  # in a graph region, it may be its own
+
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        if op.condition.type is not i1:
+            return super().infer_types(op)
+        return [common_type(op.type, [op.true_value.type, op.false_value.type])]
+
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        if op.condition.type is not i1:
+            return super().with_types(op, operands, types)
+        chosen = [cast_to(each, types[0]) for each in operands[1:]]
+        return Draft(op.name, [op.condition, *chosen], types, attributes=op.attributes)

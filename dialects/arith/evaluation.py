@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from ...ir.attributes import ShapedType
+from ...ir.attributes import ShapedType, TensorType, Type
 from ...ir.kit import OpDef, element_of
 from ...ir.kit.opdef import Folded
+from ...ir.kit.refining import cast_to, shared_shape
+from ...ir.ssa.drafts import Draft
 from ...ir.ssa.op import Op
 from ...ir.ssa.value import Value
 from .elements import Elements, elements, from_bits, is_static
@@ -79,3 +81,22 @@ class Elementwise(OpDef):
         if None in rows:
             return None
         return list(map(from_bits, zip(*rows) if len(types) > 1 else [rows], types))
+
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        shape = shared_shape(*_tensors(op.operands))
+        return [each.type.with_shape(shape) for each in op.results] if shape is not None else None
+
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        if tensors := _tensors(operands):
+            shape = shared_shape(*tensors, *types)
+            operands = [
+                cast_to(each, each.type.with_shape(shape)) if each.type in tensors else each
+                for each in operands
+            ]
+        return super().with_types(op, operands, types)
+
+
+def _tensors(values: Sequence[Any]) -> list[TensorType]:
+    return [each.type for each in values if isinstance(each.type, TensorType)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...drivers.folding import simplifies
+from ...drivers.specialising.walk import prunes
 from ...ir.ssa.op import Op
 from ...ir.ssa.structure import Block
 from ...ir.ssa.surgery import Surgery
@@ -18,12 +19,14 @@ from .switches import switch
 _LOOK_BACK = 16
 
 
+@prunes
 @simplifies(assert_)
 def true_assertion(op: Op) -> Op | None:
     """assert true => nothing"""
     return op.erase() if truth(op.condition) else None
 
 
+@prunes
 @simplifies(cond_br)
 def known_condition(op: Op) -> Op | None:
     """cond_br c, a, b => br a or br b, if c is a constant or the way here depended on it"""

@@ -1,10 +1,11 @@
 """Reading and writing elements."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ...ir.kit import INDEX, operand, operands, prop, result, shapes_agree
-from ...ir.ssa.drafts import Operand
+from ...ir.kit.refining import shared_shape
+from ...ir.ssa.drafts import Draft, Operand
 from ..shaping.checks import ANY_MEMREF, MEMREF, Checked, demand, shape_of
 from ..shaping.mixed import Index, as_values
 from .properties import ALIGNMENT, SWITCH, element_type, touching
@@ -98,3 +99,8 @@ class copy(
         a, b = op.source.type, op.target.type
         demand(a.element is b.element, "requires the same element type for all operands")
         demand(shapes_agree(a, b), "requires the same shape for all operands")
+
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        shared_shape(*(each.type for each in operands))
+        return super().with_types(op, operands, types)

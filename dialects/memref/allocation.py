@@ -28,13 +28,14 @@ from ...ir.kit import (
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
 from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, Checked, demand, demand_parent, type_of
+from ..shaping.inferring import SizedByOperands
 from ..shaping.mixed import Index, Sizes, demand_sizes, shape_from, sized
 from .layouts import is_identity, reshaped
 from .properties import ALIGNMENT, touching
 
 
 class Allocation(
-    Checked,
+    SizedByOperands,
     traits=touching("allocate"),
     syntax="`(` $dynamic_sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($result)",
 ):

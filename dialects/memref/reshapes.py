@@ -200,3 +200,7 @@ class transpose(
         """transpose(m) => m, if it moves nothing and has m's type"""
         in_order = list(op.permutation) == sorted(op.permutation)
         return op.operands[0] if in_order and op.source.type is op.type else None
+
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        return [cls.infer_type(op.source.type, op.permutation)]

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...drivers.folding import simplifies
+from ...drivers.specialising.walk import prunes
 from ...ir.ssa.op import Op
 from ...ir.ssa.symbols import lookup
 from ..shaping import rules as shared
@@ -113,6 +114,7 @@ def refine_view(op: Op) -> Op | None:
     return rebuilt(op, cast, lambda: view(op.source, op.byte_shift, sizes, type_of(op).element))
 
 
+@prunes
 @simplifies(subview)
 def subview_of_all(op: Op) -> Op | None:
     """subview(m) => cast(m), if it is all of m"""

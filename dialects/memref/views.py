@@ -9,14 +9,16 @@ from ...ir.attributes import MemRefType, StridedLayoutAttr, Type, i8
 from ...ir.errors import IRError
 from ...ir.kit import INDEX, PURE, Folded, memref_of, operand, operands, result
 from ...ir.kit.constraints import exactly
-from ...ir.ssa.drafts import Operand
+from ...ir.ssa.drafts import Draft, Operand
 from ...ir.ssa.op import Op
-from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, Checked, demand, type_of
+from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, demand, type_of
+from ..shaping.inferring import SizedByOperands, remade
 from ..shaping.mixed import (
     Index,
     Sizes,
     as_value,
     demand_sizes,
+    merge,
     product,
     shape_from,
     sized,
@@ -32,6 +34,8 @@ from ..shaping.slices import (
     check_bounds,
     check_lists,
     covers,
+    dropped,
+    fitted_box,
     kept,
     without,
 )
@@ -124,6 +128,25 @@ class subview(
         """subview(m) => m, if it is all of m and has its type"""
         return op.operands[0] if op.source.type is op.type and covers(op, op.source) else None
 
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        return [_viewed(op, op.source)]
+
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        lists = fitted_box(op, operands[0], op.sizes)
+        return remade(op, types, source=operands[0], **lists)
+
+
+def _viewed(op: Any, source: Any) -> MemRefType:
+    """The type of a `subview` of `source`, with numbers for constants."""
+    lists = fitted_box(op, source, op.sizes)
+    offsets, sizes, strides = (
+        merge(lists[f"static_{name}"], lists[f"dynamic_{name}"])
+        for name in ("offsets", "sizes", "strides")
+    )
+    return subview.infer_type(source.type, offsets, sizes, strides, drop=dropped(op, op))
+
 
 def _thinned(op: Any, full: StridedLayoutAttr, found: StridedLayoutAttr) -> bool:
     """Whether dropping dimensions of size 1 leaves these strides.
@@ -202,7 +225,7 @@ class reinterpret_cast(
 
 
 class view(
-    Checked,
+    SizedByOperands,
     name="memref.view",
     traits=touching(),
     syntax="$source `[` $byte_shift `]` `` `[` $dynamic_sizes `]` attr-dict "

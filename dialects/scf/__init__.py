@@ -3,6 +3,7 @@
 from . import branch_rules as branch_rules
 from . import grid_rules as grid_rules
 from . import loop_rules as loop_rules
+from . import refining as refining
 from .branches import execute_region, if_, index_switch
 from .carrying import add_carried
 from .grids import forall, parallel

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from ...ir.attributes import Type
 from ...ir.kit import INDEX, PARTIAL, PURE, Folded, operand, result
-from ...ir.ssa.drafts import Operand
+from ...ir.kit.refining import shared_shape
+from ...ir.ssa.drafts import Draft, Operand
 from ...ir.ssa.op import Op
 from ...ir.ssa.registry import definition
 from .checks import Checked, demand
@@ -38,6 +40,15 @@ class Cast(Checked, syntax="$source attr-dict `:` type($source) `to` type($resul
     @classmethod
     def fold(cls, op: Op) -> Folded:
         return op.operands[0] if op.source.type is op.type else None
+
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        return [op.type.with_shape(shared_shape(op.source.type, op.type))]
+
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        shared_shape(operands[0].type, types[0])
+        return super().with_types(op, operands, types)
 
 
 class Dim(Checked, traits=PARTIAL, syntax="attr-dict $source `,` $dimension `:` type($source)"):

@@ -7,10 +7,12 @@ from typing import Any, TypeAlias
 from ...ir.attributes import ArrayAttr, Attribute, IntegerAttr, MemRefType, Type, i64
 from ...ir.errors import IRError
 from ...ir.kit import INDEX, PURE, Folded, Kind, operand, operands, prop, result
-from ...ir.ssa.drafts import Operand
+from ...ir.kit.refining import cast_to
+from ...ir.ssa.drafts import Draft, Operand
 from ...ir.ssa.op import Op
 from .checks import Checked, demand, shape_of, type_of
-from .mixed import STATICS, Index, Listed, Mixed, Statics, product, spelt, split
+from .inferring import extents, remade
+from .mixed import STATICS, Index, Listed, Mixed, Statics, product, spelt, split, statics
 from .queries import size_of
 
 Groups: TypeAlias = Sequence[Sequence[int]]
@@ -102,6 +104,10 @@ class Collapse(
             return source.source  # type: ignore[no-any-return]
         return None
 
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        return [cls.infer_type(op.source.type, op.groups)]
+
 
 class Expand(
     Listed,
@@ -167,6 +173,32 @@ class Expand(
             ):
                 return original  # type: ignore[no-any-return]
         return None
+
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        source, sizes = _expansion(op, op.source)
+        return [cls.infer_type(source, op.groups, sizes)]
+
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        source, sizes = _expansion(op, operands[0])
+        return remade(op, types, source=cast_to(operands[0], source), **split(sizes=sizes))
+
+
+def _expansion(op: Any, source: Any) -> tuple[Type, list[Index]]:
+    """The source's type and the sizes, where a group is static on both sides or on neither."""
+    sizes = extents(old if new is None else new for old, new in zip(op.sizes, shape_of(op)))
+    for group, whole in zip(op.groups, shape_of(source)):
+        unknown = [at for at in group if not isinstance(sizes[at], int)]
+        rest = product(*statics(sizes[at] for at in group if at not in unknown))
+        if whole is None or rest is None:
+            continue
+        fits = whole % rest == 0 if unknown and rest else whole == rest
+        shown = "x".join("?" if at in unknown else str(sizes[at]) for at in group)
+        demand(fits, f"cannot split an extent of {whole} into {shown}")
+        if len(unknown) == 1 and rest:
+            sizes[unknown[0]] = whole // rest
+    return source.type.with_shape(collapsed(statics(sizes), op.groups)), sizes
 
 
 def _forced(op: Op, original: Any, group: Sequence[int]) -> bool:

@@ -8,7 +8,21 @@ from ...ir.errors import IRError
 from ...ir.kit import INDEX, operand, operands, prop
 from ...ir.ssa.op import Op
 from .checks import demand, shape_of
-from .mixed import STATICS, Index, Listed, Mixed, demand_list, known, same, settled, spelt, split
+from .inferring import extents
+from .mixed import (
+    STATICS,
+    Index,
+    Listed,
+    Mixed,
+    as_value,
+    demand_list,
+    known,
+    same,
+    settled,
+    spelt,
+    split,
+    statics,
+)
 from .queries import is_size
 
 T = TypeVar("T")
@@ -128,3 +142,20 @@ def covers(op: Op, whole: Any) -> bool:
         and all(known(stride) == 1 for stride in op.strides)
         and all(is_size(size, whole, at) for at, size in enumerate(op.sizes))
     )
+
+
+def fitted_box(op: Any, whole: Any, sizes: Sequence[Index]) -> dict[str, Any]:
+    """`box`, with numbers for constants. It raises `Mismatch` if that cannot lie in `whole`."""
+    offsets, sizes, strides = extents(op.offsets, "offset"), extents(sizes), settled(op.strides)
+    rows = zip(shape_of(whole), statics(offsets), statics(sizes), statics(strides))
+    for at, (limit, offset, size, stride) in enumerate(rows):
+        if limit is None:
+            continue
+        if not size:
+            demand((offset or 0) <= limit, f"offset {at} is out-of-bounds: {offset} > {limit}")
+            if offset == limit:  # an empty slice may start at the end, but only dynamically
+                offsets[at] = as_value(op.offsets[at])
+            continue
+        last = (offset or 0) + (size - 1) * max(stride or 0, 0)
+        demand(last < limit, f"slice along dimension {at} runs out-of-bounds: {last} >= {limit}")
+    return box(offsets, sizes, strides)

@@ -1,8 +1,9 @@
 """Reading and replacing single elements."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from ...ir.attributes import Type
 from ...ir.kit import INDEX, PARTIAL, Folded, derived, operand, operands, result, same_type
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
@@ -96,3 +97,7 @@ class insert(
         there = element_at(attribute_of(dest), op.indices)
         is_there = there is not None and attribute_of(there) is attribute_of(value)
         return op.operands[1] if is_there else None
+
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        return [op.dest.type]

@@ -31,6 +31,7 @@ from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
 from ..shaping.checks import TENSOR, Checked, demand, demand_parent, type_of
 from ..shaping.constants import dense
+from ..shaping.inferring import SizedByOperands
 from ..shaping.mixed import Index, Sizes, demand_sizes, dynamics, shape_from, sized
 
 
@@ -53,7 +54,7 @@ def element_body(name: str, body: BodyLike, type_: Any) -> Any:
     return built
 
 
-class Sized(Checked, traits=PARTIAL):
+class Sized(SizedByOperands, traits=PARTIAL):
     """Makes a tensor of its `sizes`. A negative one is undefined."""
 
     @classmethod

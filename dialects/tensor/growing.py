@@ -22,10 +22,12 @@ from ...ir.kit import (
     region,
     result,
 )
+from ...ir.kit.refining import shared_shape
 from ...ir.ssa.drafts import Argument, Draft, DraftResult, Operand
 from ...ir.ssa.op import Op
 from ...ir.ssa.value import Value
-from ..shaping.checks import TENSOR, Checked, agree, demand, implies, shape_of, type_of
+from ..shaping.checks import TENSOR, agree, demand, implies, shape_of, type_of
+from ..shaping.inferring import Insistent, extents, remade
 from ..shaping.mixed import (
     STATICS,
     Index,
@@ -33,6 +35,7 @@ from ..shaping.mixed import (
     Mixed,
     demand_list,
     known,
+    settled,
     spelt,
     split,
     statics,
@@ -128,9 +131,25 @@ class pad(
         nothing = all(known(item) == 0 for item in (*op.low, *op.high))
         return op.operands[0] if nothing and not op.nofold and op.source.type is op.type else None
 
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        return [_padded(op, op.source)]
+
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        shared_shape(_padded(op, operands[0]), types[0])
+        lists = split(low=settled(op.low, 0), high=settled(op.high, 0))
+        return remade(op, types, source=operands[0], **lists)
+
+
+def _padded(op: Any, source: Any) -> TensorType:
+    sizes = list(map(total, shape_of(source), map(known, op.low), map(known, op.high)))
+    extents(size or 0 for size in sizes)
+    return resized(op.type, sizes)
+
 
 class concat(
-    Checked,
+    Insistent,
     name="tensor.concat",
     traits=PARTIAL,
     syntax="`dim` `(` $dimension `)` $inputs attr-dict `:` functional-type(operands, results)",
@@ -190,3 +209,7 @@ class concat(
     def fold(cls, op: Op) -> Folded:
         """concat(t) => t"""
         return op.operands[0] if [each.type for each in op.inputs] == [op.type] else None
+
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        return [cls.infer_type([each.type for each in op.inputs], op.dimension)]

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...ir.attributes import TensorType, Type
+from ...ir.attributes import DenseElementsAttr, TensorType, Type
 from ...ir.kit import INTEGER_OR_INDEX, PARTIAL, Folded, elementwise, operand, result
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
-from ..shaping.checks import ANY_TENSOR, RANK_ONE, TENSOR, Checked, demand
-from ..shaping.mixed import Index, shape_from
+from ..shaping.checks import ANY_TENSOR, RANK_ONE, TENSOR, demand
+from ..shaping.constants import attribute_of
+from ..shaping.inferring import Insistent, extents
+from ..shaping.mixed import Index, shape_from, statics
 from ..shaping.queries import is_size
 from ..shaping.reshapes import Collapse, Expand, Groups, check_reshape, collapsed
 from .creation import from_elements
@@ -40,7 +42,7 @@ class expand_shape(Expand, name="tensor.expand_shape"):
 
 
 class reshape(
-    Checked,
+    Insistent,
     name="tensor.reshape",
     traits=PARTIAL,
     syntax="$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
@@ -76,3 +78,14 @@ class reshape(
         )
         forced = type_.size is not None or len(type_.shape) <= 1
         return op.operands[0] if own or forced else None
+
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        shape: Any = op.shape
+        if isinstance(shape, from_elements):
+            return [resized(op.type, statics(extents(shape.elements)))]
+        sizes = attribute_of(shape)
+        if not isinstance(sizes, DenseElementsAttr):
+            return None
+        numbers: Any = sizes.values
+        return [resized(op.type, statics(extents(numbers)))]

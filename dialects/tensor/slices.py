@@ -5,11 +5,13 @@ from typing import Any
 
 from ...ir.attributes import TensorType, Type
 from ...ir.kit import INDEX, Folded, operand, operands, prop, result, same_type
-from ...ir.ssa.drafts import Operand
+from ...ir.kit.refining import cast_to, shared_shape
+from ...ir.ssa.drafts import Draft, Operand
 from ...ir.ssa.op import Op
 from ...ir.ssa.registry import UNKNOWN, definition
 from ..shaping.checks import TENSOR, demand, shape_of, type_of
-from ..shaping.mixed import STATICS, Index, Listed, Mixed, known, shape_from
+from ..shaping.inferring import extents, remade
+from ..shaping.mixed import STATICS, Index, Listed, Mixed, known, shape_from, statics
 from ..shaping.slices import (
     BOX,
     Slice,
@@ -17,7 +19,10 @@ from ..shaping.slices import (
     check_bounds,
     check_lists,
     covers,
+    dropped,
+    fitted_box,
     kept,
+    kept_in,
     same_box,
     without,
 )
@@ -80,6 +85,14 @@ class extract_slice(
             return source.source if same_box(op, source) else None
         return None
 
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        return [cls.infer_type(op.type, extents(op.sizes), drop=dropped(op, op))]
+
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        return remade(op, types, source=operands[0], **fitted_box(op, operands[0], op.sizes))
+
 
 def resized(type_: TensorType, shape: Sequence[int | None]) -> TensorType:
     return TensorType(shape, type_.element, getattr(type_, "encoding", None))
@@ -136,6 +149,24 @@ class insert_slice(
         if (put_back and same_box(op, source)) or 0 in map(known, op.sizes):
             return op.operands[1]
         return None
+
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        return [op.dest.type]
+
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        source, dest, sizes, left = (
+            operands[0],
+            operands[1],
+            extents(op.sizes),
+            kept_in(op, op.source),
+        )
+        shape = shared_shape(source.type, resized(source.type, statics(sizes[at] for at in left)))
+        for at, size in zip(left, shape):
+            sizes[at] = sizes[at] if size is None else size
+        source = cast_to(source, resized(source.type, shape))
+        return remade(op, types, source=source, dest=dest, **fitted_box(op, dest, sizes))
 
 
 class parallel_insert_slice(SliceInsertion, name="tensor.parallel_insert_slice", traits=UNKNOWN):

@@ -42,7 +42,7 @@ class ShapedType(Type):
         """The same type with other sizes."""
         raise ValueError(f"the shape of '{self}' cannot be changed")
 
-    def refined(self, other: "ShapedType") -> Self:
+    def refined(self, other: ShapedType) -> Self:
         """This type, with what is symbolic in it filled in from `other`.
 
         It raises `ValueError` if their ranks or their static sizes differ.
@@ -128,7 +128,31 @@ class MemRefType(ShapedType):
         )
 
     def with_shape(self, shape: Iterable[int | None] | None) -> Self:
-        return type(self)(shape, self.element, self.layout, self.memory_space)
+        shape, layout = _shape(shape), self.layout
+        if self.shape is None and shape is not None:  # an unranked memref may have any strides
+            layout = StridedLayoutAttr([None] * len(shape), None)
+        return type(self)(shape, self.element, layout, self.memory_space)
+
+    @property
+    def is_resolved(self) -> bool:
+        layout = self.layout
+        is_open = isinstance(layout, StridedLayoutAttr) and None in (*layout.strides, layout.offset)
+        return super().is_resolved and not is_open
+
+    def refined(self, other: ShapedType) -> Self:
+        """Strides and the offset are filled in too."""
+        found = super().refined(other)
+        mine = found.layout
+        if not isinstance(mine, StridedLayoutAttr) or not isinstance(other, MemRefType):
+            return found
+        layout = other.layout
+        if isinstance(layout, StridedLayoutAttr):
+            pairs = zip((mine.offset, *mine.strides), (layout.offset, *layout.strides))
+            offset, *strides = (new if old is None else old for old, new in pairs)
+            layout = StridedLayoutAttr(strides, offset)
+        elif layout is not None or other.shape is None:
+            return found
+        return type(self)(found.shape, self.element, layout, self.memory_space)
 
 
 class VectorType(ShapedType):

@@ -220,6 +220,15 @@ class OpDef(Draft, metaclass=_Pattern):
         return None
 
     @classmethod
+    def with_types(cls, op: Op, operands: Sequence[Value], types: Sequence[Type]) -> Draft:
+        """A draft of `op` with these operands and result types, which say more than its own.
+
+        Override it if more must change with them. It raises `Mismatch` at a contradiction.
+        """
+        head = op.head._replace(types=tuple(types))
+        return Draft.__new__(Draft)._fill(head, tuple(operands), op.regions, op.successors)
+
+    @classmethod
     def can_trap(cls, op: Op) -> bool:
         """`traits.may_trap` for one op: a division by the constant 2 cannot."""
         return cls.traits.may_trap

@@ -1,0 +1,1 @@
+"""Refining a function's types for actual sizes."""
