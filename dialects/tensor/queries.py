@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...ir.attributes import FloatType, IntegerType, TensorType
+from ...ir.attributes.axes import encoding_implies
 from ...ir.kit import PARTIAL, Constraint, operand, result, shapes_agree
 from ...ir.ssa.op import Op
 from ..shaping.checks import ANY_TENSOR, NOT_RANK_ZERO, implies
@@ -30,7 +31,8 @@ class cast(Cast, name="tensor.cast", traits=PARTIAL):
     def can_trap(cls, op: Op) -> bool:
         source, target = op.source.type, op.type
         assert isinstance(target, TensorType)
-        return not implies(source.shape, target.shape) or source.encoding is not target.encoding
+        keeps_encoding = encoding_implies(source.encoding, target.encoding)
+        return not (keeps_encoding and implies(source.shape, target.shape))
 
 
 class bitcast(Cast, name="tensor.bitcast", traits=PARTIAL):

@@ -58,3 +58,11 @@ def decode_kinds(encoding: Attribute | None) -> tuple[AxisKind, ...] | None:
         return tuple(AxisKind(word.strip()) for word in listed.split(",")) if listed else ()
     except ValueError:
         return None
+
+
+def encoding_implies(source: Attribute | None, target: Attribute | None) -> bool:
+    """Whether `target` is `source`, or differs only in calling some axes symbolic."""
+    known, said = decode_kinds(source), decode_kinds(target)
+    if known is None or said is None or len(known) != len(said):
+        return source is target
+    return all(vague in (kind, AxisKind.SYMBOLIC) for kind, vague in zip(known, said))
