@@ -64,6 +64,7 @@ def test_links_lead_somewhere(page):
     [
         ("simplify_tree", "Mul(lhs=Num(value=5), rhs=Var(name='x'))"),
         ("python_source", "return 'none' if found is None else found"),
+        ("axes", "to tensor<1xf32, #axis.kinds<broadcast>>"),
         ("sympy_rules", "log(a) + log(b)"),
         ("check_laws", "it is false that divide_twice keeps meaning"),
         ("schedule", "rules heard: unroll(2)\nsame sum: True"),
