@@ -92,7 +92,7 @@ def _refined(old: Type, sizes: Sequence[int | None] | ShapedType) -> Type:
     if not all(size is None or 0 <= size < 1 << 63 for size in sizes):
         raise ValueError("an extent must be at least 0, and fit in 63 bits")
     shape = merged_shape(old.shape, tuple(sizes))
-    return old if shape == old.shape else old.refined(old.with_shape(shape))
+    return old.refined(old if shape == old.shape else old.with_shape(shape))
 
 
 def _spelt(sizes: Sequence[int | None]) -> str:
