@@ -1,20 +1,19 @@
 """Axis kinds: their join, how types keep them, and the example dialect under `specialize`."""
 
 import runpy
-import subprocess
-import sys
 from itertools import permutations, product
 from pathlib import Path
 
 import numpy as np
 import pytest
-from oracle import mlir_opt
-
+from stratagem.cli import main
 from stratagem.dialects import arith, builtin, func, tensor
 from stratagem.drivers import canonicalize, specialize
 from stratagem.ir import IRError, VerifyError, build, equivalent, kit, parse, to_text, verify
 from stratagem.ir.attributes import TensorType, as_type
 from stratagem.ir.kit import AxisKind
+
+from oracle import mlir_opt
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "axes.py"
 DIALECT = runpy.run_path(str(EXAMPLE))
@@ -216,9 +215,8 @@ def test_specialised_programs_read_back_and_mlir_opt_accepts_them():
     assert printed.count('"axes.add"') == len(versions)
 
 
-def test_the_command_loads_the_dialect_and_specialises(tmp_path):
+def test_the_command_loads_the_dialect_and_specialises(tmp_path, capsys):
     file = tmp_path / "crop.mlir"
     file.write_text(to_text(function(crop_and_add, ANY, ANY, ANY)))
-    command = ["-m", "stratagem.cli", "opt", file, f"--load={EXAMPLE}", "--specialize=f:8,1,6"]
-    done = subprocess.run([sys.executable, *command], capture_output=True, text=True, check=False)
-    assert f"-> {row(6, I)}" in done.stdout, done.stderr
+    assert main(["opt", str(file), f"--load={EXAMPLE}", "--specialize=f:8,1,6"]) == 0
+    assert f"-> {row(6, I)}" in capsys.readouterr().out
