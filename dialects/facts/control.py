@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from ...ir.ssa.dominance import is_graph
 from ...ir.ssa.op import Op
 from ...ir.ssa.traverse import Get, successors
 from ...ir.verification.dominators import Dominators
-from .. import cf
 from .orders import OUTCOMES
 from .ranges import wrapped
 from .reasoning import Reasoner
@@ -68,13 +68,18 @@ def enter(reasoner: Reasoner, op: int, way: int, block: int) -> None:
             for argument, passed in zip(arguments, node.operands[1:]):
                 if reasoner.width(argument):
                     reasoner.relate(argument, OUTCOMES["eq"], passed)
-        case "scf.index_switch":
-            _switch(reasoner, node.operands[0], list(Op(reasoner.program, op).cases), way)
-        case "cf.switch":
-            _switch(reasoner, node.operands[0], cf.switch.numbers(Op(reasoner.program, op)), way)
+        case "scf.index_switch" | "cf.switch":
+            _switch(reasoner, node.operands[0], _cases(node.head.properties), way)
 
 
-def _switch(reasoner: Reasoner, flag: int, cases: list[int], way: int) -> None:
+@lru_cache(64)
+def _cases(properties: Any) -> tuple[int, ...]:
+    """A switch's numbers, read once rather than for each of its ways out."""
+    found = properties.get("cases", properties.get("case_values"))
+    return () if found is None else tuple(found.values)
+
+
+def _switch(reasoner: Reasoner, flag: int, cases: tuple[int, ...], way: int) -> None:
     if not (width := reasoner.width(flag)):
         return
     if way:

@@ -68,10 +68,12 @@ class Facts:
     def _inquire(self, *values: Value) -> tuple[Inquiry, list[int]]:
         slots = [slot_in(self._op, value) for value in values]
         survey = Survey(self._op._version, self._notes)
-        for slot in slots:
-            if type(survey.get(slot)) is OpNode:
-                survey.reach(slot)  # done already, unless it does not dominate the op
-        return Inquiry(survey.program, survey.defined, self._known), slots
+
+        def defined(slot: int) -> Range | None:
+            # What does not dominate the op may have no note yet, which must not alter the answer.
+            return survey.reach(slot).result if type(survey.get(slot)) is OpNode else None
+
+        return Inquiry(survey.program, defined, self._known), slots
 
 
 def facts_at(op: Op) -> Facts:

@@ -115,7 +115,7 @@ class Revision(Survey):
             constants.append(new)
             new = self.now(new).previous
         self.constants.append((slot, constants))
-        return old == new
+        return bool(old == new)
 
     def _recheck(self, slot: int) -> None:
         """Keep what follows from an op with new constant operands, if they tell nothing new."""

@@ -45,14 +45,16 @@ class Survey:
 
     def reach(self, slot: int) -> Note:
         """The note for an op or a block, worked out from the nearest origin that has one."""
+        found: Note | None = self.note(slot)
+        if found:
+            return found
         path, at = [], slot
         while at and not self.note(at):
             path.append((at, origin := self.origin(at)))
             at = origin
         for at, origin in reversed(path):
-            self.changes[at] = self.derive(at, self.note(origin) if origin else None)
-        found: Note = self.note(slot)
-        return found
+            note = self.changes[at] = self.derive(at, self.note(origin) if origin else None)
+        return note
 
     def origin(self, slot: int) -> int:
         get, node = self.get, self.get(slot)
