@@ -23,7 +23,7 @@ def extents(items: Iterable[Index], noun: str = "extent") -> list[Index]:
 def remade(op: Op, types: Sequence[Type], **changes: Any) -> Draft:
     """A draft like `op`, which has one result, with another type and other values for fields."""
     known: Any = definition(op.name)
-    stored = OperandField | Property | RegionField
+    stored = OperandField, Property, RegionField
     fields = {n: getattr(op, n) for n, field in known.fields.items() if isinstance(field, stored)}
     draft = object.__new__(known)
     draft._build(**{**fields, **changes}, result=types[0])

@@ -35,6 +35,7 @@ def refine_types(op: Op) -> Op | None:
         return None
     if _is_like(draft, op):
         return None
+    _check_sizes(known, draft)
     new = op.replace(draft, retype=True)
     try:
         known._schema.check(new.head, [each.type for each in new.operands])
@@ -62,6 +63,15 @@ def _inferred(known: type[OpDef], op: Op, operands: Sequence[Value]) -> Sequence
         except ValueError as problem:
             raise Mismatch(f"gives '{theirs}' where it declares '{mine}': {problem}") from None
     return types
+
+
+def _check_sizes(known: type[OpDef], draft: Draft) -> None:
+    for relation in known._schema.relations:
+        if relation.is_of_sizes:
+            types = known._schema.known(draft.head, [each.type for each in draft.operands])
+            if not relation.holds(*(types[name] for name in relation.names)):
+                found = ", ".join(f"{name}: {types[name]}" for name in relation.names)
+                raise Mismatch(f"requires that {relation.summary}, but has {found}")
 
 
 def _is_like(draft: Any, op: Op | None) -> bool:

@@ -33,6 +33,8 @@ class Relation:
     names: tuple[str, ...]
     holds: Callable[..., bool]
     inferences: tuple[Inference, ...] = ()
+    is_of_sizes: bool = False
+    """It binds run-time sizes too, so no cast to a vaguer type can make up for breaking it."""
 
 
 def same_type(*names: str) -> Relation:
@@ -60,7 +62,7 @@ def same_shape(*names: str) -> Relation:
         one_rank = len({len(extents) for extents in ranked}) <= 1
         return one_rank and all(len({*axis} - {None}) <= 1 for axis in zip(*ranked))
 
-    return Relation(f"{_have(names)} one shape", names, holds)
+    return Relation(f"{_have(names)} one shape", names, holds, is_of_sizes=True)
 
 
 def derived(target: str, compute: Callable[..., Any], *sources: str, summary: str) -> Relation:
