@@ -64,7 +64,7 @@ def run():
         verify(before)
         after = strategy(before).unwrap().root
         verify(after)
-        assert not (trace := Trace()).events
+        trace = Trace()
         strategy(after, listeners=[trace]).unwrap()
         assert not trace.events, to_text(after)
         texts.append(to_text(after))
