@@ -28,15 +28,21 @@ def apply_once(s: StrategyLike) -> Strategy:
 
 
 @combinator
-def topdown(s: StrategyLike) -> Strategy:
-    """`s | one(topdown(s))`: rewrite the first place where `s` succeeds, parents first."""
-    return stay(_search(as_strategy(s), 0, post_order=False))
+def topdown(s: StrategyLike, *, backwards: bool = False) -> Strategy:
+    """`s | one(topdown(s))`: rewrite the first place where `s` succeeds, parents first.
+
+    With `backwards`, children are tried from the last to the first.
+    """
+    return stay(_search(as_strategy(s), 0, post_order=False, backwards=backwards))
 
 
 @combinator
-def bottomup(s: StrategyLike) -> Strategy:
-    """`one(bottomup(s)) | s`: rewrite the first place where `s` succeeds, children first."""
-    return stay(_search(as_strategy(s), 0, post_order=True))
+def bottomup(s: StrategyLike, *, backwards: bool = False) -> Strategy:
+    """`one(bottomup(s)) | s`: rewrite the first place where `s` succeeds, children first.
+
+    With `backwards`, children are tried from the last to the first.
+    """
+    return stay(_search(as_strategy(s), 0, post_order=True, backwards=backwards))
 
 
 @combinator
@@ -47,12 +53,14 @@ def nth(n: int, s: StrategyLike) -> Strategy:
     return _search(as_strategy(s), n, post_order=False)
 
 
-def _search(inner: Strategy, skip: int, post_order: bool) -> Strategy:
+def _search(inner: Strategy, skip: int, post_order: bool, backwards: bool = False) -> Strategy:
     admitted = Admitted(inner)
 
     def apply(here: Handle, budget: Budget) -> Steps:
         misses, found = Misses(), 0
-        for place in here.walk(post_order=post_order):
+        # Read from its end, a walk in one order is the mirror image of a walk in the other.
+        places = here.walk(post_order=post_order != backwards)
+        for place in reversed(list(places)) if backwards else places:
             if not admitted[place._key]:
                 budget.work += 1
                 misses.count += 1
