@@ -1,0 +1,113 @@
+"""The types of RISE. Sizes are plain integers, and functions never sit in data."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from ..ir import register_data
+
+
+class RiseTypeError(TypeError):
+    """A term has no type, or not the one that its place needs."""
+
+
+@register_data
+class Type:
+    """A data type or a function type. It prints as `4.8.f32`, `(f32, <4>f32)` or `f32 -> f32`."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        match self:
+            case Scalar(name):
+                return name
+            case Index(size):
+                return f"idx[{size}]"
+            case Array(size, element):
+                return f"{size}.{element}"
+            case Pair(first, second):
+                return f"({first}, {second})"
+            case Vector(lanes, element):
+                return f"<{lanes}>{element}"
+            case Function(Function() as parameter, result):
+                return f"({parameter}) -> {result}"
+            case Function(parameter, result):
+                return f"{parameter} -> {result}"
+        return type(self).__name__
+
+
+@frozen(repr=False)
+class Scalar(Type):
+    """A number."""
+
+    name: str
+
+
+@frozen(repr=False)
+class Index(Type):
+    """A position in an array of this size."""
+
+    size: int
+
+    def __attrs_post_init__(self) -> None:
+        check_size(self.size)
+
+
+@frozen(repr=False)
+class Array(Type):
+    """`size` elements of one data type."""
+
+    size: int
+    element: Type
+
+    def __attrs_post_init__(self) -> None:
+        check_size(self.size)
+        _check_data(self.element, "an array")
+
+
+@frozen(repr=False)
+class Pair(Type):
+    """Two pieces of data."""
+
+    first: Type
+    second: Type
+
+    def __attrs_post_init__(self) -> None:
+        _check_data(self.first, "a pair")
+        _check_data(self.second, "a pair")
+
+
+@frozen(repr=False)
+class Vector(Type):
+    """Scalars that arithmetic works on side by side."""
+
+    lanes: int
+    element: Type
+
+    def __attrs_post_init__(self) -> None:
+        check_size(self.lanes)
+        if not isinstance(self.element, Scalar):
+            raise RiseTypeError(f"a vector holds scalars, not {self.element!r}")
+
+
+@frozen(repr=False)
+class Function(Type):
+    """A function of one argument. One of several arguments returns a function."""
+
+    parameter: Type
+    result: Type
+
+
+f32 = Scalar("f32")
+
+
+def check_size(size: object, least: int = 1) -> None:
+    if type(size) is not int or size < least:
+        raise RiseTypeError(f"a size must be an int of at least {least}, not {size!r}")
+
+
+def _check_data(part: object, holder: str) -> None:
+    if isinstance(part, Function):
+        raise RiseTypeError(f"{holder} cannot hold a function, such as {part}")
+    if not isinstance(part, Type):
+        raise RiseTypeError(f"{holder} needs a type such as f32, not {part!r}")
