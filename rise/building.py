@@ -1,0 +1,131 @@
+"""The front end: primitives as Python values, and Python functions as lambdas.
+
+double = program(lambda xs: map_(lambda x: x * 2, xs), Array(8, f32))
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from numbers import Integral, Real
+from types import FunctionType
+from typing import Any
+
+from .binding import fresh, substitute
+from .inference import infer
+from .terms import Lambda, Literal, Operand, Primitive, Term, Var
+from .types import RiseTypeError, Type
+
+map_ = Primitive("map")
+map_seq = Primitive("mapSeq")
+map_seq_unroll = Primitive("mapSeqUnroll")
+map_par = Primitive("mapPar")
+reduce = Primitive("reduce")
+reduce_seq = Primitive("reduceSeq")
+reduce_seq_unroll = Primitive("reduceSeqUnroll")
+zip_ = Primitive("zip")
+unzip = Primitive("unzip")
+make_pair = Primitive("makePair")
+fst = Primitive("fst")
+snd = Primitive("snd")
+join = Primitive("join")
+transpose = Primitive("transpose")
+generate = Primitive("generate")
+idx = Primitive("idx")
+let = Primitive("let")
+to_mem = Primitive("toMem")
+id_ = Primitive("id")
+as_scalar = Primitive("asScalar")
+vector_from_scalar = Primitive("vectorFromScalar")
+add = Primitive("add")
+sub = Primitive("sub")
+mul = Primitive("mul")
+div = Primitive("div")
+
+
+def split(chunk: int) -> Primitive:
+    """Cut an array into chunks of this length, which must divide its own."""
+    return Primitive("split", (chunk,))
+
+
+def as_vector(lanes: int) -> Primitive:
+    """See an array of scalars as one of vectors."""
+    return Primitive("asVector", (lanes,))
+
+
+def as_vector_aligned(lanes: int) -> Primitive:
+    """`as_vector`, for data that starts at a multiple of the vector's size."""
+    return Primitive("asVectorAligned", (lanes,))
+
+
+def slide(size: int, step: int = 1) -> Primitive:
+    """The windows of `size` elements, `step` apart. The last must end where the array does."""
+    return Primitive("slide", (size, step))
+
+
+def pad_clamp(left: int, right: int) -> Primitive:
+    """Lengthen an array by repeating its first and last elements."""
+    return Primitive("padClamp", (left, right))
+
+
+def pad_cst(left: int, right: int) -> Primitive:
+    """Lengthen an array with a constant: `pad_cst(1, 1)(0, xs)`."""
+    return Primitive("padCst", (left, right))
+
+
+def program(function: Callable[..., Any], *types: Type) -> Term:
+    """The typed, closed term for a Python function whose parameters have these types."""
+    names = _parameters(function)
+    if len(names) != len(types):
+        raise RiseTypeError(
+            f"the program needs a type for each of ({', '.join(names)}), but got {len(types)}"
+        )
+    for name, given in zip(names, types):
+        if not isinstance(given, Type):
+            raise RiseTypeError(f"`{name}` needs a type such as Array(8, f32), not {given!r}")
+    term = _abstract(function, names, types)
+    if term.free:
+        raise RiseTypeError(f"`{min(term.free)}` is not bound in `{term!r}`")
+    return infer(term)
+
+
+def as_term(value: Operand) -> Term:
+    """A term as it is, a number as a literal, or a Python function as a lambda."""
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return Literal(int(value) if isinstance(value, Integral) else float(value))
+    if callable(value) and (names := _parameters(value)):
+        return _abstract(value, names, [None] * len(names))
+    raise RiseTypeError(f"expected a term, a number or a function of terms, not {value!r}")
+
+
+class _Placeholder(str):
+    """A parameter's name while its body is built. It equals no other name, so none captures it."""
+
+    __slots__ = ()
+    __eq__ = object.__eq__
+    __ne__ = object.__ne__
+    __hash__ = object.__hash__
+
+
+def _abstract(
+    function: Callable[..., Any], names: Sequence[str], types: Sequence[Type | None]
+) -> Term:
+    placeholders = [Var(_Placeholder(name), type_) for name, type_ in zip(names, types)]
+    body = as_term(function(*placeholders))
+    for hint, placeholder in zip(reversed(names), reversed(placeholders)):
+        parameter = Var(fresh(hint, body), placeholder.type)
+        body = Lambda(parameter, substitute(body, placeholder.name, parameter))
+    return body
+
+
+def _parameters(function: Callable[..., Any]) -> Sequence[str]:
+    """The names of the positional parameters that have no default."""
+    if not callable(function):
+        raise RiseTypeError(f"expected a Python function, not {function!r}")
+    if type(function) is FunctionType and not function.__dict__:  # `inspect` is slow
+        code = function.__code__
+        return code.co_varnames[: code.co_argcount - len(function.__defaults__ or ())]
+    found = inspect.signature(function).parameters.values()
+    return [p.name for p in found if p.kind < p.VAR_POSITIONAL and p.default is p.empty]

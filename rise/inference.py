@@ -1,0 +1,217 @@
+"""Type inference. It costs what is untyped: a typed subterm is kept as it is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
+
+from .signatures import Length, signature
+from .terms import App, Lambda, Literal, Primitive, Term, Var, spine, type_of
+from .types import Function, Index, Pair, RiseTypeError, Scalar, Type, Vector, f32
+from .unification import (
+    LITERAL,
+    SCALAR,
+    Hole,
+    Open,
+    Unsolved,
+    class_of,
+    describe,
+    finish,
+    follow,
+    parts,
+    unify,
+)
+
+_Builder: TypeAlias = Callable[[], Term]
+"""Makes the typed term, once every hole is filled."""
+
+_Scope: TypeAlias = Mapping[str, Open]
+
+
+def infer(term: Term, expected: Type | None = None) -> Term:
+    """The term with a type at every node, and `expected` at its root. Raises `RiseTypeError`."""
+    if not isinstance(term, Term):
+        raise RiseTypeError(f"expected a term, not {term!r}")
+    if term.type is not None and (expected is None or term.type == expected):
+        return term
+    inference = _Inference()
+    build = inference.check(term, Hole() if expected is None else expected, {}, term)
+    for literal in inference.literals:
+        if class_of(literal) is Hole:
+            unify(literal, f32)
+    return build()
+
+
+class _Inference:
+    """One run. Each method is told the type that a place needs, and the term around that place."""
+
+    def __init__(self) -> None:
+        self.lengths: list[tuple[Length, Term, Open]] = []
+        self.literals: list[Hole] = []
+        self.free: dict[str, Open] = {}
+
+    def check(self, term: Term, needed: Open, scope: _Scope, around: Term) -> _Builder:
+        if isinstance(term, Lambda) and term.type is None:
+            return self.check_lambda(term, needed, scope, around)
+        found, build = self.find(term, scope, term)
+        self.fit(term, found, needed, around)
+        return build
+
+    def find(self, term: Term, scope: _Scope, around: Term) -> tuple[Open, _Builder]:
+        if not isinstance(term, Term):
+            raise RiseTypeError(f"expected a term, not {term!r}")
+        if term.type is not None:
+            for name, used_as in term.free.items():
+                declared = scope[name] if name in scope else self.free.setdefault(name, used_as)
+                if declared is not used_as:
+                    self.fit(Var(name), declared, used_as, term)
+            return term.type, lambda: term
+        match term:
+            case App():
+                return self.find_application(term, scope)
+            case Primitive(name, sizes):
+                found, length = signature(term)
+                if length:
+                    self.lengths.append((length, around, found))
+                return found, lambda: Primitive(name, sizes, _finished(found, around, term))
+            case Var(name):
+                found = scope[name] if name in scope else self.free.setdefault(name, Hole())
+                return found, lambda: Var(name, _finished(found, around, term))
+            case Literal(value):
+                found = Hole(LITERAL if isinstance(value, int) else SCALAR)
+                self.literals.append(found)
+                return found, lambda: _literal(value, finish(found))
+        assert isinstance(term, Lambda)
+        found = Hole()
+        return found, self.check_lambda(term, found, scope, around)
+
+    def find_application(self, term: App, scope: _Scope) -> tuple[Open, _Builder]:
+        head, arguments = spine(term)
+        result, build_head = self.find(head, scope, term)
+        needs = []
+        for argument in arguments:
+            if class_of(result) is Hole:
+                unify(result, (Function, Hole(), Hole()))
+            if class_of(result) is not Function:
+                raise RiseTypeError(
+                    f"`{head(*arguments[: len(needs)])!r}` has type {describe(result)}, "
+                    f"so it cannot be applied to `{argument!r}`\n  in `{term!r}`"
+                )
+            needed, result = parts(follow(result))
+            needs.append(needed)
+        # Data goes first, so that a mistake inside a function is found there, not at its input.
+        order = sorted(range(len(needs)), key=lambda i: class_of(needs[i]) is Function)
+        builders = {i: self.check(arguments[i], needs[i], scope, term) for i in order}
+
+        def build() -> Term:
+            built = build_head()
+            for i in range(len(needs)):
+                assert isinstance(built.type, Function)
+                built = App(built, builders[i](), built.type.result)
+            return built
+
+        return result, build
+
+    def check_lambda(self, term: Lambda, needed: Open, scope: _Scope, around: Term) -> _Builder:
+        name, parameter, result = term.parameter.name, term.parameter.type or Hole(), Hole()
+        self.fit(term, (Function, parameter, result), needed, around)
+        build_body = self.check(term.body, result, {**scope, name: parameter}, term)
+
+        def build() -> Term:
+            body, taken = build_body(), _finished(parameter, term, term.parameter)
+            return Lambda(Var(name, taken), body, Function(taken, type_of(body)))
+
+        return build
+
+    def fit(self, term: Term, found: Open, needed: Open, around: Term) -> None:
+        if not unify(found, needed):
+            raise RiseTypeError(
+                f"`{term!r}` has type {describe(found)}, but {describe(needed)} is needed"
+                + _within(term, around)
+            )
+        if self.lengths:
+            self.solve_lengths()
+
+    def solve_lengths(self) -> None:
+        while True:
+            waiting = []
+            for entry in self.lengths:
+                length, term, found = entry
+                holds = length.solve()
+                if holds is None:
+                    waiting.append(entry)
+                elif not holds:
+                    raise RiseTypeError(
+                        f"in `{term!r}`, {length.complaint()}\n"
+                        f"  `{spine(term)[0]!r}` would have type {describe(found)}"
+                    )
+            if len(waiting) == len(self.lengths):
+                return
+            self.lengths = waiting
+
+
+def _within(term: Term, around: Term) -> str:
+    return "" if around is term else f"\n  in `{around!r}`"
+
+
+def _finished(found: Open, around: Term, term: Term) -> Type:
+    try:
+        finished: Type = finish(found)
+    except Unsolved:
+        raise RiseTypeError(
+            f"nothing settles the type of `{term!r}`, which is {describe(found)} so far"
+            + _within(term, around)
+        ) from None
+    return finished
+
+
+def _literal(value: float, type_: Type) -> Literal:
+    if not isinstance(type_, Index):
+        return Literal(float(value), type_)
+    if not 0 <= value < type_.size:
+        raise RiseTypeError(f"the index {value} is outside an array of length {type_.size}")
+    return Literal(value, type_)
+
+
+def vector_type(scalars: Type, lanes: int) -> Type:
+    """The type with a vector in place of each scalar. It may hold only pairs and functions."""
+    match scalars:
+        case Scalar():
+            return Vector(lanes, scalars)
+        case Pair(first, second):
+            return Pair(vector_type(first, lanes), vector_type(second, lanes))
+        case Function(parameter, result):
+            return Function(vector_type(parameter, lanes), vector_type(result, lanes))
+    raise RiseTypeError(f"{scalars} is not made of scalars, so it has no vector form")
+
+
+def at_vector_type(function: Term, lanes: int) -> Term:
+    """A typed function on scalars and pairs, as one that does the same in each lane of vectors.
+
+    What does not depend on its parameters is broadcast. Raises `RiseTypeError` for other code.
+    """
+
+    def widen(term: Term, varying: frozenset[str]) -> Term:
+        wide = vector_type(type_of(term), lanes)
+        if not isinstance(wide, Function) and varying.isdisjoint(term.free):
+            return infer(_broadcast(term, wide), wide)
+        match term:
+            case Var(name) if name in varying:
+                return Var(name, wide)
+            case Primitive(name, sizes):
+                return Primitive(name, sizes, wide)
+            case App(function, argument):
+                return App(widen(function, varying), widen(argument, varying), wide)
+            case Lambda(Var(name), body) if isinstance(wide, Function):
+                return Lambda(Var(name, wide.parameter), widen(body, varying | {name}), wide)
+        raise RiseTypeError(f"`{term!r}` is defined elsewhere, as {term.type}, so it stays scalar")
+
+    return widen(function, frozenset())
+
+
+def _broadcast(term: Term, wide: Type) -> Term:
+    if not isinstance(wide, Pair):
+        return App(Primitive("vectorFromScalar"), term)
+    first = _broadcast(App(Primitive("fst"), term), wide.first)
+    second = _broadcast(App(Primitive("snd"), term), wide.second)
+    return App(App(Primitive("makePair"), first), second)
