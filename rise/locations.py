@@ -1,0 +1,100 @@
+"""Saying where in a term a strategy is to run."""
+
+from __future__ import annotations
+
+from ..strategies import (
+    Failure,
+    Strategy,
+    bottomup,
+    child,
+    combinator,
+    congruence,
+    fix,
+    identity,
+    if_then_else,
+    rule,
+    topdown,
+    where,
+)
+from .rules.matching import MAPS, REDUCTIONS, call, computes
+from .terms import App, Lambda, Term
+
+
+@rule
+def applied(e: Term, name: str, count: int) -> Term | None:
+    """Succeed on the primitive of this name with exactly `count` arguments, and change nothing."""
+    found = call(e)
+    return e if len(found) == count + 1 and found[0] == name else None
+
+
+@rule(App)
+def is_computation(e: App) -> Term | Failure | None:
+    """Succeed on a map or a reduction, with any of its arguments, unless it only rearranges."""
+    match call(e):
+        case (name, f, *_) if name in MAPS + REDUCTIONS:
+            return e if computes(f) else Failure("it only rearranges")
+    return None
+
+
+@rule(Lambda)
+def _is_lambda(e: Lambda) -> Term:
+    return e
+
+
+@combinator
+def body(s: Strategy) -> Strategy:
+    """`s` on the body of a lambda."""
+    return congruence(Lambda, s)
+
+
+@combinator
+def function(s: Strategy) -> Strategy:
+    """`s` on the `f` of `f x`."""
+    return congruence(App, s, identity)
+
+
+@combinator
+def argument(s: Strategy) -> Strategy:
+    """`s` on the `x` of `f x`."""
+    return congruence(App, identity, s)
+
+
+@combinator
+def argument_of(name: str, s: Strategy) -> Strategy:
+    """`s` on the `x` of `p x`, where `p` is the primitive of this name."""
+    return applied(name, 1) >> child(1, s)
+
+
+@combinator
+def fmap(s: Strategy) -> Strategy:
+    """`s` on the `b` of `map (λx. b) xs`: one loop deeper."""
+    return function(argument_of("map", body(s)))
+
+
+@combinator
+def map_nest(depth: int, s: Strategy = identity) -> Strategy:
+    """`s` inside `depth` directly nested maps. By itself, it tests for such a nest."""
+    for _ in range(depth):
+        s = fmap(s)
+    return s
+
+
+@combinator
+def in_lambda(s: Strategy) -> Strategy:
+    """`s` under all the leading lambdas: on the body of a program."""
+    return fix(lambda x: if_then_else(_is_lambda, body(x), s))
+
+
+@combinator
+def at_outermost(test: Strategy, s: Strategy) -> Strategy:
+    """`s` at the first place where `test` and `s` succeed, parents first.
+
+    An argument is tried before its function, so a loop's input comes before the loop's body.
+    """
+    return topdown(where(test) >> s, backwards=True)
+
+
+@combinator
+def at_innermost(test: Strategy, s: Strategy) -> Strategy:
+    """Like `at_outermost`, but children first."""
+    return bottomup(where(test) >> s, backwards=True)

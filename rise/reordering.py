@@ -1,0 +1,64 @@
+"""Changing the order of loops, by hoisting reductions out of maps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..strategies import (
+    Failure,
+    Strategy,
+    combinator,
+    identity,
+    normalize,
+    rule,
+    seq,
+    topdown,
+    try_,
+)
+from .locations import applied, argument, argument_of, body, fmap, function
+from .normal_forms import rnf
+from .rules import beta_reduction, fuse_reduce_map, lift_reduce, sequential_reduce, split_first
+from .rules.matching import call
+from .terms import App, Term
+
+
+@combinator
+def reorder(order: Sequence[int]) -> Strategy:
+    """Put the loops of a nest in this order, where 1 is the loop that is now outermost.
+
+    Only reductions move outwards. To swap two maps, use `interchange`.
+    """
+    if sorted(order) != list(range(1, len(order) + 1)):
+        raise ValueError(f"reorder takes each of 1 to {len(order)} once, not {list(order)}")
+    # What a reduction consumes has to move with it, so it is fused into the operator first.
+    fuse = applied("reduceSeq", 3) >> try_(argument(split_first)) >> fuse_reduce_map
+    return seq(normalize(sequential_reduce | beta_reduction | fuse), rnf, topdown(_arrange(order)))
+
+
+def _arrange(order: Sequence[int]) -> Strategy:
+    if not order:
+        return identity
+    first, *others = order
+    hoists = [deeper(level, function(lift_reduce)) >> rnf for level in reversed(range(first - 1))]
+    inside = deeper(1, _arrange([loop - (loop > first) for loop in others]))
+    return seq(deeper(first - 1, is_reduction), *hoists, inside) if hoists else inside
+
+
+@combinator
+def deeper(levels: int, s: Strategy) -> Strategy:
+    """`s` in the body of the loop that is so many levels down."""
+    if levels == 0:
+        return s
+    inner = deeper(levels - 1, s)
+    in_operator = function(function(argument_of("reduceSeq", body(body(inner)))))
+    return argument(in_operator) | in_operator | fmap(inner)
+
+
+@rule
+def is_reduction(e: Term) -> Term | Failure:
+    """Succeed on a sequential reduction, or on a function of one."""
+    for candidate in (e, e.argument) if isinstance(e, App) else ():
+        match call(candidate):
+            case ("reduceSeq", _, _, _):
+                return e
+    return Failure("only a reduction can move outwards, and this loop is none")

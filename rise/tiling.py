@@ -1,0 +1,39 @@
+"""Tiling a nest of maps."""
+
+from __future__ import annotations
+
+from ..strategies import Strategy, combinator, seq
+from .locations import argument, fmap, function, map_nest
+from .normal_forms import dfnf, rnf
+from .rules import add_id, id_to_transposes, move_transpose, split_join
+
+
+@combinator
+def interchange(level: int = 0) -> Strategy:
+    """Swap the two maps that are under `level` others.
+
+    map (map f) xs => transpose (map (map f) (transpose xs))
+    """
+    return map_nest(level, add_id >> id_to_transposes >> dfnf >> argument(move_transpose)) >> rnf
+
+
+@combinator
+def tile(*sizes: int) -> Strategy:
+    """Tile a nest of maps, with a size for each: the loops `i j` become `io jo ii ji`."""
+    if not sizes:
+        raise ValueError("tile takes a size for each loop, as in tile(32, 32)")
+    first, *others = sizes
+    strip = function(split_join(first)) >> rnf
+    if not others:
+        return strip
+    # The new loop sinks past the other tile loops. Fission leaves the nest behind a join for
+    # each loop, and a transposition for each swap so far.
+    views = len(sizes) + len(others) * (len(others) - 1) // 2
+    swaps = [_behind(views + done, interchange(done + 1)) for done in range(len(others))]
+    return seq(fmap(tile(*others)), strip, *swaps)
+
+
+def _behind(views: int, s: Strategy) -> Strategy:
+    for _ in range(views):
+        s = argument(s)
+    return s
