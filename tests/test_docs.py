@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,10 +18,10 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text("utf-8"), re.M | re.S)
 
 
-def run(*arguments, **options):
+def run(*arguments, cwd=ROOT, **options):
     done = subprocess.run(
         [sys.executable, *arguments],
-        cwd=ROOT,
+        cwd=cwd,
         capture_output=True,
         encoding="utf-8",
         check=False,
@@ -48,8 +49,9 @@ COMMANDS = [
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_commands_run(command):
-    assert run("-m", "stratagem.cli", *shlex.split(command, comments=True)[1:]).stdout
+def test_commands_run(command, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")  # some commands write files
+    assert run("-m", "stratagem.cli", *shlex.split(command, comments=True)[1:], cwd=tmp_path).stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
