@@ -18,7 +18,10 @@ def fresh(hint: str, *avoid: Term | str | Iterable[str]) -> str:
     """`hint`, or else `hint` with a number: a name that is not among `avoid`, or free in them."""
     taken: set[str] = set()
     for item in avoid:
-        taken.update(item.free if isinstance(item, Term) else [item] if type(item) is str else item)
+        if isinstance(item, str):
+            taken.add(item)
+        else:
+            taken.update(item.free if isinstance(item, Term) else item)
     if hint not in taken:
         return hint
     stem = hint.rstrip("0123456789")

@@ -1,6 +1,6 @@
 """The front end: primitives as Python values, and Python functions as lambdas.
 
-double = program(lambda xs: map_(lambda x: x * 2, xs), Array(8, f32))
+For example: `program(lambda xs: map_(lambda x: x * 2, xs), Array(8, f32))`.
 """
 
 from __future__ import annotations
@@ -104,9 +104,13 @@ class _Placeholder(str):
     """A parameter's name while its body is built. It equals no other name, so none captures it."""
 
     __slots__ = ()
-    __eq__ = object.__eq__
-    __ne__ = object.__ne__
     __hash__ = object.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def __ne__(self, other: object) -> bool:
+        return self is not other
 
 
 def _abstract(
