@@ -1,5 +1,7 @@
 """Strategies that drive rules over a whole program, and those that know of SSA."""
 
+from typing import TYPE_CHECKING
+
 from .canonical import canonicalize, canonicalizer
 from .common import cse
 from .conversion.converter import TypeConverter
@@ -14,17 +16,44 @@ from .pipelines import known_passes, pipeline, register_pass
 from .propagation import keeping
 from .specialising.driver import specialize
 
+if TYPE_CHECKING:
+    from .searching import (
+        Candidate,
+        SearchProgress,
+        SearchResult,
+        at_place,
+        each_place,
+        grid,
+        search,
+    )
+else:
+
+    def __getattr__(name):
+        """The search is loaded on first use, since the command starts faster without it."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from . import searching
+
+        return getattr(searching, name)
+
+
 __all__ = [
+    "Candidate",
+    "SearchProgress",
+    "SearchResult",
     "TypeConverter",
+    "at_place",
     "canonicalize",
     "canonicalizer",
     "cone",
     "convert",
     "cse",
     "dce",
+    "each_place",
     "enclosing",
     "fold",
     "greedy",
+    "grid",
     "keeping",
     "known_passes",
     "loop_invariant_code_motion",
@@ -32,6 +61,7 @@ __all__ = [
     "pipeline",
     "producer",
     "register_pass",
+    "search",
     "simplifies",
     "specialize",
     "users",

@@ -14,7 +14,7 @@ from ..ir.handle import Handle, Key
 from ..ir.tree.cursor import Cursor
 from ..ir.tree.shapes import register_data
 from .budget import Budget
-from .expression import Expression, find, is_findable
+from .expression import Expression, find, pickles_by_name
 from .machine import call
 
 if TYPE_CHECKING:
@@ -150,7 +150,7 @@ class Strategy:
         made = self._expression
         if made.args is not None:
             return _build, (made.function, made.args, made.kwargs, made.operator)
-        if is_findable(self, made.function):
+        if pickles_by_name(self, made.function):
             return find, (made.function.__module__, made.function.__qualname__)
         return as_strategy, (made.function,)
 

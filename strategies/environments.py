@@ -19,7 +19,7 @@ from ..ir.tree.cursor import Cursor, Frame
 from ..ir.tree.shapes import SHAPES
 from .budget import Budget
 from .core import Admitted, Heads, Result, Strategy, frozen_argument
-from .expression import Expression, find, is_findable
+from .expression import Expression, find, pickles_by_name
 from .rules import as_heads, blame, record
 
 Environment: TypeAlias = "PMap[Any, Any]"
@@ -132,7 +132,7 @@ class Binders:
         return hash(self._function)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if is_findable(self, self._function):
+        if pickles_by_name(self, self._function, "_function"):
             return find, (self._function.__module__, self._function.__qualname__)
         return Binders, self._parts
 
@@ -194,6 +194,6 @@ class _ScopedRule(Strategy):
 
     def __reduce__(self) -> tuple[Any, ...]:
         made = self._expression
-        if made.args is not None or is_findable(self, made.function):
+        if made.args is not None or pickles_by_name(self, made.function):
             return super().__reduce__()
         return _ScopedRule, (self._binders, self.heads, made.function, made)

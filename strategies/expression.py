@@ -17,6 +17,7 @@ from ..ir.events import Listener
 from ..ir.tree.compare import same_tree
 from ..ir.tree.preview import preview
 from ..ir.tree.shapes import has_own
+from .commutative import InAnyOrder
 
 _PRECEDENCE = {"|": 1, ">>": 2, "": 3}
 
@@ -141,3 +142,24 @@ def is_findable(value: object, function: Callable[..., Any]) -> bool:
     for part in getattr(function, "__qualname__", "<").split("."):
         found = getattr(found, part, None)
     return found is value
+
+
+def pickles_by_name(
+    value: object, function: Callable[..., Any], path: str = "_expression.function"
+) -> bool:
+    """Should `value`, which holds `function` at the attributes `path`, be pickled as its name?
+
+    Not if it is a script's, since a cluster's workers have another `__main__`. Then the function
+    has to go, and is renamed for where it can be found: pickle sends that name, and cloudpickle
+    sends the code.
+    """
+    if not is_findable(value, function):
+        return False
+    if function.__module__ != "__main__":
+        return True
+    if isinstance(function, InAnyOrder):
+        inner, path = function.function, f"{path}.function"
+        inner.__qualname__ = f"{function.__qualname__}.{path}"  # type: ignore[attr-defined]
+    else:
+        function.__qualname__ += f".{path}"
+    return False

@@ -16,7 +16,7 @@ from ..ir.history import MID_REWRITE, MID_RULE, Step
 from .budget import Budget, Diverged
 from .commutative import InAnyOrder
 from .core import Admitted, Heads, Result, Steps, Strategy, frozen_argument
-from .expression import Expression, is_findable
+from .expression import Expression, pickles_by_name
 
 P = ParamSpec("P")
 
@@ -87,7 +87,7 @@ class Rule(Strategy):
 
     def __reduce__(self) -> tuple[Any, ...]:
         made = self._expression
-        if made.args is not None or is_findable(self, made.function):
+        if made.args is not None or pickles_by_name(self, made.function):
             return super().__reduce__()
         made = Expression(made.function, made.name)
         return Rule, (self.function, self.heads, made, self.benefit, self.produces)
