@@ -35,6 +35,7 @@ from .building import (
     vector_from_scalar,
     zip_,
 )
+from .c import CompileError, compile_c, to_c
 from .evaluation import evaluate
 from .inference import infer
 from .locations import (
@@ -86,6 +87,7 @@ from .types import Array, Function, Index, Pair, RiseTypeError, Scalar, Type, Ve
 __all__ = [
     "App",
     "Array",
+    "CompileError",
     "Function",
     "Index",
     "Lambda",
@@ -115,6 +117,7 @@ __all__ = [
     "block_reduce",
     "body",
     "cnf",
+    "compile_c",
     "copy",
     "copy_in_panels",
     "dfnf",
@@ -177,6 +180,7 @@ __all__ = [
     "substitute",
     "swap_maps",
     "tile",
+    "to_c",
     "to_mem",
     "transpose",
     "unroll",

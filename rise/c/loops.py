@@ -1,0 +1,42 @@
+"""Splitting loops so that their indices need no division."""
+
+from collections.abc import Iterable, Iterator
+from math import gcd
+
+from attrs import evolve
+
+from .emitter import Emitter
+from .indices import Offset, Quotient, Remainder
+from .statements import Assign, Loop, Statement, leaves, parts, substitute
+
+
+def without_divisions(body: Iterable[Statement], emitter: Emitter) -> tuple[Statement, ...]:
+    """Turn each loop over `i` that uses `i / n` or `i % n` into one loop for each of the two."""
+
+    def visit(statement: Statement) -> Statement:
+        if not isinstance(statement, Loop):
+            return statement
+        extent = statement.counter.extent
+        period = min(
+            (n for n in _periods(statement) if 1 < n < extent and not extent % n), default=0
+        )
+        if not period:
+            return evolve(statement, body=without_divisions(statement.body, emitter))
+        outer, inner = emitter.counter(extent // period), emitter.counter(period)
+        index = Offset.of(outer) * period + Offset.of(inner)
+        inside = substitute(statement.body, statement.counter, index)
+        if statement.kind == "vector":
+            return visit(Loop("sequential", outer, (Loop("vector", inner, inside),)))
+        return visit(Loop(statement.kind, outer, (Loop("sequential", inner, inside),)))
+
+    return tuple(map(visit, body))
+
+
+def _periods(loop: Loop) -> Iterator[int]:
+    """For each division that the loop's counter takes part in, after how many steps it repeats."""
+    for statement, _ in leaves(loop.body):
+        target = [statement.target.offset] if isinstance(statement, Assign) else []
+        for part in (*target, *parts(statement.value)):
+            for atom in part.atoms() if isinstance(part, Offset) else ():
+                if isinstance(atom, Quotient | Remainder):
+                    yield atom.divisor // gcd(atom.divisor, atom.operand.factor(loop.counter))

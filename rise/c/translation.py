@@ -1,0 +1,179 @@
+"""From a lowered term to statements, by running it on views instead of on numbers.
+
+Lambdas and partial applications are Python functions here, so none is left in the C.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from attrs import evolve
+
+from .. import types
+from ..terms import App, Lambda, Literal, Primitive, Term, Var, type_of
+from . import views
+from .emitter import Emitter
+from .errors import CompileError
+from .indices import Offset
+from .loops import without_divisions
+from .statements import Kind, Procedure
+from .views import Both, Value, View
+
+_SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
+_MAPS: dict[str, Kind] = {"mapSeq": "sequential", "mapSeqUnroll": "unrolled", "mapPar": "parallel"}
+_FOLDS: dict[str, Kind] = {"reduceSeq": "sequential", "reduceSeqUnroll": "unrolled"}
+
+
+def signature(program: Term) -> tuple[list[Any], Any]:
+    """The types of a program's parameters, and that of its result."""
+    parameters, result = [], type_of(program)
+    while isinstance(result, types.Function):
+        parameters.append(result.parameter)
+        result = result.result
+    return parameters, result
+
+
+def translate(program: Term) -> Procedure:
+    """The procedure that computes a closed, typed and lowered program."""
+    parameters, result = signature(program)
+    _check_lowered(program)
+    inputs = [views.buffers_for(type_, "in") for type_ in parameters]
+    outputs = views.buffers_for(result, "out")
+    emitter = Emitter()
+
+    def emit() -> None:
+        value = _run(program, {}, emitter)
+        for type_, buffers in zip(parameters, inputs):
+            value = value(views.stored(type_, buffers))
+        emitter.write(value, views.stored(result, outputs))
+
+    return Procedure(sum(inputs, ()), outputs, without_divisions(emitter.collect(emit), emitter))
+
+
+def _subterms(term: Term) -> Iterator[Term]:
+    pending = [term]
+    while pending:
+        term = pending.pop()
+        yield term
+        if isinstance(term, Lambda):
+            pending.append(term.body)
+        elif isinstance(term, App):
+            pending += (term.argument, term.function)
+
+
+def _check_lowered(program: Term) -> None:
+    advice = "apply lower_to_c first"
+    for term in _subterms(program):
+        match term:
+            case Primitive("reduce"):
+                raise CompileError(f"the program is not lowered: a reduce has no order; {advice}")
+            case App(Primitive("map"), function):
+                for inner in _subterms(function):
+                    if isinstance(inner, Primitive) and inner.name in _SYMBOLS:
+                        raise CompileError(
+                            f"the program is not lowered: a map that computes ({inner.name}) "
+                            f"has no loop chosen; {advice}"
+                        )
+
+
+def _run(term: Term, scope: Mapping[str, Any], emitter: Emitter) -> Any:
+    match term:
+        case Var(name):
+            return scope[name]
+        case Literal():
+            return _constant(term.value, type_of(term))
+        case App(function, argument):
+            return _run(function, scope, emitter)(_run(argument, scope, emitter))
+        case Lambda(parameter, body):
+            name = parameter.name
+            uses = sum(isinstance(part, Var) and part.name == name for part in _subterms(body))
+            return lambda value: _run(
+                body, {**scope, name: emitter.share(value) if uses > 1 else value}, emitter
+            )
+        case Primitive():
+            meaning = _meaning(term, emitter)
+            return _curry(meaning, meaning.__code__.co_argcount)
+    raise CompileError(f"{type(term).__name__} is no form of RISE")
+
+
+def _curry(function: Callable[..., Any], arity: int, *given: Any) -> Any:
+    if len(given) == arity:
+        return function(*given)
+    return lambda argument: _curry(function, arity, *given, argument)
+
+
+def _constant(value: Any, type_: types.Type) -> Value:
+    match type_:
+        case types.Vector(lanes, element):
+            return View(lanes, lambda _: _constant(value, element), vector=True)
+        case types.Index():
+            return Offset(int(value))
+    return float(value)
+
+
+def _meaning(primitive: Primitive, emitter: Emitter) -> Callable[..., Any]:
+    """What a primitive makes of all its arguments."""
+    name, sizes, write = primitive.name, primitive.sizes, emitter.write
+    parameters, result = signature(primitive)
+
+    def writes(view: Any, source: Value, undo: Callable[[Any], Value]) -> Any:
+        """`view`, written by writing its `source` to the opposite view of the destination."""
+        return evolve(view, write=lambda target: write(source, undo(target)))
+
+    match name:
+        case _ if name in _SYMBOLS:
+            return lambda x, y: views.arithmetic(_SYMBOLS[name], x, y)
+        case _ if name in _MAPS:
+            return lambda f, xs: emitter.computed(
+                _MAPS[name], View(xs.size, lambda i: f(xs.at(i))), result
+            )
+        case _ if name in _FOLDS:
+            return lambda f, initial, xs: emitter.fold(
+                _FOLDS[name], lambda acc, x: f(acc)(x), initial, xs, result
+            )
+        case "map":
+            return lambda f, xs: emitter.rearranged(f, xs, parameters[1].element)
+        case "split" | "asVector" | "asVectorAligned":
+            return lambda xs: writes(
+                views.split(sizes[0], xs, name != "split"), xs, lambda o: views.join(sizes[0], o)
+            )
+        case "join" | "asScalar":
+            inner = parameters[0].element
+            n = inner.size if name == "join" else inner.lanes
+            return lambda xs: writes(
+                views.join(n, xs), xs, lambda o: views.split(n, o, name != "join")
+            )
+        case "transpose":
+            return lambda xs: writes(
+                views.transpose(result.size, xs), xs, lambda o: views.transpose(xs.size, o)
+            )
+        case "zip":
+            return lambda xs, ys: writes(views.zip_(xs, ys), Both(xs, ys), views.unzip)
+        case "unzip":
+            return lambda xs: writes(views.unzip(xs), xs, lambda o: views.zip_(o.first, o.second))
+        case "slide":
+            return lambda xs: views.slide(sizes[0], sizes[1], xs)
+        case "padClamp":
+            return lambda xs: views.pad_clamp(sizes[0], sizes[1], xs)
+        case "padCst":
+            return lambda fill, xs: views.pad_constant(sizes[0], sizes[1], fill, xs)
+        case "generate":
+            return lambda f: View(result.size, f)
+        case "idx":
+            return lambda i, xs: xs.at(emitter.offset(i, xs.size))
+        case "vectorFromScalar":
+            return lambda x: View(result.lanes, lambda _: x, vector=True)
+        case "makePair":
+            return lambda x, y: Both(x, y)
+        case "fst":
+            return lambda pair: pair.first
+        case "snd":
+            return lambda pair: pair.second
+        case "let":
+            return lambda value, f: f(emitter.share(value))
+        case "toMem":
+            return lambda value: emitter.store(value, result, "mem")
+        case "id":
+            return lambda value: value
+    raise CompileError(f"the primitive {name!r} has no translation to C")
