@@ -91,9 +91,9 @@ def _meaning(primitive: Primitive) -> Callable[[Any], Any]:
             return operator.itemgetter(0)
         case ["snd"]:
             return operator.itemgetter(1)
-        case ["split" | "asVector" | "asVectorAligned", chunk]:
+        case ["split" | "asVector" | "asVectorAligned", int(chunk)]:
             return partial(_windows, chunk, chunk)
-        case ["slide", size, step]:
+        case ["slide", int(size), int(step)]:
             return partial(_windows, size, step)
         case ["join" | "asScalar"]:
             return lambda rows: [x for row in rows for x in row]
@@ -111,9 +111,9 @@ def _meaning(primitive: Primitive) -> Callable[[Any], Any]:
             return lambda x: lambda f: f(x)
         case ["toMem" | "id"]:
             return lambda x: x
-        case ["padClamp", left, right]:
+        case ["padClamp", int(left), int(right)]:
             return lambda xs: xs[:1] * left + xs + xs[-1:] * right
-        case ["padCst", left, right]:
+        case ["padCst", int(left), int(right)]:
             return lambda x: lambda xs: [x] * left + xs + [x] * right
         case [str(name)] if name in _ARITHMETIC:
             op = _ARITHMETIC[name]

@@ -58,8 +58,6 @@ class _Inference:
         return build
 
     def find(self, term: Term, scope: _Scope, around: Term) -> tuple[Open, _Builder]:
-        if not isinstance(term, Term):
-            raise RiseTypeError(f"expected a term, not {term!r}")
         if term.type is not None:
             for name, used_as in term.free.items():
                 declared = scope[name] if name in scope else self.free.setdefault(name, used_as)

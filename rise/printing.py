@@ -85,7 +85,7 @@ def _form(term: Term) -> tuple[int, list[str | tuple[Term, int]]]:
                 binders, term = f"{binders}λ{term.parameter.name}. ", term.body
             return _LAMBDA, [binders, (term, _LAMBDA)]
     head, arguments = spine(term)
-    if not arguments:  # a hand-built tree may hold anything, and its error must still print
+    if not arguments:  # a faulty rule may have put anything here, and its error must still print
         return _ATOM, [f"<{type(term).__name__}>"]
     if isinstance(head, Primitive) and head.name in _INFIX and len(arguments) == 2:
         sign, level = _INFIX[head.name]

@@ -52,6 +52,8 @@ class Term:
 
         return brief(self)
 
+    __preview__ = __repr__
+
     def __add__(self, other: Operand) -> Term:
         return Primitive("add")(self, other)
 
@@ -115,6 +117,8 @@ class Primitive(Term):
 
 
 def _lambda_type(term: Lambda) -> Type | None:
+    if not isinstance(term.parameter, Var) or not isinstance(term.body, Term):
+        raise RiseTypeError(f"expected a Var and a term, not {term.parameter!r} and {term.body!r}")
     parameter, result = term.parameter.type, term.body.type
     if parameter is None or result is None:
         return None
@@ -138,6 +142,8 @@ class Lambda(Term):
 
 
 def _app_type(term: App) -> Type | None:
+    if not isinstance(term.function, Term) or not isinstance(term.argument, Term):
+        raise RiseTypeError(f"expected two terms, not {term.function!r} and {term.argument!r}")
     function, argument = term.function.type, term.argument.type
     if argument is None or not isinstance(function, Function):
         return None

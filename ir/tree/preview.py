@@ -21,6 +21,9 @@ def _pieces(value: Any, depth: int) -> Iterator[str]:
     if shape is None:
         yield _datum(value)
         return
+    if own := getattr(type(value), "__preview__", None):
+        yield " ".join(own(value).split())
+        return
     parts = shape.split(value)
     if shape.is_custom and not parts and has_own(value, "__repr__"):
         yield _datum(value)
