@@ -71,6 +71,7 @@ def test_links_lead_somewhere(page):
         ("check_laws", "it is false that divide_twice keeps meaning"),
         ("schedule", "rules heard: unroll(2)\nsame sum: True"),
         ("convert_types", "before: 670567898, after: 670567898"),
+        ("tune_tiles", "best: cut(tile="),
         ("dma", "moved 3 of 24 rows"),
         ("find_miscompile", "result 1 of @mean is -4, but the input gave -3"),
         ("peephole", "%scaled = arith.shli %x, %0 : i32"),
