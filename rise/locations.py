@@ -16,11 +16,11 @@ from ..strategies import (
     topdown,
     where,
 )
-from .rules.matching import MAPS, REDUCTIONS, call, computes
+from .rules.matching import call, is_scalar_code
 from .terms import App, Lambda, Term
 
 
-@rule
+@rule()
 def applied(e: Term, name: str, count: int) -> Term | None:
     """Succeed on the primitive of this name with exactly `count` arguments, and change nothing."""
     found = call(e)
@@ -28,11 +28,11 @@ def applied(e: Term, name: str, count: int) -> Term | None:
 
 
 @rule(App)
-def is_computation(e: App) -> Term | Failure | None:
-    """Succeed on a map or a reduction, with any of its arguments, unless it only rearranges."""
+def is_scalar_map(e: App) -> Term | Failure | None:
+    """Succeed on `map f xs`, if f works on scalars, vectors or pairs of those."""
     match call(e):
-        case (name, f, *_) if name in MAPS + REDUCTIONS:
-            return e if computes(f) else Failure("it only rearranges")
+        case ("map", f, _):
+            return e if is_scalar_code(f) else Failure("its function is not scalar code")
     return None
 
 

@@ -6,6 +6,7 @@ from ..ir import Cursor
 from ..strategies import Strategy, normalize, rule, seq, strategy, try_, try_all, where
 from .building import as_term, fst, let, make_pair, map_seq, snd
 from .inference import infer
+from .locations import in_lambda
 from .normal_forms import benf
 from .rules import eta_abstraction, sequential, sequential_reduce
 from .rules.calculus import eta_expanded
@@ -46,14 +47,8 @@ def is_more_than_zip(e: App) -> Term | None:
     return None if last is e or call(last)[:1] == ("zip",) else e
 
 
-@rule(App, Primitive)
-def _is_no_lambda(e: Term) -> Term:
-    return e
-
-
 _LOWER = seq(
-    benf,
-    try_(_is_no_lambda >> eta_abstraction),
+    in_lambda(benf >> try_(eta_abstraction)),
     normalize(name_parameters),
     try_all(copy_accumulator),
     try_all(sequential_reduce | where(is_more_than_zip) >> sequential),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..strategies import Strategy, combinator, topdown
 from .building import add, fst, map_, program, reduce, snd, transpose, zip_
-from .locations import applied, at_innermost, at_outermost, in_lambda, is_computation, map_nest
+from .locations import applied, at_innermost, at_outermost, in_lambda, is_scalar_map, map_nest
 from .normal_forms import dfnf, steps
 from .packing import copy_in_panels, store
 from .reordering import reorder
@@ -37,7 +37,7 @@ unroll_innermost = at_innermost(applied("reduceSeq", 0), unroll)
 @combinator
 def vectorize_innermost(lanes: int) -> Strategy:
     """Make vectors of the innermost map that computes."""
-    return at_innermost(applied("map", 2) >> is_computation, vectorize(lanes))
+    return at_innermost(is_scalar_map, vectorize(lanes))
 
 
 @combinator
@@ -105,3 +105,32 @@ def schedules(tile: int = 32, depth: int = 4, lanes: int = 32) -> dict[str, Stra
         "cache_blocks": cache_blocks(tile, depth, lanes),
         "parallel": parallel_blocks(tile, depth, lanes),
     }
+
+
+@combinator
+def pack_panels(width: int = 32) -> Strategy:
+    """Lay the second matrix out as `[n / width][k][width]`, which the product reads in order.
+
+    `pack_b` stores the whole transpose; this stores the copy alone, and the rest stays a view.
+    """
+    how = steps(vectorize_innermost(width), parallel_outermost)
+    return steps(
+        at_outermost(applied("transpose", 1), copy_in_panels(width)),
+        in_lambda(store(map_nest(3), how)),
+    )
+
+
+@combinator
+def register_tiles(rows: int = 8, lanes: int = 32) -> Strategy:
+    """An eighth schedule, `io(parallel) jo k ii ji(vector)`: a tile is summed in registers.
+
+    The default tile takes 16 of AVX-512's 32 registers. With AVX2's 16, take 4 by 16.
+    """
+    return steps(
+        pack_panels(lanes),
+        baseline,
+        at_outermost(map_nest(2, applied("reduceSeq", 3)), tile_maps(rows, lanes)),
+        reorder([1, 2, 5, 3, 4]),
+        vectorize_innermost(lanes),
+        parallel_outermost,
+    )

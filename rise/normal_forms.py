@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..ir import Cursor
 from ..strategies import Strategy, combinator, normalize, rule, seq, strategy
-from .locations import function
+from .locations import function, in_lambda
 from .rules.calculus import beta_reduction, eta_expanded, eta_reduction
 from .rules.maps import map_fission, map_fusion
 from .rules.matching import call
@@ -27,10 +27,10 @@ def expose_data_flow(e: Term) -> Term | None:
 
 
 _BENF = normalize(eta_reduction | beta_reduction)
-_DFNF = _BENF >> normalize(expose_data_flow)
+_DFNF = in_lambda(_BENF) >> normalize(expose_data_flow)
 # A fission disturbs the data-flow form only where it happens, so it is mended there.
 _RNF = _DFNF >> normalize(expose_data_flow | function(map_fission) >> beta_reduction)
-_CNF = normalize(map_fusion | eta_reduction | beta_reduction) >> _DFNF
+_CNF = in_lambda(normalize(map_fusion | eta_reduction | beta_reduction)) >> _DFNF
 
 
 @strategy
@@ -43,7 +43,8 @@ def benf(here: Cursor) -> Strategy:
 def dfnf(here: Cursor) -> Strategy:
     """Data-flow normal form: `benf`, but `map` and `reduce` have lambdas and all their arguments.
 
-    It undoes and redoes its own expansions, so do not put it bare under `repeat`.
+    A program keeps its parameters. It undoes and redoes its own expansions, so do not put it
+    bare under `repeat`.
     """
     return _DFNF
 

@@ -33,7 +33,7 @@ def store(what: Strategy, how: Strategy = identity) -> Strategy:
     return bind_to_memory(what) >> function(argument(argument(how)))
 
 
-@rule
+@rule()
 def bind_to_memory(term: Term, what: Strategy) -> Term | Failure:
     """term => let (toMem e) (λv. term[e := v]), for the subterms e where `what` succeeds
 
@@ -58,7 +58,7 @@ def bind_to_memory(term: Term, what: Strategy) -> Term | Failure:
     return infer(let(to_mem(stored), Lambda(v, rest)), term.type)
 
 
-@rule
+@rule()
 def _replace_by(old: Term, new: Term) -> Term:
     return new
 

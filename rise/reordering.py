@@ -19,7 +19,7 @@ from .locations import applied, argument, argument_of, body, fmap, function
 from .normal_forms import rnf
 from .rules import beta_reduction, fuse_reduce_map, lift_reduce, sequential_reduce, split_first
 from .rules.matching import call
-from .terms import App, Term
+from .terms import App, Lambda, Term
 
 
 @combinator
@@ -32,11 +32,12 @@ def reorder(order: Sequence[int]) -> Strategy:
         raise ValueError(f"reorder takes each of 1 to {len(order)} once, not {list(order)}")
     # What a reduction consumes has to move with it, so it is fused into the operator first.
     fuse = applied("reduceSeq", 3) >> try_(argument(split_first)) >> fuse_reduce_map
-    return seq(normalize(sequential_reduce | beta_reduction | fuse), rnf, topdown(_arrange(order)))
+    prepare = normalize(sequential_reduce | beta_reduction | fuse) >> rnf
+    return prepare >> topdown(is_nest(len(order)) >> _arrange(order))
 
 
 def _arrange(order: Sequence[int]) -> Strategy:
-    if not order:
+    if len(order) < 2:
         return identity
     first, *others = order
     hoists = [deeper(level, function(lift_reduce)) >> rnf for level in reversed(range(first - 1))]
@@ -52,6 +53,33 @@ def deeper(levels: int, s: Strategy) -> Strategy:
     inner = deeper(levels - 1, s)
     in_operator = function(function(argument_of("reduceSeq", body(body(inner)))))
     return argument(in_operator) | in_operator | fmap(inner)
+
+
+@rule(App)
+def is_nest(e: App, depth: int) -> Term | Failure:
+    """Succeed on a nest of at least so many maps and sequential reductions."""
+    return e if _depth(e) >= depth else Failure(f"it is not a nest of {depth} loops")
+
+
+def _depth(e: Term) -> int:
+    """How many loops are nested here, along the way that `deeper` takes."""
+    depth = 0
+    while isinstance(e, App):
+        match call(e.argument), call(e):
+            case ("reduceSeq", Lambda(_, Lambda(_, inside)), _, _), _:
+                e = inside
+            case _, ("reduceSeq", Lambda(_, Lambda(_, inside)), _, _) | (
+                "map",
+                Lambda(_, inside),
+                _,
+            ):
+                e = inside
+            case (("reduceSeq", _, _, _), _) | (_, ("reduceSeq", _, _, _)):
+                return depth + 1
+            case _:
+                break
+        depth += 1
+    return depth
 
 
 @rule

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..strategies import Strategy, combinator, seq
 from .locations import argument, fmap, function, map_nest
 from .normal_forms import dfnf, rnf
-from .rules import add_id, id_to_transposes, move_transpose, split_join
+from .rules import add_id, id_to_transposes, move_transpose, split_join, swap_maps
 
 
 @combinator
@@ -13,8 +13,11 @@ def interchange(level: int = 0) -> Strategy:
     """Swap the two maps that are under `level` others.
 
     map (map f) xs => transpose (map (map f) (transpose xs))
+
+    Loops over two separate arrays are swapped by `swap_maps`.
     """
-    return map_nest(level, add_id >> id_to_transposes >> dfnf >> argument(move_transpose)) >> rnf
+    over_one_array = add_id >> id_to_transposes >> dfnf >> argument(move_transpose)
+    return map_nest(level, over_one_array | swap_maps) >> rnf
 
 
 @combinator

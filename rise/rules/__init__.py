@@ -13,6 +13,7 @@ from .maps import (
     move_transpose,
     split_first,
     split_join,
+    swap_maps,
 )
 from .reductions import block_reduce, fission_reduce, fuse_reduce_map, lift_reduce
 
@@ -37,6 +38,7 @@ __all__ = [
     "sequential_reduce",
     "split_first",
     "split_join",
+    "swap_maps",
     "unroll",
     "vectorize",
 ]

@@ -48,7 +48,7 @@ def split_join(e: App, n: int) -> Term | Failure | None:
     return None
 
 
-@rule
+@rule()
 def add_split(xs: Term, n: int) -> Term | Failure:
     """xs => join (split n xs), if xs is an array whose length n divides"""
     if (why := indivisible(xs.type, n)) is not None:
@@ -74,6 +74,18 @@ def move_transpose(e: App) -> Term | Failure | None:
                 case ("map", f):
                     return infer(map_(map_(f), transpose(xs)), e.type)
             return Failure("the inner loop is not one map of the same function over each row")
+    return None
+
+
+@rule(App)
+def swap_maps(e: App) -> Term | Failure | None:
+    """map (λx. map f ys) xs => transpose (map (λy. map (λx. f y) xs) ys), if x is not free in ys"""
+    match e:
+        case App(App(Primitive("map"), Lambda(x, App(App(Primitive("map"), f), ys))), xs):
+            if uses(ys, x):
+                return Failure("what the inner loop runs over depends on the outer loop")
+            swapped = map_(lambda y: map_(Lambda(x, f(y)), xs), ys)
+            return infer(transpose(swapped), e.type)
     return None
 
 

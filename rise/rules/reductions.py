@@ -95,9 +95,10 @@ def lift_reduce(e: App) -> Term | Failure | None:
     map (λr. f r.0 (R op z r.1)) => λxs. R L (unzip xs).0 (transpose (unzip xs).1)
     map (λr. R op (unzip r).0 (transpose (unzip r).1))
         => λxs. R L u.0 (transpose (map transpose u.1)), with u = unzip (map unzip xs)
+    map (λr. R op z ys) => λxs. R L (map (λr. z) xs) (transpose (map (λr. ys) xs)), otherwise
 
-    r is not free in op or z. In the second, f is associative, z is its neutral element, and op is
-    f or λa. λy. f a b with a not free in b; floats are rounded differently.
+    r is not free in op, nor in the first z. In the second, f is associative, z is its neutral
+    element, and op is f or λa. λy. f a b with a not free in b; floats round differently.
     """
     match e:
         case App(Primitive("map"), function):
@@ -119,13 +120,14 @@ def _lifted(r: Var, body: Term) -> Term | Failure | None:
     """The cases in which each row brings its own initial value."""
     match call(body):
         case (name, op, z, rows) if name in REDUCTIONS:
-            if uses(op, r) or is_variable(rows, r):
-                return Failure("the reduction's operator or initial value depends on the row")
+            if uses(op, r):
+                return Failure("the reduction's operator depends on the row")
+            loop = _elementwise(name, op)
             if not (
                 is_chain(z, r, "fst", "unzip") and is_chain(rows, r, "transpose", "snd", "unzip")
             ):
-                return Failure("the reduction is not over the row itself: use map_fission first")
-            loop = _elementwise(name, op)
+                starts, inputs = map_(Lambda(r, z)), map_(Lambda(r, rows))
+                return as_term(lambda xs: loop(starts(xs), transpose(inputs(xs))))
 
             def over_blocks(xs: Term) -> Term:
                 u = unzip(map_(unzip, xs))
