@@ -7,7 +7,6 @@ import argparse
 from timeit import repeat
 
 import numpy as np
-
 from stratagem.drivers import grid, search
 from stratagem.ir import Failure
 from stratagem.rise import lower_to_c, reorder
