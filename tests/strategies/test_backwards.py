@@ -2,7 +2,6 @@
 
 import pytest
 from attrs import frozen
-
 from stratagem.strategies import bottomup, rule, topdown
 
 
