@@ -10,9 +10,11 @@ from .indices import Counter, Offset
 from .statements import (
     Assign,
     Buffer,
+    Cell,
     Choice,
     Declare,
     Define,
+    Kind,
     Loop,
     Procedure,
     Statement,
@@ -96,7 +98,7 @@ class _Printer:
                     yield f"const long {spell.christen(counter, 'at')} = {spell.scalar(value)};"
                 case Assign(target, value):
                     yield f"{spell.scalar(target)} = {spell.scalar(value)};"
-                case Loop("vector", lane, (Assign() as step,)) if self.is_vector(step, lane):
+                case Loop(kind, lane, (Assign() as step,)) if self.is_vector(kind, step, lane):
                     yield from self.vectors(step, lane, depth)
                 case Loop():
                     yield from self.loop(statement, depth, frame)
@@ -109,7 +111,7 @@ class _Printer:
             frame.heap.append(buffer)
         else:
             frame.stack += _bytes(buffer)
-            length = " * ".join(map(str, buffer.shape))
+            length = " * ".join(map(str, buffer.layout))
             yield f"_Alignas(64) {_element(buffer)} {name}[{length}];"
 
     def header(self, counter: Counter, depth: int) -> str:
@@ -128,10 +130,11 @@ class _Printer:
             body = list(self.block(loop.body, depth + 1, frame))
         yield from (header, *_indent(body), "}")
 
-    def is_vector(self, step: Assign, lane: Counter) -> bool:
+    def is_vector(self, kind: Kind, step: Assign, lane: Counter) -> bool:
         """Whether the lanes are stored side by side, and loaded at even distances."""
         return (
-            gcd(lane.extent, self.width) > 1
+            (kind == "vector" or (kind == "sequential" and _copies_accumulator(step, lane)))
+            and gcd(lane.extent, self.width) > 1
             and step.target.buffer.limit is None
             and step.target.offset.stride(lane) == 1
             and not any(
@@ -158,16 +161,25 @@ class _Printer:
             yield from (*_indent([piece(Offset.of(pieces))]), "}")
 
 
+def _copies_accumulator(step: Assign, lane: Counter) -> bool:
+    """A compiler makes `memcpy` of such a loop, which forces the accumulator out of registers."""
+    match step:
+        case Assign(Cell(target), Cell(source, offset)):
+            apart = source is not target
+            return apart and "acc" in (source.role, target.role) and offset.stride(lane) == 1
+    return isinstance(step.value, float) and step.target.buffer.role == "acc"
+
+
 def _element(buffer: Buffer) -> str:
     return "float" if buffer.limit is None else "long"
 
 
 def _bytes(buffer: Buffer) -> int:
-    return prod(buffer.shape) * (4 if buffer.limit is None else 8)
+    return prod(buffer.layout) * (4 if buffer.limit is None else 8)
 
 
 def _shape(buffer: Buffer) -> str:
-    return f" /* {' x '.join(map(str, buffer.shape))} */" if buffer.shape else ""
+    return f" /* {' x '.join(map(str, buffer.layout))} */" if buffer.shape else ""
 
 
 def _indent(lines: Iterable[str]) -> list[str]:

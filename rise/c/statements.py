@@ -18,6 +18,13 @@ class Buffer:
     shape: tuple[int, ...]
     limit: int | None = None
 
+    @property
+    def layout(self) -> tuple[int, ...]:
+        """The shape with room between rows, where walking a column would thrash one cache set."""
+        if self.role in ("mem", "tmp") and len(self.shape) > 1 and self.shape[-1] % 256 == 0:
+            return (*self.shape[:-1], self.shape[-1] + 16)
+        return self.shape
+
 
 @frozen
 class Cell:

@@ -7,6 +7,7 @@ alike: a destination is a value whose scalars are all cells.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import cast
 
 from attrs import evolve, frozen
@@ -62,18 +63,24 @@ def buffers_for(type_: types.Type, role: str, shape: tuple[int, ...] = ()) -> tu
 def stored(type_: types.Type, buffers: tuple[Buffer, ...]) -> Value:
     """The value that lies in `buffers_for(type_)`."""
 
-    def locate(type_: types.Type, rest: Iterator[Buffer]) -> Callable[[Offset], Value]:
+    def locate(type_: types.Type, rest: Iterator[Buffer]) -> Callable[[tuple[Offset, ...]], Value]:
         match type_:
             case types.Array(size, element) | types.Vector(size, element):
                 inner, vector = locate(element, rest), isinstance(type_, types.Vector)
-                return lambda base: View(size, lambda i: inner(base * size + i), vector=vector)
+                return lambda path: View(size, lambda i: inner((*path, i)), vector=vector)
             case types.Pair(first, second):
                 left, right = locate(first, rest), locate(second, rest)
-                return lambda base: Both(left(base), right(base))
-        buffer = next(rest)
-        return lambda base: Cell(buffer, base)
+                return lambda path: Both(left(path), right(path))
+        return partial(_cell, next(rest))
 
-    return locate(type_, iter(buffers))(Offset())
+    return locate(type_, iter(buffers))(())
+
+
+def _cell(buffer: Buffer, path: tuple[Offset, ...]) -> Cell:
+    offset = Offset()
+    for index, size in zip(path, buffer.layout):
+        offset = offset * size + index
+    return Cell(buffer, offset)
 
 
 def split(length: int, xs: View, vector: bool = False) -> View:
