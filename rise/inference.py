@@ -86,7 +86,7 @@ class _Inference:
     def find_application(self, term: App, scope: _Scope) -> tuple[Open, _Builder]:
         head, arguments = spine(term)
         result, build_head = self.find(head, scope, term)
-        needs = []
+        needs: list[Open] = []
         for argument in arguments:
             if class_of(result) is Hole:
                 unify(result, (Function, Hole(), Hole()))

@@ -97,10 +97,10 @@ def signature(primitive: Primitive) -> tuple[Open, Length | None]:
         case ["add" | "sub" | "mul" | "div"]:
             t.kind = NUMBER
             return _fn(t, t, t), None
-        case ["slide", window, step]:
+        case ["slide", int(window), int(step)]:
             return _fn(nt, (Array, m, (Array, window, t))), Length(n, m, step, window - step)
-        case ["padClamp", left, right]:
+        case ["padClamp", int(left), int(right)]:
             return _fn(nt, mt), Length(m, n, 1, left + right)
-        case ["padCst", left, right]:
+        case ["padCst", int(left), int(right)]:
             return _fn(t, nt, mt), Length(m, n, 1, left + right)
     raise RiseTypeError(f"there is no primitive `{primitive!r}`")

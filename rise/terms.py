@@ -169,7 +169,8 @@ def spine(term: Term) -> tuple[Term, tuple[Term, ...]]:
     """`f a b` gives `(f, (a, b))`."""
     arguments: tuple[Term, ...] = ()
     while isinstance(term, App):
-        term, arguments = term.function, (term.argument, *arguments)
+        arguments = (term.argument, *arguments)
+        term = term.function
     return term, arguments
 
 

@@ -49,7 +49,7 @@ def follow(t: Open) -> Open:
 def class_of(t: Open) -> type:
     """The class of types that `t` belongs to, or `Hole`."""
     t = follow(t)
-    return t[0] if type(t) is tuple else type(t)  # type: ignore[no-any-return]
+    return t[0] if type(t) is tuple else type(t)
 
 
 def parts(t: Open) -> Open:
