@@ -7,7 +7,7 @@ from attrs import evolve
 
 from .emitter import Emitter
 from .indices import Offset, Quotient, Remainder
-from .statements import Assign, Loop, Statement, leaves, parts, substitute
+from .statements import Loop, Statement, leaves, mentions, substitute
 
 
 def without_divisions(body: Iterable[Statement], emitter: Emitter) -> tuple[Statement, ...]:
@@ -35,8 +35,7 @@ def without_divisions(body: Iterable[Statement], emitter: Emitter) -> tuple[Stat
 def _periods(loop: Loop) -> Iterator[int]:
     """For each division that the loop's counter takes part in, after how many steps it repeats."""
     for statement, _ in leaves(loop.body):
-        target = [statement.target.offset] if isinstance(statement, Assign) else []
-        for part in (*target, *parts(statement.value)):
+        for part in mentions(statement):
             for atom in part.atoms() if isinstance(part, Offset) else ():
                 if isinstance(atom, Quotient | Remainder):
                     yield atom.divisor // gcd(atom.divisor, atom.operand.factor(loop.counter))

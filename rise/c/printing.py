@@ -111,7 +111,7 @@ class _Printer:
             frame.heap.append(buffer)
         else:
             frame.stack += _bytes(buffer)
-            length = " * ".join(map(str, buffer.layout))
+            length = " * ".join(map(str, buffer.shape))
             yield f"_Alignas(64) {_element(buffer)} {name}[{length}];"
 
     def header(self, counter: Counter, depth: int) -> str:
@@ -175,11 +175,11 @@ def _element(buffer: Buffer) -> str:
 
 
 def _bytes(buffer: Buffer) -> int:
-    return prod(buffer.layout) * (4 if buffer.limit is None else 8)
+    return prod(buffer.shape) * (4 if buffer.limit is None else 8)
 
 
 def _shape(buffer: Buffer) -> str:
-    return f" /* {' x '.join(map(str, buffer.layout))} */" if buffer.shape else ""
+    return f" /* {' x '.join(map(str, buffer.shape))} */" if buffer.shape else ""
 
 
 def _indent(lines: Iterable[str]) -> list[str]:

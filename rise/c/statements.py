@@ -18,13 +18,6 @@ class Buffer:
     shape: tuple[int, ...]
     limit: int | None = None
 
-    @property
-    def layout(self) -> tuple[int, ...]:
-        """The shape with room between rows, where walking a column would thrash one cache set."""
-        if self.role in ("mem", "tmp") and len(self.shape) > 1 and self.shape[-1] % 256 == 0:
-            return (*self.shape[:-1], self.shape[-1] + 16)
-        return self.shape
-
 
 @frozen
 class Cell:
@@ -104,6 +97,13 @@ def parts(expression: Expression) -> Iterator[Expression]:
             yield from parts(outside)
 
 
+def mentions(statement: Assign | Define) -> Iterator[Expression]:
+    """The parts of both sides of a statement."""
+    if isinstance(statement, Assign):
+        yield from parts(statement.target)
+    yield from parts(statement.value)
+
+
 def leaves(
     body: Iterable[Statement], around: tuple[Counter, ...] = ()
 ) -> Iterator[tuple[Assign | Define, tuple[Counter, ...]]]:
@@ -125,22 +125,30 @@ def choose(offset: Offset, extent: int, inside: Expression, outside: Expression)
 
 def substitute(body: Iterable[Statement], counter: Counter, value: Offset) -> tuple[Statement, ...]:
     """The statements with `value` for `counter`."""
-    return _rebuild(body, lambda offset: offset.substitute(counter, value), lambda buffer: buffer)
+
+    def on_offset(offset: Offset) -> Offset:
+        return offset.substitute(counter, value)
+
+    return _rebuild(body, on_offset, lambda cell: Cell(cell.buffer, on_offset(cell.offset)))
 
 
-def redirect(body: Iterable[Statement], old: Buffer, new: Buffer) -> tuple[Statement, ...]:
-    """The statements, using `new` where they used `old`."""
-    return _rebuild(body, lambda offset: offset, lambda buffer: new if buffer is old else buffer)
+def redirect(
+    body: Iterable[Statement],
+    old: Buffer,
+    new: Buffer,
+    move: Callable[[Offset], Offset] = lambda offset: offset,
+) -> tuple[Statement, ...]:
+    """The statements, using `new[move(i)]` where they used `old[i]`."""
+
+    def on_cell(cell: Cell) -> Cell:
+        return Cell(new, move(cell.offset)) if cell.buffer is old else cell
+
+    return _rebuild(body, lambda offset: offset, on_cell)
 
 
 def _rebuild(
-    body: Iterable[Statement],
-    on_offset: Callable[[Offset], Offset],
-    on_buffer: Callable[[Buffer], Buffer],
+    body: Iterable[Statement], on_offset: Callable[[Offset], Offset], cell: Callable[[Cell], Cell]
 ) -> tuple[Statement, ...]:
-    def cell(old: Cell) -> Cell:
-        return Cell(on_buffer(old.buffer), on_offset(old.offset))
-
     def expression(old: Expression) -> Expression:
         match old:
             case Offset():
@@ -155,12 +163,13 @@ def _rebuild(
 
     def statement(old: Statement) -> Statement:
         match old:
+            case Declare(buffer):
+                return Declare(cell(Cell(buffer, Offset())).buffer)
             case Assign(target, value):
                 return Assign(cell(target), expression(value))
             case Define(counter, value):
                 return Define(counter, expression(value))
             case Loop():
                 return evolve(old, body=tuple(map(statement, old.body)))
-        return old
 
     return tuple(map(statement, body))

@@ -16,6 +16,7 @@ from . import views
 from .emitter import Emitter
 from .errors import CompileError
 from .indices import Offset
+from .layouts import with_adjacent_lanes
 from .loops import without_divisions
 from .statements import Kind, Procedure
 from .views import Both, Value, View
@@ -48,7 +49,8 @@ def translate(program: Term) -> Procedure:
             value = value(views.stored(type_, buffers))
         emitter.write(value, views.stored(result, outputs))
 
-    return Procedure(sum(inputs, ()), outputs, without_divisions(emitter.collect(emit), emitter))
+    body = with_adjacent_lanes(without_divisions(emitter.collect(emit), emitter))
+    return Procedure(sum(inputs, ()), outputs, body)
 
 
 def _subterms(term: Term) -> Iterator[Term]:

@@ -78,7 +78,7 @@ def stored(type_: types.Type, buffers: tuple[Buffer, ...]) -> Value:
 
 def _cell(buffer: Buffer, path: tuple[Offset, ...]) -> Cell:
     offset = Offset()
-    for index, size in zip(path, buffer.layout):
+    for index, size in zip(path, buffer.shape):
         offset = offset * size + index
     return Cell(buffer, offset)
 

@@ -93,6 +93,9 @@ PROGRAMS = {
     "odd vectors": lambda m: vectors(3, lambda v: v * v, r.join(m)),
     "gathered": lambda m: r.map_seq(lambda col: vectors(2, lambda v: v * v, col), T(m)),
     "scattered": lambda m: T(r.map_seq(lambda row: vectors(8, lambda v: v * v, row), m)),
+    "gathered from memory": lambda m: r.map_seq(
+        lambda col: vectors(2, lambda v: v * v, col), T(r.to_mem(inc2(m)))
+    ),
     "vectors over seams": lambda m: vectors(16, lambda v: v * v, r.join(T(m))),
     "padded vectors": on_rows(lambda row: vectors(4, lambda v: v + v, r.pad_cst(1, 3)(5, row))),
     "broadcast": lambda m: r.map_seq(
@@ -136,7 +139,7 @@ def test_schedules_multiply_without_divisions_or_spare_accumulators(name):
     kernel = compile_c((schedules(8, 2, 8)[name] >> lower_to_c)(matmul(24, 40, 12)))
     a, b = data(24, 12), data(12, 40)
     assert np.array_equal(kernel(a, b), a @ b)
-    assert not re.search(r" [/%] |next", kernel.source)
+    assert not re.search(r" [/%] |next|gather", kernel.source)
     assert ("omp parallel" in kernel.source) == (name in list(schedules())[4:])
 
 
