@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from ..drivers.choosing import Rules
 from ..ir import Handle, Op, equivalent
-from ..strategies import Strategy, fail, rule
+from ..strategies import Strategy, fail, rule, try_
 from ..strategies.core import Result, as_strategy
 from .combinations import some_rules, strategies
 from .generator import Inputs
@@ -38,7 +38,9 @@ def check_equation(
     given, names = some_rules(rules), list(signature(equation).parameters)
 
     def test(trial: Trial) -> None:
-        sides = _sides(equation, *trial.strategies)
+        # Of many rules, few apply at any one place, so most sequences of them just fail.
+        chosen = [try_(s) if trial.salt % 4 == 0 else s for s in trial.strategies]
+        sides = _sides(equation, *chosen)
         # Two failures agree, but that shows nothing unless failure is what is claimed.
         telling = fail in sides
         for place in trial.start.walk():
@@ -47,7 +49,7 @@ def check_equation(
             if left is None or right is None:
                 return
             if difference := _difference(left, right):
-                details = dict(zip(names, trial.strategies))
+                details = dict(zip(names, chosen))
                 start = {} if place == trial.start else {"starting at": place._describe()}
                 raise Refuted(details | start | difference)
             telling = telling or bool(left)

@@ -39,6 +39,8 @@ class Generator(st.SearchStrategy[Any]):
         if not isinstance(depth, int) or not 0 <= depth <= 12:
             raise ValueError(f"depth must be an integer from 0 to 12, not {depth!r}")
         self.title, self.root, self.depth, self.build = title, root, depth, build
+        self.listed: list[Term] = []
+        """Inputs that a check must try, however few cases it was asked for."""
         heights, finite = _heights(forms, min), _heights(forms, max)
         self.forms: dict[Sort, list[Form]] = {}
         self.leaves: dict[Sort, _Families] = {}
@@ -101,8 +103,12 @@ class _Terms(st.SearchStrategy[Term]):
 def as_generator(inputs: Inputs, seed: int) -> Generator:
     if isinstance(inputs, Generator):
         return inputs
-    given = Form("example", data=Data(examples(inputs, 500, seed)))
-    return Generator("the given inputs", "example", {"example": [given]}, 0)
+    values = examples(inputs, 500, seed)
+    given = Form("example", data=Data(values))
+    made = Generator("the given inputs", "example", {"example": [given]}, 0)
+    if not isinstance(inputs, st.SearchStrategy):
+        made.listed = [Term(given, (), value) for value in values]
+    return made
 
 
 def examples(source: Inputs, count: int = 100, seed: int = 0) -> list[Any]:

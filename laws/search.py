@@ -117,6 +117,8 @@ def search(
 
     def wants_more() -> bool:
         seen = least(fired.values())
+        if done < len(generators[0].listed):
+            return True
         if not seen:  # calling a claim vacuous is a verdict too, so it takes a fair search
             return done < _PATIENCE * max(cases, 50)
         return done < cases or (done < _PATIENCE * cases and seen <= cases // 3)

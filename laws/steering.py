@@ -31,7 +31,7 @@ class Steering:
         self.ways: dict[int, list[Way]] = {}
         self.visits: Counter[Way] = Counter()
         self.matches: Counter[int] = Counter()
-        self.queued: list[Term] = []
+        self.queued: list[Term] = generator.listed[::-1]
 
     def propose(self) -> Term:
         dice, generator = self.dice, self.generator
@@ -64,7 +64,7 @@ class Steering:
                 self.kept[way] = [self.trim(term, way)] * _KEPT
                 self.ways.setdefault(way.rule, []).append(way)
                 if way.matched:  # a rule's other cases are likely to be next to this one
-                    self.queued += self.variants(self.kept[way][0])
+                    self.queued[:0] = self.variants(self.kept[way][0])
             self.visits[way] += 1
             self.matches[way.rule] += way.matched
             kept, slot = self.kept[way], self.dice(_KEPT)
@@ -72,7 +72,7 @@ class Steering:
                 kept[slot] = term  # in a small input, a change is likely to be one that matters
 
     def variants(self, term: Term) -> Iterator[Term]:
-        """`term` with another predicate or flag on one op, or a variable for some constants.
+        """`term` with another predicate or flag, or a variable for a constant or a repeat.
 
         A constant that is repeated may be so by chance, so each pair of places is tried too.
         """
@@ -82,7 +82,8 @@ class Steering:
             if old.form.depth and old.form.variant is not None:
                 for form in self.alike(old.form, sort):
                     yield term.put(path, old._replace(form=form))
-            for form in generator.forms[sort] if old.form.data else ():
+            is_repeated = old.form.depth and sum(old.same(each) for _, _, each in places) > 1
+            for form in generator.forms[sort] if old.form.data or is_repeated else ():
                 if form.data and form is not old.form:
                     yield (once := term.put(path, new := generator.smallest(form)))
                     for other, wanted, twin in places:

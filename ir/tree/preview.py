@@ -54,6 +54,8 @@ def _datum(value: Any) -> str:
     if not has_own(value, "__repr__"):
         return f"{name}()"
     try:
+        if isinstance(value, int):
+            repr(value)  # for too many digits, some versions of reprlib give an address instead
         if isinstance(value, str | int | set | frozenset):
             return reprlib.repr(value)
         return " ".join(repr(value).split())

@@ -154,3 +154,9 @@ def test_confluence_on_ssa_ignores_dead_and_repeated_pure_ops():
     assert check_confluent([plus_zero, plus_constants], SUMS, cases=200).set_aside == 0
     with pytest.raises(Counterexample, match=r"arith\.shli"):
         check_confluent([plus_constants, double], SUMS)
+
+
+def test_every_item_of_a_list_is_tried():
+    wrong_once = rule(Num)(lambda e: Num(e.value + (e.value == 150)))
+    with pytest.raises(Counterexample, match="150"):
+        check_meaning(wrong_once, [Num(n) for n in range(200)], lambda e: e.value, cases=5)
