@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from attrs import frozen
 from .errors import CompileError
 
 _PROBE = "int probe(void) { return 0; }\n"
+_PAUSES: dict[tuple[str, ...], Callable[[int], int]] = {}
 
 
 @frozen
@@ -28,11 +30,24 @@ class Compiler:
         with tempfile.TemporaryDirectory(prefix="stratagem-") as folder:
             library = _build(self.command, source, Path(folder))
             try:
-                return ctypes.CDLL(str(library))
+                loaded = ctypes.CDLL(str(library))
             except OSError as error:
                 raise CompileError(
                     f"what {self.command[0]!r} built cannot be loaded: {error}"
                 ) from None
+        if pause := getattr(loaded, "omp_pause_resource_all", None):
+            _PAUSES[self.command] = pause
+        return loaded
+
+
+def _dismiss_threads() -> None:
+    """A forked child would wait for ever for OpenMP threads that only its parent has."""
+    for pause in list(_PAUSES.values()):
+        pause(1)  # omp_pause_soft: they start again when they are needed
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_dismiss_threads)
 
 
 def find_compiler() -> Compiler:

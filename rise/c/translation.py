@@ -5,7 +5,7 @@ Lambdas and partial applications are Python functions here, so none is left in t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import Any
 
 from attrs import evolve
@@ -53,15 +53,19 @@ def translate(program: Term) -> Procedure:
     return Procedure(sum(inputs, ()), outputs, body)
 
 
-def _subterms(term: Term) -> Iterator[Term]:
+def _subterms(term: Term, skip: Container[str] = ()) -> Iterator[Term]:
+    """Every subterm, except the first argument of the primitives named in `skip`."""
     pending = [term]
     while pending:
         term = pending.pop()
         yield term
-        if isinstance(term, Lambda):
-            pending.append(term.body)
-        elif isinstance(term, App):
-            pending += (term.argument, term.function)
+        match term:
+            case Lambda(_, body):
+                pending.append(body)
+            case App(Primitive(name) as head, _) if name in skip:
+                pending.append(head)
+            case App(function, argument):
+                pending += (argument, function)
 
 
 def _check_lowered(program: Term) -> None:
@@ -71,7 +75,7 @@ def _check_lowered(program: Term) -> None:
             case Primitive("reduce"):
                 raise CompileError(f"the program is not lowered: a reduce has no order; {advice}")
             case App(Primitive("map"), function):
-                for inner in _subterms(function):
+                for inner in _subterms(function, skip={*_MAPS, *_FOLDS, "generate"}):
                     if isinstance(inner, Primitive) and inner.name in _SYMBOLS:
                         raise CompileError(
                             f"the program is not lowered: a map that computes ({inner.name}) "

@@ -1,5 +1,6 @@
 """The C output, against the evaluator and NumPy."""
 
+import multiprocessing
 import random
 import re
 import shlex
@@ -183,6 +184,27 @@ def test_large_buffers_are_on_the_heap_and_private_to_a_thread():
     assert kernel.source.index("omp parallel") < kernel.source.index("aligned_alloc")
     ms = data(4, 40, 256)
     assert np.array_equal(kernel(ms), ms + 2)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_parallel_kernel_still_runs_after_a_fork():
+    kernel, m = compile_c(r.program(lambda m: r.map_par(inc, m), array(6, 8))), data(6, 8)
+    kernel(m)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: np.testing.assert_array_equal(kernel(m), m + 1)
+    )
+    child.start()
+    child.join(20)
+    child.kill()
+    assert child.exitcode == 0
+
+
+def test_a_map_that_lowering_leaves_as_a_view_may_hold_loops():
+    term = r.program(
+        lambda m: r.map_(lambda row: r.zip_(r.map_(lambda x: x * 2, row), row), m), array(6, 8)
+    )
+    m = data(6, 8)
+    assert np.array_equal(compile_c(lower_to_c(term))(m), (m * 2, m))
 
 
 def test_a_value_that_is_used_twice_is_computed_once():
