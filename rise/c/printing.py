@@ -121,7 +121,8 @@ class _Printer:
     def loop(self, loop: Loop, depth: int, frame: _Frame) -> Iterator[str]:
         header = self.header(loop.counter, depth)
         if loop.kind == "parallel":
-            yield "#pragma omp parallel for"
+            # At most 64 shares, taken as threads come free: a busy core holds up only its own.
+            yield f"#pragma omp parallel for schedule(dynamic, {-(-loop.counter.extent // 64)})"
             give_up = ["#pragma omp atomic write", "failed = 1;", "continue;"]
             body = self.frame(loop.body, depth + 1, give_up)
         else:
