@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -29,13 +28,13 @@ class Row(NamedTuple):
 
 
 def milliseconds(call: Callable[[], object]) -> float:
-    """The median of 21 calls, or of as many as begin within two seconds."""
+    """The fastest of 100 calls, or of those that begin within two seconds: noise only adds time."""
     times: list[float] = []
-    while len(times) < 21 and sum(times) < 2:
+    while len(times) < 100 and sum(times) < 2:
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times)
+    return 1000 * min(times)
 
 
 def measure(schedule: Strategy, a: np.ndarray, b: np.ndarray, expected: np.ndarray) -> Row:
