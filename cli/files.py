@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterable, Mapping
 
-from ..ir.text import errors
+from ..ir.text.files import read_bounded
 from ..listeners.saving import save
 from .problems import UsageError, cannot
 
@@ -15,13 +15,10 @@ def read(path: str) -> tuple[bytes, str]:
     """The bytes of a file or of standard input (`-`), and its name for messages."""
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-            data = bytearray()
-            # One chunk past the limit is enough for the parser to refuse it.
-            while len(data) <= errors.MAX_INPUT and (chunk := file.read(1 << 20)):
-                data += chunk
+            data = read_bounded(file)
     except OSError as error:
         raise cannot("read", path, error) from None
-    return bytes(data), "<stdin>" if path == "-" else path
+    return data, "<stdin>" if path == "-" else path
 
 
 def keep_apart(extras: Mapping[str, str | None], used: Iterable[str]) -> None:

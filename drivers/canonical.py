@@ -64,8 +64,9 @@ def canonicalizer(
 ) -> Strategy:
     """`canonicalize` with parents first, or `without` some rules, or stopping early."""
     without = (without,) if isinstance(without, str) else tuple(without)
+    known = rule_names() if without else set()  # which loads every dialect
     for name in without:
-        if name not in (known := rule_names()):
+        if name not in known:
             raise LookupError(unknown("simplification", name, known))
     if max_rewrites is not None:
         checked(max_rewrites, "max_rewrites")

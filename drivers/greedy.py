@@ -20,7 +20,7 @@ from .choosing import Order, Rules, finished, first_edit, flatten, is_post_order
 from .draining import Allowance, Policy, drain
 from .one_shot import one_shot
 from .propagation import Keep
-from .scopes import Scope, within
+from .scopes import Scope, places_of, within
 
 
 @combinator
@@ -68,16 +68,15 @@ def greedy(
             return sweeping(step, post_order)._apply(place, budget)
 
         driver = Strategy(drive, sure=True)
-        if scope is None:
+        if places is None:
             return (yield driver, here)
         # An edit in one place may let a rule apply in another.
-        driver = within(scope, driver)
+        driver = within(places, driver)
         return (yield repeat(driver) if revisit or isinstance(here, Op) else driver, here)
 
     if max_rewrites is not None:
         checked(max_rewrites, "max_rewrites")
-    if scope is not None:
-        within(scope, step)  # refuses a bad scope now
+    places = None if scope is None else places_of(scope)
     made = Strategy(apply, local=step._local and scope is None, sure=True)
     return finished(made, listeners=listeners, keep=keep, max_steps=max_steps)
 

@@ -14,7 +14,7 @@ from ..strategies.core import Admitted, Steps, Strategy, combinator
 from ..strategies.everywhere import alltd, try_all
 from .choosing import Order, Rules, finished, first_edit, is_post_order
 from .propagation import Keep
-from .scopes import Scope, within
+from .scopes import Scope, places_of, within
 
 
 @combinator
@@ -50,4 +50,6 @@ def one_shot(
         return here._revisit(latest)
 
     made = Strategy(apply, local=step._local, sure=True)
-    return finished(made if scope is None else within(scope, made), listeners=listeners, keep=keep)
+    return finished(
+        made if scope is None else within(places_of(scope), made), listeners=listeners, keep=keep
+    )

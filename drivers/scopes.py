@@ -14,11 +14,15 @@ Scope: TypeAlias = Handle | str | Iterable[Handle | str]
 """Places, each with all that is below it: handles of this or an earlier version, or labels."""
 
 
-def within(scope: Scope, driver: Strategy) -> Strategy:
-    """Run `driver`, which never fails, at each place in turn. One that is gone is passed over."""
+def places_of(scope: Scope) -> tuple[Handle | str, ...]:
     places = (scope,) if isinstance(scope, Handle | str) else tuple(scope)
     if not all(isinstance(place, Handle | str) for place in places):
         raise TypeError(f"a scope is a handle, a label or a list of them, not {scope!r}")
+    return places
+
+
+def within(places: tuple[Handle | str, ...], driver: Strategy) -> Strategy:
+    """Run `driver`, which never fails, at each place in turn. One that is gone is passed over."""
 
     def apply(here: Handle, budget: Budget) -> Steps:
         latest: Result = here

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import Any
 
+from ..ir.plugins import entry_points
 from .basic import choice
 from .core import Strategy, StrategyLike, as_strategy
 from .expression import Expression
@@ -40,7 +41,7 @@ class Group(Strategy):
         """The group given to `register`, or that a package offers under `stratagem.groups`."""
         if name in _registered:
             return _registered[name]
-        offered = _entry_points()
+        offered = entry_points("stratagem.groups")
         if name not in offered:
             raise LookupError(unknown("group", name, [*_registered, *offered]))
         found = offered[name].load()
@@ -94,7 +95,7 @@ def register(group: Group) -> Group:
 
 
 def group_names() -> list[str]:
-    return sorted({*_registered, *_entry_points()})
+    return sorted({*_registered, *entry_points("stratagem.groups")})
 
 
 def by_benefit(strategies: Iterable[Strategy]) -> list[Strategy]:
@@ -152,9 +153,3 @@ def _unique(group: str, members: Iterable[Strategy]) -> Iterable[Strategy]:
         if first != each and getattr(first, "function", 0) is not getattr(each, "function", 1):
             raise ValueError(f"the group '{group}' has two different rules called '{title(each)}'")
     return found.values()
-
-
-def _entry_points() -> dict[str, Any]:
-    from importlib.metadata import entry_points  # slow to import
-
-    return {entry.name: entry for entry in entry_points(group="stratagem.groups")}

@@ -8,6 +8,7 @@ from functools import update_wrapper
 from inspect import getdoc
 from typing import Any, TypeAlias, overload
 
+from ...ir.plugins import entry_points
 from ...strategies.core import Strategy, StrategyLike, as_strategy
 from ...strategies.expression import Expression, find, is_findable
 from ...strategies.groups import unknown
@@ -104,7 +105,7 @@ def find_pass(name: str) -> PassDefinition:
     """A pass that is registered, or that a package offers under `stratagem.passes`."""
     if name in _registered:
         return _registered[name]
-    offered = _entry_points()
+    offered = entry_points("stratagem.passes")
     if name not in offered:
         raise LookupError(unknown("pass", name, [*_registered, *offered]))
     found = offered[name].load()
@@ -115,10 +116,4 @@ def find_pass(name: str) -> PassDefinition:
 
 def known_passes() -> list[PassDefinition]:
     """Every pass that a pipeline can name, in order. Each has `name`, `options` and `summary`."""
-    return [find_pass(name) for name in sorted({*_registered, *_entry_points()})]
-
-
-def _entry_points() -> dict[str, Any]:
-    from importlib.metadata import entry_points  # slow to import
-
-    return {entry.name: entry for entry in entry_points(group="stratagem.passes")}
+    return [find_pass(name) for name in sorted({*_registered, *entry_points("stratagem.passes")})]

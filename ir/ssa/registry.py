@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from attrs import frozen
 
+from ..plugins import entry_points
+
 if TYPE_CHECKING:
     from ..kit import OpDef
 
@@ -89,7 +91,5 @@ def load_dialect(dialect: str) -> bool:
 @cache
 def installed_dialects() -> dict[str, str]:
     """The module of each installed dialect, by the dialect's name."""
-    from importlib.metadata import entry_points  # slow to import, and trees never need it
-
-    found = entry_points(group="stratagem.dialects")
-    return dict(sorted((entry.name, entry.module) for entry in found))
+    found = entry_points("stratagem.dialects")
+    return {name: found[name].module for name in sorted(found)}

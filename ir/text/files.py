@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from ..attributes import Attribute, Location, LocationAttr, Type
 from ..collector import respite
@@ -39,10 +39,16 @@ def parse(text: str | bytes, filename: str = "<string>") -> Op:
 def parse_file(path: str | os.PathLike[str]) -> Op:
     """The module in a file. A file that cannot be read raises `OSError`."""
     with open(path, "rb") as file:
-        data = bytearray()
-        while len(data) <= errors.MAX_INPUT and (chunk := file.read(1 << 20)):
-            data += chunk
-    return parse(bytes(data), os.fspath(path))
+        data = read_bounded(file)
+    return parse(data, os.fspath(path))
+
+
+def read_bounded(file: BinaryIO) -> bytes:
+    """All of a file, or one chunk past the limit, which is enough for the parser to refuse it."""
+    data = bytearray()
+    while len(data) <= errors.MAX_INPUT and (chunk := file.read(1 << 20)):
+        data += chunk
+    return bytes(data)
 
 
 def parse_type(text: str) -> Type:

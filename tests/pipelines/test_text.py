@@ -112,7 +112,7 @@ def test_mistakes_in_python():
 
 def test_a_package_offers_a_pass(monkeypatch):
     entry = EntryPoint("tidy", "stratagem.drivers.pipelines.library:cse", "stratagem.passes")
-    monkeypatch.setattr(registry, "_entry_points", lambda: {"tidy": entry})
+    monkeypatch.setattr(registry, "entry_points", {"stratagem.passes": {"tidy": entry}}.get)
     assert pipeline("any(tidy)") == pipeline("any(cse)")
 
 
