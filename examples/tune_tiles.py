@@ -9,8 +9,7 @@ from timeit import repeat
 import numpy as np
 from stratagem.drivers import grid, search
 from stratagem.ir import Failure
-from stratagem.rise import lower_to_c, reorder
-from stratagem.rise.c import compile_c
+from stratagem.rise import compile_c, lower_to_c, reorder
 from stratagem.rise.matmul import cut, matmul, vectorize_innermost
 
 # Each cut is made once, and serves both orders of its loops.

@@ -1,4 +1,7 @@
-"""RISE: a typed functional array language, its rewrite rules, and its way to C."""
+"""RISE: a typed functional array language, its rewrite rules, and its way to C.
+
+The rules here are those that a schedule names. `rise.rules` also has the small steps behind them.
+"""
 
 from .binding import alpha_equal, free_variables, fresh, substitute
 from .building import (
@@ -35,7 +38,8 @@ from .building import (
     vector_from_scalar,
     zip_,
 )
-from .c import CompileError, compile_c, to_c
+from .c.errors import CompileError
+from .c.kernels import Kernel, compile_c, to_c
 from .evaluation import evaluate
 from .inference import infer
 from .locations import (
@@ -56,27 +60,15 @@ from .normal_forms import benf, cnf, dfnf, rnf, steps
 from .packing import copy, copy_in_panels, store
 from .reordering import reorder
 from .rules import (
-    add_id,
-    add_split,
     beta_reduction,
     block_reduce,
-    eta_abstraction,
     eta_reduction,
     fission_reduce,
     fuse_reduce_map,
-    id_to_copy,
-    id_to_transposes,
-    lift_id,
-    lift_reduce,
     map_fission,
     map_fusion,
-    move_transpose,
     parallel,
-    sequential,
-    sequential_reduce,
-    split_first,
     split_join,
-    swap_maps,
     unroll,
     vectorize,
 )
@@ -90,6 +82,7 @@ __all__ = [
     "CompileError",
     "Function",
     "Index",
+    "Kernel",
     "Lambda",
     "Literal",
     "Pair",
@@ -101,8 +94,6 @@ __all__ = [
     "Var",
     "Vector",
     "add",
-    "add_id",
-    "add_split",
     "alpha_equal",
     "applied",
     "argument",
@@ -122,7 +113,6 @@ __all__ = [
     "copy_in_panels",
     "dfnf",
     "div",
-    "eta_abstraction",
     "eta_reduction",
     "evaluate",
     "f32",
@@ -135,8 +125,6 @@ __all__ = [
     "fuse_reduce_map",
     "generate",
     "id_",
-    "id_to_copy",
-    "id_to_transposes",
     "idx",
     "in_lambda",
     "infer",
@@ -144,8 +132,6 @@ __all__ = [
     "is_scalar_map",
     "join",
     "let",
-    "lift_id",
-    "lift_reduce",
     "lower_to_c",
     "make_pair",
     "map_",
@@ -155,7 +141,6 @@ __all__ = [
     "map_par",
     "map_seq",
     "map_seq_unroll",
-    "move_transpose",
     "mul",
     "pad_clamp",
     "pad_cst",
@@ -166,19 +151,15 @@ __all__ = [
     "reduce_seq_unroll",
     "reorder",
     "rnf",
-    "sequential",
-    "sequential_reduce",
     "slide",
     "snd",
     "spine",
     "split",
-    "split_first",
     "split_join",
     "steps",
     "store",
     "sub",
     "substitute",
-    "swap_maps",
     "tile",
     "to_c",
     "to_mem",

@@ -13,6 +13,18 @@ from .terms import Term
 from .tiling import tile as tile_maps
 from .types import Array, f32
 
+__all__ = [
+    "baseline",
+    "cut",
+    "matmul",
+    "pack_panels",
+    "parallel_outermost",
+    "register_tiles",
+    "schedules",
+    "unroll_innermost",
+    "vectorize_innermost",
+]
+
 
 def matmul(m: int, n: int, k: int) -> Term:
     """The product of an m by k matrix and a k by n matrix."""
