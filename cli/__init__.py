@@ -1,5 +1,8 @@
 """The `stratagem` command."""
 
-from .command import main
+from ..ir.exports import deferred
+
+if not deferred(__name__):
+    from .command import main
 
 __all__ = ["main"]

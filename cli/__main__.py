@@ -1,7 +1,26 @@
-"""`python -m stratagem.cli`."""
+"""The command as a process of its own: the `stratagem` script, and `python -m stratagem.cli`."""
 
+import gc
 import sys
 
-from . import main
+_YOUNG = 200_000  # new objects to each young collection, where Python's default is 2,000 at most
 
-sys.exit(main())
+
+def run() -> int:
+    """`main`, with the collector set for a process that ends with it.
+
+    Neither imports nor programs leave cycles, so it runs seldom, for those of users' rules.
+    """
+    gc.set_threshold(_YOUNG, 100, 100)
+    from .command import main
+
+    status = main()
+    # Spare the collections at exit, unless they may have a user's file to close.
+    scopes = [getattr(module, "__dict__", ()) for module in list(sys.modules.values())]
+    if not any("__stratagem_loaded__" in scope for scope in scopes):
+        gc.freeze()
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(run())

@@ -6,13 +6,16 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from ..ir import Op, VerifyError, verify
-from ..listeners import Listener, Trace
-from ..listeners.blame import Check
+from .. import listeners
+from ..ir import Listener, Op, VerifyError, verify
 from ..strategies.groups import unknown
 from .names import Names
 from .problems import Problem, UsageError, report
+
+if TYPE_CHECKING:
+    from ..listeners.blame import Check
 
 
 def read_check(text: str, names: Names) -> Callable[[Op], Check]:
@@ -23,7 +26,7 @@ def read_check(text: str, names: Names) -> Callable[[Op], Check]:
         return lambda module: _running(module, entry or "main", _split(arguments))
     checks: dict[str, Check] = {
         name: value
-        for name, value in names.known.items()
+        for name, value in names.loaded.items()
         if "__stratagem_loaded__" in getattr(value, "__globals__", ())
     }
     checks["verify"] = verify
@@ -38,7 +41,7 @@ def blaming(make_check: Callable[[Op], Check] | None, module: Op) -> Iterator[li
     if make_check is None:
         yield []
         return
-    check, trace, stopped = make_check(module), Trace(), None
+    check, trace, stopped = make_check(module), listeners.Trace(), None
     try:
         yield [trace]
     except BrokenPipeError:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from inspect import getdoc
 from typing import Any
 
-from .. import drivers, strategies
+from .. import drivers
 from ..strategies import Group, Rule, Strategy
 from ..strategies.groups import title
 from . import files
-from .names import Names
+from .names import Names, built_in
 
 
 def add_to(commands: Any) -> None:
@@ -37,7 +37,7 @@ def _everything(names: Names) -> Iterator[str]:
     known = names.everything()
     groups = {each.name: each for each in known.values() if isinstance(each, Group)}
     shown = {id(rule) for group in groups.values() for rule in group}
-    shown |= {id(each) for module in (strategies, drivers) for each in vars(module).values()}
+    shown |= {id(each) for each in built_in().values()}
     others = {n: v for n, v in known.items() if id(v) not in shown and not isinstance(v, Group)}
     for heading, entries in ("groups", groups), ("other rules and strategies", others):
         yield f"{heading}:"

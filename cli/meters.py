@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
-from ..listeners import Listener, Profile, Statistics
+from .. import listeners
+from ..ir import Listener
 from ..strategies import Strategy
 from . import files
 from .problems import Problem
@@ -23,8 +24,8 @@ class Meters:
 
     def __init__(self, steps: Sequence[Strategy], options: Namespace) -> None:
         self._path: str = options.profile
-        self._statistics = Statistics(steps) if options.statistics else None
-        self._profile = Profile() if self._path else None
+        self._statistics = listeners.Statistics(steps) if options.statistics else None
+        self._profile = listeners.Profile() if self._path else None
         self._progress = _progress()
         # The last listener is the last to hear of an attempt, so it times the least besides.
         found = self._progress, self._profile, self._statistics

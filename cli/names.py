@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from difflib import get_close_matches
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from .. import drivers, strategies
 from ..ir.ssa.registry import installed_dialects
 from ..strategies import Group, Rule, Strategy, register
-from ..strategies.groups import group_names, names_in, unknown
+from ..strategies.groups import find_group, group_names, names_in, unknown
 from .problems import UsageError, cannot
 
 
@@ -22,7 +21,7 @@ class Names:
 
     def __init__(self, paths: Iterable[str] = (), disabled: Iterable[str] = ()) -> None:
         """The groups that are looked up lack the `disabled` rules."""
-        self.known = {**_offered(vars(strategies)), **_offered(vars(drivers))}
+        self.loaded: dict[str, Any] = {}
         self.disabled = dict.fromkeys(disabled, False)
         """For each, whether it has been found."""
         self.offered: list[str] = []
@@ -34,17 +33,18 @@ class Names:
         """Run a Python file as a module, and take its names."""
         self.files_read.append(path)
         try:
-            source = Path(path).read_bytes()
+            with open(path, "rb") as file:
+                source = file.read()
         except OSError as error:
             raise cannot("read", path, error) from None
-        name = Path(path).stem
+        name = stem(path)
         while name in sys.modules or name in sys.stdlib_module_names:
             name += "_"
         module = sys.modules[name] = ModuleType(name)
         vars(module).update(__file__=path, __stratagem_loaded__=True)
-        sys.path.append(str(Path(path).resolve().parent))  # so that it can import its neighbours
+        sys.path.append(os.path.dirname(os.path.realpath(path)))  # for its neighbours
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-        self.known |= (found := _offered(vars(module), home=name))
+        self.loaded |= (found := _offered(vars(module), home=name))
         for group in found.values():
             if isinstance(group, Group):
                 register(group)
@@ -71,32 +71,54 @@ class Names:
                 raise UsageError(unknown("rule in the groups given", name, self.offered))
 
     def _find(self, name: str) -> Any:
-        if name in self.known:
-            return self.known[name]
-        if "." not in name and name in group_names():
-            return Group.named(name)
-        dialect = name.partition(".")[0]
-        found = dict(self._of(dialect)) if dialect in installed_dialects() else {}
-        if name not in found:
-            found = self.everything()
-        if name not in found:
-            near = get_close_matches(name, found, 1)
-            hint = f"did you mean '{near[0]}'?" if near else "is a --load missing?"
-            raise UsageError(f"there is no group, rule or strategy called '{name}': {hint}")
-        return found[name]
+        """The likely places come first, since to know every name is to import everything."""
+        if name in self.loaded:
+            return self.loaded[name]
+        for package in strategies, drivers:
+            if name in package.__all__ and _is_usable(found := getattr(package, name)):
+                return found
+        dialect, _, member = name.partition(".")
+        if not member and name in group_names():
+            return find_group(name)
+        if member and not member.startswith("_") and dialect in installed_dialects():
+            found = getattr(import_module(installed_dialects()[dialect]), member, None)
+            if _is_usable(found):
+                return found
+        known = self.everything()
+        if name not in known:
+            what = "group, rule or strategy"
+            raise UsageError(unknown(what, name, known, otherwise="is a --load missing?"))
+        return known[name]
+
+    def unqualified(self) -> dict[str, Any]:
+        """The combinators, the drivers and what was loaded."""
+        return built_in() | self.loaded
 
     def everything(self) -> dict[str, Any]:
-        found = dict(entry for d in installed_dialects() for entry in self._of(d))
-        return found | {name: Group.named(name) for name in group_names()} | self.known
+        found = dict(entry for dialect in installed_dialects() for entry in _of(dialect))
+        return found | {name: find_group(name) for name in group_names()} | self.unqualified()
 
-    def _of(self, dialect: str) -> Iterator[tuple[str, Any]]:
-        module = import_module(installed_dialects()[dialect])
-        for name, value in vars(module).items():
-            if not name.startswith("_") and _is_usable(value):
-                yield f"{dialect}.{name}", value
-            if isinstance(value, Group):
-                yield value.name, value
-                yield from ((f"{dialect}.{member}", member) for member in value)
+
+def built_in() -> dict[str, Any]:
+    return _offered(_members(strategies) | _members(drivers))
+
+
+def stem(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def _of(dialect: str) -> Iterator[tuple[str, Any]]:
+    for name, value in _members(import_module(installed_dialects()[dialect])).items():
+        if not name.startswith("_") and _is_usable(value):
+            yield f"{dialect}.{name}", value
+        if isinstance(value, Group):
+            yield value.name, value
+            yield from ((f"{dialect}.{member}", member) for member in value)
+
+
+def _members(module: ModuleType) -> dict[str, Any]:
+    """Unlike `vars`, it includes what a package has deferred."""
+    return {name: getattr(module, name) for name in dir(module)}
 
 
 def _offered(members: Mapping[str, Any], home: str | None = None) -> dict[str, Any]:

@@ -8,11 +8,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..drivers import greedy, one_shot
 from ..ir.attributes.source import Source
 from ..ir.text.decoding import decode
-from ..strategies import Strategy, apply_once, choice
-from ..strategies.core import as_strategy
+from ..strategies import Strategy
+from ..strategies.groups import sifted
 from . import chunks, files, passes, tracing
 from .blaming import read_check
 from .expressions import read_strategy
@@ -92,11 +91,8 @@ def add_to(commands: Any) -> None:
     step("--strategy", "EXPR", read_strategy, "run a strategy, such as 'normalize(a | b)'")
     step("--pdl", "FILE", read_patterns, "apply a file's PDL patterns greedily, and fold")
     step("--pdl-no-fold", "FILE", partial(read_patterns, fold=False), "the same, without folding")
-    step(
-        "--apply-greedily", "GROUP,...", partial(_driven, greedy), "apply rules until none matches"
-    )
-    step("--one-shot", "GROUP,...", partial(_driven, one_shot), "offer each op to the rules once")
-    step("--apply-once", "GROUP,...", partial(_driven, _once), "apply the first rule that matches")
+    for name, (driver, help) in passes.DRIVERS.items():
+        step(f"--{name}", "GROUP,...", partial(passes.read_rules, driver), help)
     step("--specialize", "F:SHAPE,...", read_sizes, "give a function's arguments sizes: 'f:4x?,_'")
     step("--pass-pipeline", "TEXT", passes.read_pipeline, "run 'builtin.module(func.func(cse))'")
     step("--pass", "NAME{OPTIONS}", passes.read_pass, "run any registered pass")
@@ -107,7 +103,8 @@ def run(options: Namespace) -> int:
     if options.max_steps is not None and options.max_steps < 0:
         raise UsageError("--max-steps must not be negative")
     names = Names(options.load, (n.strip() for text in options.disabled for n in text.split(",")))
-    steps = [read(names) for read in options.steps]
+    with sifted(names.enabled):  # it reaches the groups that passes look up for themselves
+        steps = [read(names) for read in options.steps]
     names.check_disabled()
     options.make_check = None if options.blame is None else read_check(options.blame, names)
     files.keep_apart(
@@ -143,18 +140,3 @@ def _process_all(
             outputs.append("")
             failures += 1
     return outputs, failures
-
-
-def _driven(driver: Callable[[list[Strategy]], Strategy], text: str, names: Names) -> Strategy:
-    rules: list[Strategy] = []
-    for name in text.split(","):
-        found = names[name.strip()]
-        try:
-            rules += map(as_strategy, found if isinstance(found, list | tuple) else [found])
-        except TypeError as error:
-            raise UsageError(f"{error}: use --strategy") from None
-    return driver(rules)
-
-
-def _once(rules: list[Strategy]) -> Strategy:
-    return apply_once(choice(*rules))

@@ -6,20 +6,30 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from .. import drivers
 from ..drivers.pipelines import library, pipeline
 from ..drivers.pipelines.reading import read_stages
 from ..drivers.pipelines.registry import PassDefinition
 from ..drivers.pipelines.stages import ANY, Pass, Pipeline
 from ..ir import ParseError
 from ..strategies import Strategy
+from ..strategies.core import as_strategy
 from .names import Names
 from .problems import UsageError
 
-# Those that take groups have flags of their own, which can name single rules too.
+_Driver = Callable[[list[Strategy]], Strategy]
+
+DRIVERS: dict[str, tuple[_Driver, str]] = {
+    "apply-greedily": (lambda rules: drivers.greedy(rules), "apply rules until none matches"),
+    "one-shot": (lambda rules: drivers.one_shot(rules), "offer each op to the rules once"),
+    "apply-once": (library.first_match, "apply the first rule that matches"),
+}
+"""The passes whose flag takes no options, but any rules that the command can name."""
+
 _FLAGS = {
     f"--{each.name}": each
     for each in vars(library).values()
-    if isinstance(each, PassDefinition) and all(o.name != "groups" for o in each.options)
+    if isinstance(each, PassDefinition) and each.name not in DRIVERS
 }
 
 
@@ -41,6 +51,17 @@ def expand(arguments: Sequence[str]) -> list[str]:
         f"--pass={flag[2:]}{{{value}}}" if sign and flag in _FLAGS else flag + sign + value
         for flag, sign, value in split
     ]
+
+
+def read_rules(driver: _Driver, text: str, names: Names) -> Strategy:
+    rules: list[Strategy] = []
+    for name in text.split(","):
+        found = names[name.strip()]
+        try:
+            rules += map(as_strategy, found if isinstance(found, list | tuple) else [found])
+        except TypeError as error:
+            raise UsageError(f"{error}: use --strategy") from None
+    return driver(rules)
 
 
 def read_pipeline(text: str, names: Names) -> Strategy:

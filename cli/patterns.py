@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 from typing import Any
 
 from ..ir import Op, parse
 from ..strategies import Strategy, strategy
 from . import files
-from .names import Names
+from .names import Names, stem
 from .problems import Problem
 
 
@@ -17,14 +16,15 @@ def read_patterns(path: str, names: Names, fold: bool = True) -> Strategy:
     """With `-`, the patterns are those of whatever program the step is given."""
     from ..dialects import pdl  # most runs never need it
 
-    loaded = {name: value for name, value in names.known.items() if not _is_built_in(value)}
+    known = names.unqualified()
+    loaded = {name: value for name, value in known.items() if not _is_built_in(value)}
     strategies = {name: value for name, value in loaded.items() if isinstance(value, Strategy)}
 
     def patterns(source: Op) -> Strategy:
         called = (getattr(op, "native", None) or "" for op in source.walk())
         spelt = {name: loaded.get(re.sub(r"\W", "_", name)) for name in [*loaded, *called]}
         functions = {name: value for name, value in spelt.items() if callable(value)}
-        name = None if path == "-" else Path(path).stem
+        name = None if path == "-" else stem(path)
         group = pdl.load(
             source, name=name, constraints=functions, rewrites=functions, strategies=strategies
         )

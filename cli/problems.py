@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import traceback
-from pathlib import Path
-
 from ..ir import Failure, IRError, Location, ParseError, VerifyError
 from ..strategies import Diverged
 
@@ -28,6 +25,8 @@ class UsageError(Exception):
 
 
 def report(error: Exception) -> str:
+    import traceback  # a run that goes well should not wait for it
+
     notes = [f"note: {note}" for note in getattr(error, "__notes__", ())]
     if isinstance(error, Problem | ParseError | VerifyError) or hasattr(error, "is_located"):
         return "\n".join([str(error), *notes])
@@ -47,5 +46,5 @@ def report(error: Exception) -> str:
     return "\n".join([f"stratagem: error: {message}", *notes])
 
 
-def cannot(action: str, path: str | Path, error: OSError) -> Problem:
+def cannot(action: str, path: str, error: OSError) -> Problem:
     return Problem(f"stratagem: error: cannot {action} '{path}': {error.strerror or error}")

@@ -8,8 +8,8 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from ..ir import Op
-from ..listeners import Listener, Report
+from .. import listeners
+from ..ir import Listener, Op
 from ..strategies import Strategy
 from . import files, problems
 from .problems import Problem
@@ -20,12 +20,12 @@ class Reporting:
 
     def __init__(self, steps: Sequence[Strategy], options: Namespace) -> None:
         self._path: str = options.report
-        self._report: Report | None = None
+        self._report: listeners.Report | None = None
         self._is_split = options.split_input_file
         self._programs = 0
         if self._path is not None:
             title = "<stdin>" if options.file == "-" else os.path.basename(options.file)
-            self._report = Report(steps, title=title, times=options.mlir_timing)
+            self._report = listeners.Report(steps, title=title, times=options.mlir_timing)
         self.listeners: list[Listener] = [self._report] if self._report else []
 
     @contextmanager

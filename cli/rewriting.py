@@ -6,12 +6,11 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from ..drivers.pipelines.stages import Stage
+from ..drivers.pipelines.stages import Pass, Stage
 from ..ir import Failure, Op, ParseError, VerifyError, parse, verify
 from ..ir.attributes.source import Source
 from ..listeners import DialectCheck, Listener, Timing
 from ..strategies import Strategy
-from . import expectations
 from .blaming import blaming
 from .instruments import Dump, VerifyPasses, as_text
 from .meters import Meters
@@ -54,7 +53,9 @@ def process(
         if options.mlir_timing:
             print(timing, file=sys.stderr)
     if options.verify_diagnostics:
-        expectations.check(source, error)
+        from .expectations import check
+
+        check(source, error)
     return text
 
 
@@ -83,15 +84,20 @@ def _rewrite(
     options: Namespace,
     page: Reporting,
 ) -> Op:
+    verified = module._version.step
     for number, step in enumerate(steps, 1):
         page.step(number, step)
         result = _run(step, module, listeners, options.max_steps)
         if not result:
             raise StepFailed(module.location, result)
         module = result.root
+        if options.verify_each and isinstance(step, Pass):
+            verified = module._version.step  # by `VerifyPasses`
+        is_due = options.verify_each or number == len(steps)
         try:
-            if options.verify_each or number == len(steps):
+            if is_due and module._version.step is not verified:
                 verify(module)
+                verified = module._version.step
         except VerifyError as error:
             if options.verify_each or number == 1:
                 error.add_note(f"the program was valid before step {number}, {step}")

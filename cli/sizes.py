@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..drivers import specialize
+from .. import drivers
 from ..strategies import Strategy
 from .names import Names
 from .problems import UsageError
@@ -18,7 +18,7 @@ def read_sizes(text: str, names: Names) -> Strategy:
     if not colon or not function:
         raise UsageError(f"--specialize takes a function and shapes, as in 'f:4x?,_', not {text!r}")
     items = shapes.split(",") if shapes.strip() else []
-    return specialize(function.removeprefix("@"), *(_shape(item.strip()) for item in items))
+    return drivers.specialize(function.removeprefix("@"), *map(_shape, map(str.strip, items)))
 
 
 def _shape(text: str) -> tuple[int | None, ...] | None:

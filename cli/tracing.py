@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from ..listeners import Listener, Trace
+from .. import listeners
+from ..ir import Listener
 from .problems import cannot
 
 
@@ -34,7 +35,7 @@ def traced(options: Namespace) -> Iterator[list[Listener]]:
         yield []
         return
     with _opened(options) as jsonl:
-        trace = Trace(
+        trace = listeners.Trace(
             sys.stderr if options.trace or not has_file else None,
             keep=False,
             rules=rules,

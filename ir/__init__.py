@@ -10,19 +10,22 @@ from .ssa.op import Op, build
 
 # isort: on
 from .attributes import Attribute, Location, Type
-from .compare import equivalent
 from .errors import IRError, StrategyFailed
 from .events import Event, Listener
+from .exports import deferred
 from .failure import Failure
-from .graphs import to_dot
 from .handle import Handle
 from .ssa.drafts import Argument, BlockDraft, Draft
 from .ssa.structure import Block, Region
 from .ssa.value import Value
-from .text import ParseError, parse, parse_file, to_text
-from .tree.cursor import Cursor
-from .tree.shapes import DATA, register_data, register_tree
-from .verification import VerifyError, verify
+
+if not deferred(__name__):
+    from .compare import equivalent
+    from .graphs import to_dot
+    from .text import ParseError, parse, parse_file, to_text
+    from .tree.cursor import Cursor
+    from .tree.shapes import DATA, register_data, register_tree
+    from .verification import VerifyError, verify
 
 __all__ = [
     "DATA",

@@ -1,17 +1,20 @@
 """Hearing what a strategy did."""
 
-from ..ir.events import Event, Listener
-from ..ir.rewrites import Rewrite
-from .blame import Blame
-from .dialect_check import DialectCheck
-from .origins import Origin
-from .profile import Profile
-from .report import Report
-from .statistics import Statistics
-from .timing import Timing
-from .trace import Trace
-from .tracing.entry import TraceEntry
-from .tracing.jsonl import read_trace
+from ..ir.exports import deferred
+
+if not deferred(__name__):
+    from ..ir.events import Event, Listener
+    from ..ir.rewrites import Rewrite
+    from .blame import Blame
+    from .dialect_check import DialectCheck
+    from .origins import Origin
+    from .profile import Profile
+    from .report import Report
+    from .statistics import Statistics
+    from .timing import Timing
+    from .trace import Trace
+    from .tracing.entry import TraceEntry
+    from .tracing.jsonl import read_trace
 
 __all__ = [
     "Blame",

@@ -1,33 +1,36 @@
 """Rules, and the combinators that say where and in what order to apply them."""
 
-from ..ir.failure import Failure
-from .basic import (
-    apply_n,
-    apply_until,
-    choice,
-    fail,
-    identity,
-    if_then_else,
-    not_,
-    observe,
-    progress,
-    repeat,
-    repeat1,
-    seq,
-    try_,
-    where,
-)
-from .budget import Diverged
-from .children import all_, child, congruence, one, some
-from .core import Strategy, combinator
-from .environments import Binders, binders
-from .everywhere import all_bottomup, all_topdown, alltd, downup, somebu, sometd, try_all
-from .groups import Group, register
-from .normal_forms import innermost, normalize
-from .places import at, label, stay
-from .recursion import fix
-from .rules import Rule, rule, strategy
-from .search import apply_once, bottomup, collect, count, matches, nth, topdown
+from ..ir.exports import deferred
+
+if not deferred(__name__):
+    from ..ir.failure import Failure
+    from .basic import (
+        apply_n,
+        apply_until,
+        choice,
+        fail,
+        identity,
+        if_then_else,
+        not_,
+        observe,
+        progress,
+        repeat,
+        repeat1,
+        seq,
+        try_,
+        where,
+    )
+    from .budget import Diverged
+    from .children import all_, child, congruence, one, some
+    from .core import Strategy, combinator
+    from .environments import Binders, binders
+    from .everywhere import all_bottomup, all_topdown, alltd, downup, somebu, sometd, try_all
+    from .groups import Group, register
+    from .normal_forms import innermost, normalize
+    from .places import at, label, stay
+    from .recursion import fix
+    from .rules import Rule, rule, strategy
+    from .search import apply_once, bottomup, collect, count, matches, nth, topdown
 
 __all__ = [
     "Binders",

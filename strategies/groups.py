@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from ..ir.plugins import entry_points
@@ -13,6 +14,7 @@ from .expression import Expression
 from .rules import Rule
 
 _registered: dict[str, Group] = {}
+_sieve: ContextVar[Callable[[Group], Group] | None] = ContextVar("sieve", default=None)
 
 
 class Group(Strategy):
@@ -39,15 +41,8 @@ class Group(Strategy):
     @staticmethod
     def named(name: str) -> Group:
         """The group given to `register`, or that a package offers under `stratagem.groups`."""
-        if name in _registered:
-            return _registered[name]
-        offered = entry_points("stratagem.groups")
-        if name not in offered:
-            raise LookupError(unknown("group", name, [*_registered, *offered]))
-        found = offered[name].load()
-        if not isinstance(found, Group):
-            raise TypeError(f"the entry point '{name}' must name a Group, not {found!r}")
-        return found
+        found, sieve = find_group(name), _sieve.get()
+        return found if sieve is None else sieve(found)
 
     @property
     def produces(self) -> frozenset[str]:
@@ -94,6 +89,28 @@ def register(group: Group) -> Group:
     return group
 
 
+def find_group(name: str) -> Group:
+    if name in _registered:
+        return _registered[name]
+    offered = entry_points("stratagem.groups")
+    if name not in offered:
+        raise LookupError(unknown("group", name, [*_registered, *offered]))
+    found = offered[name].load()
+    if not isinstance(found, Group):
+        raise TypeError(f"the entry point '{name}' must name a Group, not {found!r}")
+    return found
+
+
+@contextmanager
+def sifted(sieve: Callable[[Group], Group]) -> Iterator[None]:
+    """Within it, `Group.named` passes what it finds through `sieve`, whoever asks."""
+    token = _sieve.set(sieve)
+    try:
+        yield
+    finally:
+        _sieve.reset(token)
+
+
 def group_names() -> list[str]:
     return sorted({*_registered, *entry_points("stratagem.groups")})
 
@@ -116,9 +133,13 @@ def names_in(strategies: Iterable[Strategy]) -> list[str]:
     return [name for each in _nested(strategies) for name in _spellings(each)]
 
 
-def unknown(what: str, name: str, known: Iterable[str]) -> str:
+def unknown(what: str, name: str, known: Iterable[str], otherwise: str = "") -> str:
+    """The complaint about a name, with the nearest known one or else the advice `otherwise`."""
+    from difflib import get_close_matches
+
     near = get_close_matches(name, sorted(set(known)), 1)
-    return f"there is no {what} called '{name}'" + "".join(f": did you mean '{n}'?" for n in near)
+    advice = f"did you mean '{near[0]}'?" if near else otherwise
+    return f"there is no {what} called '{name}'" + (advice and f": {advice}")
 
 
 def _spellings(strategy: Strategy) -> list[str]:

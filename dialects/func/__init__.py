@@ -1,9 +1,12 @@
 """The func dialect: functions and calls."""
 
+from ...ir.exports import deferred
 from .calls import call, call_indirect, constant, return_
 from .function import func
-from .inlining import inline, inline_call
 from .rules import call_directly
+
+if not deferred(__name__):
+    from .inlining import inline, inline_call
 
 __all__ = [
     "call",

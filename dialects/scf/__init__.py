@@ -1,16 +1,19 @@
 """The scf dialect: structured control flow."""
 
+from ...ir.exports import deferred
 from . import branch_rules as branch_rules
 from . import grid_rules as grid_rules
 from . import loop_rules as loop_rules
 from . import refining as refining
 from .branches import execute_region, if_, index_switch
-from .carrying import add_carried
 from .grids import forall, parallel
 from .loops import for_, while_
-from .lowering import to_cf
 from .terminators import condition, in_parallel, reduce, reduce_return, yield_
-from .transforms import fuse, interchange, peel, tile, unroll, unroll_fully
+
+if not deferred(__name__):
+    from .carrying import add_carried
+    from .lowering import to_cf
+    from .transforms import fuse, interchange, peel, tile, unroll, unroll_fully
 
 __all__ = [
     "add_carried",

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from difflib import get_close_matches
 from types import UnionType
 from typing import Any, TypeAlias
 
 from ...ir.handle import Handle, Key
 from ...ir.ssa.registry import COMPLETE_DIALECTS, all_op_names, definition
+from ...strategies.groups import unknown
 from ...strategies.rules import as_heads
 
 Test: TypeAlias = Callable[[Any], object]
@@ -95,7 +95,5 @@ def _entries(entries: Entries, test: Test = _always) -> Iterator[tuple[str | typ
 def _checked(key: str | type) -> str | type:
     is_op = isinstance(key, str) and "." in key
     if is_op and str(key).partition(".")[0] in COMPLETE_DIALECTS and definition(str(key)) is None:
-        near = get_close_matches(str(key), all_op_names(), 1)
-        advice = f": did you mean {near[0]!r}?" if near else ""
-        raise ValueError(f"there is no op {key!r}{advice}")
+        raise ValueError(unknown("op", str(key), all_op_names()))
     return key

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 from typing import Any, Literal
 
+from ... import drivers, strategies
 from ...ir.ssa.op import Op
 from ...ir.ssa.registry import installed_dialects
-from ...strategies import Strategy, alltd, topdown, try_
+from ...strategies import Strategy, choice, progress, try_
 from ...strategies.groups import unknown
-from .. import canonical, common, dead, hoisting
-from ..choosing import Order, first_edit
-from ..greedy import greedy
-from ..one_shot import one_shot as offer_once
+from .. import canonical
+from ..choosing import Order, flatten
 from .registry import register_pass
 
 
@@ -48,19 +47,19 @@ def canonicalize(
 @register_pass(title="CSE")
 def cse() -> Strategy:
     """Merge common subexpressions."""
-    return common.cse
+    return drivers.cse
 
 
 @register_pass(title="DCE")
 def dce() -> Strategy:
     """Erase dead ops and unreachable blocks."""
-    return dead.dce
+    return drivers.dce
 
 
 @register_pass(title="LoopInvariantCodeMotion")
 def loop_invariant_code_motion() -> Strategy:
     """Hoist ops out of loops."""
-    return hoisting.loop_invariant_code_motion
+    return drivers.loop_invariant_code_motion
 
 
 @register_pass(title="Inliner", on="builtin.module")
@@ -86,7 +85,7 @@ def loop_unroll(factor: int = 4, full: bool = False) -> Strategy:
         loops = {op for op in start.walk() if op.name == "scf.for"}
         around = {parent for loop in loops for parent in _ancestors(loop)}
         chosen = [op for op in start.walk() if op in loops and op not in around]
-        return offer_once(unroll, scope=chosen)
+        return drivers.one_shot(unroll, scope=chosen)
 
     return try_(innermost_loops)
 
@@ -96,7 +95,7 @@ def loop_tile(sizes: tuple[int, ...] = (32,)) -> Strategy:
     """Tile each outermost nest of scf.for that can be."""
     if not sizes:
         raise ValueError("the option 'sizes' needs at least one size")
-    return try_(alltd(_dialect("scf").tile(*sizes)))
+    return try_(strategies.alltd(_dialect("scf").tile(*sizes)))
 
 
 @register_pass(title="ApplyGreedily")
@@ -104,19 +103,23 @@ def apply_greedily(
     groups: tuple[str, ...], order: Order = "bottom_up", fold: bool = False, dce: bool = True
 ) -> Strategy:
     """Apply registered groups until no rule matches."""
-    return greedy(groups, order=order, fold=fold, dce=dce)
+    return drivers.greedy(groups, order=order, fold=fold, dce=dce)
 
 
 @register_pass(title="OneShot")
 def one_shot(groups: tuple[str, ...], order: Order = "bottom_up") -> Strategy:
     """Offer each op to registered groups once."""
-    return offer_once(groups, order=order)
+    return drivers.one_shot(groups, order=order)
 
 
 @register_pass(title="ApplyOnce")
 def apply_once(groups: tuple[str, ...]) -> Strategy:
     """Make the first rewrite that registered groups can, if there is one."""
-    return try_(topdown(first_edit(groups)))
+    return try_(strategies.stay(first_match(map(progress, flatten(groups)))))
+
+
+def first_match(rules: Iterable[Strategy]) -> Strategy:
+    return strategies.apply_once(choice(*rules))
 
 
 def _ancestors(op: Op) -> Iterator[Op]:

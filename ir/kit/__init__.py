@@ -2,8 +2,8 @@
 
 from ..attributes.axes import AxisKind
 from ..attributes.declared import ShapedTypeDef
+from ..exports import deferred
 from ..ssa.registry import Traits
-from .axes import KINDED_TENSOR, axis_kinds, broadcast_type, resized_type, with_axis_kinds
 from .bodies import parse_region, print_region, region_fits
 from .builder import type_of
 from .callbacks import BodyLike, Callback, build_body, check_passed, passed_on
@@ -72,6 +72,9 @@ from .kinds import (
 from .opdef import Folded, OpDef
 from .relations import Relation, derived, require, same_shape, same_type
 from .traits import COMMUTATIVE, CONSTANT, PARTIAL, PURE, TERMINATOR
+
+if not deferred(__name__):
+    from .axes import KINDED_TENSOR, axis_kinds, broadcast_type, resized_type, with_axis_kinds
 
 __all__ = [
     "ANY_ATTRIBUTE",
