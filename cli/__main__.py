@@ -16,8 +16,7 @@ def run() -> int:
 
     status = main()
     # Spare the collections at exit, unless they may have a user's file to close.
-    scopes = [getattr(module, "__dict__", ()) for module in list(sys.modules.values())]
-    if not any("__stratagem_loaded__" in scope for scope in scopes):
+    if not any(hasattr(module, "__stratagem_loaded__") for module in list(sys.modules.values())):
         gc.freeze()
     return status
 

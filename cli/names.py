@@ -100,7 +100,7 @@ class Names:
 
 
 def built_in() -> dict[str, Any]:
-    return _offered(_members(strategies) | _members(drivers))
+    return _offered(vars(strategies) | vars(drivers))
 
 
 def stem(path: str) -> str:
@@ -108,17 +108,12 @@ def stem(path: str) -> str:
 
 
 def _of(dialect: str) -> Iterator[tuple[str, Any]]:
-    for name, value in _members(import_module(installed_dialects()[dialect])).items():
+    for name, value in vars(import_module(installed_dialects()[dialect])).items():
         if not name.startswith("_") and _is_usable(value):
             yield f"{dialect}.{name}", value
         if isinstance(value, Group):
             yield value.name, value
             yield from ((f"{dialect}.{member}", member) for member in value)
-
-
-def _members(module: ModuleType) -> dict[str, Any]:
-    """Unlike `vars`, it includes what a package has deferred."""
-    return {name: getattr(module, name) for name in dir(module)}
 
 
 def _offered(members: Mapping[str, Any], home: str | None = None) -> dict[str, Any]:

@@ -41,12 +41,18 @@ class _Package(ModuleType):
         if name not in self._homes:
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
         home, original = self._homes[name]
-        return vars(self).setdefault(name, getattr(import_module(home, self.__name__), original))
+        value = getattr(import_module(home, self.__name__), original)
+        super().__setattr__(name, value)
+        return value
 
     def __setattr__(self, name: str, value: Any) -> None:
         # Importing the module `drivers.greedy` binds it here, where it would hide the function.
         if not (name in self._homes and isinstance(value, ModuleType)):
             super().__setattr__(name, value)
 
-    def __dir__(self) -> list[str]:
-        return sorted({*vars(self), *self._homes})
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        """`vars` and `dir` show every name, whatever has been used so far."""
+        for name in self._homes:
+            getattr(self, name)
+        return super().__dict__
