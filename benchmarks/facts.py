@@ -1,11 +1,12 @@
 """How `greedy(facts)` scales: `python benchmarks/facts.py [OPS ...]`."""
 
 import sys
-import time
 
 from stratagem.dialects.facts import facts
 from stratagem.drivers import greedy
 from stratagem.ir import parse
+
+from timing import timed
 
 
 def function(lines):
@@ -54,10 +55,9 @@ def main(sizes):
     for shape in SHAPES:
         costs = []
         for size in sizes:
-            module = parse(shape(size))
-            start = time.process_time()
-            greedy(facts)(module).unwrap()
-            costs.append((time.process_time() - start) / size * 1e6)
+            result, seconds = timed(greedy(facts), parse(shape(size)))
+            result.unwrap()
+            costs.append(seconds / size * 1e6)
         each = ", ".join(f"{cost:.0f} µs an op at {size:,}" for cost, size in zip(costs, sizes))
         print(f"{shape.__name__}: {each}; ratio {costs[-1] / costs[0]:.2f}", flush=True)
 

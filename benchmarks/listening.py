@@ -4,14 +4,14 @@ The runs take turns, and each figure is the least CPU time.
 """
 
 import argparse
-import gc
-import time
+from functools import partial
 
 from stratagem.drivers import greedy
 from stratagem.ir import parse
 from stratagem.listeners import Event, Listener, Trace
 
 import workloads
+from timing import least
 from with_stratagem import RULES
 
 
@@ -38,15 +38,12 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     module, driver = parse(workloads.arith(options.size, options.seed)), greedy(RULES)
-    best = dict.fromkeys(SETTINGS, float("inf"))
-    for _ in range(options.runs):
-        for name, make in SETTINGS.items():
-            kept = make()  # which frees the last run's, off the clock
-            gc.collect()
-            start = time.process_time()
-            kept.append(driver(module, listeners=kept))
-            [[] for _ in range(2 * gc.get_threshold()[0])]  # starts any collection that is owed
-            best[name] = min(best[name], time.process_time() - start)
+
+    def run(make):
+        listeners = make()
+        return listeners, driver(module, listeners=listeners)  # to be freed off the clock
+
+    best = least({name: partial(run, make) for name, make in SETTINGS.items()}, options.runs)
     print("| listener | seconds | ratio |\n|---|--:|--:|")
     for name, seconds in best.items():
         print(f"| {name} | {seconds:.2f} | {seconds / best['none']:.2f} |")

@@ -1,13 +1,15 @@
-"""The benchmark's three rules, as a user of Stratagem would write them."""
+"""The three rules for MLIR, as a user of Stratagem would write them, and the work to time."""
 
 import operator
+import tracemalloc
 
 from stratagem.dialects import arith
-from stratagem.drivers import greedy
-from stratagem.ir import Op, parse, to_text
-from stratagem.strategies import rule
+from stratagem.drivers import canonicalize, cse, greedy
+from stratagem.ir import Op, parse, to_text, verify
+from stratagem.strategies import choice, normalize, rule
 
-__all__ = ["RULES", "parse", "simplify", "to_text"]
+from engines import Engine, Measured
+from timing import timed
 
 OPERATIONS = {
     "arith.addi": operator.add,
@@ -39,8 +41,56 @@ def fold(op: Op) -> Op | None:
     return op.replace(arith.constant(OPERATIONS[op.name](a, b), x.type))
 
 
+@rule("arith.constant", *OPERATIONS)
+def erase_unused(op: Op) -> Op | None:
+    """What `greedy` does unasked."""
+    return None if op.result.is_used else op.erase()
+
+
 RULES = [add_zero, mul_one, fold]
+IDLE = [rule(f"other.op{i}", name=f"idle{i}")(lambda op: op.erase()) for i in range(497)]
+"""Rules for ops that the workloads lack."""
 
 
-def simplify(module: Op) -> Op:
-    return greedy(RULES)(module).unwrap()
+def matches(module: Op, count: int = 100) -> list[Op]:
+    """Ops that `add_zero` rewrites, from all over the module."""
+    found = [op for op in module.walk() if op.name == "arith.addi" and add_zero(op)]
+    return [found[i * len(found) // count] for i in range(count)]
+
+
+def try_and_drop(module: Op) -> Measured:
+    def try_each() -> None:
+        for op in places:
+            add_zero(op)
+
+    places = matches(module) * 20
+    return Measured(module, timed(try_each)[1] / len(places))
+
+
+def keep_versions(module: Op) -> Measured:
+    """The bytes that a version holds on to, one rewrite away from the module."""
+    places = matches(module)
+    tracemalloc.start()
+    versions = [add_zero(op) for op in places]
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return Measured(module, bytes=held / len(versions))
+
+
+def verified(module: Op) -> Op:
+    verify(module)
+    return module
+
+
+WORKS = {
+    "verify": verified,
+    "print": to_text,
+    "greedy": lambda module: greedy(RULES)(module).unwrap(),
+    "greedy, 500 rules": lambda module: greedy(IDLE + RULES)(module).unwrap(),
+    "normalize": lambda module: normalize(choice(*RULES, erase_unused))(module).unwrap(),
+    "canonicalize": lambda module: canonicalize(module).unwrap(),
+    "cse": lambda module: cse(module).unwrap(),
+    "try": try_and_drop,
+    "keep": keep_versions,
+}
+ENGINE = Engine(parse, to_text, WORKS)

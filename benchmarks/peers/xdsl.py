@@ -1,4 +1,4 @@
-"""The benchmark's three rules, as a user of xDSL would write them."""
+"""xDSL, with the three rules for MLIR as patterns."""
 
 import io
 
@@ -14,6 +14,10 @@ from xdsl.pattern_rewriter import (
     op_type_rewrite_pattern,
 )
 from xdsl.printer import Printer
+from xdsl.transforms.canonicalize import CanonicalizePass
+from xdsl.transforms.common_subexpression_elimination import cse
+
+from engines import Engine
 
 CONTEXT = Context()
 for dialect in (builtin.Builtin, arith.Arith, func.Func, scf.Scf):
@@ -60,7 +64,25 @@ def to_text(module: builtin.ModuleOp) -> str:
     return stream.getvalue()
 
 
-def simplify(module: builtin.ModuleOp) -> builtin.ModuleOp:
+def greedy(module: builtin.ModuleOp) -> None:
+    """The applier also erases dead ops."""
     applier = GreedyRewritePatternApplier([AddZero(), MulOne(), Fold()])
     PatternRewriteWalker(applier).rewrite_module(module)
-    return module
+
+
+def in_place(change):
+    def work(module: builtin.ModuleOp) -> builtin.ModuleOp:
+        change(module)
+        return module
+
+    return work
+
+
+WORKS = {
+    "print": to_text,
+    "try": builtin.ModuleOp.clone,  # what it takes to be able to go back
+    "greedy": in_place(greedy),
+    "canonicalize": in_place(lambda module: CanonicalizePass().apply(CONTEXT, module)),
+    "cse": in_place(cse),
+}
+ENGINE = Engine(parse, to_text, WORKS)

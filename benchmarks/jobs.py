@@ -1,0 +1,75 @@
+"""Running the engines in turns, and keeping the best of each."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from engines import is_peer, version
+from worker import Outcome
+from workloads import Input
+
+HERE = Path(__file__).parent
+MISSING = Outcome(error="not installed")
+
+# Every engine has its bytecode cached after its first use, even if it is installed read-only.
+CACHING = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(HERE / "__pycache__" / "all")}
+
+
+class Job(NamedTuple):
+    engine: str
+    work: str
+    input: Input
+
+    def __str__(self) -> str:
+        return f"{self.engine}: {self.work} on {self.input}"
+
+
+class Settings(NamedTuple):
+    size: int = 100_000
+    """Larger inputs, which are there to show growth, get one run."""
+    seed: int = 0
+    runs: int = 3
+    patience: float = 15
+    """The CPU seconds that a peer gets for `peano`."""
+
+
+def measure(jobs: Iterable[Job], settings: Settings) -> dict[Job, Outcome]:
+    """The least time and memory of each job, and its result."""
+    sessions = defaultdict(list)
+    for job in dict.fromkeys(jobs):
+        sessions[job.input, job.engine].append(job)
+    best = {job: MISSING for batch in sessions.values() for job in batch if not version(job.engine)}
+    for run in range(settings.runs):
+        for (input, _), batch in sorted(sessions.items()):
+            if run and input.size > settings.size and input.kind != "peano":
+                continue
+            if batch := [job for job in batch if not (job in best and best[job].error)]:
+                for job, new in zip(batch, _run(batch, settings, show=run == 0)):
+                    best[job] = _least(best.get(job, new), new)
+                    figures = new.error or f"{new.seconds:.4g} s, {new.bytes / 1024:,.0f} KiB"
+                    print(f"run {run + 1}, {job}: {figures}", file=sys.stderr)
+    return best
+
+
+def _least(old: Outcome, new: Outcome) -> Outcome:
+    return Outcome(min(old.seconds, new.seconds), min(old.bytes, new.bytes), old.text, new.error)
+
+
+def _run(batch: list[Job], settings: Settings, show: bool) -> list[Outcome]:
+    engine, _, input = batch[0]
+    limit = settings.patience if input.kind == "peano" and is_peer(engine) else 0
+    show &= input.is_tree or input.size <= settings.size
+    with tempfile.NamedTemporaryFile("w") as file:
+        print(input.text(settings.seed), file=file, flush=True)
+        arguments = [engine, file.name, input.kind, str(limit), "show" * show]
+        command = [sys.executable, HERE / "worker.py", *arguments, *(job.work for job in batch)]
+        done = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | CACHING)
+    if done.returncode:
+        return [Outcome(error=f"exit status {done.returncode}")] * len(batch)
+    return [Outcome(*fields) for fields in json.loads(done.stdout)]

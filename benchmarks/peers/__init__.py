@@ -1,0 +1,1 @@
+"""The workloads' rules for each other engine, as its users would write them."""

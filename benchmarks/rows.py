@@ -1,0 +1,113 @@
+"""The rows of the table: what is set beside what, and the target."""
+
+from typing import NamedTuple
+
+from jobs import Job
+from workloads import Input
+
+PER_OP, PER_NODE, MEMORY_PER_OP = "µs per op", "µs per node", "bytes per op"
+NO_MORE = 1.1  # "no more than at a tenth of the size", with room for noise
+
+
+class Figure(NamedTuple):
+    job: Job
+    unit: str
+    label: str = ""
+
+
+class Row(NamedTuple):
+    """Of rows with one title, the table shows the worst."""
+
+    title: str
+    ours: Figure
+    other: Figure
+    faster: float | None = None
+    """The target, as a least ratio of the other figure to ours."""
+    within: float | None = None
+    """The target, as a greatest ratio of our figure to the other."""
+
+
+def job(work: str, input: Input) -> Job:
+    """Stratagem's."""
+    engine = "Stratagem on trees" if input.is_tree else "Stratagem"
+    return Job("stratagem opt" if work == "command" else engine, work, input)
+
+
+def beside(peer: str, title: str, work: str, input: Input, unit: str, **target: float) -> Row:
+    theirs = Figure(Job(peer, work, input), unit, peer)
+    return Row(title, Figure(job(work, input), unit), theirs, **target)
+
+
+def against(base: str, title: str, work: str, input: Input, within: float) -> Row:
+    """Beside another work of our own."""
+    unit = PER_NODE if input.is_tree else PER_OP
+    other = Figure(job(base, input), unit, base)
+    return Row(title, Figure(job(work, input), unit), other, within=within)
+
+
+def scaled(title: str, work: str, small: Input, unit: str, within: float, name: str = "") -> Row:
+    """Beside the same work on a tenth of the input."""
+    ours = Figure(job(work, small._replace(size=10 * small.size)), unit, name)
+    other = Figure(job(work, small), unit, f"at {small.size:,}")
+    return Row(title, ours, other, within=within)
+
+
+def growth(input: Input, *works: str) -> list[Row]:
+    return [
+        scaled(f"{what} for `{input._replace(size=10 * input.size)}`", work, input, unit, 15, work)
+        for what, unit in (("time", "s"), ("peak memory", "MiB"))
+        for work in works
+    ]
+
+
+def rows(size: int) -> dict[str, list[Row]]:
+    """By the names that `--only` takes."""
+    arith, single, chain, expr = (
+        Input(kind, size) for kind in ("arith", "single", "chain", "expr")
+    )
+    tenth, peano, small = Input("arith", size // 10), Input("peano", 20), Input("arith", 20)
+    stages = "parse", "verify", "print", "greedy", "canonicalize", "cse"
+    trying, simplifying = "try a rewrite and drop it", "`innermost` on `expr`"
+    return {
+        "parse": [beside("xDSL", "parse", "parse", arith, PER_OP, faster=8)],
+        "print": [beside("xDSL", "print", "print", arith, PER_OP, faster=3)],
+        "greedy": [beside("xDSL", "`greedy`", "greedy", arith, PER_OP, faster=2)],
+        "canonicalize": [beside("xDSL", "`canonicalize`", "canonicalize", arith, PER_OP, faster=5)],
+        "cse": [beside("xDSL", "`cse`", "cse", arith, PER_OP, faster=2)],
+        "command": [beside("mlir-opt", "the whole command", "command", arith, PER_OP, within=12)],
+        "try": [
+            beside("xDSL", trying, "try", arith, "µs", faster=10_000),
+            scaled(trying, "try", tenth, "µs", NO_MORE),
+        ],
+        "innermost": [
+            beside("tinygrad", simplifying, "innermost", expr, PER_NODE, faster=1.5),
+            beside("hand-written", simplifying, "innermost", expr, PER_NODE, within=3),
+        ],
+        "innermost-others": [
+            beside(peer, simplifying, "innermost", expr, PER_NODE)
+            for peer in ("SymPy", "MatchPy", "Maude")
+        ],
+        "normalize": [
+            against("innermost", "`normalize` on `expr`", "normalize", expr, 4),
+            against("greedy", "`normalize` on `arith --single`", "normalize", single, 4),
+        ],
+        "peano": [
+            beside(peer, "`peano 20`", "peano", peano, "ms")
+            for peer in ("Maude", "tinygrad", "hand-written", "SymPy", "MatchPy")
+        ],
+        "rules": [
+            against("greedy", "500 rules, `greedy`", "greedy, 500 rules", arith, 1.2),
+            against(
+                "innermost, 3 rules", "500 rules, `innermost`", "innermost, 500 rules", expr, 1.2
+            ),
+        ],
+        "memory": [
+            beside("xDSL", "memory", "parse", arith, MEMORY_PER_OP, within=0.5),
+            scaled("a kept version", "keep", tenth, "bytes", NO_MORE),
+        ],
+        "start-up": [beside("xdsl-opt", "start-up", "command", small, "ms", within=0.5)],
+        "growth-arith": growth(arith, *stages),
+        "growth-single": growth(single, *stages, "normalize"),
+        "growth-chain": growth(chain, "parse", "verify", "print", "greedy", "cse"),
+        "growth-expr": growth(expr, "innermost", "normalize"),
+    }
