@@ -1,7 +1,5 @@
 """What `to_cf` keeps, what it refuses, and what it costs."""
 
-import sys
-
 import pytest
 from stratagem.dialects.scf import lowering, to_cf
 from stratagem.ir import parse, to_text, verify
@@ -9,6 +7,7 @@ from stratagem.ir.ssa.editor import Editor
 from stratagem.listeners import Trace
 
 import oracle
+from work import calls_made
 
 ALL = """
 func.func @f(%n: index, %c: i1, %x: i32, %buffer: memref<4xi32>) -> i32 {
@@ -137,19 +136,7 @@ def shaped(shape, size):
 
 
 def work(module):
-    """How many Python functions are called to lower it."""
-    calls = 0
-
-    def count(frame, event, argument):
-        nonlocal calls
-        calls += event == "call"
-
-    sys.setprofile(count)
-    try:
-        to_cf(module).unwrap()
-    finally:
-        sys.setprofile(None)
-    return calls
+    return calls_made(lambda: to_cf(module).unwrap())
 
 
 @pytest.mark.parametrize("shape", SHAPES)
