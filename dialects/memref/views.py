@@ -9,16 +9,15 @@ from ...ir.attributes import MemRefType, StridedLayoutAttr, Type, i8
 from ...ir.errors import IRError
 from ...ir.kit import INDEX, PURE, Folded, memref_of, operand, operands, result
 from ...ir.kit.constraints import exactly
-from ...ir.ssa.drafts import Draft, Operand
+from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
 from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, demand, type_of
-from ..shaping.inferring import SizedByOperands, remade
+from ..shaping.inferring import SizedByOperands
 from ..shaping.mixed import (
     Index,
     Sizes,
     as_value,
     demand_sizes,
-    merge,
     product,
     shape_from,
     sized,
@@ -27,7 +26,7 @@ from ..shaping.mixed import (
     total,
 )
 from ..shaping.slices import (
-    BOX,
+    Boxed,
     Slice,
     box,
     box_of,
@@ -51,31 +50,15 @@ def _same_space(source: MemRefType, view: MemRefType, first: str, second: str) -
     )
 
 
-class subview(
-    Slice,
-    name="memref.subview",
-    syntax=f"$source {BOX} attr-dict `:` type($source) `to` type($result)",
-):
+class subview(Slice, name="memref.subview"):
     """A box of a memref: `memref.subview(m, [i, 0], [1, n], drop=[0])`. Strides default to 1."""
 
     source = operand(MEMREF)
     result = result(MEMREF)
 
-    def __init__(
-        self,
-        source: Operand,
-        offsets: Sequence[Index],
-        sizes: Sequence[Index],
-        strides: Sequence[Index] | None = None,
-        *,
-        drop: Sequence[int] = (),
-        type: Type | str | None = None,
-    ) -> None:
-        type = type or self.infer_type(type_of(source), offsets, sizes, strides, drop=drop)
-        self._build(source=source, result=type, **box(offsets, sizes, strides))
-
-    @staticmethod
+    @classmethod
     def infer_type(
+        cls,
         source: MemRefType,
         offsets: Sequence[Index],
         sizes: Sequence[Index],
@@ -83,7 +66,6 @@ class subview(
         *,
         drop: Sequence[int] = (),
     ) -> MemRefType:
-        """The result's type, without the dimensions of size 1 that `drop` lists."""
         base = strides_of(source)
         steps = statics([1] * len(sizes) if strides is None else strides)
         if {len(offsets), len(sizes), len(steps)} != {base.rank}:
@@ -130,22 +112,8 @@ class subview(
 
     @classmethod
     def infer_types(cls, op: Any) -> Sequence[Type] | None:
-        return [_viewed(op, op.source)]
-
-    @classmethod
-    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
-        lists = fitted_box(op, operands[0], op.sizes)
-        return remade(op, types, source=operands[0], **lists)
-
-
-def _viewed(op: Any, source: Any) -> MemRefType:
-    """The type of a `subview` of `source`, with numbers for constants."""
-    lists = fitted_box(op, source, op.sizes)
-    offsets, sizes, strides = (
-        merge(lists[f"static_{name}"], lists[f"dynamic_{name}"])
-        for name in ("offsets", "sizes", "strides")
-    )
-    return subview.infer_type(source.type, offsets, sizes, strides, drop=dropped(op, op))
+        lists = fitted_box(op, op.source, op.sizes)
+        return [cls.infer_type(op.source.type, *lists, drop=dropped(op, op))]
 
 
 def _thinned(op: Any, full: StridedLayoutAttr, found: StridedLayoutAttr) -> bool:
@@ -165,7 +133,7 @@ def _thinned(op: Any, full: StridedLayoutAttr, found: StridedLayoutAttr) -> bool
 
 
 class reinterpret_cast(
-    Slice,
+    Boxed,
     name="memref.reinterpret_cast",
     traits=PURE,
     syntax=f"$source `to` `offset` `` `:` {spelt('offsets')} `` `,` `sizes` `` `:` "
@@ -173,6 +141,8 @@ class reinterpret_cast(
     "attr-dict `:` type($source) `to` type($result)",
 ):
     """The buffer under `source`, with a new offset, sizes and strides. `offsets` has one item."""
+
+    __match_args__ = ("source", "offsets", "sizes", "strides")
 
     source = operand(ANY_MEMREF)
     result = result(MEMREF)

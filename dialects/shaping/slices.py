@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
+from ...ir.attributes import Type
 from ...ir.errors import IRError
-from ...ir.kit import INDEX, operand, operands, prop
+from ...ir.kit import INDEX, operands, prop
+from ...ir.ssa.drafts import Draft, Operand
 from ...ir.ssa.op import Op
-from .checks import demand, shape_of
-from .inferring import extents
+from .checks import demand, shape_of, type_of
+from .inferring import extents, remade
 from .mixed import (
     STATICS,
     Index,
@@ -26,17 +28,16 @@ from .mixed import (
 from .queries import is_size
 
 T = TypeVar("T")
+Lists: TypeAlias = tuple[Sequence[Index], Sequence[Index], Sequence[Index]]
+"""Offsets, sizes and strides."""
 
 BOX = f"`` {spelt('offsets')} {spelt('sizes')} {spelt('strides')}"
 """The format of the three lists."""
 
 
-class Slice(Listed):
-    """An op that gives a box of its source."""
+class Boxed(Listed):
+    """An op with a box, whose operands follow the op's own."""
 
-    __match_args__ = ("source", "offsets", "sizes", "strides")
-
-    source = operand()
     dynamic_offsets = operands(INDEX)
     dynamic_sizes = operands(INDEX)
     dynamic_strides = operands(INDEX)
@@ -46,6 +47,47 @@ class Slice(Listed):
     offsets = Mixed()
     sizes = Mixed()
     strides = Mixed()
+
+    @classmethod
+    def _collect_fields(cls) -> None:
+        super()._collect_fields()
+        cls.fields = {n: cls.fields[n] for n in ("source", "dest", *cls.fields) if n in cls.fields}
+
+
+class Slice(Boxed, syntax=f"$source {BOX} attr-dict `:` type($source) `to` type($result)"):
+    """An op that gives a box of its source, without the dimensions of size 1 that `drop` lists."""
+
+    __match_args__ = ("source", "offsets", "sizes", "strides")
+
+    def __init__(
+        self,
+        source: Operand,
+        offsets: Sequence[Index],
+        sizes: Sequence[Index],
+        strides: Sequence[Index] | None = None,
+        *,
+        drop: Sequence[int] = (),
+        type: Type | str | None = None,
+    ) -> None:
+        type = type or self.infer_type(type_of(source), offsets, sizes, strides, drop=drop)
+        self._build(source=source, result=type, **box(offsets, sizes, strides))
+
+    @classmethod
+    def infer_type(
+        cls,
+        source: Any,
+        offsets: Sequence[Index],
+        sizes: Sequence[Index],
+        strides: Sequence[Index] | None = None,
+        *,
+        drop: Sequence[int] = (),
+    ) -> Type:
+        """The result's type."""
+        raise NotImplementedError
+
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        return remade(op, types, source=operands[0], **box(*fitted_box(op, operands[0], op.sizes)))
 
     @classmethod
     def _size(cls, op: Op, dimension: int) -> Any:
@@ -122,12 +164,12 @@ def check_bounds(op: Any, whole: Any) -> None:
             )
 
 
-def settled_box(op: Op) -> tuple[Sequence[Index], Sequence[Index], Sequence[Index]]:
+def settled_box(op: Op) -> Lists:
     """The three lists, with numbers for the constants that may be written as such."""
     return settled(op.offsets, 0), settled(op.sizes, 0), settled(op.strides)
 
 
-def box_of(op: Op) -> tuple[Sequence[Index], Sequence[Index], Sequence[Index]]:
+def box_of(op: Op) -> Lists:
     return op.offsets, op.sizes, op.strides
 
 
@@ -144,8 +186,8 @@ def covers(op: Op, whole: Any) -> bool:
     )
 
 
-def fitted_box(op: Any, whole: Any, sizes: Sequence[Index]) -> dict[str, Any]:
-    """`box`, with numbers for constants. It raises `Mismatch` if that cannot lie in `whole`."""
+def fitted_box(op: Any, whole: Any, sizes: Sequence[Index]) -> Lists:
+    """The box with numbers for constants. It raises `Mismatch` if that cannot lie in `whole`."""
     offsets, sizes, strides = extents(op.offsets, "offset"), extents(sizes), settled(op.strides)
     rows = zip(shape_of(whole), statics(offsets), statics(sizes), statics(strides))
     for at, (limit, offset, size, stride) in enumerate(rows):
@@ -158,4 +200,4 @@ def fitted_box(op: Any, whole: Any, sizes: Sequence[Index]) -> dict[str, Any]:
             continue
         last = (offset or 0) + (size - 1) * max(stride or 0, 0)
         demand(last < limit, f"slice along dimension {at} runs out-of-bounds: {last} >= {limit}")
-    return box(offsets, sizes, strides)
+    return offsets, sizes, strides

@@ -56,7 +56,7 @@ def refine_extract_slice(op: Op) -> Op | None:
     source, lists = uncast(op.source, cast), settled_box(op)
     if source == op.source and lists == box_of(op):
         return None
-    type_ = extract_slice.infer_type(type_of(op), lists[1], drop=dropped(op, op))
+    type_ = extract_slice.infer_type(type_of(op), *lists, drop=dropped(op, op))
     return rebuilt(op, cast, lambda: extract_slice(source, *lists, type=type_))
 
 

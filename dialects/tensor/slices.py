@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...ir.attributes import TensorType, Type
-from ...ir.kit import INDEX, Folded, operand, operands, prop, result, same_type
+from ...ir.kit import Folded, operand, result, same_type
 from ...ir.kit.refining import cast_to, shared_shape
 from ...ir.ssa.drafts import Draft, Operand
 from ...ir.ssa.op import Op
 from ...ir.ssa.registry import UNKNOWN, definition
-from ..shaping.checks import TENSOR, demand, shape_of, type_of
+from ..shaping.checks import TENSOR, demand, shape_of
 from ..shaping.inferring import extents, remade
-from ..shaping.mixed import STATICS, Index, Listed, Mixed, known, shape_from, statics
+from ..shaping.mixed import Index, known, shape_from, statics
 from ..shaping.slices import (
     BOX,
+    Boxed,
     Slice,
     box,
     check_bounds,
@@ -41,34 +42,22 @@ def _check_box(op: Any, part: Any, whole: Any) -> None:
     check_bounds(op, whole)
 
 
-class extract_slice(
-    Slice,
-    name="tensor.extract_slice",
-    syntax=f"$source {BOX} attr-dict `:` type($source) `to` type($result)",
-):
+class extract_slice(Slice, name="tensor.extract_slice"):
     """A box: `tensor.extract_slice(t, [i, 0], [1, n], drop=[0])`. Strides default to 1."""
 
     source = operand(TENSOR)
     result = result(TENSOR)
 
-    def __init__(
-        self,
-        source: Operand,
+    @classmethod
+    def infer_type(
+        cls,
+        source: TensorType,
         offsets: Sequence[Index],
         sizes: Sequence[Index],
         strides: Sequence[Index] | None = None,
         *,
         drop: Sequence[int] = (),
-        type: Type | str | None = None,
-    ) -> None:
-        type = type or self.infer_type(type_of(source), sizes, drop=drop)
-        self._build(source=source, result=type, **box(offsets, sizes, strides))
-
-    @staticmethod
-    def infer_type(
-        source: TensorType, sizes: Sequence[Index], *, drop: Sequence[int] = ()
     ) -> TensorType:
-        """The result's type, without the dimensions of size 1 that `drop` lists."""
         return resized(source, without(shape_from(sizes), drop, sizes))
 
     @classmethod
@@ -87,11 +76,7 @@ class extract_slice(
 
     @classmethod
     def infer_types(cls, op: Any) -> Sequence[Type] | None:
-        return [cls.infer_type(op.type, extents(op.sizes), drop=dropped(op, op))]
-
-    @classmethod
-    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
-        return remade(op, types, source=operands[0], **fitted_box(op, operands[0], op.sizes))
+        return [cls.infer_type(op.type, op.offsets, extents(op.sizes), drop=dropped(op, op))]
 
 
 def resized(type_: TensorType, shape: Sequence[int | None]) -> TensorType:
@@ -99,7 +84,7 @@ def resized(type_: TensorType, shape: Sequence[int | None]) -> TensorType:
 
 
 class SliceInsertion(
-    Listed, syntax=f"$source `into` $dest {BOX} attr-dict `:` type($source) `into` type($dest)"
+    Boxed, syntax=f"$source `into` $dest {BOX} attr-dict `:` type($source) `into` type($dest)"
 ):
     """Puts `source` in a box of `dest`. The source may lack dimensions of size 1."""
 
@@ -107,15 +92,6 @@ class SliceInsertion(
 
     source = operand(TENSOR)
     dest = operand(TENSOR)
-    dynamic_offsets = operands(INDEX)
-    dynamic_sizes = operands(INDEX)
-    dynamic_strides = operands(INDEX)
-    static_offsets = prop(STATICS)
-    static_sizes = prop(STATICS)
-    static_strides = prop(STATICS)
-    offsets = Mixed()
-    sizes = Mixed()
-    strides = Mixed()
 
     def __init__(
         self,
@@ -156,17 +132,13 @@ class insert_slice(
 
     @classmethod
     def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
-        source, dest, sizes, left = (
-            operands[0],
-            operands[1],
-            extents(op.sizes),
-            kept_in(op, op.source),
-        )
+        source, dest = operands[:2]
+        sizes, left = extents(op.sizes), kept_in(op, op.source)
         shape = shared_shape(source.type, resized(source.type, statics(sizes[at] for at in left)))
         for at, size in zip(left, shape):
             sizes[at] = sizes[at] if size is None else size
         source = cast_to(source, resized(source.type, shape))
-        return remade(op, types, source=source, dest=dest, **fitted_box(op, dest, sizes))
+        return remade(op, types, source=source, dest=dest, **box(*fitted_box(op, dest, sizes)))
 
 
 class parallel_insert_slice(SliceInsertion, name="tensor.parallel_insert_slice", traits=UNKNOWN):
