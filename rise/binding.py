@@ -6,14 +6,17 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 
 from ..ir import equivalent
+from .depth import recursive
 from .terms import App, Lambda, Term, Var
 
 
+@recursive
 def free_variables(term: Term) -> frozenset[str]:
     """The names that `term` uses and does not bind. Each node works them out once."""
     return frozenset(term.free)
 
 
+@recursive
 def fresh(hint: str, *avoid: Term | str | Iterable[str]) -> str:
     """`hint`, or else `hint` with a number: a name that is not among `avoid`, or free in them."""
     taken: set[str] = set()
@@ -28,6 +31,7 @@ def fresh(hint: str, *avoid: Term | str | Iterable[str]) -> str:
     return next(name for number in count(1) if (name := f"{stem}{number}") not in taken)
 
 
+@recursive
 def substitute(term: Term, name: str, value: Term) -> Term:
     """`term[name := value]`. Only a binder that would capture a name of `value` is renamed.
 

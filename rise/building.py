@@ -12,7 +12,7 @@ from types import FunctionType
 from typing import Any
 
 from .binding import fresh, substitute
-from .inference import infer
+from .inference import infer_closed
 from .terms import Lambda, Literal, Operand, Primitive, Term, Var
 from .types import RiseTypeError, Type
 
@@ -83,10 +83,7 @@ def program(function: Callable[..., Any], *types: Type) -> Term:
     for name, given in zip(names, types):
         if not isinstance(given, Type):
             raise RiseTypeError(f"`{name}` needs a type such as Array(8, f32), not {given!r}")
-    term = _abstract(function, names, types)
-    if term.free:
-        raise RiseTypeError(f"`{min(term.free)}` is not bound in `{term!r}`")
-    return infer(term)
+    return infer_closed(_abstract(function, names, types))
 
 
 def as_term(value: Operand) -> Term:

@@ -12,23 +12,20 @@ from functools import partial, reduce
 from numbers import Integral, Real
 from typing import Any
 
-from .inference import infer
-from .terms import App, Lambda, Literal, Primitive, Term, Var, type_of
+from .depth import recursive
+from .inference import infer_closed
+from .terms import App, Lambda, Literal, Primitive, Term, Var, parameters_and_result
 from .types import Array, Function, Index, Pair, RiseTypeError, Scalar, Type, Vector
 
 
+@recursive
 def evaluate(program: Term, *arguments: Any) -> Any:
     """Run a closed program on numbers, nested lists or NumPy arrays. Arrays come back as lists.
 
     Arithmetic is in double precision, so it is exact on small integers.
     """
-    program = infer(program)
-    if program.free:
-        raise RiseTypeError(f"`{min(program.free)}` is not bound in `{program!r}`")
-    parameters, result = [], type_of(program)
-    while isinstance(result, Function):
-        parameters.append(result.parameter)
-        result = result.result
+    program = infer_closed(program)
+    parameters, _ = parameters_and_result(program)
     if len(arguments) != len(parameters):
         raise RiseTypeError(
             f"a program of type {program.type} takes {len(parameters)} argument(s), "

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
+from .depth import recursive
 from .signatures import Length, signature
 from .terms import App, Lambda, Literal, Primitive, Term, Var, spine, type_of
-from .types import Function, Index, Pair, RiseTypeError, Scalar, Type, Vector, f32
+from .types import Function, Index, RiseTypeError, Type, f32
 from .unification import (
     LITERAL,
     SCALAR,
@@ -28,6 +29,7 @@ _Builder: TypeAlias = Callable[[], Term]
 _Scope: TypeAlias = Mapping[str, Open]
 
 
+@recursive
 def infer(term: Term, expected: Type | None = None) -> Term:
     """The term with a type at every node, and `expected` at its root. Raises `RiseTypeError`."""
     if not isinstance(term, Term):
@@ -40,6 +42,14 @@ def infer(term: Term, expected: Type | None = None) -> Term:
         if class_of(literal) is Hole:
             unify(literal, f32)
     return build()
+
+
+@recursive
+def infer_closed(term: Term) -> Term:
+    """`infer`, for a whole program."""
+    if isinstance(term, Term) and term.free:
+        raise RiseTypeError(f"`{min(term.free)}` is not bound in `{term!r}`")
+    return infer(term)
 
 
 class _Inference:
@@ -169,47 +179,3 @@ def _literal(value: float, type_: Type) -> Literal:
     if not 0 <= value < type_.size:
         raise RiseTypeError(f"the index {value} is outside an array of length {type_.size}")
     return Literal(value, type_)
-
-
-def vector_type(scalars: Type, lanes: int) -> Type:
-    """The type with a vector in place of each scalar. It may hold only pairs and functions."""
-    match scalars:
-        case Scalar():
-            return Vector(lanes, scalars)
-        case Pair(first, second):
-            return Pair(vector_type(first, lanes), vector_type(second, lanes))
-        case Function(parameter, result):
-            return Function(vector_type(parameter, lanes), vector_type(result, lanes))
-    raise RiseTypeError(f"{scalars} is not made of scalars, so it has no vector form")
-
-
-def at_vector_type(function: Term, lanes: int) -> Term:
-    """A typed function on scalars and pairs, as one that does the same in each lane of vectors.
-
-    What does not depend on its parameters is broadcast. Raises `RiseTypeError` for other code.
-    """
-
-    def widen(term: Term, varying: frozenset[str]) -> Term:
-        wide = vector_type(type_of(term), lanes)
-        if not isinstance(wide, Function) and varying.isdisjoint(term.free):
-            return infer(_broadcast(term, wide), wide)
-        match term:
-            case Var(name) if name in varying:
-                return Var(name, wide)
-            case Primitive(name, sizes):
-                return Primitive(name, sizes, wide)
-            case App(function, argument):
-                return App(widen(function, varying), widen(argument, varying), wide)
-            case Lambda(Var(name), body) if isinstance(wide, Function):
-                return Lambda(Var(name, wide.parameter), widen(body, varying | {name}), wide)
-        raise RiseTypeError(f"`{term!r}` is defined elsewhere, as {term.type}, so it stays scalar")
-
-    return widen(function, frozenset())
-
-
-def _broadcast(term: Term, wide: Type) -> Term:
-    if not isinstance(wide, Pair):
-        return App(Primitive("vectorFromScalar"), term)
-    first = _broadcast(App(Primitive("fst"), term), wide.first)
-    second = _broadcast(App(Primitive("snd"), term), wide.second)
-    return App(App(Primitive("makePair"), first), second)

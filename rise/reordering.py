@@ -66,12 +66,10 @@ def _depth(e: Term) -> int:
     depth = 0
     while isinstance(e, App):
         match call(e.argument), call(e):
-            case ("reduceSeq", Lambda(_, Lambda(_, inside)), _, _), _:
-                e = inside
-            case _, ("reduceSeq", Lambda(_, Lambda(_, inside)), _, _) | (
-                "map",
-                Lambda(_, inside),
-                _,
+            case (
+                (("reduceSeq", Lambda(_, Lambda(_, inside)), _, _), _)
+                | (_, ("reduceSeq", Lambda(_, Lambda(_, inside)), _, _))
+                | (_, ("map", Lambda(_, inside), _))
             ):
                 e = inside
             case (("reduceSeq", _, _, _), _) | (_, ("reduceSeq", _, _, _)):

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from attrs import Factory, field, frozen
 
 from ..ir import DATA
+from .depth import recursive
 from .types import Function, RiseTypeError, Type
 
 Operand: TypeAlias = "Term | float | Callable[..., Any]"
@@ -116,6 +117,7 @@ class Primitive(Term):
         return {}
 
 
+@recursive
 def _lambda_type(term: Lambda) -> Type | None:
     if not isinstance(term.parameter, Var) or not isinstance(term.body, Term):
         raise RiseTypeError(f"expected a Var and a term, not {term.parameter!r} and {term.body!r}")
@@ -179,3 +181,12 @@ def type_of(term: Term) -> Type:
     if term.type is None:
         raise RiseTypeError(f"`{term!r}` has no type yet: pass it through `program` or `infer`")
     return term.type
+
+
+def parameters_and_result(function: Term) -> tuple[list[Any], Any]:
+    """The types of a function's parameters, and that of its result."""
+    parameters, result = [], type_of(function)
+    while isinstance(result, Function):
+        parameters.append(result.parameter)
+        result = result.result
+    return parameters, result

@@ -6,13 +6,15 @@ import ctypes
 from typing import Any
 
 from ...ir import Cursor, Failure
+from ..binding import free_variables
+from ..depth import too_deep
 from ..inference import infer
-from ..terms import Term
+from ..terms import Term, parameters_and_result
 from .compiler import find_compiler
 from .errors import CompileError
 from .printing import FUNCTION, print_procedure
 from .statements import Buffer
-from .translation import signature, translate
+from .translation import translate
 from .views import buffers_for
 
 
@@ -27,7 +29,7 @@ def to_c(program: Term | Cursor | Failure, *, vector_width: int = 16) -> str:
     try:
         return print_procedure(translate(_checked(program)), vector_width)
     except RecursionError:
-        raise CompileError("the program is nested too deeply to translate to C") from None
+        raise CompileError(too_deep()) from None
 
 
 def compile_c(program: Term | Cursor | Failure) -> Kernel:
@@ -50,7 +52,7 @@ class Kernel:
         self._numpy = numpy
         compiler = find_compiler()
         self.source = to_c(program, vector_width=compiler.vector_width)
-        parameters, result = signature(program)
+        parameters, result = parameters_and_result(program)
         self._inputs = [buffers_for(type_, "in") for type_ in parameters]
         self._outputs = buffers_for(result, "out")
         self._function = compiler.load(self.source)[FUNCTION]
@@ -114,8 +116,8 @@ def _checked(program: object) -> Term:
         program = program.unwrap().root
     if not isinstance(program, Term):
         raise CompileError(f"expected a RISE program, not {type(program).__name__}")
-    if program.free:
-        raise CompileError(f"`{min(program.free)}` is not bound in `{program!r}`")
+    if free := free_variables(program):
+        raise CompileError(f"`{min(free)}` is not bound in `{program!r}`")
     return infer(program)
 
 

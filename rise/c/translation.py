@@ -11,7 +11,7 @@ from typing import Any
 from attrs import evolve
 
 from .. import types
-from ..terms import App, Lambda, Literal, Primitive, Term, Var, type_of
+from ..terms import App, Lambda, Literal, Primitive, Term, Var, parameters_and_result, type_of
 from . import views
 from .emitter import Emitter
 from .errors import CompileError
@@ -26,18 +26,9 @@ _MAPS: dict[str, Kind] = {"mapSeq": "sequential", "mapSeqUnroll": "unrolled", "m
 _FOLDS: dict[str, Kind] = {"reduceSeq": "sequential", "reduceSeqUnroll": "unrolled"}
 
 
-def signature(program: Term) -> tuple[list[Any], Any]:
-    """The types of a program's parameters, and that of its result."""
-    parameters, result = [], type_of(program)
-    while isinstance(result, types.Function):
-        parameters.append(result.parameter)
-        result = result.result
-    return parameters, result
-
-
 def translate(program: Term) -> Procedure:
     """The procedure that computes a closed, typed and lowered program."""
-    parameters, result = signature(program)
+    parameters, result = parameters_and_result(program)
     _check_lowered(program)
     inputs = [views.buffers_for(type_, "in") for type_ in parameters]
     outputs = views.buffers_for(result, "out")
@@ -121,7 +112,7 @@ def _constant(value: Any, type_: types.Type) -> Value:
 def _meaning(primitive: Primitive, emitter: Emitter) -> Callable[..., Any]:
     """What a primitive makes of all its arguments."""
     name, sizes, write = primitive.name, primitive.sizes, emitter.write
-    parameters, result = signature(primitive)
+    parameters, result = parameters_and_result(primitive)
 
     def writes(view: Any, source: Value, undo: Callable[[Any], Value]) -> Any:
         """`view`, written by writing its `source` to the opposite view of the destination."""

@@ -12,9 +12,10 @@ from ..building import (
     unzip,
     zip_,
 )
-from ..inference import at_vector_type, infer
+from ..inference import infer
 from ..terms import App, Primitive, Term
 from ..types import Array, Function, Pair, RiseTypeError, Scalar, Type
+from ..widening import at_vector_type
 from .matching import computes, indivisible, parameter_type
 
 _UNROLLED = {"reduceSeq": "reduceSeqUnroll", "mapSeq": "mapSeqUnroll"}

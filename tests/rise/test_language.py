@@ -8,7 +8,7 @@ import pytest
 from stratagem import rise as r
 from stratagem.ir import Cursor
 from stratagem.rise import Array, Function, Index, Pair, RiseTypeError, Var, Vector, f32
-from stratagem.rise.inference import at_vector_type
+from stratagem.rise.widening import at_vector_type
 from stratagem.strategies import rule
 
 ROW, GRID = Array(6, f32), Array(2, Array(3, f32))
@@ -201,3 +201,33 @@ def test_types_and_parameters_are_no_children():
 def test_a_program_can_be_sent_to_another_process():
     term = product(2, 3, 4)
     assert pickle.loads(pickle.dumps(term)) == term
+
+
+def chain(x, length):
+    return sum([x] * length, x)
+
+
+def typed_chain(length):
+    """A term that no recursive function has seen yet."""
+    plus = r.infer(r.add, Function(f32, Function(f32, f32)))
+    term = x = Var("x", f32)
+    for _ in range(length):
+        term = plus(term, x)
+    return term
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        lambda: r.program(lambda x: chain(x, 2000), f32),
+        lambda: r.infer(chain(r.Literal(1), 2000)),
+        lambda: r.evaluate(chain(r.Literal(1), 2000)),
+        lambda: r.compile_c(chain(r.Literal(1), 2000)),
+        lambda: r.substitute(typed_chain(2000), "x", Var("y", f32)),
+        lambda: r.free_variables(typed_chain(2000)),
+        lambda: r.Lambda(Var("x", f32), typed_chain(2000)),
+    ],
+)
+def test_a_term_that_is_too_deep_names_the_limit(action):
+    with pytest.raises(RecursionError, match=r"nested too deeply .* limit of \d+: write a long"):
+        action()
