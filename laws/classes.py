@@ -53,7 +53,7 @@ class _Reader:
 
     def __init__(self, roots: tuple[Any, ...], overrides: Mapping[Any, Any]) -> None:
         self.roots, self.overrides = roots, overrides
-        self.overridden: dict[Any, list[Form]] = {}
+        self.overridden: set[Any] = set()
         self.forms: dict[Sort, list[Form]] = {}
         self.known: dict[Any, list[Form]] = {}
         # Classes defined in a function can be found by name only here.
@@ -114,11 +114,9 @@ class _Reader:
             raise TypeError(f"{where}: {error}. Pass that class to trees() as well") from None
 
     def make(self, hint: Any, owner: type | None, where: str) -> list[Form]:
-        return (
-            self.override(hint, owner)
-            if hint in self.overrides
-            else self.derive(hint, owner, where)
-        )
+        if hint in self.overrides:
+            return self.override(hint, owner)
+        return self.derive(hint, owner, where)
 
     def derive(self, hint: Any, owner: type | None, where: str) -> list[Form]:
         origin, arguments = get_origin(hint) or hint, get_args(hint)
@@ -151,7 +149,7 @@ class _Reader:
             forms = [form for each in options for form in self.derive(each, owner, where)]
         else:
             forms = [Form(str(key), data=Data(examples(given)))]
-        self.overridden[key] = forms
+        self.overridden.add(key)
         return forms
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import hypothesis
 from hypothesis import strategies as st
 
+from ..ir import Cursor, Handle
 from .terms import Data, Dice, Form, Sort, Term, pick
 
 Inputs: TypeAlias = "st.SearchStrategy[Any] | Iterable[Any]"
@@ -98,6 +99,11 @@ class _Terms(st.SearchStrategy[Term]):
         form = self.generator.choose(self.sort, self.depth, dice)
         below = [_Terms(self.generator, sort, self.depth - form.depth) for sort in form.parts]
         return Term(form, tuple(map(data.draw, below)), form.data and form.data.draw(dice))
+
+
+def start_of(program: Any) -> Handle:
+    """The handle on an input, which may be a bare tree."""
+    return program if isinstance(program, Handle) else Cursor(program)
 
 
 def as_generator(inputs: Inputs, seed: int) -> Generator:

@@ -15,8 +15,8 @@ from .ssa import first_function
 
 Judge: TypeAlias = Callable[..., Any]
 
-
 _FUEL = 100_000
+"""How many turns and calls a run may take before it counts as undefined."""
 
 
 def default_evaluator(start: Handle) -> Judge:

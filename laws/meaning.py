@@ -20,6 +20,7 @@ from .ssa import parameters
 from .terms import Data
 
 _ROUNDS = 12
+"""On how many sets of arguments a rewrite is tried."""
 
 
 def check_meaning(

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import Any
 
-from ..ir import Cursor, Handle
+from ..ir import Handle
 from ..strategies import Diverged, Strategy
 from ..strategies.budget import Budget
 from ..strategies.core import Result, Steps
 from .clues import Clues
-from .generator import Generator, Inputs, as_generator
+from .generator import Generator, Inputs, as_generator, start_of
 from .reports import Counterexample, Report, Vacuous
 from .shrinking import shrink
 from .steering import Steering
@@ -33,7 +33,7 @@ class Trial:
 
     def __init__(self, program: Any, strategies: Sequence[Strategy], salt: int) -> None:
         self.program, self.strategies, self.salt = program, strategies, salt
-        self.start: Handle = program if isinstance(program, Handle) else Cursor(program)
+        self.start = start_of(program)
         self.tested: set[str] = set()
         """The rules that fired, with the claim put to the test."""
         self.aside: str | None = None

@@ -11,14 +11,21 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
-from ..ir import Cursor, Handle
+from ..ir import Handle
 from .clues import Clues, Way
-from .generator import Generator
+from .generator import Generator, start_of
 from .literals import neighbours
 from .terms import Form, Path, Sort, Term, pick
 
 _LARGEST = 40
+"""The most subterms that a varied input may have."""
 _KEPT = 6
+"""How many inputs are kept for each way."""
+_MOVES = (
+    *("value", "value", "value", "repeat", "repeat", "retype"),
+    *("reform", "wrap", "leaf", "regrow", "variant", "variant"),
+)
+"""The kinds of change that `vary` makes, each as often as it is listed."""
 
 
 class Steering:
@@ -90,20 +97,20 @@ class Steering:
                         if other > path and twin.same(old) and self.fits(new, wanted):
                             yield once.put(other, new)
 
+    def kin(self, form: Form, sort: Sort) -> list[Form]:
+        """The forms of this sort that have the same name."""
+        return [other for other in self.generator.forms[sort] if other.name == form.name]
+
     def alike(self, form: Form, sort: Sort) -> list[Form]:
-        return [
-            other
-            for other in self.generator.forms[sort]
-            if (other.name, other.parts) == (form.name, form.parts) and other is not form
-        ]
+        """The kin that take the same parts, and so differ only in a predicate or a flag."""
+        return [each for each in self.kin(form, sort) if each.parts == form.parts and each != form]
 
     def trim(self, term: Term, way: Way) -> Term:
         """`term` without the subterms that have no part in its going that way."""
         generator = self.generator
 
         def goes(smaller: Term) -> bool:
-            made = generator.build(smaller)
-            return way in self.clues.ways(made if isinstance(made, Handle) else Cursor(made))
+            return way in self.clues.ways(start_of(generator.build(smaller)))
 
         for _, _, inner in sorted(term.places(generator.root), key=lambda at: at[2].size())[:-1]:
             whole = generator.around(inner) if inner.parts else None
@@ -137,33 +144,33 @@ class Steering:
         literals = [place for place in places if place[2].form.data]
         nearby = [near for _, _, each in literals for near in neighbours(each.value)]
         self.hints = nearby if dice(2) else self.clues.constants
-        move = dice(12)
-        # A mere wrapper, such as the function around an expression, is changed only by move 5.
+        move = pick(dice, _MOVES)
+        # A mere wrapper, such as the function around an expression, is only ever retyped.
         open_ = [place for place in places if place[2].form.depth]
         ops = [place for place in open_ if place[2].form.variant is not None]
-        path, sort, old = pick(dice, (literals if move < 3 else ops if move > 9 else ()) or open_)
-        if move > 9 and ops:  # the same op, with another predicate or other operand types
-            kin = [form for form in generator.forms[sort] if form.name == old.form.name]
-            new = self.recast(old, pick(dice, self.alike(old.form, sort) or kin))
-        elif move < 3 and old.form.data:
-            new = old._replace(value=old.form.data.draw(dice, self.hints))
-        elif move < 5:  # a repeat of another subterm, as in x - x
-            new = pick(dice, [each for _, _, each in places if self.fits(each, sort)])
-        elif move == 8 and old.form.data:  # a variable for a constant, or the reverse
-            new = self.grow(sort, 0, liked=False)
-        elif move == 5:  # the same, in other types
-            path, old = (), term
-            kin = [form for form in generator.forms[generator.root] if form.name == old.form.name]
-            new = self.recast(old, pick(dice, kin))
-        elif move == 6:  # another form around the same parts
-            kin = [form for form in generator.forms[sort] if form.name == old.form.name]
-            other = generator.choose(sort, len(old.parts), dice, self.liked)
-            new = self.recast(old, pick(dice, kin) if len(kin) > 1 and dice(2) else other)
-        else:
-            new = self.grow(sort, pick(dice, (0, 1, 1, 2)), liked=dice(4) > 0)
-            inner = [at for at, wanted, _ in new.places(sort) if at and self.fits(old, wanted)]
-            if move == 7 and inner:  # a new context for it
-                new = new.put(pick(dice, inner), old)
+        path, sort, old = pick(dice, {"value": literals, "variant": ops}.get(move) or open_)
+        match move:
+            case "variant" if ops:  # the same op, with another predicate or other operand types
+                forms = self.alike(old.form, sort) or self.kin(old.form, sort)
+                new = self.recast(old, pick(dice, forms))
+            case "value" if old.form.data:
+                new = old._replace(value=old.form.data.draw(dice, self.hints))
+            case "value" | "repeat":  # a repeat of another subterm, as in x - x
+                new = pick(dice, [each for _, _, each in places if self.fits(each, sort)])
+            case "leaf" if old.form.data:  # a variable for a constant, or the reverse
+                new = self.grow(sort, 0, liked=False)
+            case "retype":  # the whole input, in other types
+                path, old = (), term
+                new = self.recast(old, pick(dice, self.kin(old.form, generator.root)))
+            case "reform":  # another form around the same parts
+                kin = self.kin(old.form, sort)
+                other = generator.choose(sort, len(old.parts), dice, self.liked)
+                new = self.recast(old, pick(dice, kin) if len(kin) > 1 and dice(2) else other)
+            case _:
+                new = self.grow(sort, pick(dice, (0, 1, 1, 2)), liked=dice(4) > 0)
+                inner = [at for at, wanted, _ in new.places(sort) if at and self.fits(old, wanted)]
+                if move == "wrap" and inner:  # a new context for it
+                    new = new.put(pick(dice, inner), old)
         return replace_all(generator, term, old, new) if dice(2) else term.put(path, new)
 
     def recast(self, term: Term, form: Form) -> Term:
@@ -173,11 +180,7 @@ class Steering:
             return Term(form, (), form.data.draw(self.dice, self.hints) if value is None else value)
         parts: list[Term] = []
         for old, sort in zip(term.parts, form.parts):
-            kin = [
-                other
-                for other in self.generator.forms[sort]
-                if other.name == old.form.name and other.variant == old.form.variant
-            ]
+            kin = [each for each in self.kin(old.form, sort) if each.variant == old.form.variant]
             twins = [new for was, new in zip(term.parts, parts) if was.same(old)]
             if twins and self.fits(twins[0], sort):
                 parts.append(twins[0])
