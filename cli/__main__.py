@@ -3,20 +3,23 @@
 import gc
 import sys
 
-_YOUNG = 200_000  # new objects to each young collection, where Python's default is 2,000 at most
+_YOUNG = 2_000_000  # new objects to each young collection, where Python's default is 2,000 at most
 
 
 def run() -> int:
-    """`main`, with the collector set for a process that ends with it.
+    """`main`, for a process that ends with it.
 
-    Neither imports nor programs leave cycles, so it runs seldom, for those of users' rules.
+    Programs have no cycles, so the collector runs only seldom, for those that rules leave behind.
     """
-    gc.set_threshold(_YOUNG, 100, 100)
-    from .command import main
+    if sys.argv[1:2] != ["run"]:  # there, a few objects may hold gigabytes
+        gc.set_threshold(_YOUNG, 100, 100)
+    from .command import execute, read_options
 
-    status = main()
-    # Spare the collections at exit, unless they may have a user's file to close.
+    options = read_options()
+    status = execute(options)
+    # A frozen cycle is never taken apart, but those of a user's module may have a file to flush.
     if not any(hasattr(module, "__stratagem_loaded__") for module in list(sys.modules.values())):
+        options.itself = options
         gc.freeze()
     return status
 

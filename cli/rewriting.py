@@ -29,6 +29,7 @@ def process(
             module = parse(source.text, source.name)
             verify(module)
         page.parsed(module)
+        options.programs = [module]  # whoever holds the options decides when they are freed
         with (
             blaming(options.make_check, module) as witnesses,
             meters.measuring("Steps"),
@@ -42,6 +43,7 @@ def process(
                 *meters.listeners,
             ]
             module = _rewrite(module, steps, listeners, options, page)
+        options.programs.append(module)
         with timing.measuring("Output"), meters.measuring("Output"):
             text = as_text(module, options)
     except (ParseError, VerifyError, StepFailed) as problem:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..attributes import Attribute, DictionaryAttr, Type, as_type
@@ -22,7 +23,7 @@ from .fields import (
     Span,
     SuccessorField,
 )
-from .relations import as_tuple
+from .relations import Inference, as_tuple
 from .schema import Known, Schema
 
 if TYPE_CHECKING:
@@ -32,18 +33,31 @@ _MAX_HEADS = 4096
 
 
 class Builder:
+    """A run builds few of a dialect's ops, so nothing is worked out until it is needed."""
+
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        given = [field.name for field in schema.operands]
-        for field in schema.results:
-            if all(step.target != field.name for step in schema.plan(given)):
+
+    @cached_property
+    def given(self) -> list[str]:
+        """The fields whose types a caller gives: the operands, and the results that must be."""
+        given = [field.name for field in self.schema.operands]
+        for field in self.schema.results:
+            if all(step.target != field.name for step in self.schema.plan(given)):
                 given.append(field.name)
-        self.plan = schema.plan(given)
-        self.parameters = [
+        return given
+
+    @cached_property
+    def plan(self) -> list[Inference]:
+        return self.schema.plan(self.given)
+
+    @cached_property
+    def parameters(self) -> list[Field[Any, Any]]:
+        return [
             field
-            for field in schema.fields.values()
+            for field in self.schema.fields.values()
             if isinstance(field, Span | Property)  # any other field is a view of these
-            and (not isinstance(field, ResultField) or field.name in given)
+            and (not isinstance(field, ResultField) or field.name in self.given)
         ]
 
     def build(self, draft: Draft, arguments: Mapping[str, Any]) -> None:

@@ -23,7 +23,7 @@ from ..attributes import (
 from ..attributes.declared import ShapedTypeDef
 
 
-@frozen
+@frozen(eq=False)
 class Constraint:
     """A set of types. The summary reads on from "must be ". Combine them with `|` and `&`."""
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..text import Parser, Printer
 
 
-@frozen
+@frozen(eq=False)
 class Directive:
     """The Python behind `custom<Name>(...)`.
 

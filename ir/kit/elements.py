@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from attrs import Factory, define
-
 from ..attributes import Attribute
 from ..trampoline import Task
 from .schema import Known, Schema
@@ -18,23 +16,31 @@ Pending: TypeAlias = Task[None] | None
 """What is left to run of a step: only a step that meets a region has anything."""
 
 
-@define
 class Parts:
     """An op taken apart by field, on its way from the text or to it."""
 
-    items: dict[str, Any] = Factory(dict)
-    """Operands, regions and successors."""
-    known: Known = Factory(dict)
-    attributes: dict[str, Attribute] = Factory(dict)
+    __slots__ = ("attributes", "items", "known")
+
+    def __init__(
+        self,
+        items: dict[str, Any] | None = None,
+        known: Known | None = None,
+        attributes: dict[str, Attribute] | None = None,
+    ) -> None:
+        self.items = items or {}
+        """Operands, regions and successors."""
+        self.known = known or {}
+        self.attributes = attributes or {}
 
 
-@define
 class Output:
     """A printer, with what it takes to space the elements as MLIR does."""
 
-    p: Printer
-    wants_space: bool = True
-    after_punctuation: bool = False
+    __slots__ = ("after_punctuation", "p", "wants_space")
+
+    def __init__(self, p: Printer) -> None:
+        self.p = p
+        self.wants_space, self.after_punctuation = True, False
 
     def word(self, text: str = "") -> None:
         self.p.write(" " + text if self.wants_space or not self.after_punctuation else text)

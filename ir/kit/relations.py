@@ -7,15 +7,14 @@ property. They are called only on values that meet their fields' own constraints
 
 from collections.abc import Callable, Sequence
 from itertools import permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import frozen
 
 from ..attributes import ShapedType, Type, VectorType
 
 
-@frozen
-class Inference:
+class Inference(NamedTuple):
     """A way to work out one field's types from other fields."""
 
     target: str
@@ -25,7 +24,7 @@ class Inference:
     """It takes single types, and gives the one type that all of the target's values have."""
 
 
-@frozen
+@frozen(eq=False)
 class Relation:
     """A condition on several fields. The summary reads on from "requires that "."""
 

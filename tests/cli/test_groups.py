@@ -66,3 +66,15 @@ def test_verify_each_catches_a_rule_that_produces_another_dialect(command):
     done = command("opt", "--apply-greedily=to_stray", "--verify-each")
     assert (done.returncode, done.stdout) == (1, "")
     assert "rule 'to_stray' says that it produces arith, but made %b = 'x.op'" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "--pass-pipeline=builtin.module(func.func(one-shot{groups=mine}))",
+        "--pass=apply-once{groups=mine}",
+        "--strategy=greedy('mine')",
+    ],
+)
+def test_a_rule_is_disabled_in_a_group_that_is_named_in_text(command, step):
+    assert "x.op" in command("opt", step, "--disable-patterns=to_sum").stdout

@@ -111,3 +111,20 @@ def test_expectations_that_are_not(opt, text, complaint):
     status, output, errors = opt(text, "--verify-diagnostics")
     assert (status, output) == (1, "")
     assert complaint in errors
+
+
+@pytest.mark.parametrize(
+    "flags, times",
+    [
+        ([], 1),
+        (["--canonicalize", "--cse"], 1),
+        (["--one-shot=spoil", "--one-shot=mend"], 2),
+        (["--cse", "--verify-each"], 2),
+    ],
+)
+def test_no_version_is_verified_twice_between_steps(opt, monkeypatch, flags, times):
+    calls = []
+    for user in "rewriting", "instruments":
+        monkeypatch.setattr(f"stratagem.cli.{user}.verify", calls.append)
+    assert opt(GOOD, *flags)[0] == 0
+    assert len(calls) == times

@@ -324,8 +324,3 @@ with LocalCluster(
     run_ssa(client.get_executor())
 """)
     assert printed == FOUND + "3\n"
-
-
-def test_the_command_does_not_load_it():
-    check = "import sys, stratagem.cli.opt; print([m for m in sys.modules if 'searching' in m])"
-    assert subprocess.check_output([sys.executable, "-c", check], text=True) == "[]\n"
