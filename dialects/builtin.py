@@ -6,7 +6,6 @@ from ..ir.kit import (
     PURE,
     STRING,
     SYMBOL_NAME,
-    Folded,
     Many,
     Mismatch,
     OpDef,
@@ -17,6 +16,7 @@ from ..ir.kit import (
     region,
     results,
 )
+from ..ir.kit.opdef import Folded
 from ..ir.ssa.drafts import BlockDraft, Draft
 from ..ir.ssa.op import Op
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from stratagem.dialects import arith, cf, memref, scf
 from stratagem.drivers import TypeConverter, convert
-from stratagem.ir import Draft, Op, Value, kit, parse_file, to_text
-from stratagem.ir.attributes import MemRefType, ShapedType, StridedLayoutAttr, Type
+from stratagem.ir import Draft, Op, Type, Value, kit, parse_file, to_text
+from stratagem.ir.attributes import MemRefType, ShapedType, StridedLayoutAttr
 from stratagem.strategies import rule
 
 

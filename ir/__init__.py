@@ -22,7 +22,15 @@ from .ssa.value import Value
 if not deferred(__name__):
     from .compare import equivalent
     from .graphs import to_dot
-    from .text import ParseError, parse, parse_file, to_text
+    from .text import (
+        ParseError,
+        parse,
+        parse_attribute,
+        parse_file,
+        parse_location,
+        parse_type,
+        to_text,
+    )
     from .tree.cursor import Cursor
     from .tree.shapes import DATA, register_data, register_tree
     from .verification import VerifyError, verify
@@ -51,7 +59,10 @@ __all__ = [
     "build",
     "equivalent",
     "parse",
+    "parse_attribute",
     "parse_file",
+    "parse_location",
+    "parse_type",
     "register_data",
     "register_tree",
     "to_dot",

@@ -12,7 +12,7 @@ from .memrefs import define_global
 from .plan import Plan, symbol_name
 from .writer import Line, Writer
 
-_RUNTIME_CALL = re.compile(rf"(?<![\w.])({'|'.join(runtime.__all__)})\(")
+_RUNTIME_CALL = re.compile(rf"(?<![\w.])({'|'.join(runtime.NAMES)})\(")
 
 
 def write(plan: Plan) -> list[Line]:

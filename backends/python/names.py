@@ -8,7 +8,7 @@ import re
 
 from .. import runtime
 
-_RESERVED = frozenset([*keyword.kwlist, *dir(builtins), *runtime.__all__, "fuel", "index"])
+_RESERVED = frozenset([*keyword.kwlist, *dir(builtins), *runtime.NAMES, "fuel", "index"])
 _TYPE_NAME = re.compile(r"(i|f|bf|tf)\d+(E\w+)?")
 
 

@@ -1,26 +1,17 @@
 """What generated code calls. These names are for that code, and may change with it."""
 
-from .buffers import Lifetime
-from .control import Fuel, bodiless, check, grid, steps, unsigned_steps
-from .floats import Float, ninf, nnan
-from .integers import Int
-from .memory import allocate, global_
-from .poison import observed, select
+from .buffers import Lifetime as Lifetime
+from .control import (
+    Fuel as Fuel,
+    bodiless as bodiless,
+    check as check,
+    grid as grid,
+    steps as steps,
+    unsigned_steps as unsigned_steps,
+)
+from .floats import Float as Float, ninf as ninf, nnan as nnan
+from .integers import Int as Int
+from .memory import allocate as allocate, global_ as global_
+from .poison import observed as observed, select as select
 
-__all__ = [
-    "Float",
-    "Fuel",
-    "Int",
-    "Lifetime",
-    "allocate",
-    "bodiless",
-    "check",
-    "global_",
-    "grid",
-    "ninf",
-    "nnan",
-    "observed",
-    "select",
-    "steps",
-    "unsigned_steps",
-]
+NAMES = sorted(name for name, value in list(globals().items()) if callable(value))

@@ -5,13 +5,11 @@ from ...ir.attributes import TensorType, index
 from ...ir.kit import (
     FLOAT,
     INTEGER,
-    INTEGER_OR_INDEX,
     PURE,
     Mismatch,
     Property,
     Result,
     Single,
-    element_of,
     elementwise,
     memref_of,
     operand,
@@ -20,6 +18,7 @@ from ...ir.kit import (
     result,
     shapes_agree,
 )
+from ...ir.kit.constraints import INTEGER_OR_INDEX, element_of
 from .elements import width_of
 from .evaluation import Elementwise
 from .floats import FLOATS

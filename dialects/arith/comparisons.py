@@ -18,8 +18,8 @@ from ...ir.kit import (
     require,
     result,
     same_type,
-    with_element,
 )
+from ...ir.kit.constraints import with_element
 from ...ir.kit.opdef import Folded
 from ...ir.kit.refining import cast_to, common_type
 from ...ir.ssa.drafts import Draft

@@ -23,16 +23,8 @@ from ...ir.attributes import (
     as_type,
 )
 from ...ir.errors import IRError
-from ...ir.kit import (
-    CONSTANT,
-    TYPED_ATTRIBUTE,
-    Constraint,
-    Mismatch,
-    OpDef,
-    derived,
-    prop,
-    result,
-)
+from ...ir.kit import CONSTANT, Constraint, Mismatch, OpDef, derived, prop, result
+from ...ir.kit.kinds import TYPED_ATTRIBUTE
 from ...ir.ssa.drafts import Draft, Operand
 from ...ir.ssa.nodes import Head, OpNode
 from ...ir.ssa.op import Op

@@ -18,7 +18,7 @@ from ...ir.attributes import (
     ShapedType,
     Type,
 )
-from ...ir.kit import element_of
+from ...ir.kit.constraints import element_of
 from ...ir.ssa.nodes import OpNode
 from ...ir.ssa.value import Value
 from .constants import constant

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from ...ir.attributes import ShapedType, TensorType, Type
-from ...ir.kit import OpDef, element_of
+from ...ir.kit import OpDef
+from ...ir.kit.constraints import element_of
 from ...ir.kit.opdef import Folded
 from ...ir.kit.refining import cast_to, shared_shape
 from ...ir.ssa.drafts import Draft

@@ -5,7 +5,6 @@ from ...ir.attributes import i1
 from ...ir.kit import (
     BOOL,
     COMMUTATIVE,
-    INTEGER_OR_INDEX,
     PARTIAL,
     PURE,
     UNIT,
@@ -17,8 +16,8 @@ from ...ir.kit import (
     prop,
     result,
     same_type,
-    with_element,
 )
+from ...ir.kit.constraints import INTEGER_OR_INDEX, with_element
 from .elements import elements
 from .evaluation import Elementwise
 from .properties import OVERFLOW, OVERFLOW_SYNTAX

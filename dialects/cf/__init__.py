@@ -1,8 +1,7 @@
 """The cf dialect: branches between blocks."""
 
 from ...ir.exports import deferred
-from . import blocks as blocks
-from . import conditions as conditions
+from . import blocks as blocks, conditions as conditions
 from .assertions import assert_
 from .branches import Branch, br, cond_br
 from .switches import switch

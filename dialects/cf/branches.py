@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from ...ir.kit import (
     BOOL,
-    I32_ARRAY,
     TERMINATOR,
     Many,
     OpDef,
@@ -20,6 +19,7 @@ from ...ir.kit import (
     successor,
 )
 from ...ir.kit.errors import Mismatch
+from ...ir.kit.kinds import I32_ARRAY
 from ...ir.ssa.drafts import Draft
 from ...ir.ssa.op import Op
 from ...ir.ssa.registry import definition

@@ -8,18 +8,9 @@ from typing import Any, TypeAlias
 
 from ...ir.attributes import Attribute, DenseElementsAttr, IntegerType, Type, as_type
 from ...ir.errors import IRError
-from ...ir.kit import (
-    I32_ARRAY,
-    Kind,
-    instance_of,
-    operand,
-    operands,
-    prop,
-    successor,
-    successors,
-    type_of,
-)
+from ...ir.kit import Kind, instance_of, operand, operands, prop, successor, successors, type_of
 from ...ir.kit.errors import Mismatch
+from ...ir.kit.kinds import I32_ARRAY
 from ...ir.ssa.drafts import Draft, Operand
 from ...ir.ssa.op import Op
 from ...ir.ssa.structure import Block

@@ -3,8 +3,6 @@
 from ...ir.attributes import ArrayAttr
 from ...ir.kit import (
     CONSTANT,
-    DICTIONARIES,
-    FUNCTION,
     SYMBOL_REF,
     TERMINATOR,
     UNIT,
@@ -22,6 +20,8 @@ from ...ir.kit import (
     result,
     results,
 )
+from ...ir.kit.constraints import FUNCTION
+from ...ir.kit.kinds import DICTIONARIES
 from ...ir.ssa.op import Op
 from .signatures import check_call, check_return, first_difference, signature_of
 

@@ -7,22 +7,10 @@ from typing import Any, TypeAlias
 
 from ...ir.attributes import ArrayAttr, Attribute, FunctionType, StringAttr, Type, TypeAttr, as_type
 from ...ir.errors import IRError
-from ...ir.kit import (
-    DICTIONARIES,
-    FUNCTION_TYPE,
-    STRING,
-    SYMBOL_NAME,
-    UNIT,
-    BodyLike,
-    OpDef,
-    Traits,
-    build_body,
-    check_passed,
-    parse_keyword_dictionary,
-    passed_on,
-    prop,
-    region,
-)
+from ...ir.kit import STRING, SYMBOL_NAME, UNIT, OpDef, Traits, prop, region
+from ...ir.kit.callbacks import BodyLike, build_body, check_passed, passed_on
+from ...ir.kit.elements import parse_keyword_dictionary
+from ...ir.kit.kinds import DICTIONARIES, FUNCTION_TYPE
 from ...ir.ssa.op import Op
 from ...ir.text import ParsedArgument, ParsedOp, Parser, Printer
 from ...ir.trampoline import Task

@@ -12,8 +12,8 @@ from ...ir.kit import (
     prop,
     result,
     same_type,
-    with_element,
 )
+from ...ir.kit.constraints import with_element
 from ..arith.evaluation import Elementwise
 from ..arith.floats import FLOATS
 from ..arith.properties import FASTMATH, FASTMATH_SYNTAX

@@ -2,15 +2,7 @@
 
 from . import rules  # noqa: F401 (importing them attaches them to the ops)
 from .access import copy, load, store
-from .allocation import (
-    Allocation,
-    alloc,
-    alloca,
-    alloca_scope,
-    alloca_scope_return,
-    dealloc,
-    realloc,
-)
+from .allocation import alloc, alloca, alloca_scope, alloca_scope_return, dealloc, realloc
 from .atomics import atomic_rmw, atomic_yield, generic_atomic_rmw
 from .globals import get_global, global_
 from .queries import (
@@ -28,7 +20,6 @@ from .transfers import dma_start, dma_wait, prefetch
 from .views import reinterpret_cast, subview, view
 
 __all__ = [
-    "Allocation",
     "alloc",
     "alloca",
     "alloca_scope",

@@ -8,23 +8,21 @@ from attrs import evolve
 
 from ...ir.attributes import AffineMapAttr, MemRefType, StridedLayoutAttr, Type
 from ...ir.kit import (
-    ARROW_TYPES,
     INDEX,
     PURE,
     TERMINATOR,
-    BodyLike,
     Many,
     OpDef,
-    build_body,
     operand,
     operands,
     optional_operand,
-    passed_on,
     prop,
     region,
     result,
     results,
 )
+from ...ir.kit.callbacks import BodyLike, build_body, passed_on
+from ...ir.kit.directives import ARROW_TYPES
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
 from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, Checked, demand, demand_parent, type_of

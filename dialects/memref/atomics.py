@@ -10,12 +10,9 @@ from ...ir.kit import (
     INDEX,
     INTEGER,
     TERMINATOR,
-    BodyLike,
     Enum,
     OpDef,
     Single,
-    build_body,
-    check_passed,
     memref_of,
     operand,
     operands,
@@ -23,6 +20,7 @@ from ...ir.kit import (
     region,
     result,
 )
+from ...ir.kit.callbacks import BodyLike, build_body, check_passed
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
 from ..shaping.checks import RANKED, Checked, demand, demand_parent, shape_of, type_of

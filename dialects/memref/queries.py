@@ -8,7 +8,6 @@ from ...ir.kit import (
     INDEX,
     PARTIAL,
     PURE,
-    Folded,
     Integer,
     derived,
     operand,
@@ -19,6 +18,7 @@ from ...ir.kit import (
     same_type,
     shapes_agree,
 )
+from ...ir.kit.opdef import Folded
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
 from ..shaping.checks import (

@@ -6,7 +6,9 @@ from typing import Any
 
 from ...ir.attributes import AffineMapAttr, Attribute, MemRefType, StridedLayoutAttr, Type
 from ...ir.errors import IRError
-from ...ir.kit import INTEGER_OR_INDEX, PURE, Folded, Kind, memref_of, operand, prop, result
+from ...ir.kit import PURE, Kind, memref_of, operand, prop, result
+from ...ir.kit.constraints import INTEGER_OR_INDEX
+from ...ir.kit.opdef import Folded
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
 from ...ir.text import Parser, Printer

@@ -7,8 +7,9 @@ from typing import Any
 
 from ...ir.attributes import MemRefType, StridedLayoutAttr, Type, i8
 from ...ir.errors import IRError
-from ...ir.kit import INDEX, PURE, Folded, memref_of, operand, operands, result
+from ...ir.kit import INDEX, PURE, memref_of, operand, operands, result
 from ...ir.kit.constraints import exactly
+from ...ir.kit.opdef import Folded
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
 from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, demand, type_of

@@ -1,10 +1,12 @@
 """The scf dialect: structured control flow."""
 
 from ...ir.exports import deferred
-from . import branch_rules as branch_rules
-from . import grid_rules as grid_rules
-from . import loop_rules as loop_rules
-from . import refining as refining
+from . import (
+    branch_rules as branch_rules,
+    grid_rules as grid_rules,
+    loop_rules as loop_rules,
+    refining as refining,
+)
 from .branches import execute_region, if_, index_switch
 from .grids import forall, parallel
 from .loops import for_, while_

@@ -10,26 +10,21 @@ from attrs import evolve
 from ...ir.attributes import Type, UnitAttr, as_type, index
 from ...ir.errors import IRError
 from ...ir.kit import (
-    ARROW_TYPES,
     BOOL,
     I64_ARRAY,
     INDEX,
     PURE,
     UNIT,
-    BodyLike,
     OpDef,
-    build_body,
-    check_passed,
     operand,
-    parse_region,
-    passed_on,
-    print_region,
     prop,
     region,
-    region_fits,
     regions,
     results,
 )
+from ...ir.kit.bodies import parse_region, print_region, region_fits
+from ...ir.kit.callbacks import BodyLike, build_body, check_passed, passed_on
+from ...ir.kit.directives import ARROW_TYPES
 from ...ir.kit.errors import Mismatch
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op

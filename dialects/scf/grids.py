@@ -8,24 +8,21 @@ from typing import Any, TypeAlias, TypeVar
 from ...ir.attributes import ArrayAttr, Attribute, TensorType, index
 from ...ir.errors import IRError
 from ...ir.kit import (
-    I32_ARRAY,
     INDEX,
-    BodyLike,
     Constraint,
     Kind,
     OpDef,
     Traits,
-    build_body,
-    check_passed,
     operands,
-    parse_region,
     prop,
     region,
-    region_fits,
     results,
     type_of,
 )
+from ...ir.kit.bodies import parse_region, region_fits
+from ...ir.kit.callbacks import BodyLike, build_body, check_passed
 from ...ir.kit.errors import Mismatch
+from ...ir.kit.kinds import I32_ARRAY
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
 from ...ir.ssa.value import Value

@@ -7,27 +7,22 @@ from collections.abc import Iterable
 from ...ir.attributes import FunctionType, UnitAttr, index
 from ...ir.errors import IRError
 from ...ir.kit import (
-    INTEGER_OR_INDEX,
     UNIT,
-    BodyLike,
     OpDef,
     Traits,
-    build_body,
-    check_passed,
     derived,
     operand,
     operands,
-    parse_keyword_dictionary,
-    parse_region,
-    passed_on,
-    print_region,
     prop,
     region,
-    region_fits,
     results,
     same_type,
     type_of,
 )
+from ...ir.kit.bodies import parse_region, print_region, region_fits
+from ...ir.kit.callbacks import BodyLike, build_body, check_passed, passed_on
+from ...ir.kit.constraints import INTEGER_OR_INDEX
+from ...ir.kit.elements import parse_keyword_dictionary
 from ...ir.kit.errors import Mismatch
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op

@@ -8,18 +8,16 @@ from ...ir.errors import IRError
 from ...ir.kit import (
     BOOL,
     TERMINATOR,
-    BodyLike,
     Many,
     OpDef,
     Single,
-    build_body,
-    check_passed,
     operand,
     operands,
     region,
     regions,
     type_of,
 )
+from ...ir.kit.callbacks import BodyLike, build_body, check_passed
 from ...ir.kit.errors import Mismatch
 from ...ir.ssa.drafts import BlockDraft, Draft, Operand
 from ...ir.ssa.op import Op

@@ -13,7 +13,7 @@ from ...ir.attributes import (
     IntegerType,
     TensorType,
 )
-from ...ir.kit import INTEGER_OR_INDEX
+from ...ir.kit.constraints import INTEGER_OR_INDEX
 from ...ir.ssa.drafts import Draft
 from .. import arith
 from .mixed import Index, known

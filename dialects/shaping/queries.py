@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...ir.attributes import Type
-from ...ir.kit import INDEX, PARTIAL, PURE, Folded, operand, result
+from ...ir.kit import INDEX, PARTIAL, PURE, operand, result
+from ...ir.kit.opdef import Folded
 from ...ir.kit.refining import shared_shape
 from ...ir.ssa.drafts import Draft, Operand
 from ...ir.ssa.op import Op

@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 
 from ...ir.attributes import ArrayAttr, Attribute, IntegerAttr, MemRefType, Type, i64
 from ...ir.errors import IRError
-from ...ir.kit import INDEX, PURE, Folded, Kind, operand, operands, prop, result
+from ...ir.kit import INDEX, PURE, Kind, operand, operands, prop, result
+from ...ir.kit.opdef import Folded
 from ...ir.kit.refining import cast_to
 from ...ir.ssa.drafts import Draft, Operand
 from ...ir.ssa.op import Op

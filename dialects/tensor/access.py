@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ...ir.attributes import Type
-from ...ir.kit import INDEX, PARTIAL, Folded, derived, operand, operands, result, same_type
+from ...ir.kit import INDEX, PARTIAL, derived, operand, operands, result, same_type
+from ...ir.kit.opdef import Folded
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
 from ..shaping.checks import TENSOR, Checked, demand, shape_of

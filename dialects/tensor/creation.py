@@ -13,19 +13,17 @@ from ...ir.kit import (
     PURE,
     STATIC_SHAPE,
     TERMINATOR,
-    BodyLike,
-    Folded,
     OpDef,
     Single,
-    build_body,
-    check_passed,
-    element_of,
     operand,
     operands,
     region,
     result,
+    type_of as operand_type,
 )
-from ...ir.kit import type_of as operand_type
+from ...ir.kit.callbacks import BodyLike, build_body, check_passed
+from ...ir.kit.constraints import element_of
+from ...ir.kit.opdef import Folded
 from ...ir.kit.relations import Inference, Relation
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op

@@ -5,7 +5,8 @@ from itertools import pairwise
 from typing import Any
 
 from ...ir.attributes import TensorType, Type
-from ...ir.kit import I64_ARRAY, INTEGER_OR_INDEX, PARTIAL, UNIT, elementwise, operand, prop, result
+from ...ir.kit import I64_ARRAY, PARTIAL, UNIT, elementwise, operand, prop, result
+from ...ir.kit.constraints import INTEGER_OR_INDEX
 from ...ir.ssa.drafts import Operand
 from ..shaping.checks import TENSOR, Checked, demand, shape_of, type_of
 from .slices import resized

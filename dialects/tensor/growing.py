@@ -9,19 +9,9 @@ from attrs import evolve
 
 from ...ir.attributes import TensorType, Type, index
 from ...ir.errors import IRError
-from ...ir.kit import (
-    INDEX,
-    PARTIAL,
-    UNIT,
-    BodyLike,
-    Folded,
-    Integer,
-    operand,
-    operands,
-    prop,
-    region,
-    result,
-)
+from ...ir.kit import INDEX, PARTIAL, UNIT, Integer, operand, operands, prop, region, result
+from ...ir.kit.callbacks import BodyLike
+from ...ir.kit.opdef import Folded
 from ...ir.kit.refining import shared_shape
 from ...ir.ssa.drafts import Argument, Draft, DraftResult, Operand
 from ...ir.ssa.op import Op

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...ir.attributes import DenseElementsAttr, TensorType, Type
-from ...ir.kit import INTEGER_OR_INDEX, PARTIAL, Folded, elementwise, operand, result
+from ...ir.kit import PARTIAL, elementwise, operand, result
+from ...ir.kit.constraints import INTEGER_OR_INDEX
+from ...ir.kit.opdef import Folded
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
 from ..shaping.checks import ANY_TENSOR, RANK_ONE, TENSOR, demand

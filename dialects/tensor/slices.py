@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...ir.attributes import TensorType, Type
-from ...ir.kit import Folded, operand, result, same_type
+from ...ir.kit import operand, result, same_type
+from ...ir.kit.opdef import Folded
 from ...ir.kit.refining import cast_to, shared_shape
 from ...ir.ssa.drafts import Draft, Operand
 from ...ir.ssa.op import Op

@@ -1,7 +1,5 @@
 """Passes, and pipelines of them."""
 
 from . import library as library
-from .building import pipeline
-from .registry import known_passes, register_pass
-
-__all__ = ["known_passes", "pipeline", "register_pass"]
+from .building import pipeline as pipeline
+from .registry import known_passes as known_passes, register_pass as register_pass

@@ -1,23 +1,30 @@
-"""MLIR's types, attributes and locations: immutable values whose `str` is their text."""
+"""MLIR's types, attributes and locations: immutable values whose `str` is their text.
 
-from .base import Attribute, Type, as_type
-from .containers import ArrayAttr, DictionaryAttr, as_attribute
-from .dense import DenseArrayAttr, DenseElementsAttr, ElementsAttr
-from .layouts import AffineMapAttr, IntegerSetAttr, StridedLayoutAttr
+Those that `__all__` leaves out are for the library itself.
+"""
+
+from .base import Attribute as Attribute, Type as Type, as_type as as_type
+from .containers import ArrayAttr, DictionaryAttr, as_attribute as as_attribute
+from .dense import DenseArrayAttr, DenseElementsAttr, ElementsAttr as ElementsAttr
+from .layouts import (
+    AffineMapAttr as AffineMapAttr,
+    IntegerSetAttr as IntegerSetAttr,
+    StridedLayoutAttr,
+)
 from .locations import (
-    UNKNOWN_LOCATION,
-    CallSiteLocation,
-    FileLocation,
-    FusedLocation,
-    Location,
-    NameLocation,
-    fuse,
+    UNKNOWN_LOCATION as UNKNOWN_LOCATION,
+    CallSiteLocation as CallSiteLocation,
+    FileLocation as FileLocation,
+    FusedLocation as FusedLocation,
+    Location as Location,
+    NameLocation as NameLocation,
+    fuse as fuse,
 )
 from .scalars import (
-    DistinctAttr,
+    DistinctAttr as DistinctAttr,
     FloatAttr,
     IntegerAttr,
-    LocationAttr,
+    LocationAttr as LocationAttr,
     OpaqueAttr,
     StringAttr,
     SymbolRefAttr,
@@ -31,7 +38,7 @@ from .types import (
     FunctionType,
     IndexType,
     IntegerType,
-    NoneType,
+    NoneType as NoneType,
     OpaqueType,
     TupleType,
     bf16,
@@ -47,31 +54,18 @@ from .types import (
 )
 
 __all__ = [
-    "UNKNOWN_LOCATION",
-    "AffineMapAttr",
     "ArrayAttr",
-    "Attribute",
-    "CallSiteLocation",
     "ComplexType",
     "DenseArrayAttr",
     "DenseElementsAttr",
     "DictionaryAttr",
-    "DistinctAttr",
-    "ElementsAttr",
-    "FileLocation",
     "FloatAttr",
     "FloatType",
     "FunctionType",
-    "FusedLocation",
     "IndexType",
     "IntegerAttr",
-    "IntegerSetAttr",
     "IntegerType",
-    "Location",
-    "LocationAttr",
     "MemRefType",
-    "NameLocation",
-    "NoneType",
     "OpaqueAttr",
     "OpaqueType",
     "ShapedType",
@@ -80,17 +74,13 @@ __all__ = [
     "SymbolRefAttr",
     "TensorType",
     "TupleType",
-    "Type",
     "TypeAttr",
     "UnitAttr",
     "VectorType",
-    "as_attribute",
-    "as_type",
     "bf16",
     "f16",
     "f32",
     "f64",
-    "fuse",
     "i1",
     "i8",
     "i16",

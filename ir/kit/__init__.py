@@ -4,29 +4,23 @@ from ..attributes.axes import AxisKind
 from ..attributes.declared import ShapedTypeDef
 from ..exports import deferred
 from ..ssa.registry import Traits
-from .bodies import parse_region, print_region, region_fits
+from ..text import ParsedArgument, ParsedOp, Parser, Printer
 from .builder import type_of
-from .callbacks import BodyLike, Callback, build_body, check_passed, passed_on
 from .constraints import (
     ANY_TYPE,
     BOOL,
     FLOAT,
-    FUNCTION,
     INDEX,
     INTEGER,
-    INTEGER_OR_INDEX,
     POSITIVE_EXTENTS,
     STATIC_SHAPE,
     Constraint,
-    element_of,
     elementwise,
     instance_of,
     memref_of,
     shapes_agree,
-    with_element,
 )
-from .directives import ARROW_TYPES, Directive
-from .elements import parse_keyword_dictionary
+from .directives import Directive
 from .enums import Enum, Flags
 from .errors import DeclarationError, Mismatch
 from .fields import (
@@ -55,21 +49,16 @@ from .fields import (
 )
 from .kinds import (
     ANY_ATTRIBUTE,
-    DICTIONARIES,
-    FUNCTION_TYPE,
-    I32_ARRAY,
     I64_ARRAY,
     STRING,
     SYMBOL_NAME,
     SYMBOL_REF,
-    TYPED_ATTRIBUTE,
     UNIT,
     Integer,
-    IntegerArray,
     Kind,
     TypeOf,
 )
-from .opdef import Folded, OpDef
+from .opdef import OpDef
 from .relations import Relation, derived, require, same_shape, same_type
 from .traits import COMMUTATIVE, CONSTANT, PARTIAL, PURE, TERMINATOR
 
@@ -79,19 +68,13 @@ if not deferred(__name__):
 __all__ = [
     "ANY_ATTRIBUTE",
     "ANY_TYPE",
-    "ARROW_TYPES",
     "BOOL",
     "COMMUTATIVE",
     "CONSTANT",
-    "DICTIONARIES",
     "FLOAT",
-    "FUNCTION",
-    "FUNCTION_TYPE",
-    "I32_ARRAY",
     "I64_ARRAY",
     "INDEX",
     "INTEGER",
-    "INTEGER_OR_INDEX",
     "KINDED_TENSOR",
     "PARTIAL",
     "POSITIVE_EXTENTS",
@@ -101,27 +84,26 @@ __all__ = [
     "SYMBOL_NAME",
     "SYMBOL_REF",
     "TERMINATOR",
-    "TYPED_ATTRIBUTE",
     "UNIT",
     "AxisKind",
     "Bodies",
     "Body",
-    "BodyLike",
-    "Callback",
     "Constraint",
     "DeclarationError",
     "Directive",
     "Enum",
     "Flags",
-    "Folded",
     "Integer",
-    "IntegerArray",
     "Kind",
     "Many",
     "Maybe",
     "MaybeResult",
     "Mismatch",
     "OpDef",
+    "ParsedArgument",
+    "ParsedOp",
+    "Parser",
+    "Printer",
     "Property",
     "Relation",
     "Result",
@@ -134,10 +116,7 @@ __all__ = [
     "TypeOf",
     "axis_kinds",
     "broadcast_type",
-    "build_body",
-    "check_passed",
     "derived",
-    "element_of",
     "elementwise",
     "instance_of",
     "memref_of",
@@ -145,13 +124,8 @@ __all__ = [
     "operands",
     "optional_operand",
     "optional_result",
-    "parse_keyword_dictionary",
-    "parse_region",
-    "passed_on",
-    "print_region",
     "prop",
     "region",
-    "region_fits",
     "regions",
     "require",
     "resized_type",
@@ -164,5 +138,4 @@ __all__ = [
     "successors",
     "type_of",
     "with_axis_kinds",
-    "with_element",
 ]

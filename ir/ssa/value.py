@@ -6,8 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..attributes import Location, Type, as_type
-from . import edits, structure
-from . import op as handles
+from . import edits, op as handles, structure
 from .dominance import value_obstacle
 from .naming import describe_value
 from .nodes import OpNode, Tombstone

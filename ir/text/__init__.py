@@ -1,22 +1,13 @@
 """Reading and writing MLIR text."""
 
-from .errors import ParseError
-from .files import parse, parse_attribute, parse_file, parse_location, parse_type
-from .parser import Parser
-from .printer import Printer, to_text
-from .records import ParsedArgument, ParsedOp, Use
-
-__all__ = [
-    "ParseError",
-    "ParsedArgument",
-    "ParsedOp",
-    "Parser",
-    "Printer",
-    "Use",
-    "parse",
-    "parse_attribute",
-    "parse_file",
-    "parse_location",
-    "parse_type",
-    "to_text",
-]
+from .errors import ParseError as ParseError
+from .files import (
+    parse as parse,
+    parse_attribute as parse_attribute,
+    parse_file as parse_file,
+    parse_location as parse_location,
+    parse_type as parse_type,
+)
+from .parser import Parser as Parser
+from .printer import Printer as Printer, to_text as to_text
+from .records import ParsedArgument as ParsedArgument, ParsedOp as ParsedOp, Use as Use

@@ -6,11 +6,9 @@ from ...ir.handle import Handle
 from ...ir.rewrites import Rewrite
 from ...ir.ssa.op import Op
 from ...ir.tree.cursor import Cursor
-from .hunks import Hunk, Line, shortened
+from .hunks import Hunk as Hunk, Line as Line, shortened
 from .ssa import ProgramLines
 from .trees import TreeLines
-
-__all__ = ["Hunk", "Line", "Lines"]
 
 
 class Lines:

@@ -1,5 +1,3 @@
 """Where an op, a value or a tree node came from."""
 
-from .chain import Origin, origin
-
-__all__ = ["Origin", "origin"]
+from .chain import Origin as Origin, origin as origin

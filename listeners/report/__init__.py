@@ -1,5 +1,3 @@
 """A page that steps through a run."""
 
-from .listener import Report
-
-__all__ = ["Report"]
+from .listener import Report as Report

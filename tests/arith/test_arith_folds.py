@@ -7,8 +7,7 @@ from functools import partial
 
 import pytest
 from stratagem.backends import UndefinedBehaviour, compile_module
-from stratagem.dialects import arith, builtin, func
-from stratagem.dialects import math as math_
+from stratagem.dialects import arith, builtin, func, math as math_
 from stratagem.dialects.arith import ieee
 from stratagem.dialects.arith.elements import elements, from_bits
 from stratagem.dialects.arith.evaluation import EVALUATORS

@@ -6,8 +6,7 @@ import struct
 from fractions import Fraction
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from stratagem.ir.attributes import FloatAttr, FloatType, f16, f32, f64
 from stratagem.ir.attributes.floats import FORMATS
 from stratagem.ir.text import parse_attribute

@@ -7,6 +7,7 @@ import pickle
 import pytest
 from stratagem.ir import ParseError, VerifyError, kit, parse, to_text, verify
 from stratagem.ir.attributes import OpaqueType, ShapedType, TensorType, as_type, f32, i8
+from stratagem.ir.kit.constraints import with_element
 from stratagem.ir.ssa import registry
 from stratagem.ir.text import parse_attribute, parse_type
 
@@ -42,7 +43,7 @@ def test_a_declared_type_is_shaped_and_interned():
     assert slab is parse_type("!slabs<slab<?x4096xi8>>")
     assert slab is pickle.loads(pickle.dumps(slab)) is copy.deepcopy(slab)
     assert slab.refined(TensorType([3, None], i8)) is Slab([3, 4096], i8)
-    assert kit.with_element(slab, f32) is Slab([None, 4096], f32)
+    assert with_element(slab, f32) is Slab([None, 4096], f32)
 
 
 @pytest.mark.parametrize(

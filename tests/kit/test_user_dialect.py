@@ -19,7 +19,6 @@ from stratagem.ir.kit import (
     Integer,
     OpDef,
     derived,
-    element_of,
     memref_of,
     operand,
     operands,
@@ -33,6 +32,7 @@ from stratagem.ir.kit import (
     same_type,
     successor,
 )
+from stratagem.ir.kit.constraints import element_of
 from stratagem.ir.ssa.drafts import Argument, BlockDraft
 from stratagem.ir.text import ParseError, parse, to_text
 

@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 
 import pytest
 from attrs import frozen
-from hypothesis import find, settings
-from hypothesis import strategies as st
+from hypothesis import find, settings, strategies as st
 from stratagem.ir import Cursor
 from stratagem.laws import programs, strategies, trees
 from stratagem.laws.generator import examples

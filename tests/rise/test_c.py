@@ -9,8 +9,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from stratagem.rise import CompileError, compile_c, lower_to_c, to_c
-from stratagem.rise import building as r
+from stratagem.rise import CompileError, building as r, compile_c, lower_to_c, to_c
 from stratagem.rise.c.indices import Counter, Offset
 from stratagem.rise.evaluation import evaluate
 from stratagem.rise.matmul import blocking, matmul, schedules

@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from stratagem.rise import building as b
-from stratagem.rise import rules
+from stratagem.rise import building as b, rules
 from stratagem.rise.binding import alpha_equal
 from stratagem.rise.building import (
     add,
@@ -15,10 +14,10 @@ from stratagem.rise.building import (
     reduce_seq,
     snd,
     split,
+    transpose as T,
     unzip,
     zip_,
 )
-from stratagem.rise.building import transpose as T
 from stratagem.rise.evaluation import evaluate
 from stratagem.rise.inference import infer
 from stratagem.rise.terms import Lambda, Var

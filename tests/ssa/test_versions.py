@@ -4,8 +4,7 @@ from collections import Counter
 from itertools import pairwise
 from random import Random
 
-from hypothesis import Phase, note, settings
-from hypothesis import strategies as st
+from hypothesis import Phase, note, settings, strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 from stratagem.ir import BlockDraft, Draft, IRError, build
 

@@ -2,8 +2,7 @@
 
 import pytest
 from attrs import frozen
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+from hypothesis import assume, given, settings, strategies as st
 from stratagem.dialects import arith, scf
 from stratagem.drivers import cone, enclosing, greedy, one_shot, producer, users
 from stratagem.ir import Cursor, Op, to_text

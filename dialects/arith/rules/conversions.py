@@ -5,7 +5,7 @@ from typing import Any
 from ....ir import Op
 from ....ir.attributes import MemRefType, Type, index
 from ....ir.attributes.floats import FloatFormat
-from ....ir.kit import element_of
+from ....ir.kit.constraints import element_of
 from ....ir.ssa.value import Value
 from .. import ieee
 from ..casts import (

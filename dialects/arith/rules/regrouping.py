@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ....ir import Op
-from ....ir.kit import element_of
+from ....ir.kit.constraints import element_of
 from ....ir.ssa.value import Value
 from ..constants import constant, constant_value
 from ..elements import limits, signed, splat, width_of

@@ -5,7 +5,7 @@
 
 from ....ir import Op
 from ....ir.attributes import IntegerType, i1
-from ....ir.kit import element_of, with_element
+from ....ir.kit.constraints import element_of, with_element
 from ..casts import extui
 from ..comparisons import cmpi, select
 from ..constants import constant

@@ -1,9 +1,7 @@
 """Rules that reshape `scf.for` loops."""
 
-from .fusing import fuse
-from .interchanging import interchange
-from .peeling import peel
-from .tiling import tile
-from .unrolling import unroll, unroll_fully
-
-__all__ = ["fuse", "interchange", "peel", "tile", "unroll", "unroll_fully"]
+from .fusing import fuse as fuse
+from .interchanging import interchange as interchange
+from .peeling import peel as peel
+from .tiling import tile as tile
+from .unrolling import unroll as unroll, unroll_fully as unroll_fully
