@@ -14,9 +14,11 @@ from engines import MLIR_OPT, is_peer, version
 from jobs import MISSING, Job
 from worker import Outcome
 
+INPUT = "the input"
+
 # Works of one meaning must give the very same result. Others may simplify more or less.
 MEANINGS = {
-    **dict.fromkeys(["parse", "verify", "print", "try", "keep"], "the input"),
+    **dict.fromkeys(["parse", "verify", "print", "try", "keep"], INPUT),
     **dict.fromkeys(
         ["greedy", "greedy, 500 rules", "normalize", "innermost", "peano"], "all rules"
     ),
@@ -28,22 +30,22 @@ def disagreements(outcomes: dict[Job, Outcome], seed: int) -> Iterator[str]:
     """What is wrong, if anything. Only a peer may be absent, or give up on `peano`."""
     alike = defaultdict(dict)
     for job, outcome in outcomes.items():
-        if outcome.error and not (
-            is_peer(job.engine) and (outcome is MISSING or job.work == "peano")
-        ):
+        excused = is_peer(job.engine) and (outcome is MISSING or job.work == "peano")
+        if outcome.error and not excused:
             yield f"{job} failed: {outcome.error}"
         if outcome.text is None:
             continue
-        if job.input.is_tree:
-            alike[job.input, MEANINGS[job.work]][str(job)] = digest(outcome.text)
-            continue
         source, meaning = job.input.text(seed), MEANINGS.get(job.work)
+        digests = alike[job.input, meaning]
+        if job.input.is_tree:
+            digests[str(job)] = digest(outcome.text)
+            continue
         try:
             if meaning and version("mlir-opt"):
-                if meaning == "the input":
-                    alike[job.input, meaning]["the input"] = generic_digest(source)
-                alike[job.input, meaning][str(job)] = generic_digest(outcome.text)
-            if behaviour(outcome.text, seed) != behaviour(source, seed):
+                digests[str(job)] = generic_digest(outcome.text)
+            if meaning == INPUT and version("mlir-opt"):
+                digests[INPUT] = generic_digest(source)
+            elif behaviour(outcome.text, seed) != behaviour(source, seed):
                 yield f"{job} changed what the program computes"
         except (ParseError, VerifyError, ExecutionError, subprocess.CalledProcessError) as error:
             yield f"{job} gave a broken program: {error}"

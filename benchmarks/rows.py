@@ -25,6 +25,8 @@ class Row(NamedTuple):
     """The target, as a least ratio of the other figure to ours."""
     within: float | None = None
     """The target, as a greatest ratio of our figure to the other."""
+    finishes: bool = False
+    """The target is to finish at all."""
 
 
 def job(work: str, input: Input) -> Job:
@@ -67,7 +69,7 @@ def rows(size: int) -> dict[str, list[Row]]:
     )
     tenth, peano, small = Input("arith", size // 10), Input("peano", 20), Input("arith", 20)
     stages = "parse", "verify", "print", "greedy", "canonicalize", "cse"
-    trying, simplifying = "try a rewrite and drop it", "`innermost` on `expr`"
+    simplifying = "`innermost` on `expr`"
     return {
         "parse": [beside("xDSL", "parse", "parse", arith, PER_OP, faster=8)],
         "print": [beside("xDSL", "print", "print", arith, PER_OP, faster=3)],
@@ -76,8 +78,8 @@ def rows(size: int) -> dict[str, list[Row]]:
         "cse": [beside("xDSL", "`cse`", "cse", arith, PER_OP, faster=2)],
         "command": [beside("mlir-opt", "the whole command", "command", arith, PER_OP, within=12)],
         "try": [
-            beside("xDSL", trying, "try", arith, "µs", faster=10_000),
-            scaled(trying, "try", tenth, "µs", NO_MORE),
+            beside("xDSL", "try a rewrite and drop it", "try", arith, "µs", faster=10_000),
+            scaled(f"the same, at {size:,} ops", "try", tenth, "µs", NO_MORE),
         ],
         "innermost": [
             beside("tinygrad", simplifying, "innermost", expr, PER_NODE, faster=1.5),
@@ -91,9 +93,10 @@ def rows(size: int) -> dict[str, list[Row]]:
             against("innermost", "`normalize` on `expr`", "normalize", expr, 4),
             against("greedy", "`normalize` on `arith --single`", "normalize", single, 4),
         ],
-        "peano": [
+        "peano": [beside("Maude", "`peano 20`", "peano", peano, "ms", finishes=True)],
+        "peano-others": [
             beside(peer, "`peano 20`", "peano", peano, "ms")
-            for peer in ("Maude", "tinygrad", "hand-written", "SymPy", "MatchPy")
+            for peer in ("tinygrad", "hand-written", "SymPy", "MatchPy")
         ],
         "rules": [
             against("greedy", "500 rules, `greedy`", "greedy, 500 rules", arith, 1.2),
@@ -103,7 +106,7 @@ def rows(size: int) -> dict[str, list[Row]]:
         ],
         "memory": [
             beside("xDSL", "memory", "parse", arith, MEMORY_PER_OP, within=0.5),
-            scaled("a kept version", "keep", tenth, "bytes", NO_MORE),
+            scaled(f"a kept version, at {size:,} ops", "keep", tenth, "bytes", NO_MORE),
         ],
         "start-up": [beside("xdsl-opt", "start-up", "command", small, "ms", within=0.5)],
         "growth-arith": growth(arith, *stages),

@@ -3,13 +3,15 @@
 import math
 import platform
 import re
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import pyrsistent
 
-from engines import version
+from agreement import MEANINGS
+from engines import is_peer, version
 from jobs import Job, Settings
 from rows import MEMORY_PER_OP, PER_NODE, PER_OP, Figure, Row
 from worker import Outcome
@@ -34,8 +36,26 @@ class Line(NamedTuple):
         return self.ours / self.other if known else None
 
     @property
-    def allowed(self) -> float | None:
-        return 1 / self.row.faster if self.row.faster else self.row.within
+    def ratio(self) -> str:
+        if (cost := self.cost) is None:
+            return ""
+        if self.row.faster or (cost < 1 and not self.row.within):
+            return f"{number(1 / cost)} times as fast"
+        return f"{number(cost)} times the {'time' if self.row.ours.unit in TIMES else 'memory'}"
+
+    @property
+    def verdict(self) -> tuple[str, str]:
+        """The target, and whether it is met."""
+        row, cost = self.row, self.cost
+        if row.faster:
+            target, met = f"at least {row.faster:,}", cost and cost * row.faster <= 1
+        elif row.within:
+            target, met = f"at most {row.within}", cost and cost <= row.within
+        elif row.finishes:
+            target, met = "finishes", not isinstance(self.ours, str)
+        else:
+            return "", ""
+        return target, "*unknown*" if met is None else "yes" if met else "**no**"
 
 
 def lines(rows: list[Row], outcomes: dict[Job, Outcome], seed: int) -> list[Line]:
@@ -60,30 +80,8 @@ def cells(line: Line) -> list[str]:
         shown = f"*{value}*" if isinstance(value, str) else f"{number(value)} {figure.unit}"
         return f"{figure.label}: {shown}" if figure.label else shown
 
-    row, cost = line.row, line.cost
-    if row.faster:
-        target, met = f"{row.faster:,} times as fast", cost and cost <= line.allowed
-    elif row.within:
-        target, met = f"at most {row.within}", cost and cost <= line.allowed
-    else:
-        target, met = (
-            ("finishes", type(line.ours) is float) if row.ours.job.work == "peano" else ("", "")
-        )
-    if cost is None:
-        ratio = ""
-    elif row.faster or (cost < 1 and not row.within):
-        ratio = f"{number(1 / cost)} times as fast"
-    else:
-        ratio = f"{number(cost)} times the {'time' if row.ours.unit in TIMES else 'memory'}"
-    verdict = {True: "yes", False: "**no**", None: "*unknown*", "": ""}[met]
-    return [
-        row.title,
-        cell(row.ours, line.ours),
-        cell(row.other, line.other),
-        ratio,
-        target,
-        verdict,
-    ]
+    figures = cell(line.row.ours, line.ours), cell(line.row.other, line.other)
+    return [line.row.title, *figures, line.ratio, *line.verdict]
 
 
 def processor() -> str:
@@ -104,16 +102,19 @@ def markdown(lines: list[Line], outcomes: dict[Job, Outcome], settings: Settings
         "|---|--:|--:|--:|--:|:-:|",
         *(f"| {' | '.join(cells(line))} |" for line in lines),
     ]
-    left = [
-        f"| {job.work} | {job.input.items(settings.seed):,} | {count_ops(outcomes[job].text):,}"
-        f" | {peer.engine}: {count_ops(outcomes[peer].text):,} |"
-        for job, peer in ((line.row.ours.job, line.row.other.job) for line in lines)
-        if job.work in ("greedy", "canonicalize", "cse", "command") and job.engine != peer.engine
-        if outcomes[job].text and outcomes[peer].text
-    ]
-    if left:
+    if left := list(ops_left(lines, outcomes, settings.seed)):
         text += ["", "| work | ops before | left by Stratagem | by the peer |", "|---|--:|--:|--:|"]
     return "\n".join(text + left)
+
+
+def ops_left(lines: list[Line], outcomes: dict[Job, Outcome], seed: int) -> Iterator[str]:
+    """How much each side simplified, where that may differ."""
+    for row, _, _ in lines:
+        jobs = row.ours.job, row.other.job
+        texts = [outcomes[job].text for job in jobs]
+        if jobs[0].work not in MEANINGS and is_peer(jobs[1].engine) and all(texts):
+            before, ours, theirs = map(count_ops, [jobs[0].input.text(seed), *texts])
+            yield f"| {row.title} | {before:,} | {ours:,} | {jobs[1].engine}: {theirs:,} |"
 
 
 def plot(lines: list[Line], path: Path) -> None:
@@ -124,7 +125,7 @@ def plot(lines: list[Line], path: Path) -> None:
         line
         for line in lines
         if line.cost and line.row.ours.unit in TIMES
-        if line.row.ours.job.engine != line.row.other.job.engine
+        if is_peer(line.row.other.job.engine)
     ]
     grey, blue, orange = "#7d8590", "#2f81d6", "#d9822b"
     inks = "text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"

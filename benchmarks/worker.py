@@ -78,7 +78,7 @@ def session(
     subject, seconds = timed(engine.load, text)
     parsed = Outcome(seconds, peak() - floor)
     return [
-        parsed._replace(text=forked(lambda: shown(subject)))
+        forked(lambda: parsed._replace(text=shown(subject)))
         if work == "parse"
         else best(engine.works[work])
         for work in works
