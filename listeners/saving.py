@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 from contextlib import suppress
+from functools import partial
 
 
 def save(path: str | os.PathLike[str], data: bytes) -> None:
@@ -19,21 +20,20 @@ def save(path: str | os.PathLike[str], data: bytes) -> None:
 
 
 def _swap_in(path: str, data: bytes) -> None:
-    import tempfile
-
+    kept = None
     if os.path.exists(path):
         os.close(os.open(path, os.O_WRONLY))  # a rename alone would replace a read-only file
-        mode = stat.S_IMODE(os.stat(path).st_mode)
-    else:
-        os.umask(mask := os.umask(0))
-        mode = 0o666 & ~mask
-    descriptor, temporary = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".stratagem-")
+        kept = stat.S_IMODE(os.stat(path).st_mode)
+    temporary = os.path.join(os.path.dirname(path), f".stratagem-{os.urandom(8).hex()}")
+    # The system applies the umask: to read it would mean changing it, for every thread.
+    opener = partial(os.open, mode=0o666 if kept is None else 0o600)
     try:
-        with open(descriptor, "wb") as file:
+        with open(temporary, "xb", opener=opener) as file:
             file.write(data)
             file.flush()
-            os.fsync(descriptor)
-        os.chmod(temporary, mode)
+            os.fsync(file.fileno())
+        if kept is not None:
+            os.chmod(temporary, kept)
         os.replace(temporary, path)
     except BaseException:
         with suppress(OSError):

@@ -40,7 +40,7 @@ class ProgramLines:
             modified.update(slot for kind, slot in events if kind == "modify")
         old, new = self._sheet(before, before.size), self._sheet(after, before.size)
         changed = sorted(suspects(old, new, touched, modified))
-        hunks = _in_order(old, new, _runs(old, changed), _runs(new, changed))
+        hunks = _in_order(old, _runs(old, changed), _runs(new, changed))
         if not self._is_listed:
             for slot in touched:
                 if type(node := after.node(slot)) is Tombstone:
@@ -71,7 +71,7 @@ def _runs(sheet: Sheet, slots: list[int]) -> dict[Key | None, Run]:
 
 
 def _in_order(
-    old: Sheet, new: Sheet, removed: dict[Key | None, Run], added: dict[Key | None, Run]
+    old: Sheet, removed: dict[Key | None, Run], added: dict[Key | None, Run]
 ) -> list[Hunk]:
     """Pair the runs that hang from the same line, from the top of the program down."""
     groups = {}
