@@ -22,8 +22,8 @@ from .inference import infer
 from .locations import argument, fmap, function
 from .normal_forms import dfnf, rnf
 from .rules import add_id, add_split, id_to_copy, id_to_transposes, lift_id
-from .rules.matching import subterms, uses
-from .terms import Lambda, Term, Var
+from .rules.matching import uses
+from .terms import Lambda, Term, Var, subterms
 from .types import Function
 
 

@@ -6,7 +6,7 @@ from its parts when they are typed and fit; otherwise `infer` fills it in, or sa
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -174,6 +174,21 @@ def spine(term: Term) -> tuple[Term, tuple[Term, ...]]:
         arguments = (term.argument, *arguments)
         term = term.function
     return term, arguments
+
+
+def subterms(term: Term, skip: Container[str] = ()) -> Iterator[Term]:
+    """The term and all in it, parents first, but for the first argument of those in `skip`."""
+    pending = [term]
+    while pending:
+        term = pending.pop()
+        yield term
+        match term:
+            case Lambda(_, body):
+                pending.append(body)
+            case App(Primitive(name) as head, _) if name in skip:
+                pending.append(head)
+            case App(function, argument):
+                pending += (argument, function)
 
 
 def type_of(term: Term) -> Type:

@@ -6,9 +6,9 @@ from typing import Any
 from ...ir.kit import INDEX, operand, operands, prop, result, shapes_agree
 from ...ir.kit.refining import shared_shape
 from ...ir.ssa.drafts import Draft, Operand
-from ..shaping.checks import ANY_MEMREF, MEMREF, Checked, demand, shape_of
+from ..shaping.checks import ANY_MEMREF, MEMREF, Checked, demand, element_type, shape_of
 from ..shaping.mixed import Index, as_values
-from .properties import ALIGNMENT, SWITCH, element_type, touching
+from .properties import ALIGNMENT, SWITCH, touching
 
 
 class load(
@@ -16,7 +16,7 @@ class load(
     name="memref.load",
     traits=touching("read"),
     syntax="$memref `[` $indices `]` attr-dict `:` type($memref)",
-    relations=[element_type("result")],
+    relations=[element_type("result", "memref")],
 ):
     """One element: `memref.load(m, [i, 0])`."""
 
@@ -50,7 +50,7 @@ class store(
     name="memref.store",
     traits=touching("write"),
     syntax="$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
-    relations=[element_type("value")],
+    relations=[element_type("value", "memref")],
 ):
     """Writes one element: `memref.store(x, m, [i, 0])`."""
 

@@ -69,10 +69,6 @@ class Allocation(
             f"expected {wanted}, got {len(op.symbols)}",
         )
 
-    @classmethod
-    def _size(cls, op: Op, dimension: int) -> Any:
-        return op.sizes[dimension]
-
 
 def _symbol_count(type_: MemRefType) -> int | None:
     match type_.layout:

@@ -23,9 +23,9 @@ from ...ir.kit import (
 from ...ir.kit.callbacks import BodyLike, build_body, check_passed
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
-from ..shaping.checks import RANKED, Checked, demand, demand_parent, shape_of, type_of
+from ..shaping.checks import RANKED, Checked, demand, demand_parent, element_type, shape_of, type_of
 from ..shaping.mixed import Index, as_values
-from .properties import element_type, touching
+from .properties import touching
 
 _NUMBERS = memref_of(INTEGER | FLOAT) & RANKED
 _KINDS = Enum(
@@ -39,7 +39,7 @@ class atomic_rmw(
     traits=touching("read", "write"),
     syntax="$kind $value `,` $memref `[` $indices `]` attr-dict "
     "`:` `(` type($value) `,` type($memref) `)` `->` type($result)",
-    relations=[element_type("value"), element_type("result")],
+    relations=[element_type("value", "memref"), element_type("result", "memref")],
 ):
     """Combines `value` into an element, and gives the old one: `atomic_rmw("addi", x, m, [i])`."""
 
@@ -91,7 +91,7 @@ class generic_atomic_rmw(
     name="memref.generic_atomic_rmw",
     traits=evolve(touching("read", "write"), recursive=True),
     syntax="$memref `[` $indices `]` `:` type($memref) $body attr-dict",
-    relations=[element_type("result")],
+    relations=[element_type("result", "memref")],
 ):
     """Replaces an element by what `body` makes of it. The body may run more than once."""
 

@@ -1,11 +1,11 @@
-"""The traits, properties and relations that several memref ops have."""
+"""The traits and properties that several memref ops have."""
 
 from typing import Any
 
 from attrs import evolve
 
 from ...ir.attributes import IntegerAttr, i1, i64
-from ...ir.kit import PARTIAL, Integer, Relation, Traits, derived
+from ...ir.kit import PARTIAL, Integer, Traits
 from ...ir.ssa.registry import Effect
 
 
@@ -32,8 +32,3 @@ class _Switch(Integer):
 ALIGNMENT = _Alignment(i64)
 ALIGNMENT.summary = "a positive power of two of type i64"
 SWITCH: Any = _Switch(i1)
-
-
-def element_type(name: str) -> Relation:
-    summary = f"'{name}' has the element type of 'memref'"
-    return derived(name, lambda type_: type_.element, "memref", summary=summary)

@@ -232,7 +232,3 @@ class view(
             demand(is_identity(each), f"unsupported map for {role} memref type '{each}'")
         _same_space(op.source.type, op.type, "base memref", "view")
         demand_sizes(op)
-
-    @classmethod
-    def _size(cls, op: Op, dimension: int) -> Any:
-        return op.sizes[dimension]

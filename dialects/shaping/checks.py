@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from ...ir.attributes import MemRefType, ShapedType, TensorType, Type
 from ...ir.errors import IRError
-from ...ir.kit import Constraint, OpDef, instance_of
+from ...ir.kit import Constraint, OpDef, Relation, derived, instance_of
 from ...ir.kit.errors import Mismatch
 from ...ir.kit.fields import Field
 from ...ir.ssa.op import Op
@@ -95,6 +95,11 @@ def implies(known: Sequence[int | None] | None, claim: Sequence[int | None] | No
     if claim is None or known is None:
         return claim is None
     return len(known) == len(claim) and all(b is None or a == b for a, b in zip(known, claim))
+
+
+def element_type(name: str, shaped: str) -> Relation:
+    summary = f"'{name}' has the element type of '{shaped}'"
+    return derived(name, lambda type_: type_.element, shaped, summary=summary)
 
 
 def _rank(type_: Type) -> int | None:

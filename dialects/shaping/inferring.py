@@ -34,6 +34,10 @@ class SizedByOperands(Checked):
     """An op whose result has the `sizes` that it is given."""
 
     @classmethod
+    def _size(cls, op: Op, dimension: int) -> Any:
+        return op.sizes[dimension]
+
+    @classmethod
     def infer_types(cls, op: Op) -> Sequence[Type]:
         type_: Any = op.type
         return [type_.with_shape(statics(extents(op.sizes)))]

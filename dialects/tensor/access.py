@@ -4,19 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ...ir.attributes import Type
-from ...ir.kit import INDEX, PARTIAL, derived, operand, operands, result, same_type
+from ...ir.kit import INDEX, PARTIAL, operand, operands, result, same_type
 from ...ir.kit.opdef import Folded
 from ...ir.ssa.drafts import Operand
 from ...ir.ssa.op import Op
-from ..shaping.checks import TENSOR, Checked, demand, shape_of
+from ..shaping.checks import TENSOR, Checked, demand, element_type, shape_of
 from ..shaping.constants import attribute_of, element_at, position_in
 from ..shaping.mixed import Index, as_values, same
 from .creation import from_elements, splat
-
-
-def _element(name: str, tensor: str) -> Any:
-    summary = f"'{name}' has the element type of '{tensor}'"
-    return derived(name, lambda type_: type_.element, tensor, summary=summary)
 
 
 class extract(
@@ -24,7 +19,7 @@ class extract(
     name="tensor.extract",
     traits=PARTIAL,
     syntax="$source `[` $indices `]` attr-dict `:` type($source)",
-    relations=[_element("result", "source")],
+    relations=[element_type("result", "source")],
 ):
     """One element: `tensor.extract(t, [i, 0])`."""
 
@@ -66,7 +61,7 @@ class insert(
     name="tensor.insert",
     traits=PARTIAL,
     syntax="$value `into` $dest `[` $indices `]` attr-dict `:` type($dest)",
-    relations=[_element("value", "dest"), same_type("dest", "result")],
+    relations=[element_type("value", "dest"), same_type("dest", "result")],
 ):
     """`dest` with one element replaced: `tensor.insert(x, t, [i, 0])`."""
 

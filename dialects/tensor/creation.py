@@ -60,10 +60,6 @@ class Sized(SizedByOperands, traits=PARTIAL):
         demand_sizes(op)
 
     @classmethod
-    def _size(cls, op: Op, dimension: int) -> Any:
-        return op.sizes[dimension]
-
-    @classmethod
     def can_trap(cls, op: Op) -> bool:
         return bool(op.dynamic_sizes)
 

@@ -5,13 +5,23 @@ Lambdas and partial applications are Python functions here, so none is left in t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from attrs import evolve
 
 from .. import types
-from ..terms import App, Lambda, Literal, Primitive, Term, Var, parameters_and_result, type_of
+from ..terms import (
+    App,
+    Lambda,
+    Literal,
+    Primitive,
+    Term,
+    Var,
+    parameters_and_result,
+    subterms,
+    type_of,
+)
 from . import views
 from .emitter import Emitter
 from .errors import CompileError
@@ -44,29 +54,14 @@ def translate(program: Term) -> Procedure:
     return Procedure(sum(inputs, ()), outputs, body)
 
 
-def _subterms(term: Term, skip: Container[str] = ()) -> Iterator[Term]:
-    """Every subterm, except the first argument of the primitives named in `skip`."""
-    pending = [term]
-    while pending:
-        term = pending.pop()
-        yield term
-        match term:
-            case Lambda(_, body):
-                pending.append(body)
-            case App(Primitive(name) as head, _) if name in skip:
-                pending.append(head)
-            case App(function, argument):
-                pending += (argument, function)
-
-
 def _check_lowered(program: Term) -> None:
     advice = "apply lower_to_c first"
-    for term in _subterms(program):
+    for term in subterms(program):
         match term:
             case Primitive("reduce"):
                 raise CompileError(f"the program is not lowered: a reduce has no order; {advice}")
             case App(Primitive("map"), function):
-                for inner in _subterms(function, skip={*_MAPS, *_FOLDS, "generate"}):
+                for inner in subterms(function, skip={*_MAPS, *_FOLDS, "generate"}):
                     if isinstance(inner, Primitive) and inner.name in _SYMBOLS:
                         raise CompileError(
                             f"the program is not lowered: a map that computes ({inner.name}) "
@@ -84,7 +79,7 @@ def _run(term: Term, scope: Mapping[str, Any], emitter: Emitter) -> Any:
             return _run(function, scope, emitter)(_run(argument, scope, emitter))
         case Lambda(parameter, body):
             name = parameter.name
-            uses = sum(isinstance(part, Var) and part.name == name for part in _subterms(body))
+            uses = sum(isinstance(part, Var) and part.name == name for part in subterms(body))
             return lambda value: _run(
                 body, {**scope, name: emitter.share(value) if uses > 1 else value}, emitter
             )

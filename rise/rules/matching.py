@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 from ...strategies import Failure
 from ..binding import free_variables
-from ..terms import App, Lambda, Literal, Primitive, Term, Var, spine
+from ..terms import App, Lambda, Literal, Primitive, Term, Var, spine, subterms
 from ..types import Array, Function, Index, Pair, Scalar, Type, Vector
 
 MAPS = ("map", "mapSeq", "mapSeqUnroll", "mapPar")
@@ -79,17 +78,6 @@ def indivisible(array: Type | None, n: int) -> Failure | None:
 def parameter_type(function: Term) -> Type:
     assert isinstance(function.type, Function), "rules take typed terms: see `infer`"
     return function.type.parameter
-
-
-def subterms(term: Term) -> Iterator[Term]:
-    """The term and all that is in it, parents first."""
-    stack = [term]
-    while stack:
-        yield (term := stack.pop())
-        if isinstance(term, App):
-            stack += term.argument, term.function
-        elif isinstance(term, Lambda):
-            stack.append(term.body)
 
 
 def is_scalar_code(term: Term) -> bool:

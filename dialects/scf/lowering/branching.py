@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....ir.attributes import DictionaryAttr, IntegerType, i64
+from ....ir.attributes import DictionaryAttr, i64
 from ....ir.failure import Failure
 from ....ir.ssa.drafts import Draft
 from ....ir.ssa.op import Op
@@ -10,12 +10,12 @@ from ....ir.ssa.structure import Region
 from ....ir.ssa.value import Value
 from ....strategies.rules import rule
 from ... import arith, cf
-from ...shaping.mixed import known
 from ..branches import execute_region, if_, index_switch
 from ..checks import only_block
 from ..loops import for_, while_
 from ..regions import last
 from ..terminators import yield_
+from ..transforms.ranges import Range
 from .unfolding import Unfolding, obstacle
 
 
@@ -111,19 +111,14 @@ def _less(loop: Op, lhs: Value | Draft, rhs: Value) -> Draft:
 
 def _may_wrap(loop: Op) -> bool:
     """Whether the counter and the step, after some turn, might add up to more than fits."""
-    type_ = loop.step.type
-    width = type_.width if isinstance(type_, IntegerType) else 64
-    most = (1 << width) - 1 >> (not loop.unsigned)
-    lower, upper, step = (
-        number % (1 << width) if number is not None and loop.unsigned else number
-        for number in map(known, loop.operands[:3])
-    )
-    if step is None or step <= 0:
+    range_ = Range.of(loop)
+    lower, upper, step = range_.lower, range_.upper, range_.step
+    if not isinstance(step, int) or step <= 0:
         return True
-    highest = (most if upper is None else upper) - 1
-    if lower is not None:
+    highest = (upper if isinstance(upper, int) else range_.most) - 1
+    if isinstance(lower, int):
         highest -= (highest - lower) % step
-    return highest + step > most
+    return highest + step > range_.most
 
 
 def _hints(loop: Op) -> DictionaryAttr:
