@@ -8,7 +8,7 @@ from ...ir import Block, Op, Value
 from ...ir.trampoline import Task
 from ..errors import Unsupported
 from .plan import held, referent
-from .writer import Writer, literal, mixed, segments, split, translates
+from .writer import Writer, filled, literal, segments, split, statics, translates
 
 
 @translates("func", "return")
@@ -156,7 +156,7 @@ def _forall(w: Writer, op: Op) -> Task[None]:
     if outputs:
         raise Unsupported.at(op, "cannot be run on tensors")
     keys = "staticLowerBound", "staticUpperBound", "staticStep"
-    bounds = [mixed(w, held(op, key).values, values) for key, values in zip(keys, dynamic)]
+    bounds = [filled(w, statics(op, key), values) for key, values in zip(keys, dynamic)]
     body = op.regions[0].blocks[0]
     with w.suite(_over_grid(w, body, *bounds)):
         w.burn()

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ...ir import Op, Type, Value
+from ...ir import Op, Type
 from ...ir.attributes import DenseElementsAttr, MemRefType, StridedLayoutAttr, UnitAttr
 from ...ir.trampoline import Task
 from ..errors import Unsupported
 from .plan import Plan, held, is_scalar
 from .scalars import expression
-from .writer import Writer, mixed, segments, translates
+from .writer import Writer, filled, segments, statics, translates
 
 _ATOMICS = """
     addf addi andi assign maximumf maxnumf maxsi maxui minimumf minnumf minsi minui mulf muli ori
@@ -31,11 +31,6 @@ def _list(items: Iterable[object]) -> str:
     return f"[{', '.join(map(str, items))}]"
 
 
-def _filled(w: Writer, pattern: Iterable[int | None], values: Iterable[Value]) -> list[str]:
-    given = iter(values)
-    return [w.name(next(given)) if each is None else str(each) for each in pattern]
-
-
 def _method(w: Writer, op: Op, *arguments: object) -> None:
     """Write the op as its first operand's method of the same name."""
     call = f"{op.name.removeprefix('memref.')}({', '.join(map(str, arguments))})"
@@ -45,9 +40,9 @@ def _method(w: Writer, op: Op, *arguments: object) -> None:
 @translates("memref", "alloc alloca")
 def _allocate(w: Writer, op: Op) -> None:
     type_, (sizes, symbols) = supported(op.type, op), segments(op)
-    arguments = [w.kind(type_.element), _list(_filled(w, type_.shape, sizes))]
+    arguments = [w.kind(type_.element), _list(filled(w, type_.shape, sizes))]
     if layout := type_.layout:
-        offset, *strides = _filled(w, [layout.offset, *layout.strides], symbols)
+        offset, *strides = filled(w, [layout.offset, *layout.strides], symbols)
         arguments += _list(strides), offset
     if op.name == "memref.alloca":
         arguments.append(f"life={w.mention(w.stack)}")
@@ -72,7 +67,7 @@ def _store(w: Writer, op: Op) -> None:
 
 @translates("memref", "realloc")
 def _realloc(w: Writer, op: Op) -> None:
-    _method(w, op, *_filled(w, supported(op.type, op).shape, op.operands[1:]))
+    _method(w, op, *filled(w, supported(op.type, op).shape, op.operands[1:]))
 
 
 @translates("memref", "assume_alignment distinct_objects memory_space_cast prefetch")
@@ -93,7 +88,7 @@ def _cast(w: Writer, op: Op) -> None:
 
 def _window(w: Writer, op: Op) -> list[list[str]]:
     keys = "static_offsets", "static_sizes", "static_strides"
-    return [mixed(w, held(op, key).values, given) for key, given in zip(keys, segments(op)[1:])]
+    return [filled(w, statics(op, key), given) for key, given in zip(keys, segments(op)[1:])]
 
 
 @translates("memref", "reinterpret_cast")
@@ -119,10 +114,7 @@ def _subview(w: Writer, op: Op) -> None:
 def _kept_axes(op: Op) -> list[int]:
     """The axes that a subview keeps. Among those of size 1, the strides tell which."""
     source, result = (supported(value.type, op) for value in (op.operands[0], op.result))
-    sizes, steps = (
-        [None if each == -(2**63) else each for each in held(op, key).values]
-        for key in ("static_sizes", "static_strides")
-    )
+    sizes, steps = statics(op, "static_sizes"), statics(op, "static_strides")
     strides = [None if None in (a, b) else a * b for a, b in zip(_strides(source), steps)]  # type: ignore[operator]
     wanted = list(zip(result.shape, _strides(result)))
     for by_stride in True, False:
@@ -151,7 +143,7 @@ def _groups(op: Op) -> list[list[int]]:
 
 @translates("memref", "expand_shape")
 def _expand_shape(w: Writer, op: Op) -> None:
-    sizes = mixed(w, held(op, "static_output_shape").values, op.operands[1:])
+    sizes = filled(w, statics(op, "static_output_shape"), op.operands[1:])
     _method(w, op, _groups(op), _list(sizes))
 
 
@@ -169,7 +161,7 @@ def _transpose(w: Writer, op: Op) -> None:
 @translates("memref", "view")
 def _view(w: Writer, op: Op) -> None:
     type_, (_, shift, *sizes) = supported(op.type, op), op.operands
-    _method(w, op, w.kind(type_.element), w.name(shift), _list(_filled(w, type_.shape, sizes)))
+    _method(w, op, w.kind(type_.element), w.name(shift), _list(filled(w, type_.shape, sizes)))
 
 
 @translates("memref", "atomic_rmw")

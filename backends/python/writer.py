@@ -201,10 +201,15 @@ def split(values: tuple[Value, ...], sizes: Iterable[int]) -> list[tuple[Value, 
     return [values[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
 
 
-def mixed(w: Writer, static: Iterable[int], dynamic: Iterable[Value]) -> list[str]:
-    """A list whose holes, marked by the least 64-bit number, are filled by operands."""
-    given = iter(dynamic)
-    return [w.name(next(given)) if each == -(2**63) else str(each) for each in static]
+def statics(op: Op, key: str) -> list[int | None]:
+    """An array of numbers, with None for each hole. MLIR marks one by the least 64-bit number."""
+    return [None if each == -(2**63) else each for each in held(op, key).values]
+
+
+def filled(w: Writer, pattern: Iterable[int | None], values: Iterable[Value]) -> list[str]:
+    """The numbers, with the name of the next value in each hole."""
+    given = iter(values)
+    return [w.name(next(given)) if each is None else str(each) for each in pattern]
 
 
 def literal(number: int) -> str:
