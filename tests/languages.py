@@ -81,6 +81,10 @@ def find(handle, name):
     )
 
 
+def named(handle, name):
+    return [op for op in handle.root.walk() if op.name == name]
+
+
 def names(handle):
     return [op.name for op in handle.root.walk()][2:]
 

@@ -4,6 +4,7 @@ from functools import cache
 from itertools import product
 from random import Random
 
+import numpy as np
 from stratagem import rise as r
 from stratagem.rise import Array, Function, Index, Lambda, Pair, Scalar, Var, f32
 
@@ -12,6 +13,19 @@ INPUTS = {"c": f32, **{f"v{n}": Array(n, f32) for n in SIZES}}
 
 # The names that rules give to their own binders, so that a careless one would capture.
 NAMES = "x", "y", "xs", "ys", "acc", "p", "i", "stored"
+
+
+def array(*shape, of=f32):
+    return Array(shape[0], array(*shape[1:], of=of)) if shape else of
+
+
+def data(*shape):
+    """Small integers, whose sums are exact in any order."""
+    return np.random.default_rng(shape).integers(-4, 5, shape).astype(np.float32)
+
+
+def lowered(schedule, term):
+    return (schedule >> r.lower_to_c)(term).unwrap().root
 
 
 @cache

@@ -1,6 +1,5 @@
 """Comparing the backend with mlir-runner, on many calls at once."""
 
-import struct
 import subprocess
 from pathlib import Path
 
@@ -38,10 +37,6 @@ def is_float(type_):
 
 def as_double(bits, type_):
     return as_type(type_).from_bits(bits % (1 << as_type(type_).width))
-
-
-def double_bits(x):
-    return struct.unpack("q", struct.pack("d", x))[0]
 
 
 class Batch:

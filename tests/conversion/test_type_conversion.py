@@ -13,6 +13,7 @@ from stratagem.ir.attributes import as_type, i32, i64
 from stratagem.listeners import Trace
 from stratagem.strategies import rule
 
+from languages import find
 from oracle import mlir_opt, run_natively
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[2] / "examples/convert_types.py"))
@@ -81,10 +82,6 @@ func.func @f(%x: i64) {
   return
 }
 """
-
-
-def find(module, name):
-    return next(op for op in module.root.walk() if op.name == name)
 
 
 def join(values, types):

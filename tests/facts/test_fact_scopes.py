@@ -10,6 +10,7 @@ from stratagem.ir import IRError, parse, verify
 from stratagem.strategies import Group, normalize, rule, topdown, try_
 
 import facts as benchmark
+from languages import named
 
 
 def function(body):
@@ -23,10 +24,6 @@ def function(body):
     }}""")
     verify(module)
     return module
-
-
-def named(module, name):
-    return [op for op in module.walk() if op.name == name]
 
 
 def kept(body):

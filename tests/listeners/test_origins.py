@@ -10,7 +10,7 @@ from stratagem.ir import Cursor, parse, register_tree
 from stratagem.listeners import Trace
 from stratagem.strategies import innermost, normalize, observe, rule
 
-from languages import Add, Mul, Neg, Num, Var, X, add_numbers, add_zero, neg_neg
+from languages import Add, Mul, Neg, Num, Var, X, add_numbers, add_zero, named, neg_neg
 
 
 def traced(strategy, program):
@@ -132,10 +132,6 @@ def shift(op):
     x, y = op.operands
     if arith.constant_value(y) == 4:
         return op.replace(arith.shli(x, arith.constant(2, x.type)))
-
-
-def named(result, name):
-    return [op for op in result.root.walk() if op.name == name]
 
 
 def test_ops_and_values():

@@ -11,6 +11,8 @@ from stratagem.ir import parse, to_text
 from stratagem.listeners import Trace
 from stratagem.strategies import apply_once, at, stay
 
+from languages import named
+
 
 def text(*uppers, step=1):
     loops = "".join(
@@ -28,8 +30,8 @@ def text(*uppers, step=1):
     }}"""
 
 
-def named(name, root):
-    return [op for op in root.root.walk() if op.name == name]
+def for_loops(handle):
+    return named(handle, "scf.for")
 
 
 def bounds(loop):
@@ -60,7 +62,7 @@ def test_the_main_loop_and_the_remainder_are_named(strategy, step, main, remaind
     ids=str,
 )
 def test_a_missing_loop_is_never_an_earlier_one(strategy, upper, label, reason):
-    first, second = named("scf.for", parse(text(21, upper, step=2)))
+    first, second = for_loops(parse(text(21, upper, step=2)))
     earlier = scf.unroll(4)(first)
     assert earlier.labelled(label)
     result = strategy(second.track(earlier))
@@ -93,7 +95,7 @@ def test_labels_survive_the_loss_of_carried_values(carried):
       return
     }}""")
     result = (stay(apply_once(scf.tile(8))) >> canonicalize >> cse)(module)
-    assert [result.labelled("outer"), result.labelled("inner")] == named("scf.for", result)
+    assert [result.labelled("outer"), result.labelled("inner")] == for_loops(result)
 
 
 def test_peeling_the_tiles_leaves_full_ones():
@@ -129,16 +131,16 @@ NEST = """func.func @f(%A: memref<8x8xi8>, %v: i8, %n: i32) {
 def test_handles_into_the_body_stay_good(strategy):
     module, trace = parse(NEST), Trace()
     before = to_text(module)
-    result = strategy(named("scf.for", module)[0], listeners=[trace]).unwrap()
+    result = strategy(for_loops(module)[0], listeners=[trace]).unwrap()
     for name in "memref.store", "memref.load":
-        assert named(name, module)[0].track(result) == named(name, result)[0]
+        assert named(module, name)[0].track(result) == named(result, name)[0]
     assert {event.rule for event in trace.events} == {str(strategy)}
     assert to_text(module) == before
 
 
 def test_names_and_attributes_go_with_their_loops():
     def outline(strategy):
-        loops = named("scf.for", strategy(named("scf.for", parse(NEST))[0]))
+        loops = for_loops(strategy(for_loops(parse(NEST))[0]))
         return [(op.regions[0].entry.arguments[0].name, *op.attributes) for op in loops]
 
     rows, columns, more = ("row", "rows"), ("column", "columns"), ("again", "more")
@@ -148,7 +150,7 @@ def test_names_and_attributes_go_with_their_loops():
 
 
 def test_an_unroll_past_the_limit_is_refused():
-    (loop,) = named("scf.for", parse(text(10**15)))
+    (loop,) = for_loops(parse(text(10**15)))
     for strategy in scf.unroll_fully, scf.unroll(10**12), scf.unroll(10_001):
         assert "the limit is 10,000" in strategy(loop).reason
     assert "the limit is 5" in scf.unroll(6, limit=5)(loop).reason
@@ -157,7 +159,7 @@ def test_an_unroll_past_the_limit_is_refused():
 
 @pytest.mark.parametrize("step", [0, -1])
 def test_a_step_that_is_not_positive_is_refused(step):
-    loop, _ = named("scf.for", parse(text(4, 4, step=step)))
+    loop, _ = for_loops(parse(text(4, 4, step=step)))
     for strategy in scf.tile(2), scf.unroll(2), scf.unroll_fully, scf.peel, scf.fuse:
         assert "must be positive" in strategy(loop).reason
 
@@ -179,4 +181,4 @@ def test_the_command_line():
     schedule = '--strategy=apply_once(scf.tile(32)) >> at("inner", scf.unroll(4))'
     command = [sys.executable, "-m", "stratagem.cli", "opt", "-", schedule]
     done = subprocess.run(command, input=text(64), capture_output=True, text=True, check=True)
-    assert [bounds(loop)[2] for loop in named("scf.for", parse(done.stdout))] == [32, 4]
+    assert [bounds(loop)[2] for loop in for_loops(parse(done.stdout))] == [32, 4]

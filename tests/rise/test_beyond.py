@@ -7,17 +7,14 @@ import pytest
 from stratagem.ir import Cursor
 from stratagem.rise import (
     App,
-    Array,
     Primitive,
     add,
     applied,
     at_outermost,
     compile_c,
     evaluate,
-    f32,
     fst,
     join,
-    lower_to_c,
     map_,
     map_nest,
     pad_clamp,
@@ -40,25 +37,14 @@ from stratagem.rise.matmul import (
     vectorize_innermost,
 )
 
+from rise_programs import array, data, lowered
+
 KINDS = {"mapSeq": "", "mapPar": " parallel", "reduceSeq": " sum", "reduceSeqUnroll": " unrolled"}
 ROW_OF_SUMS = map_nest(1, applied("reduceSeq", 3))
 
 
-def array(*sizes):
-    return Array(sizes[0], array(*sizes[1:])) if sizes else f32
-
-
-def data(*sizes):
-    """Small integers, whose sums are exact in any order."""
-    return np.random.default_rng(sizes).integers(-9, 10, sizes).astype(np.float32)
-
-
 def dot(xs, ys):
     return reduce(add, 0, map_(lambda p: fst(p) * snd(p), zip_(xs, ys)))
-
-
-def lowered(schedule, term):
-    return (schedule >> lower_to_c)(term).unwrap().root
 
 
 def uses_of(name, term):

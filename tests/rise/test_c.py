@@ -16,15 +16,9 @@ from stratagem.rise.matmul import blocking, matmul, schedules
 from stratagem.rise.terms import Lambda, Var
 from stratagem.rise.types import Array, Index, Pair, f32
 
+from rise_programs import array, data
+
 T = r.transpose
-
-
-def array(*shape, of=f32):
-    return Array(shape[0], array(*shape[1:], of=of)) if shape else of
-
-
-def data(*shape):
-    return np.random.default_rng(shape).integers(-4, 5, shape).astype(np.float32)
 
 
 def inc(xs):

@@ -39,8 +39,10 @@ from stratagem.rise.building import (
 from stratagem.rise.evaluation import evaluate
 from stratagem.rise.matmul import cut, matmul, schedules
 from stratagem.rise.terms import App, Lambda, Primitive, Var, spine
-from stratagem.rise.types import Array, Vector, f32
+from stratagem.rise.types import Vector
 from stratagem.strategies import count, normalize, seq, topdown
+
+from rise_programs import array, data, lowered
 
 KINDS = {"mapSeq": "", "mapPar": " parallel", "reduceSeq": " sum", "reduceSeqUnroll": " unrolled"}
 
@@ -55,14 +57,6 @@ NESTS = {
     "cache_blocks": [PACKING, "3, 5, 7 sum, 8, 2 unrolled, 1 of 8 lanes"],
     "parallel": [PACKING, "3 parallel, 5, 7 sum, 8, 2 unrolled, 1 of 8 lanes"],
 }
-
-
-def array(*sizes):
-    return Array(sizes[0], array(*sizes[1:])) if sizes else f32
-
-
-def data(*sizes):
-    return np.random.default_rng(sizes).integers(-9, 10, sizes).astype(np.float32)
 
 
 def nests(term):
@@ -87,10 +81,6 @@ def nests(term):
         if stored or not is_copy:
             found.add(", ".join(reversed(loops)))
     return found
-
-
-def lowered(s, term):
-    return (s >> lower_to_c)(term).unwrap().root
 
 
 @pytest.mark.parametrize("name", NESTS)
