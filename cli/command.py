@@ -20,11 +20,6 @@ class _Parser(ArgumentParser):
         super().__init__(formatter_class=partial(HelpFormatter, width=80), **options)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Exit status: 0 done, 1 bad input or a failed strategy, 2 bad usage."""
-    return execute(read_options(argv))
-
-
 def read_options(argv: Sequence[str] | None = None) -> Namespace:
     parser = _Parser(prog="stratagem", description="Rewrite MLIR with composable strategies.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

@@ -132,6 +132,16 @@ def test_main_leaves_the_collector_as_it_was(tmp_path):
     assert (gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()) == before
 
 
+def test_its_own_process_does_not_collect_while_it_imports():
+    code = """
+import gc, sys
+gc.callbacks.append(lambda *_: "attrs" in sys.modules and print("collecting"))
+from stratagem.cli.__main__ import run
+print(run())
+"""
+    assert python(code, "opt", "-o", os.devnull, input=LOOP).startswith("0\n")
+
+
 def test_a_file_that_a_loaded_module_leaves_open_is_flushed(tmp_path):
     (tmp_path / "mine.py").write_text("class Log:\n  file = open('log', 'w')\nLog.file.write('hi')")
     code = "from stratagem.cli.__main__ import run; run()"
