@@ -31,6 +31,7 @@ class Measured(NamedTuple):
     result: Any
     seconds: float = 0.0
     bytes: float | None = None
+    """None for the worker's own peak, which says nothing of work done in another process."""
 
 
 def command(*arguments: str) -> Engine:
@@ -43,7 +44,7 @@ def command(*arguments: str) -> Engine:
     def run(text: str) -> Measured:
         start = used()
         printed = subprocess.check_output(arguments, input=text, text=True)
-        return Measured(printed, used() - start)
+        return Measured(printed, used() - start, bytes=0)
 
     return Engine(str, str, {"command": run})
 

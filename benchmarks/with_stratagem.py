@@ -63,8 +63,8 @@ def try_and_drop(module: Op) -> Measured:
         for op in places:
             add_zero(op)
 
-    places = matches(module) * 20
-    return Measured(module, timed(try_each)[1] / len(places))
+    places = matches(module) * 10
+    return Measured(module, min(timed(try_each)[1] for _ in range(5)) / len(places))
 
 
 def keep_versions(module: Op) -> Measured:

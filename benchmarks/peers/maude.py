@@ -46,7 +46,7 @@ def reduce(term):
     command = ["maude", "-no-banner", "-no-wrap", "-batch"]
     printed = subprocess.check_output(command, input=f"{MODULE}reduce {term} .\nquit\n", text=True)
     milliseconds, result = re.search(r"in (\d+)ms cpu.*\nresult T: (.*)", printed).groups()
-    return Measured(from_maude(result), int(milliseconds) / 1000)
+    return Measured(from_maude(result), int(milliseconds) / 1000, bytes=0)
 
 
 ENGINE = Engine(to_maude, str, {"innermost": reduce, "peano": reduce})
