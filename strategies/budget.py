@@ -60,7 +60,8 @@ class Budget:
             self.give_up(
                 f"it needs more than max_steps={self.limit[1]} rewrites", here, advise=False
             )
-        enough = max(self.fired, isqrt(self.work), self.depth // 50) + 1
+        # Counting a tree is dear, and at this size no allowance is used up and none is wary.
+        enough = max(self.fired // 4, isqrt(self.work), self.depth // 50) + 1
         size, patience = self.start._size(enough), here._patience
         rewrites = patience + 50 * size
         work = 2_000_000 + 200 * self.fired + 4 * size * size
@@ -104,14 +105,20 @@ class Laps:
         self.mark: Any = None
 
     def add(self, here: Handle) -> None:
-        if not self.budget.wary:
-            return
+        if self.budget.wary and self.is_due():
+            self.look(here)
+
+    def is_due(self) -> bool:
+        """Count a lap of a run that is wary. Should its program be shown to `look`?"""
         self.count += 1
+        return self.count > self.next_mark or self.window > 0
+
+    def look(self, here: Handle) -> None:
         if self.count > self.next_mark:  # comparing is dear, so it is done in ever rarer bursts
             before, self.bulk = self.bulk, here._bulk()
             self.mark, self.next_mark = here.root, 4 * self.count + 24
             self.window = 24 if self.bulk < before + 200 else 0  # not while it is growing
-        elif self.window:
+        else:
             self.window -= 1
             if equivalent(self.mark, here.root):
                 self.budget.give_up("it keeps coming back to the same program", here, advise=False)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from ..ir.handle import Handle, Key
 from ..ir.tree.cursor import Cursor
-from .basic import limited, progress
+from .basic import limited, progress, try_
 from .budget import Budget, Laps
 from .core import Admitted, Result, Steps, Strategy, StrategyLike, as_strategy, combinator
-from .fused import can_fuse, fused_innermost
+from .fused import can_fuse, normal_form
+from .places import stay
+from .rules import Rule, RuleIndex
 
 
 @combinator
@@ -19,21 +21,23 @@ def normalize(s: StrategyLike, *, max_steps: int | None = None) -> Strategy:
 @combinator
 def innermost(s: StrategyLike, *, max_steps: int | None = None) -> Strategy:
     """`repeat(bottomup(progress(s)))`, step for step, without rescanning what has not changed."""
-    general, rules = sweeping(progress(s), post_order=True), as_strategy(s)._rules
-
-    def apply(here: Handle, budget: Budget) -> Result | Steps:
-        if rules is not None and isinstance(here, Cursor) and can_fuse(here):
-            return fused_innermost(here, rules, budget, first_edit=False)
-        return general._apply(here, budget)
-
-    return limited(Strategy(apply, local=general._local, sure=True), max_steps)
+    return limited(sweeping(progress(s), post_order=True), max_steps)
 
 
 def sweeping(step: Strategy, post_order: bool) -> Strategy:
-    """Run `step`, which edits whenever it succeeds, wherever the IR says that it might."""
-    admitted = Admitted(step)
+    """Run `step`, which edits whenever it succeeds, wherever the IR says that it might.
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    If it lists `_rules`, it must be the first of them that makes an edit.
+    """
+    admitted, rules = Admitted(step), _plain_rules(step)
+    index = RuleIndex(rules or ())
+
+    def apply(here: Handle, budget: Budget) -> Result | Steps:
+        if rules is not None and isinstance(here, Cursor) and can_fuse(here):
+            return normal_form(here, index, budget, post_order, step._rules is not None)
+        return general(here, budget)
+
+    def general(here: Handle, budget: Budget) -> Steps:
         def admits(key: Key) -> bool:
             budget.work += 1
             return admitted[key]
@@ -50,3 +54,10 @@ def sweeping(step: Strategy, post_order: bool) -> Strategy:
             return end
 
     return Strategy(apply, local=step._local, sure=True)
+
+
+def _plain_rules(s: Strategy) -> tuple[Rule, ...] | None:
+    """The rules that `s` is a choice among, but for whether it fails when it makes no edit."""
+    while (made := s._expression).function in (progress, try_, stay) and made.args:
+        s = as_strategy(made.args[0])
+    return s._rules

@@ -10,20 +10,19 @@ import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from enum import Enum
-from functools import cached_property
-from operator import attrgetter
-from types import MappingProxyType, MemberDescriptorType
+from types import MappingProxyType
 from typing import Any, TypeVar
 
 import attrs
 from pyrsistent import PMap, PVector, pvector
+
+from .records import joiner, splitter
 
 T = TypeVar("T")
 
 DATA: Mapping[str, bool] = MappingProxyType({"stratagem.data": True})
 """Metadata for a field that holds no children: `type: Type = field(metadata=DATA)`."""
 
-_UNSET: Any = object()
 _AST_DATA = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
 
 
@@ -38,6 +37,13 @@ class Shape:
     is_node: bool = True
     is_custom: bool = False
     """`join` is the user's, and may simplify: it need not keep the class or the parts."""
+    open: Callable[[Any], Any] = attrs.field()
+    """`split`, as a list of the caller's own. It may be empty instead if the parts are all data."""
+
+    @open.default
+    def _open(self) -> Callable[[Any], list[Any]]:
+        split = self.split
+        return list if split is tuple else lambda value: list(split(value))
 
 
 class _Shapes(dict[type, Shape | None]):
@@ -45,10 +51,14 @@ class _Shapes(dict[type, Shape | None]):
 
     def __init__(self) -> None:
         self.registered: dict[type, Shape | None] = {}
+        self.data: set[type] = set()
+        """The classes met so far that have no shape."""
 
     def __missing__(self, cls: type) -> Shape | None:
         base = next((base for base in cls.__mro__ if base in self.registered), None)
         shape = self[cls] = self.registered[base] if base else _derive(cls)
+        if shape is None:
+            self.data.add(cls)
         return shape
 
     def register(self, cls: type, shape: Shape | None) -> None:
@@ -56,6 +66,7 @@ class _Shapes(dict[type, Shape | None]):
             raise TypeError(f"expected a class, not {cls!r}")
         self.registered[cls] = shape
         self.clear()
+        self.data.clear()
 
 
 SHAPES = _Shapes()
@@ -117,7 +128,12 @@ def _derive(cls: type) -> Shape | None:
         names = [name for name, has_children, _ in found if has_children]
         if issubclass(cls, tuple):
             return Shape(tuple, _join_named_tuple, lambda _, index: f".{names[index]}")
-        return Shape(_splitter(names), _joiner(cls, names), lambda _, index: f".{names[index]}")
+        return Shape(
+            splitter(names),
+            joiner(cls, names),
+            lambda _, index: f".{names[index]}",
+            open=splitter(names, SHAPES.data),
+        )
     if issubclass(cls, tuple):
         return Shape(tuple, lambda _, parts: tuple.__new__(cls, parts), _subscript, False)
     if issubclass(cls, list):
@@ -131,58 +147,6 @@ def _derive(cls: type) -> Shape | None:
 
 def _subscript(_: object, index: int) -> str:
     return f"[{index}]"
-
-
-def _splitter(names: list[str]) -> Callable[[Any], Sequence[Any]]:
-    if not names:
-        return lambda node: ()
-    get, single = attrgetter(*names), len(names) == 1
-
-    def split(node: Any) -> Sequence[Any]:
-        try:
-            return (get(node),) if single else get(node)
-        except AttributeError:  # an `init=False` field, or an optional one of `ast`, may be unset
-            return [getattr(node, name, _UNSET) for name in names]
-
-    return split
-
-
-def _joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
-    """Copy a record's state by hand: its `__init__` would convert, validate and reset again."""
-    members = {name: member for base in cls.__mro__[::-1] for name, member in vars(base).items()}
-    caches = {name for name, member in members.items() if isinstance(member, cached_property)}
-    # attrs turns the cached properties of a slotted class into slots that are not fields.
-    if attrs.has(cls):
-        declared = {field.name for field in attrs.fields(cls)}
-        for base in cls.__mro__:
-            if "__attrs_attrs__" in vars(base):
-                caches |= set(vars(base).get("__slots__", ())) - declared
-    slots = [
-        name
-        for name, member in members.items()
-        if isinstance(member, MemberDescriptorType) and name not in (*names, *caches)
-    ]
-    has_dict = "__dict__" in members
-    new, put = (cls.__new__ if issubclass(cls, ast.AST) else object.__new__), object.__setattr__
-
-    def join(node: Any, parts: list[Any]) -> Any:
-        made: Any = new(cls)
-        if has_dict:
-            state = made.__dict__
-            state.update(node.__dict__)
-            for name in caches:
-                state.pop(name, None)
-        for name in slots:
-            if hasattr(node, name):
-                put(made, name, getattr(node, name))
-        if "_attrs_cached_hash" in members or (has_dict and "_attrs_cached_hash" in state):
-            put(made, "_attrs_cached_hash", None)
-        for name, part in zip(names, parts):
-            if part is not _UNSET:
-                put(made, name, part)
-        return made
-
-    return join
 
 
 def _join_named_tuple(node: Any, parts: list[Any]) -> Any:

@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import Any
 
 from ...ir.tree.preview import _datum, preview
-from ...ir.tree.shapes import _UNSET, SHAPES, _keys, fields, has_own
+from ...ir.tree.records import UNSET
+from ...ir.tree.shapes import SHAPES, _keys, fields, has_own
 from .hunks import LONGEST, clip
 
 WIDTH = 60
@@ -60,8 +61,8 @@ def _record(value: Any) -> list[tuple[str, str | tuple[Any]]] | None:
         return None
     found: list[tuple[str, str | tuple[Any]]] = []
     for name, has_children, is_compared in declared:
-        part = getattr(value, name, _UNSET)
-        if part is _UNSET or (isinstance(value, ast.AST) and _goes_unsaid(value, name, part)):
+        part = getattr(value, name, UNSET)
+        if part is UNSET or (isinstance(value, ast.AST) and _goes_unsaid(value, name, part)):
             continue
         if has_children and SHAPES[type(part)]:
             found.append((name, (part,)))
@@ -72,7 +73,7 @@ def _record(value: Any) -> list[tuple[str, str | tuple[Any]]] | None:
 
 def _goes_unsaid(node: ast.AST, name: str, part: Any) -> bool:
     if part is None:
-        return getattr(type(node), name, _UNSET) is None  # the field is optional
+        return getattr(type(node), name, UNSET) is None  # the field is optional
     return isinstance(part, ast.Load) or (isinstance(part, list) and not part)
 
 

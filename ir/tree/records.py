@@ -1,0 +1,92 @@
+"""Taking records apart and copying them, by functions that are written out once for each class.
+
+As with the methods of a dataclass, that leaves no loop over the fields for each node to pay for.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from keyword import iskeyword
+from types import MemberDescriptorType
+from typing import Any
+
+import attrs
+
+UNSET: Any = object()
+"""The part for a field with no value: one with `init=False`, or an optional one of `ast`."""
+
+_CACHED_HASH = "_attrs_cached_hash"
+
+
+def splitter(names: list[str], data: set[type] | None = None) -> Callable[[Any], Any]:
+    """A function that lists these fields. It gives `()` if all their classes are in `data`."""
+    if not names:
+        return lambda node: ()
+    lines = ["try:", *(f"    part{at} = {_read(name)}" for at, name in enumerate(names))]
+    lines += ["except AttributeError:", "    return [getattr(node, name, UNSET) for name in names]"]
+    if data is not None:
+        lines += [f"if {' and '.join(f'type(part{at}) in data' for at in range(len(names)))}:"]
+        lines += ["    return ()"]
+    return _function("split(node)", [*lines, f"return [{_parts(names)}]"], names=names, data=data)
+
+
+def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
+    """A function that copies a record, with other values in these fields.
+
+    It copies the state by hand, since `__init__` would convert, validate and reset again.
+    """
+    members = {name: member for base in cls.__mro__[::-1] for name, member in vars(base).items()}
+    slots = [name for name, member in members.items() if isinstance(member, MemberDescriptorType)]
+    caches, setters = sorted(_caches(cls, members)), {}
+
+    def write(name: str, value: str) -> str:
+        if name in slots:
+            setters[setter := f"set{slots.index(name)}"] = members[name].__set__
+            return f"{setter}(made, {value})"
+        if "__dict__" in members and not hasattr(members.get(name), "__set__"):
+            return f"state[{name!r}] = {value}"
+        return f"object.__setattr__(made, {name!r}, {value})"
+
+    lines = [f"[{_parts(names)}] = parts", "made = new(cls)"]
+    if "__dict__" in members:
+        lines += ["state = made.__dict__", "state.update(node.__dict__)"]
+        lines += [f"state.pop({name!r}, None)" for name in caches]
+        lines += [f"if {_CACHED_HASH!r} in state: state[{_CACHED_HASH!r}] = None"]
+    for name in slots:
+        if name == _CACHED_HASH:
+            lines += [write(name, "None")]
+        elif name not in (*names, *caches):
+            lines += [f"if hasattr(node, {name!r}): {write(name, _read(name))}"]
+    for at, name in enumerate(names):
+        lines += [f"if part{at} is not UNSET: {write(name, f'part{at}')}"]
+    new = cls.__new__ if issubclass(cls, ast.AST) else object.__new__
+    return _function("join(node, parts)", [*lines, "return made"], cls=cls, new=new, **setters)
+
+
+def _caches(cls: type, members: dict[str, Any]) -> Iterator[str]:
+    yield from (name for name, member in members.items() if isinstance(member, cached_property))
+    # attrs turns the cached properties of a slotted class into slots that are not fields.
+    if attrs.has(cls):
+        declared = {field.name for field in attrs.fields(cls)}
+        for base in cls.__mro__:
+            if "__attrs_attrs__" in vars(base):
+                yield from set(vars(base).get("__slots__", ())) - declared
+
+
+def _parts(names: list[str]) -> str:
+    return ", ".join(f"part{at}" for at in range(len(names)))
+
+
+def _read(name: str) -> str:
+    """Any string can name a field of an `ast` node, and Python normalises what is not ASCII."""
+    is_plain = name.isascii() and name.isidentifier() and not iskeyword(name)
+    return f"node.{name}" if is_plain else f"getattr(node, {name!r})"
+
+
+def _function(head: str, body: list[str], **scope: Any) -> Callable[..., Any]:
+    scope["UNSET"] = UNSET
+    exec(compile("\n    ".join([f"def {head}:", *body]), "<stratagem record>", "exec"), scope)
+    function: Callable[..., Any] = scope[head.partition("(")[0]]
+    return function

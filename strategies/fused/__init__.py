@@ -1,0 +1,31 @@
+"""Normal forms for plain rules on a tree that nobody is listening to: one loop, and no handles."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...ir.tree.cursor import Cursor
+from ..budget import Budget
+from ..rules import Rule, RuleIndex
+from .innermost import innermost
+from .outermost import outermost
+from .run import Run
+
+
+def can_fuse(here: Cursor) -> bool:
+    audience = here._version.audience
+    return audience is None or not (audience.listeners or audience.finish)
+
+
+def normal_form(
+    start: Cursor, rules: RuleIndex, budget: Budget, post_order: bool, first_edit: bool
+) -> Cursor:
+    """With `first_edit`, a rule that succeeds without an edit does not hide the rules after it."""
+    run = Run(start, rules, budget, first_edit)
+    return run.cursor((innermost if post_order else outermost)(run), start._path)
+
+
+def fused_innermost(
+    start: Cursor, rules: Sequence[Rule], budget: Budget, first_edit: bool
+) -> Cursor:
+    return normal_form(start, RuleIndex(rules), budget, True, first_edit)
