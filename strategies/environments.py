@@ -15,7 +15,8 @@ from pyrsistent import PMap, pmap
 
 from ..ir.failure import NO_MATCH, Failure
 from ..ir.handle import Handle
-from ..ir.tree.cursor import Cursor, Frame
+from ..ir.tree.cursor import Cursor
+from ..ir.tree.frames import Frame
 from ..ir.tree.shapes import SHAPES
 from .budget import Budget
 from .core import Admitted, Heads, Result, Strategy, frozen_argument

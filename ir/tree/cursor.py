@@ -2,38 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
 
 from ..errors import IRError
-from ..events import Audience, Event
 from ..failure import Failure
 from ..handle import Handle, Key, Sweep
 from ..history import Step, Version
+from .frames import CYCLE_CHECK, Frame, refuse_cycle
 from .preview import preview
-from .shapes import SHAPES, Shape, is_node
+from .replacement import Replacement
+from .shapes import SHAPES, is_node
 
 Path: TypeAlias = tuple[Any, int, int]
 """(the parent's path, the index among the parent's parts, the depth). Never compare one whole."""
 
 TOP: Path = (None, 0, 0)
-
-CYCLE_CHECK = 0x7FFF
-"""A descent that never ends is a cycle, so there is a look at each depth with these bits set."""
-
-
-class Frame(NamedTuple):
-    """The parent of a place, as it was on the way down. It may be a container."""
-
-    above: Frame | None
-    value: Any
-    shape: Shape
-    parts: Sequence[Any]
-    changes: Any
-    """The earlier parts that have been replaced since, as a cons list of (index, part, rest)."""
-    notes: dict[int, Any]
-    """What has been worked out from this frame and those above it: environments."""
-
 
 _frame = tuple.__new__  # skips the Python-level constructor of a named tuple
 
@@ -108,7 +92,7 @@ class Cursor(Handle):
         step = Step(old.step, self._path)
         after = Cursor(node, self._path, self._frame, Version(step, old.labels, old.audience))
         if old.audience is not None and old.audience.hooks:
-            step.news = _Replacement(old.audience, self._heard_by(None), after._heard_by(None))
+            step.news = Replacement(old.audience, self._heard_by(None), after._heard_by(None))
         return after
 
     def __eq__(self, other: object) -> bool:
@@ -276,48 +260,6 @@ class Cursor(Handle):
 
     def _is_place(self) -> bool:
         return is_node(self._node)
-
-
-class _Replacement(Event):
-    __slots__ = ("_after", "_before", "audience")
-
-    def __init__(self, audience: Audience, before: Cursor, after: Cursor) -> None:
-        self.kind = "replace"
-        self.within = audience.within
-        self.audience = audience
-        self._before = before
-        self._after = after
-
-    @property
-    def before(self) -> Cursor:
-        return self._before
-
-    @property
-    def after(self) -> Cursor:
-        return self._after
-
-    def events_of(self, rule: str) -> Iterator[Event]:
-        yield self
-
-    def tell(self, rule: str) -> None:
-        self.rule = rule
-        for hook in self.audience.hooks.get("replace", ()):
-            hook(self)
-
-    def __str__(self) -> str:
-        return f"{self.rule}: replace {self._before._describe()} with {preview(self._after._node)}"
-
-
-def refuse_cycle(frame: Frame | None) -> None:
-    seen = set()
-    while frame is not None:
-        if id(frame.value) in seen:
-            raise IRError(
-                f"the tree has a cycle: a {type(frame.value).__name__} contains itself. "
-                "Give the field that points back up `metadata=stratagem.ir.DATA`"
-            )
-        seen.add(id(frame.value))
-        frame = frame.above
 
 
 def _indices(path: Path) -> list[int]:

@@ -25,11 +25,16 @@ def splitter(names: list[str], data: set[type] | None = None) -> Callable[[Any],
     if not names:
         return lambda node: ()
     lines = ["try:", *(f"    part{at} = {_read(name)}" for at, name in enumerate(names))]
-    lines += ["except AttributeError:", "    return [getattr(node, name, UNSET) for name in names]"]
+    lines += ["except AttributeError:", "    return with_gaps(node)"]
     if data is not None:
         lines += [f"if {' and '.join(f'type(part{at}) in data' for at in range(len(names)))}:"]
         lines += ["    return ()"]
-    return _function("split(node)", [*lines, f"return [{_parts(names)}]"], names=names, data=data)
+    lines += [f"return [{_parts(names)}]"]
+
+    def with_gaps(node: Any) -> list[Any]:
+        return [getattr(node, name, UNSET) for name in names]
+
+    return _function("split(node)", lines, with_gaps=with_gaps, data=data)
 
 
 def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:

@@ -4,6 +4,7 @@ A strategy that sees only the node fails again on the very same subtree, so the 
 failed throughout are remembered, by reference, and never entered twice. That does not
 hold of a subtree in which an environment was read, as the notes in the frame above it show. It is
 not remembered, and since a later edit may change what it read, the sweep goes round once more.
+The start is tried even if it is remembered, since a container is a place only there.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ def outermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
     while True:
         shape = SHAPES[type(here._node)]
         is_place = here._path[2] == floor or (shape is not None and shape.is_node)
-        if id(here._node) not in normal:
+        if id(here._node) not in normal or here._path[2] == floor:
             could_match = is_place and admits(type(here._node))
             if could_match and (result := (yield here)):
                 here, restart = (restart or here)._revisit(result), None
@@ -60,7 +61,7 @@ def innermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
         while id(here._node) not in normal and (first := _first_part(here)):
             here = first
         while True:
-            if id(here._node) not in normal:
+            if id(here._node) not in normal or here._path[2] == floor:
                 is_place = here._path[2] == floor or here._is_place()
                 if is_place and admits(type(here._node)) and (result := (yield here)):
                     here = here._revisit(result)

@@ -1,4 +1,7 @@
-"""Normal forms for plain rules on a tree that nobody is listening to: one loop, and no handles."""
+"""Normal forms for plain rules on a tree that nobody is listening to: one loop, and no handles.
+
+Each loop spells out all that it does for a node, and calls on `Run` only for what is rarer.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ def normal_form(
 ) -> Cursor:
     """With `first_edit`, a rule that succeeds without an edit does not hide the rules after it."""
     run = Run(start, rules, budget, first_edit)
-    return run.cursor((innermost if post_order else outermost)(run), start._path)
+    return run.cursor((innermost if post_order else outermost)(run), start._path, None)
 
 
 def fused_innermost(

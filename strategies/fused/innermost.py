@@ -4,50 +4,64 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...ir.tree.cursor import CYCLE_CHECK
-from .run import Run
+from ...ir.tree.frames import CYCLE_CHECK
+from ..rules import blame
+from .run import MISS, Run, Stack
 
 
 def innermost(run: Run) -> Any:
     """The normal form of the node at the start. After an edit, only what it made is looked at."""
-    plans, stack, rewrite = run.plans, run.stack, run.rewrite
-    normal: dict[int, Any] = {}
+    plans = run.plans
+    normal: dict[int, Any] = {}  # by id; holding the node keeps its id its own
+    stack: Stack = None
     node, path, since, deepest = run.start._node, run.start._path, run.step, CYCLE_CHECK
-    plan = run.top_plan(type(node))
+    plan = run.plan_at(node, stack)
     parts, at = plan.open(node), 0
     while True:
-        if at < len(parts):
+        while at < len(parts):
             part = parts[at]
             try:
                 below = plans[type(part)]
             except KeyError:
                 below = run.plan(type(part))
-            if below and id(part) not in normal and ((inner := below.open(part)) or below.rules):
-                stack.append((node, plan, parts, at, path, since))
-                path, since = (path, at, path[2] + 1), run.step
-                node, plan, parts = part, below, inner
-                at = 0
-                if path[2] > deepest:
-                    deepest = run.refuse_cycle(node, path)
-            else:
+            if (
+                below is None
+                or id(part) in normal
+                or not ((inner := below.open(part)) or below.rules)
+            ):
                 at += 1
-            continue
-        is_edited = since is not run.step
-        new = node = plan.join(node, parts) if is_edited else node
-        if is_edited and plan.is_custom:
-            is_normal = False  # the user's constructor may have made new children
-        else:
-            if plan.rules:
-                new = rewrite(plan.rules, node, path)
-            is_normal = new is node
-        if stack:
-            node, plan, parts, at, path, since = stack.pop()
-            parts[at] = new
-            if is_normal:
-                normal[id(new)] = new
-                at += 1
-        elif is_normal:
-            return new
-        else:
-            node, plan, since = new, run.top_plan(type(new)), run.step
+                continue
+            stack = node, plan, parts, at, path, since, stack
+            path = path, at, (depth := path[2] + 1)
+            node, plan, parts = part, below, inner
+            at, since = 0, run.step
+            if depth > deepest:
+                deepest = run.refuse_cycle(node, path, stack)
+        if since is not run.step:
+            node = plan.join(node, parts)
+            if plan.is_custom:  # the user's constructor may have made new children
+                plan, since = run.plan_at(node, stack), run.step
+                parts, at = plan.open(node), 0
+                continue
+        done, rules = node, plan.rules
+        while rules is not None:
+            function, name, rules = rules
+            try:
+                new = function(node)
+            except Exception as error:
+                blame(error, name, run.cursor(node, path, stack))
+                raise
+            if new is not None and (new := run.take(new, name, node, path, stack)) is not MISS:
+                done = new
+                break
+        if done is node:
+            normal[id(done)] = done
+        elif stack is None or id(done) not in normal:
+            node, plan, since = done, run.plan_at(done, stack), run.step
             parts, at = plan.open(node), 0
+            continue
+        if stack is None:
+            return done
+        node, plan, parts, at, path, since, stack = stack
+        parts[at] = done
+        at += 1

@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any
+import sys
+from typing import Any, TypeAlias
 
-from ...ir.tree.cursor import CYCLE_CHECK, Path
-from .run import Places, Plan, Run
+from ...ir.tree.cursor import Path
+from ...ir.tree.frames import CYCLE_CHECK
+from ..rules import blame
+from .plans import Rules
+from .run import MISS, Run, Stack
+
+_Place: TypeAlias = tuple[Any, Path, Stack]
+_Trials: TypeAlias = "tuple[Rules, Any, Path, Stack, _Trials] | None"
+"""A cons list of places, each with the rules to try there."""
+
+_NOWHERE = sys.maxsize
 
 
 def outermost(run: Run) -> Any:
@@ -13,18 +23,18 @@ def outermost(run: Run) -> Any:
     normal: dict[int, Any] = {}
     node, path, is_normal = run.start._node, run.start._path, False
     while not is_normal:
-        new = run.rewrite(run.top_plan(type(node)).rules, node, path)
-        node, is_normal = _below(run, node, normal) if new is node else (new, False)
+        edit = _first_edit(run, (run.plan_at(node, None).rules, node, path, None, None))
+        node, is_normal = (edit[0], False) if edit else _below(run, node, normal)
     return node
 
 
 def _below(run: Run, node: Any, normal: dict[int, Any]) -> tuple[Any, bool]:
     """Rewrite inside the node at the start, until it is normal or has itself been replaced."""
-    plans, stack, rewrite = run.plans, run.stack, run.rewrite
-    path, since, deepest = run.start._path, run.step, CYCLE_CHECK
-    plan = run.top_plan(type(node))
+    stack: Stack = None
+    plans, path, since, deepest = run.plans, run.start._path, run.step, CYCLE_CHECK
+    plan = run.plan_at(node, stack)
     parts, at = plan.open(node), 0
-    aloof = 0  # so many levels at the bottom of the stack are known not to care what is below them
+    top = _NOWHERE  # the depth of the highest ancestor that an edit could make a difference to
     while True:
         if at < len(parts):
             part = parts[at]
@@ -32,62 +42,76 @@ def _below(run: Run, node: Any, normal: dict[int, Any]) -> tuple[Any, bool]:
                 below = plans[type(part)]
             except KeyError:
                 below = run.plan(type(part))
-            if not (
-                below and id(part) not in normal and ((inner := below.open(part)) or below.rules)
+            if (
+                below is None
+                or id(part) in normal
+                or not ((inner := below.open(part)) or below.rules)
             ):
                 at += 1
                 continue
-            stack.append((node, plan, parts, at, path, since))
-            path = (path, at, path[2] + 1)
-            if not below.rules or (new := rewrite(below.rules, part, path)) is part:
+            if top == _NOWHERE and (plan.rules or plan.is_custom):
+                top = path[2]
+            stack = node, plan, parts, at, path, since, stack
+            path = path, at, (depth := path[2] + 1)
+            edit = below.rules and _first_edit(run, (below.rules, part, path, stack, None))
+            if edit is None:
                 node, plan, parts = part, below, inner
                 at, since = 0, run.step
-                if path[2] > deepest:
-                    deepest = run.refuse_cycle(node, path)
+                if depth > deepest:
+                    deepest = run.refuse_cycle(node, path, stack)
                 continue
-            while aloof < len(stack) and _is_aloof(stack[aloof][1]):
-                aloof += 1
-            new, is_normal = _above(run, aloof, new, path), False
+            (done, _, stack), is_normal = _above(run, edit, top), False
         else:
-            new, is_normal = node if since is run.step else plan.join(node, parts), True
-        if not stack:
-            return new, is_normal
-        node, plan, parts, at, path, since = stack.pop()
-        parts[at] = new
-        if aloof > len(stack):
-            aloof = len(stack)
+            done, is_normal = node if since is run.step else plan.join(node, parts), True
+        if stack is None:
+            return done, is_normal
+        node, plan, parts, at, path, since, stack = stack
+        parts[at] = done
+        if path[2] <= top:
+            top = _NOWHERE
         if is_normal:
-            normal[id(new)] = new
+            normal[id(done)] = done
             at += 1
 
 
-def _above(run: Run, aloof: int, new: Any, place: Path) -> Any:
-    """Try the ancestors of an edit, from the top, until none is rewritten.
+def _above(run: Run, edit: _Place, top: int) -> _Place:
+    """Try the ancestors of an edit, from depth `top` down, until none is rewritten.
 
-    It gives the highest node that is new, and leaves only the levels above that on the stack.
+    It gives the highest place that has a new node.
     """
-    stack, budget, floor = run.stack, run.budget, run.start._path[2]
-    while True:
-        node, step = new, run.step
-        ancestors: Places = None
-        for value, plan, parts, at, path, _ in reversed(stack[aloof:]):
+    budget = run.budget
+    while (height := edit[1][2] - top) > 0:
+        node, _, stack = edit
+        trials: _Trials = None
+        for _ in range(height):
+            value, plan, parts, at, path, _, stack = stack  # type: ignore[misc]
             parts[at] = node
             node = plan.join(value, parts)
             if plan.is_custom:  # the user's constructor may have made anything
-                new, place, ancestors = node, path, None
+                edit, trials = (node, path, stack), None
             else:
-                ancestors = plan.rules, node, path, ancestors
-        budget.work += len(stack) - aloof
-        del stack[place[2] - floor :]
+                trials = plan.rules, node, path, stack, trials
+        budget.work += height
         if budget.work > budget.next_work:
-            budget.review(run.cursor(new, place))
-        if ancestors:
-            node = run.rewrite(*ancestors)
-        if run.step is step:
-            return new
-        new, place = node, run.step.where
-        del stack[place[2] - floor :]
+            budget.review(run.cursor(*edit))
+        if (higher := _first_edit(run, trials)) is None:
+            break
+        edit = higher
+    return edit
 
 
-def _is_aloof(plan: Plan) -> bool:
-    return not plan.rules and not plan.is_custom
+def _first_edit(run: Run, trials: _Trials) -> _Place | None:
+    while trials is not None:
+        rules, node, path, stack, trials = trials
+        while rules is not None:
+            function, name, rules = rules
+            try:
+                new = function(node)
+            except Exception as error:
+                blame(error, name, run.cursor(node, path, stack))
+                raise
+            if new is not None and (new := run.take(new, name, node, path, stack)) is not MISS:
+                if new is not node:
+                    return new, path, stack
+                break
+    return None

@@ -197,3 +197,22 @@ def test_equivalent_tells_look_alikes_apart(a, b):
 def test_equivalent_takes_nan_as_itself_and_does_not_recurse():
     assert equivalent(tower(100_000, Num(float("nan"))), tower(100_000, Num(float("nan"))))
     assert not equivalent(tower(100_000, X), tower(100_000, Y))
+
+
+@pytest.mark.parametrize("name", ["lambda", "a b", "x); raise SystemExit #", "\ufb01", "node", "'"])
+@pytest.mark.parametrize("traversal", [try_all, normalize])
+def test_any_string_can_name_a_field(traversal, name):
+    tree = type("Odd", (ast.AST,), {"_fields": (name, "absent")})()
+    setattr(tree, name, X)
+    assert vars(traversal(x_to_y)(tree).root) == {name: Y}
+
+
+def test_a_class_that_was_data_can_be_registered_later():
+    class Late:
+        def __init__(self, child):
+            self.child = child
+
+    tree = Box(SlottedBox(Late(X)))
+    assert normalize(x_to_y)(tree).root is tree
+    register_tree(Late, lambda e: [e.child], lambda e, children: Late(*children))
+    assert normalize(x_to_y)(tree).root.content.content.child == Y

@@ -1,0 +1,37 @@
+"""What a zipper remembers of the way down."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ..errors import IRError
+from .shapes import Shape
+
+CYCLE_CHECK = 0x7FFF
+"""A descent that never ends is a cycle, so there is a look at each depth with these bits set."""
+
+
+class Frame(NamedTuple):
+    """The parent of a place, as it was on the way down. It may be a container."""
+
+    above: Frame | None
+    value: Any
+    shape: Shape
+    parts: Sequence[Any]
+    changes: Any
+    """The earlier parts that have been replaced since, as a cons list of (index, part, rest)."""
+    notes: dict[int, Any]
+    """What has been worked out from this frame and those above it: environments."""
+
+
+def refuse_cycle(frame: Frame | None) -> None:
+    seen = set()
+    while frame is not None:
+        if id(frame.value) in seen:
+            raise IRError(
+                f"the tree has a cycle: a {type(frame.value).__name__} contains itself. "
+                "Give the field that points back up `metadata=stratagem.ir.DATA`"
+            )
+        seen.add(id(frame.value))
+        frame = frame.above
