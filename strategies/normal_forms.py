@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..ir.failure import Failure
 from ..ir.handle import Handle, Key
 from ..ir.tree.cursor import Cursor
 from .basic import limited, progress, try_
@@ -30,14 +31,17 @@ def sweeping(step: Strategy, post_order: bool) -> Strategy:
     If it lists `_rules`, it must be the first of them that makes an edit.
     """
     admitted, rules = Admitted(step), _plain_rules(step)
-    index = RuleIndex(rules or ())
+    index, first_edit = RuleIndex(rules or ()), step._rules is not None
+    direct = step if first_edit else _first_success(index)
 
     def apply(here: Handle, budget: Budget) -> Result | Steps:
-        if rules is not None and isinstance(here, Cursor) and can_fuse(here):
-            return normal_form(here, index, budget, post_order, step._rules is not None)
-        return general(here, budget)
+        if rules is None or not isinstance(here, Cursor):
+            return general(step, here, budget)
+        if can_fuse(here):
+            return normal_form(here, index, budget, post_order, first_edit)
+        return general(direct, here, budget)
 
-    def general(here: Handle, budget: Budget) -> Steps:
+    def general(step: Strategy, here: Handle, budget: Budget) -> Steps:
         def admits(key: Key) -> bool:
             budget.work += 1
             return admitted[key]
@@ -54,6 +58,21 @@ def sweeping(step: Strategy, post_order: bool) -> Strategy:
             return end
 
     return Strategy(apply, local=step._local, sure=True)
+
+
+def _first_success(index: RuleIndex) -> Strategy:
+    """`progress(choice(*rules))`, for a caller that never asks why it failed."""
+
+    def apply(here: Handle, budget: Budget) -> Result:
+        for rule in index[here._key]:
+            result: Result | None = rule._attempt(here, budget)
+            if result:
+                return miss if result._version.step is here._version.step else result
+        return miss
+
+    made = Strategy(apply)
+    miss = Failure("no rule makes an edit", made)
+    return made
 
 
 def _plain_rules(s: Strategy) -> tuple[Rule, ...] | None:

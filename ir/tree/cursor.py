@@ -9,7 +9,7 @@ from ..errors import IRError
 from ..failure import Failure
 from ..handle import Handle, Key, Sweep
 from ..history import Step, Version
-from .frames import CYCLE_CHECK, Frame, refuse_cycle
+from .frames import Frame, enter, with_changes
 from .preview import preview
 from .replacement import Replacement
 from .shapes import SHAPES, is_node
@@ -18,8 +18,6 @@ Path: TypeAlias = tuple[Any, int, int]
 """(the parent's path, the index among the parent's parts, the depth). Never compare one whole."""
 
 TOP: Path = (None, 0, 0)
-
-_frame = tuple.__new__  # skips the Python-level constructor of a named tuple
 
 
 class Cursor(Handle):
@@ -122,11 +120,9 @@ class Cursor(Handle):
 
     @staticmethod
     def _open(value: Any, path: Path, above: Frame | None) -> tuple[Any, Path, Iterator[Any]]:
-        if path[2] & CYCLE_CHECK == CYCLE_CHECK:
-            refuse_cycle(above)
         shape = SHAPES[type(value)]
         parts = shape.split(value) if shape else ()
-        return _frame(Frame, (above, value, shape, parts, None, {})), path, enumerate(parts)
+        return enter(above, value, shape, parts, path[2]), path, enumerate(parts)
 
     def _changes(self, frame: Frame) -> Any:
         index = self._path[1]
@@ -157,7 +153,7 @@ class Cursor(Handle):
         assert frame is not None
         changes = self._changes(frame)
         if changes is not frame.changes:
-            frame = _frame(Frame, (*frame[:4], changes, {}))
+            frame = with_changes(frame, changes)
         return Cursor(frame.parts[path[1]], path, frame, self._version)
 
     def _revisit(self, later: Cursor) -> Cursor:

@@ -25,6 +25,21 @@ class Frame(NamedTuple):
     """What has been worked out from this frame and those above it: environments."""
 
 
+_new = tuple.__new__  # skips the Python-level constructor of a named tuple
+
+
+def enter(above: Frame | None, value: Any, shape: Any, parts: Sequence[Any], depth: int) -> Frame:
+    """The frame for going down into `value`."""
+    if depth & CYCLE_CHECK == CYCLE_CHECK:
+        refuse_cycle(above)
+    return _new(Frame, (above, value, shape, parts, None, {}))
+
+
+def with_changes(frame: Frame, changes: Any) -> Frame:
+    """What was noted of the old frame need not hold of the new."""
+    return _new(Frame, (*frame[:4], changes, {}))
+
+
 def refuse_cycle(frame: Frame | None) -> None:
     seen = set()
     while frame is not None:

@@ -14,7 +14,8 @@ from typing import Any
 
 from ..handle import Key, Sweep
 from .cursor import Cursor
-from .shapes import SHAPES
+from .frames import enter
+from .shapes import SHAPES, is_node
 
 
 def outermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
@@ -62,7 +63,7 @@ def innermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
             here = first
         while True:
             if id(here._node) not in normal or here._path[2] == floor:
-                is_place = here._path[2] == floor or here._is_place()
+                is_place = here._path[2] == floor or is_node(here._node)
                 if is_place and admits(type(here._node)) and (result := (yield here)):
                     here = here._revisit(result)
                     break
@@ -84,10 +85,13 @@ def innermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
 
 
 def _first_part(here: Cursor) -> Cursor | None:
-    frame, path, parts = here._open(here._node, here._path, here._frame)
-    for index, part in parts:
-        if SHAPES[type(part)] is not None:
-            return Cursor(part, (path, index, path[2] + 1), frame, here._version)
+    node, path = here._node, here._path
+    shape = SHAPES[type(node)]
+    if shape is not None:
+        for index, part in enumerate(parts := shape.open(node)):
+            if SHAPES[type(part)] is not None:
+                frame = enter(here._frame, node, shape, parts, path[2])
+                return Cursor(part, (path, index, path[2] + 1), frame, here._version)
     return None
 
 

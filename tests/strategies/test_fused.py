@@ -153,7 +153,9 @@ SPELLINGS = {
 @pytest.mark.parametrize("fast, slow", SPELLINGS.values(), ids=SPELLINGS)
 @given(rules=rule_lists, start=starts(), limit=st.sampled_from([100, 100, 1, 3]))
 def test_each_loop_is_its_definition_even_when_cut_short(fast, slow, rules, start, limit):
-    assert story(fast(rules), start, limit) == story(slow(rules), start, limit)
+    expected = story(slow(rules), start, limit)
+    assert story(fast(rules), start, limit) == expected
+    assert story(fast(rules), start, limit, listeners=[Trace()]) == expected
 
 
 @given(rules=rule_lists, start=starts(Sum))
