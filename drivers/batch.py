@@ -29,12 +29,9 @@ class Batch:
 
     def merge(self, duplicate: int, kept: int) -> None:
         """Let `kept` stand for an equal op."""
-        editor = self.editor
-        node = editor.get(duplicate)
-        for index in range(len(node.head.types)):
-            editor.redirect(duplicate + index, kept + index)
+        node = self.editor.get(duplicate)
         self.merged.setdefault(kept, []).extend([node.location, *self.merged.pop(duplicate, ())])
-        editor.erase(duplicate)
+        self.editor.replace(duplicate, range(kept, kept + len(node.head.types)))
 
     def fuse_locations(self) -> Iterator[None]:
         """Once, at the end: to fuse at each merge would be quadratic."""

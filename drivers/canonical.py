@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
+from typing import Any
 
 from ..ir.handle import Handle, Key
 from ..ir.kit import OpDef
 from ..ir.ssa.nodes import OpNode
 from ..ir.ssa.op import Op
-from ..ir.ssa.registry import all_op_names, definition, traits
+from ..ir.ssa.registry import all_op_names, definition
 from ..ir.ssa.value import Value
-from ..strategies.basic import progress, repeat
+from ..strategies.basic import progress, repeat, try_
 from ..strategies.budget import Budget, checked
 from ..strategies.core import Steps, Strategy, combinator, constant
 from ..strategies.groups import unknown
 from ..strategies.rules import Rule, rule
 from .common import merge_common
-from .draining import Allowance, Policy, drain
+from .dead import prune
+from .draining import Policy, Run, drain
 from .folding import fold
-from .verdicts import Verdicts
+from .scopes import within
+from .sieve import Sieve, fed_by, is_constant, sifted
 
 
+@fed_by(is_constant)
 @rule
 def constant_to_right(op: Op) -> Op | None:
     """c op x => x op c, if op commutes, c is a constant and x is not"""
@@ -32,7 +37,10 @@ def constant_to_right(op: Op) -> Op | None:
 
 def _is_constant(value: Value) -> bool:
     node = value._version.content(value._slot)
-    return type(node) is OpNode and traits(node.head.name).constant
+    return type(node) is OpNode and is_constant(node.head.name)
+
+
+_fold_constants = fed_by(is_constant)(rule(fold.function))
 
 
 def rules_for(name: str) -> tuple[Rule, ...]:
@@ -41,7 +49,8 @@ def rules_for(name: str) -> tuple[Rule, ...]:
         return ()
     folds = known.fold.__func__ is not OpDef.fold.__func__  # type: ignore[attr-defined]
     own: tuple[Rule, ...] = known.simplifications
-    return (constant_to_right,) * known.traits.commutative + (fold,) * folds + own
+    folding = _fold_constants if known._folds_only_constants else fold
+    return (constant_to_right,) * known.traits.commutative + (folding,) * folds + own
 
 
 def rule_names() -> set[str]:
@@ -49,12 +58,12 @@ def rule_names() -> set[str]:
     return {rule.name for name in all_op_names() for rule in rules_for(name)}
 
 
-class _Index(dict[Key, tuple[Rule, ...]]):
+class _Index(dict[Key, tuple[Strategy, ...] | Sieve]):
     def __init__(self, without: tuple[str, ...]) -> None:
         self.without = without
 
-    def __missing__(self, name: Key) -> tuple[Rule, ...]:
-        rules = self[name] = tuple(r for r in rules_for(str(name)) if r.name not in self.without)
+    def __missing__(self, name: Key) -> tuple[Strategy, ...] | Sieve:
+        rules = self[name] = sifted(r for r in rules_for(str(name)) if r.name not in self.without)
         return rules
 
 
@@ -75,15 +84,26 @@ def canonicalizer(
     def apply(here: Handle, budget: Budget) -> Steps:
         if not isinstance(here, Op):
             return here
-        index, allowance = _Index(without), Allowance(here, True, max_rewrites)
-        allowance.verdicts = Verdicts()
-        simplify = Strategy(
-            lambda op, budget: drain(op, index, policy, allowance, budget),  # type: ignore[arg-type]
-            sure=True,
-        )
-        return (yield simplify >> repeat(progress(merge_common) >> progress(simplify)), here)
+        run = Run(here, _Index(without), budget, rewrites=max_rewrites)
+        simplify = Strategy(partial(_drain, run, policy, False), sure=True)
+        again = progress(Strategy(partial(_drain, run, policy, True), sure=True))
+        settle = simplify >> repeat(progress(merge_common) >> again)
+        if _holds_functions(here):
+            # Each takes the rounds that it needs, and not as many as the worst.
+            settle = within(tuple(here.children()), settle) >> try_(again >> settle)
+        return (yield prune >> settle, here)
 
     return Strategy(apply, sure=True)
+
+
+def _drain(run: Run, policy: Policy, is_merged: bool, op: Any, budget: Budget) -> Steps:
+    return drain(op, run, policy, budget, is_merged=is_merged)
+
+
+def _holds_functions(op: Op) -> bool:
+    """Has it several ops in it, all isolated from each other?"""
+    isolated = [child.traits.isolated for child in op.children()]
+    return len(isolated) > 1 and all(isolated)
 
 
 @constant

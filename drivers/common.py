@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..ir.ssa.dominance import is_graph
-from ..ir.ssa.effects import HARMLESS, NO_EFFECTS, READING, does_only
+from ..ir.ssa.effects import HARMLESS, NO_EFFECTS, READING, effects_of
 from ..ir.ssa.registry import UNKNOWN, traits
 from ..ir.ssa.traverse import Get, members, nested_ops
 from ..ir.verification.dominators import Dominators
@@ -15,12 +15,79 @@ from ..strategies.core import Strategy, constant
 from .batch import Batch, batched
 from .dead import dce
 
+_Table = dict[Any, int]
+
+
+class _Search:
+    """One walk over a scope. Its methods yield None after an edit, or a walk to finish first."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        self.again = False
+        """In a graph region, a merge can change ops that have been passed."""
+        self.shapes: dict[int, tuple[Any, ...]] = {}
+
+    def regions(self, op: int, table: _Table) -> Iterator[Any]:
+        node = self.batch.editor.get(op)
+        known = traits(node.head.name)
+        if known.isolated or known is UNKNOWN:
+            table = {}
+        for region in node.regions:
+            if entry := (get := self.batch.editor.get)(region).first:
+                tree = Dominators(get, region).tree() if entry != get(region).last else {}
+                yield self.block(entry, tree, table, is_graph(get, region))
+
+    def block(
+        self, block: int, tree: dict[int, list[int]], table: _Table, is_unordered: bool
+    ) -> Iterator[Any]:
+        batch, size, get = self.batch, len(table), self.batch.editor.get
+        reads: _Table = {}
+        following = get(block).first
+        while op := following:
+            node = get(op)
+            following, known, operands = node.next, traits(node.head.name), node.operands
+            effects = known.effects
+            if node.regions:
+                yield self.regions(op, table)
+                get = batch.editor.get
+            if node.regions or effects != NO_EFFECTS:
+                effects = effects_of(get, op, HARMLESS)
+                if effects is None:
+                    reads.clear()
+                if effects is None or not effects <= READING:
+                    continue
+            if known.terminator or known.symbol or not node.head.types:
+                continue
+            if known.commutative and len(operands) == 2 and operands[0] > operands[1]:
+                operands = operands[::-1]
+            seen, key = reads if effects else table, (node.head, operands)
+            if (first := seen.setdefault(key, op)) == op:
+                continue
+            # Regions are looked into only now that all else is equal.
+            if node.regions or get(first).regions:
+                if (shape := self.shape(op)) != self.shape(first):
+                    first = seen.setdefault((key, shape), op)
+                if first == op:
+                    continue
+            self.again |= is_unordered
+            batch.merge(op, first)
+            yield None
+            get = batch.editor.get
+        for below in tree.get(block, ()):
+            yield self.block(below, tree, table, is_unordered)
+        while len(table) > size:
+            table.popitem()
+
+    def shape(self, op: int) -> tuple[Any, ...]:
+        if op not in self.shapes:
+            self.shapes[op] = _shape(self.batch.editor.get, op)
+        return self.shapes[op]
+
 
 def _common(batch: Batch, scope: int) -> Iterator[None]:
-    again = [True]
-    while again:  # in a graph region, a merge can change ops that have been passed
-        again.clear()
-        stack = [_regions(batch, scope, {}, again)]
+    while True:
+        search = _Search(batch)
+        stack = [search.regions(scope, {})]
         while stack:
             for inner in stack[-1]:
                 if inner is not None:
@@ -29,67 +96,11 @@ def _common(batch: Batch, scope: int) -> Iterator[None]:
                 yield
             else:
                 stack.pop()
+        if not search.again:
+            return
 
 
 merge_common = batched("cse", _common)
-
-_Table = dict[Any, int]
-
-
-def _regions(batch: Batch, op: int, table: _Table, again: list[bool]) -> Iterator[Any]:
-    """Like `_block`, it yields None after an edit, or another walk that is to be finished first."""
-    get = batch.editor.get
-    known = traits(get(op).head.name)
-    if known.isolated or known is UNKNOWN:
-        table = {}
-    for region in get(op).regions:
-        if entry := (get := batch.editor.get)(region).first:
-            tree = Dominators(get, region).tree() if entry != get(region).last else {}
-            yield _block(batch, entry, tree, table, again, is_graph(get, region))
-
-
-def _block(
-    batch: Batch,
-    block: int,
-    tree: dict[int, list[int]],
-    table: _Table,
-    again: list[bool],
-    is_unordered: bool,
-) -> Iterator[Any]:
-    size, get = len(table), batch.editor.get
-    reads: _Table = {}
-    following = get(block).first
-    while op := following:
-        node = get(op)
-        following, known, operands = node.next, traits(node.head.name), node.operands
-        if known.commutative and len(operands) == 2 and operands[0] > operands[1]:
-            operands = operands[::-1]
-        key: Any = node.head, operands
-        if node.regions:
-            yield _regions(batch, op, table, again)
-            get = batch.editor.get
-        if known.effects == NO_EFFECTS and not node.regions:
-            seen = table
-        elif does_only(get, op, READING):
-            seen = table if does_only(get, op, NO_EFFECTS) else reads
-        else:
-            if reads and not does_only(get, op, HARMLESS):
-                reads.clear()
-            continue
-        if known.terminator or known.symbol or not node.head.types:
-            continue
-        if node.regions:
-            key = key, _shape(get, op)
-        if (first := seen.setdefault(key, op)) != op:
-            if is_unordered:
-                again.append(True)
-            batch.merge(op, first)
-            yield None
-            get = batch.editor.get
-    for below in tree.get(block, ()):
-        yield _block(batch, below, tree, table, again, is_unordered)
-    while len(table) > size:
-        table.popitem()
 
 
 def _shape(get: Get, op: int) -> tuple[Any, ...]:

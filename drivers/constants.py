@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..ir.ssa.nodes import Head
 from ..ir.ssa.registry import UNKNOWN, traits
-from ..ir.ssa.traverse import members
+from ..ir.ssa.traverse import first_ops, members
 from .batch import Batch, batched
 
 
@@ -22,15 +22,15 @@ def _merge(batch: Batch, scope: int) -> Iterator[None]:
             op = stack.pop()
             while op:
                 node = get(op)
-                known, following = traits(node.head.name), node.next
+                following = node.next
                 if node.regions:
+                    known = traits(node.head.name)
                     if known.isolated or known.symbol_table or known is UNKNOWN:
                         walls += node.regions
                     else:
-                        blocks = [block for r in node.regions for block in members(get, r)]
-                        stack += [following, *(get(block).first for block in blocks[::-1])]
+                        stack += following, *first_ops(get, node)[::-1]
                         break
-                elif known.constant and not node.operands:
+                elif not node.operands and traits(node.head.name).constant:
                     if (first := kept.setdefault(node.head, op)) != op:
                         batch.merge(op, first)
                         yield

@@ -5,18 +5,26 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 
 from ..ir.ssa.effects import is_dead
-from ..ir.ssa.nodes import BlockNode, OpNode
+from ..ir.ssa.nodes import BlockNode, OpNode, RegionNode
 from ..ir.ssa.registry import UNKNOWN, traits
-from ..ir.ssa.traverse import Get, definer, members, nested_ops, reachable_blocks, successors
+from ..ir.ssa.traverse import (
+    Get,
+    branching_regions,
+    definer,
+    members,
+    nested_ops,
+    reachable_blocks,
+    successors,
+)
 from ..ir.ssa.version import Program
 from ..strategies.core import Strategy, constant
 from .batch import Batch, batched
 
 
 def _dead_code(batch: Batch, scope: int) -> Iterator[None]:
-    ops = nested_ops(batch.editor.base.node, scope)
-    yield from erase_unreachable(batch, ops)
-    pending, inside = ops[1:], set(ops[1:])
+    yield from erase_unreachable(batch, scope)
+    pending = nested_ops(batch.editor.get, scope)[1:]
+    inside = set(pending)
     while pending:  # users mostly come last, so this meets them first
         editor, op = batch.editor, pending.pop()
         node = editor.get(op)
@@ -34,20 +42,19 @@ def dce() -> Strategy:
     return batched("dce", _dead_code)
 
 
-def erase_unreachable(batch: Batch, ops: list[int]) -> Iterator[None]:
-    """Erase the blocks of these ops that control cannot reach. An unknown op might reach any."""
-    at_first = batch.editor.base.node
-    for op in [op for op in ops if at_first(op).regions]:
-        node = batch.editor.get(op)
-        if type(node) is not OpNode or traits(node.head.name) is UNKNOWN:
-            continue
-        for region in node.regions:
-            get = batch.editor.get
-            if get(region).first != get(region).last:
-                live = set(reachable_blocks(get, region))
-                if dead := [block for block in members(get, region) if block not in live]:
-                    batch.editor.erase_blocks(dead)
-                    yield
+def erase_unreachable(batch: Batch, scope: int) -> Iterator[None]:
+    """Erase the blocks, at any depth, that control cannot reach. An unknown op might reach any."""
+    for region in branching_regions(batch.editor.get, scope):
+        get = batch.editor.get
+        node = get(region)
+        if type(node) is RegionNode and traits(get(node.parent).head.name) is not UNKNOWN:
+            live = set(reachable_blocks(get, region))
+            if dead := [block for block in members(get, region) if block not in live]:
+                batch.editor.erase_blocks(dead)
+                yield
+
+
+prune = batched("dce", erase_unreachable)
 
 
 def stranded(old: Program, new: Program, branches: list[int]) -> list[list[int]]:

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
 from ..ir.events import Listener
 from ..ir.failure import Failure
 from ..ir.handle import Handle
 from ..ir.ssa.op import Op
-from ..ir.tree.cursor import Cursor
 from ..strategies.basic import progress, repeat
 from ..strategies.budget import Budget, checked
-from ..strategies.core import Result, Steps, Strategy, combinator
-from ..strategies.fused import can_fuse, fused_innermost
+from ..strategies.core import Steps, Strategy, combinator
 from ..strategies.normal_forms import sweeping
 from ..strategies.rules import RuleIndex
 from . import folding
 from .choosing import Order, Rules, finished, first_edit, flatten, is_post_order
-from .draining import Allowance, Policy, drain
+from .dead import prune
+from .draining import Policy, Run, drain
 from .one_shot import one_shot
 from .propagation import Keep
 from .scopes import Scope, places_of, within
@@ -52,22 +52,24 @@ def greedy(
     index = RuleIndex([folding.fold] * fold + [s if s._rules else progress(s) for s in options])
     policy = Policy(post_order, dce, merge_constants)
 
+    def on_ssa(start: Op, budget: Budget) -> Strategy:
+        run = Run(start, index, budget, revisit, max_rewrites)
+
+        def drive(place: Any, budget: Budget) -> Steps:
+            if dce and (pruned := (yield prune, place)) is not place:
+                place = pruned
+                run.verdicts.settled.clear()  # what only those blocks used may be dead
+            return (yield from drain(place, run, policy, budget))
+
+        return Strategy(drive, sure=True)
+
+    def on_trees() -> Strategy:
+        allowed = step if max_rewrites is None else _at_most(max_rewrites, step)
+        return sweeping(allowed, post_order) if revisit else one_shot(allowed, order=order)
+
     def apply(here: Handle, budget: Budget) -> Steps:
         """The limits are for the whole scope, so the driver of each place is made for this run."""
-        allowance = Allowance(here, revisit, max_rewrites)
-
-        def drive(place: Handle, budget: Budget) -> Result | Steps:
-            if isinstance(place, Op):
-                return drain(place, index, policy, allowance, budget)
-            if max_rewrites is not None:
-                return _counted(place, step, post_order, revisit, allowance)
-            if not revisit:
-                return one_shot(options, order=order)._apply(place, budget)
-            if post_order and step._rules and isinstance(place, Cursor) and can_fuse(place):
-                return fused_innermost(place, step._rules, budget, first_edit=True)
-            return sweeping(step, post_order)._apply(place, budget)
-
-        driver = Strategy(drive, sure=True)
+        driver = on_ssa(here, budget) if isinstance(here, Op) else on_trees()
         if places is None:
             return (yield driver, here)
         # An edit in one place may let a rule apply in another.
@@ -81,20 +83,15 @@ def greedy(
     return finished(made, listeners=listeners, keep=keep, max_steps=max_steps)
 
 
-def _counted(
-    start: Handle, step: Strategy, post_order: bool, revisit: bool, allowance: Allowance
-) -> Steps:
-    """`greedy` on a tree, with a rule that stops applying once the allowance is spent."""
+def _at_most(rewrites: int, step: Strategy) -> Strategy:
+    """`step`, until it has succeeded so many times."""
 
     def apply(here: Handle, budget: Budget) -> Steps:
-        if not allowance.rewrites:
+        nonlocal rewrites
+        if not rewrites:
             return Failure("the limit on rewrites has been reached")
         if result := (yield step, here):
-            allowance.rewrites -= 1
+            rewrites -= 1
         return result
 
-    counting = Strategy(apply, step.heads, step._local)
-    order: Order = "bottom_up" if post_order else "top_down"
-    return (
-        yield sweeping(counting, post_order) if revisit else one_shot(counting, order=order), start
-    )
+    return Strategy(apply, step.heads, step._local)

@@ -1,31 +1,82 @@
-"""Remembering where no rule applied, so that later rounds need not ask again."""
+"""Remembering where no rule applies, so that a driver need not ask again.
+
+Rules are pure, so one that failed at an op fails again until something that it read has changed.
+"""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Any
 
 from ..ir.ssa.nodes import BlockNode, OpNode, ValueNode
+from ..ir.ssa.table import lookup
 from ..ir.ssa.version import Program
+
+ANYTHING = 0
+"""What a rule has read once it goes behind the witness's back. Every edit changes it."""
+
+
+class Verdicts:
+    """The ops that are `settled`, with nothing to do there, in the version last followed."""
+
+    __slots__ = ("parts", "readers", "settled", "version")
+
+    def __init__(self, version: Program) -> None:
+        self.version = version
+        self.settled: set[int] = set()
+        self.readers: defaultdict[int, list[int]] = defaultdict(list)
+        """The ops whose rules have read the content of each slot; for `~slot`, all of it."""
+        self.parts: dict[int, Any] = {}
+        """The nodes read that are not ops, as they were: they change with no event of their own."""
+
+    def follow(self, new: Program) -> Witness:
+        """Go to any other version of the program, and forget what may not hold there."""
+        settled, readers, parts = self.settled, self.readers, self.parts
+        if new.labels is not self.version.labels:
+            settled.clear()
+        mine: Any = self.version.step
+        theirs: Any = new.step
+        while mine is not theirs:
+            if mine.count > theirs.count:
+                (events, written), mine = mine.where, mine.previous
+            else:
+                (events, written), theirs = theirs.where, theirs.previous
+            for _, slot in events:
+                settled.discard(slot)
+                if slot in readers:
+                    settled.difference_update(readers.pop(slot))
+            for slot in written:
+                if ~slot in readers:
+                    settled.difference_update(readers.pop(~slot))
+                if slot in parts and not _is_alike(parts[slot], lookup(new.table, slot)):
+                    settled.difference_update(readers.pop(slot, ()))
+            if ANYTHING in readers:
+                settled.difference_update(readers.pop(ANYTHING))
+        self.version = new
+        return Witness(new, self)
 
 
 class Witness(Program):
-    """A version that notes what rules read of it. Most read only what a few ops are."""
+    """A version that notes what the rules read of it, on behalf of the op `reader`."""
 
-    __slots__ = ("inner", "is_limited", "seen")
+    __slots__ = ("inner", "parts", "reader", "readers")
 
-    def __init__(self, inner: Program) -> None:
-        self.inner, self.is_limited = inner, True
-        self.seen: dict[int, Any] = {}
+    def __init__(self, inner: Program, verdicts: Verdicts) -> None:
+        self.inner, self.reader = inner, 0
+        self.readers, self.parts = verdicts.readers, verdicts.parts
         self.step, self.labels, self.audience = inner.step, inner.labels, inner.audience
         self.table, self.size, self.preamble = inner.table, inner.size, inner.preamble
 
     def content(self, slot: int) -> Any:
-        node = self.table[slot >> 15][slot >> 10 & 31][slot >> 5 & 31][slot & 31]
-        self.seen[slot] = node
+        self.readers[slot].append(self.reader)
+        node = self.table[slot >> 12][slot >> 6 & 63][slot & 63]
+        if type(node) is not OpNode:
+            self.parts[slot] = node
         return node
 
     def node(self, slot: int) -> Any:
-        return self.plain().node(slot)
+        self.readers[~slot].append(self.reader)
+        return self.table[slot >> 12][slot >> 6 & 63][slot & 63]
 
     links = uses = node
 
@@ -33,39 +84,13 @@ class Witness(Program):
         return self.plain().but(labels, audience)
 
     def plain(self) -> Program:
-        self.is_limited = False
-        return self.inner
-
-
-class Verdicts(dict[int, dict[int, Any]]):
-    """For each op where no rule applied, the nodes that the rules read.
-
-    It serves one line of versions, and rules that take no notice of locations or labels.
-    """
-
-    def note(self, op: int, witness: Witness) -> None:
-        if witness.is_limited:
-            self[op] = witness.seen
-        witness.seen, witness.is_limited = {}, True
-
-    def stands(self, op: int, version: Program) -> bool:
-        if op not in self:
-            return False
-        for slot, old in self[op].items():
-            new = version.node(slot)
-            if new is not old and not (type(new) is type(old) and _is_alike(old, new)):
-                return False
-        return True
+        self.readers[ANYTHING].append(self.reader)
+        return self.inner.plain()
 
 
 def _is_alike(old: Any, new: Any) -> bool:
-    if type(old) is OpNode:
-        return bool(
-            old.head is new.head
-            and old.operands == new.operands
-            and old.successors == new.successors
-            and old.regions == new.regions
-        )
+    if type(old) is not type(new):
+        return False
     if type(old) is ValueNode:
-        return old.type is new.type and (old.owner, old.index) == (new.owner, new.index)
-    return type(old) is BlockNode and old.arguments == new.arguments
+        return (old.type, old.owner, old.index) == (new.type, new.owner, new.index)
+    return type(old) is not BlockNode or old.arguments == new.arguments

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from ..ir.ssa.nodes import OpNode, Tombstone, ValueNode
 from ..ir.ssa.op import Op
@@ -13,23 +14,28 @@ _FEW = 8
 
 
 class Worklist:
-    """A stack of slots without duplicates. It starts with `scope` and all in it, in order."""
+    """A stack of slots without duplicates, which passes over those that are `settled`."""
 
-    __slots__ = ("is_whole", "queued", "scope", "stack", "version")
+    __slots__ = ("inside", "is_whole", "queued", "scope", "settled", "stack", "version")
 
-    def __init__(self, scope: Op, post_order: bool) -> None:
+    def __init__(self, scope: Op, post_order: bool, settled: set[int]) -> None:
+        """It starts with `scope` and all in it, in order."""
         self.version = scope._version
         self.scope = scope._slot
         self.is_whole = scope.parent is None
-        self.stack = nested_ops(self.version.node, self.scope, post_order)[::-1]
+        ops = nested_ops(self.version.node, self.scope, post_order)
+        self.stack = [] if settled.issuperset(ops) else ops[::-1]
         self.queued = set(self.stack)
+        self.inside = set() if self.is_whole else self.queued.copy()
+        """Ops that are known to be in the scope, with no need to climb."""
+        self.settled = settled
 
     def __iter__(self) -> Iterator[int]:
         """The slots, some of which may hold tombstones by now."""
-        stack, queued = self.stack, self.queued
+        stack, queued, settled, inside = self.stack, self.queued, self.settled, self.inside
         while stack:
             queued.remove(slot := stack.pop())
-            if self.is_whole or self._is_in_scope(slot):
+            if slot not in settled and (self.is_whole or slot in inside or self._is_in_scope(slot)):
                 yield slot
 
     def _is_in_scope(self, slot: int) -> bool:
@@ -39,32 +45,38 @@ class Worklist:
     def add_neighbours(self, old: Program, new: Program) -> list[int]:
         """Bring back the ops to which the edits between two versions may have made a difference.
 
-        Those are the ops made or changed, their users, and the producers
-        that have lost a user, with their last user if only one is left. It returns the ops of
-        `old` that no longer branch where they did.
+        Those are the ops made or changed, their users, and the producers that have lost a user,
+        with their last user if only one is left. It returns the ops of `old` that no longer branch
+        where they did.
         """
         self.version, get, found = new, new.node, []
         branches: list[int] = []
         steps = (new.step,) if new.step.previous is old.step else new.step.back_to(old.step)
         for step in steps:
             for kind, slot in step.where[0]:
-                node = get(slot)
-                if type(node) is OpNode:
+                if kind == "replace" or kind == "erase_block":  # each has other events too
+                    continue
+                node: Any = None if kind == "erase" else get(slot)
+                if is_live := type(node) is OpNode:
                     found.append(slot)
                     if kind == "modify" and len(node.users) <= _FEW:
                         found += node.users
-                if kind in ("modify", "erase") and slot < old.size:
-                    was = old.node(slot)
-                    if was.successors and was.successors != getattr(node, "successors", ()):
-                        branches.append(slot)
-                    for operand in was.operands:
-                        source = get(operand)
-                        if type(source) is not Tombstone and len(source.users) < 2:
-                            found.append(source.owner if type(source) is ValueNode else operand)
-                            found += source.users
-        queued, stack = self.queued, self.stack
+                if slot >= old.size:
+                    continue
+                was = old.node(slot)
+                if slot == self.scope or (is_live and node.parent != was.parent):
+                    self.inside.clear()
+                if was.successors and not (is_live and node.successors == was.successors):
+                    branches.append(slot)
+                for operand in was.operands:
+                    source = get(operand)
+                    if type(source) is not Tombstone and len(source.users) < 2:
+                        found.append(source.owner if type(source) is ValueNode else operand)
+                        if not source.users:
+                            self.settled.discard(found[-1])  # it may be dead
+                        found += source.users
         for slot in reversed(found):
-            if slot not in queued:
-                queued.add(slot)
-                stack.append(slot)
+            if slot not in self.queued:
+                self.queued.add(slot)
+                self.stack.append(slot)
         return branches

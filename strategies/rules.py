@@ -33,6 +33,8 @@ class Rule(Strategy):
     produces: frozenset[str] | None
     """The dialects of the ops that it makes, if it says."""
     _known: Admitted
+    _fed_by: Callable[[str], bool] | None = None
+    """A promise to fail unless an op whose name passes this test defines an operand."""
 
     def __init__(
         self,

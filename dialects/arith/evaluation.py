@@ -54,6 +54,8 @@ def evaluates(*ops: type[Elementwise]) -> Callable[[_E], _E]:
 class Elementwise(OpDef):
     """Any op that works on each element alone."""
 
+    _folds_only_constants = True
+
     @classmethod
     def can_poison(cls, op: Op) -> bool:
         flags = (getattr(op, name, None) for name in ("overflow", "exact", "fastmath"))

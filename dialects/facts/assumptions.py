@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ...ir.ssa.table import Table, read, write
+from ...ir.ssa.table import Table, lookup, write
 from .orders import ANY, mirrored
 from .ranges import Range
 
 _PARTNERS = 8
 _BUCKETS = 1 << 18
-
-
-def lookup(table: Table, slot: int) -> Any:
-    """What a sparse table has in a slot, or None."""
-    return read(table, slot) if slot >> 15 < len(table) else None
 
 
 class Assumptions(NamedTuple):

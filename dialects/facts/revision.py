@@ -8,29 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import compress, count
-from operator import is_not
 from typing import Any
 
 from ...ir.ssa.nodes import BlockNode, OpNode, RegionNode, ValueNode
-from ...ir.ssa.table import Table
+from ...ir.ssa.table import Table, differences, lookup
 from ...ir.ssa.traverse import members
 from ...ir.ssa.version import Program
-from .assumptions import lookup
 from .reasoning import is_constant
 from .survey import Note, Survey
-
-
-def differences(old: Table, new: Table) -> list[int]:
-    """The slots in the pages of `old` where `new` has something else."""
-    pages = [(0, old, new + [None] * (len(old) - len(new)))]
-    for _ in range(4):
-        pages = [
-            (32 * start + index, a[index], b and b[index])
-            for start, a, b in pages
-            for index in (compress(count(), map(is_not, a, b)) if b else range(len(a)))
-        ]
-    return [slot for slot, node, _ in pages if node is not None]
 
 
 class Revision(Survey):

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from ...ir.ssa.nodes import OpNode
 from ...ir.ssa.registry import traits
-from ...ir.ssa.table import Table, write
+from ...ir.ssa.table import Table, lookup, write
 from ...ir.ssa.version import Program
 from . import control
-from .assumptions import NOTHING, UNREACHABLE, Assumptions, lookup
+from .assumptions import NOTHING, UNREACHABLE, Assumptions
 from .ranges import Range
 from .reasoning import Reasoner
 

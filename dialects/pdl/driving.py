@@ -7,7 +7,9 @@ from typing import Any
 
 from ...drivers import folding
 from ...drivers.choosing import Rules, flatten
-from ...drivers.draining import Allowance, Policy, drain
+from ...drivers.constants import merge_constants
+from ...drivers.dead import prune
+from ...drivers.draining import Policy, Run, drain
 from ...drivers.worklist import Worklist
 from ...ir import Failure, Handle, Op, VerifyError, to_text, verify
 from ...ir.ssa.version import Program
@@ -23,8 +25,8 @@ class _LastFirst(Worklist):
 
     __slots__ = ()
 
-    def __init__(self, scope: Op, post_order: bool) -> None:
-        super().__init__(scope, post_order)
+    def __init__(self, scope: Op, post_order: bool, settled: set[int]) -> None:
+        super().__init__(scope, post_order, settled)
         self.stack.reverse()
 
     def __iter__(self) -> Iterator[int]:
@@ -65,7 +67,8 @@ def apply(rules: Rules, *, fold: bool = True) -> Strategy:
             return Failure("patterns apply to ops only")
         start: Any = yield consume, here
         scope = _payload(here)._revisit(start)
-        drained: Any = yield from drain(scope, index, policy, Allowance(scope, True, None), budget)
+        ready: Any = yield prune >> merge_constants if fold else prune, scope
+        drained: Any = yield from drain(ready, Run(ready, index, budget), policy, budget)
         result = here._revisit(drained)
         if result._version.step is not start._version.step and not result.is_vacant:
             _verify(start, result)

@@ -10,7 +10,7 @@ from ...ir.attributes import DictionaryAttr, Type
 from ...ir.errors import IRError
 from ...ir.ssa.drafts import Draft
 from ...ir.ssa.editor import Editor
-from ...ir.ssa.edits import _place_all, _take_over
+from ...ir.ssa.edits import place_all, take_over
 from ...ir.ssa.nodes import Head, ValueNode
 from ...ir.ssa.op import Op
 from ...ir.ssa.placing import Placer, Spot
@@ -35,7 +35,7 @@ class Bridging:
         return Op(self.editor.commit(), self.place)
 
     def modify(self, head: Head, operands: Iterable[Any]) -> None:
-        self.editor.set_operands(self.place, tuple(_place_all(self.placer, operands, self.spot)))
+        self.editor.set_operands(self.place, tuple(place_all(self.placer, operands, self.spot)))
         self.editor.modify(self.place).head = head
 
     def replace(self, values: Iterable[Any], before: Iterable[Draft] = ()) -> None:
@@ -43,7 +43,7 @@ class Bridging:
         if not self.spot.block:
             raise IRError(f"{op._describe()} is the outermost op: use `op.replace`")
         self.placer.ops(before, self.spot)
-        new = _place_all(self.placer, values, self.spot)
+        new = place_all(self.placer, values, self.spot)
         last = self.spot.previous if self.spot.previous != start else 0
         counts = [len(self.parts(each)) for each in op.head.types]
         if len(new) != sum(counts):
@@ -56,9 +56,7 @@ class Bridging:
             self._bridge(old, group, self.spot) for old, group in enumerate(groups, op._slot)
         ]
         self.placer.check()
-        _take_over(editor, op, bridges, retype=False)
-        editor.events["replace", op._slot] = None
-        editor.erase(op._slot, last)
+        take_over(editor, op, bridges, retype=False, heir=last)
         for old, group in enumerate(groups, op._slot):
             self._bequeath(old, group)
         self.place = last or op._slot

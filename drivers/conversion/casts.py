@@ -9,7 +9,7 @@ from ...ir.failure import Failure
 from ...ir.ssa.editor import Editor
 from ...ir.ssa.nodes import OpNode
 from ...ir.ssa.op import Op
-from ...ir.ssa.value import owner_of
+from ...ir.ssa.traverse import owner_of
 from ...strategies.core import Steps, Strategy
 from ...strategies.expression import Expression, spell
 from ...strategies.rules import Rule

@@ -43,7 +43,7 @@ def _signed(function: Op, inputs: Sequence[Type], outputs: Sequence[Type]) -> Op
 
 def _erase_unreachable(walk: Walk, function: Op) -> None:
     batch = Batch(Editor(function._version, function._slot))
-    if list(erase_unreachable(batch, nested_ops(batch.editor.get, function._slot))):
+    if list(erase_unreachable(batch, function._slot)):
         walk.keep("erase_unreachable", function._in(batch.editor.commit()))
 
 

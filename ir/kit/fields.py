@@ -77,7 +77,7 @@ class Span(Field[Got, Given]):
 
     def read(self, op: Op | Draft) -> Got:
         try:
-            found: Got = self.layout.split(getattr(op, f"{self.noun}s"), op.head)[self.name]
+            found: Got = self.layout.share(self, getattr(op, f"{self.noun}s"), op.head)
         except Mismatch as problem:
             # An AttributeError makes a class pattern pass over a malformed op.
             raise AttributeError(f"'{op.name}' op {problem}") from None

@@ -1,6 +1,8 @@
 """Which of an op's operands (or results, regions, successors) belong to which field."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
+from math import inf
 from typing import Any, Generic, TypeVar
 
 from ..attributes import Attribute, DictionaryAttr
@@ -19,12 +21,19 @@ class Layout(Generic[F]):
     def __init__(self, noun: str, fields: Iterable[F]) -> None:
         self.noun = noun
         self.fields = tuple(fields)
+        self.names = tuple(field.name for field in self.fields)
         self.always = tuple(field for field in self.fields if field.arity is Arity.ONE)
         self.flexible = len(self.fields) - len(self.always)
         self.segments = f"{noun}SegmentSizes" if self.flexible > 1 else None
         """The property that holds each field's size, where the total does not settle them."""
         if self.segments and noun not in ("operand", "result"):
             raise DeclarationError(f"only one {noun} field may be variadic")
+        arities = [field.arity for field in self.fields]
+        self.leading = (
+            0 if self.segments else len(list(takewhile(lambda a: a is Arity.ONE, arities)))
+        )
+        self.least = len(self.always)
+        self.most = inf if Arity.MANY in arities else len(arities)
         for index, field in enumerate(self.fields):
             field.layout, field.index = self, index
 
@@ -33,6 +42,8 @@ class Layout(Generic[F]):
 
     def split(self, items: Sequence[Any], head: Head) -> dict[str, Any]:
         """Each field's share of `items`, by the field's name."""
+        if not self.flexible and len(items) == len(self.fields):
+            return dict(zip(self.names, items))
         shares, start = {}, 0
         for field, size in zip(self.fields, self._sizes(len(items), head)):
             if size != 1 and field.arity is not Arity.MANY and (size or field.arity is Arity.ONE):
@@ -40,6 +51,12 @@ class Layout(Generic[F]):
             shares[field.name] = field.pack(items[start : start + size])
             start += size
         return shares
+
+    def share(self, field: F, items: Sequence[Any], head: Head) -> Any:
+        """`split(items, head)[field.name]`, at once if no field before it can vary."""
+        if field.index < self.leading and self.least <= len(items) <= self.most:
+            return items[field.index]
+        return self.split(items, head)[field.name]
 
     def join(self, shares: Mapping[str, Any]) -> list[Any]:
         """The inverse of `split`. A field that `shares` lacks is empty."""

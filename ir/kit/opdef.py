@@ -91,6 +91,8 @@ class OpDef(Draft, metaclass=_Pattern):
     simplifications: ClassVar[tuple[Any, ...]] = ()
     """The rules that `canonicalize` tries on it, which `stratagem.drivers.simplifies` adds."""
 
+    _folds_only_constants: ClassVar[bool] = False
+    """`fold` gives None unless some operand is a constant."""
     _states_pattern: ClassVar[bool] = False
     _format: ClassVar[str | None] = None
     _relations: ClassVar[tuple[Relation, ...]] = ()

@@ -6,7 +6,7 @@ value may be used where it is put is for its caller to `check_use`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from ..errors import IRError
@@ -53,16 +53,13 @@ class Editor:
 
     def get(self, slot: int) -> Any:
         """A node, to read."""
-        return (
-            self.nodes.get(slot)
-            or self.table[slot >> 15][slot >> 10 & 31][slot >> 5 & 31][slot & 31]
-        )
+        return self.nodes.get(slot) or self.table[slot >> 12][slot >> 6 & 63][slot & 63]
 
     def change(self, slot: int) -> Any:
         """A node, to write."""
         node = self.nodes.get(slot)
         if node is None:
-            node = self.table[slot >> 15][slot >> 10 & 31][slot >> 5 & 31][slot & 31].copy()
+            node = self.table[slot >> 12][slot >> 6 & 63][slot & 63].copy()
             self.nodes[slot] = node
         return node
 
@@ -127,7 +124,9 @@ class Editor:
             self.change(member).order = low + count * gap
 
     def unlink(self, slot: int) -> None:
-        node = self.get(slot)
+        self._unlink(self.get(slot))
+
+    def _unlink(self, node: OpNode | BlockNode) -> None:
         if node.previous:
             self.change(node.previous).next = node.next
         else:
@@ -163,21 +162,39 @@ class Editor:
                 node = self.change(slot)
                 node.users = users.add(node.users, op)
 
-    def redirect(self, old: int, new: int, only: Iterable[int] | None = None) -> None:
+    def redirect(self, old: int, new: int, only: Collection[int] | None = None) -> None:
         """Make the users of the value `old`, or `only` these, use `new` instead."""
         if old == new:
             return
-        source, target = self.change(old), self.change(new)
-        target.users = target.users or ()  # it may itself have been redirected
-        for user in sorted(source.users if only is None else only):
-            node = self.modify(user)
-            node.operands = tuple([new if value == old else value for value in node.operands])
-            target.users = users.add(target.users, user)
-            if only is not None:
-                source.users = users.drop(source.users, user)
+        source = self.change(old)
+        self._send(source.users if only is None else only, old, new)
+        for user in only or ():
+            source.users = users.drop(source.users, user)
         if only is None or not source.users:
             source.users = users.Redirected()
             source.users.to = new
+
+    def _send(self, ops: Iterable[int], old: int, new: int) -> None:
+        target = self.change(new)
+        target.users = target.users or ()  # it may itself have been redirected
+        for user in sorted(ops):
+            node = self.modify(user)
+            node.operands = tuple([new if value == old else value for value in node.operands])
+            target.users = users.add(target.users, user)
+
+    def replace(self, op: int, values: Sequence[int], heir: int = 0) -> None:
+        """Send the uses of an op's results to `values`, and erase it."""
+        node = self.get(op)
+        if len(values) != 1 or node.regions or not node.parent or op in node.operands:
+            for old, new in enumerate(values, op):
+                self.redirect(old, new)
+            self.events["replace", op] = None
+            self.erase(op, heir)
+            return
+        # The same for most ops, with no copy of the one that is about to go.
+        self._send(node.users, op, values[0])
+        self.events["replace", op] = None
+        self._remove(op, node, Tombstone(node, self.step, heir, values[0]))
 
     def check_use(self, value: int, user: int) -> None:
         if why := value_obstacle(self.get, value, user):
@@ -187,20 +204,23 @@ class Editor:
     def erase(self, op: int, heir: int = 0) -> None:
         """Erase an op and all that is in it. If its uses were all redirected, it was replaced."""
         node = self.get(op)
-        results = range(op + 1, op + len(node.head.types))
-        if type(node.users) is users.Redirected and (
-            not results or all(type(self.get(slot).users) is users.Redirected for slot in results)
-        ):
+        is_unused = type(node.users) is tuple and not node.users and len(node.head.types) < 2
+        if is_unused and node.parent and not node.regions:
+            self._remove(op, node, Tombstone(node, self.step, heir))  # the same, for most ops
+            return
+        results = range(op, op + len(node.head.types))
+        if results and all(type(self.get(slot).users) is users.Redirected for slot in results):
             self.events["replace", op] = None
         if node.parent:
-            self.unlink(op)
-        if node.regions or results:
-            self._bury(self._contents(op))
-        else:  # the same, for the common case
-            self._release(op, node)
-            self.events["erase", op] = None
-            self._bury_value(op)
+            self._unlink(node)
+        self._bury(self._contents(op))
         self.nodes[op].heir = heir
+
+    def _remove(self, op: int, node: OpNode, tombstone: Tombstone) -> None:
+        self._unlink(node)
+        self._release(op, node)
+        self.events["erase", op] = None
+        self.nodes[op] = tombstone
 
     def erase_blocks(self, blocks: Sequence[int]) -> None:
         """Erase blocks of one region, which may use and branch to each other."""

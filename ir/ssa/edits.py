@@ -60,62 +60,74 @@ def start(draft: Draft, location: Location) -> Outcome:
     return editor.commit(), ROOT
 
 
-def replace(op: Op, values: Iterable[Any], before: Iterable[Draft], retype: bool) -> Outcome:
+def replace(op: Op, values: Sequence[Any], before: Iterable[Draft], retype: bool) -> Outcome:
     slot, node = op._slot, op._live
     editor = Editor(op._version, slot)
+    if len(values) == 1 and not before and _is_like_operand(op, node, values[0]):
+        editor.replace(slot, (values[0]._slot,))  # the commonest rewrite, and it needs no check
+        return editor.commit(), slot
     placer = Placer(editor, node.location, donor=slot)
     spot = Spot(node.parent, node.previous)
     if before:
         placer.ops(before, spot)
-    new = _place_all(placer, values, spot)
+    new = place_all(placer, values, spot)
     if not node.parent and len(placer.made) != 1:
         raise IRError(f"{op._describe()} is the outermost op: only one draft can replace it")
     placer.check()
-    _take_over(editor, op, new, retype)
     last = spot.previous if spot.previous != node.previous else 0
-    editor.events["replace", slot] = None
-    editor.erase(slot, last)
+    take_over(editor, op, new, retype, last)
     return editor.commit(), last or slot
 
 
-def _place_all(placer: Placer, values: Iterable[Any], spot: Spot) -> list[int]:
+def _is_like_operand(op: Op, node: OpNode, item: Any) -> bool:
+    """Is `item` an operand of the op, other than its one result, and of that result's type?"""
+    return (
+        isinstance(item, Part)
+        and item._version is op._version
+        and item._slot in node.operands
+        and item._slot != op._slot
+        and node.head.types == (item.type,)  # type: ignore[attr-defined]
+    )
+
+
+def place_all(placer: Placer, values: Iterable[Any], spot: Spot) -> list[int]:
     """The slots of values, of all the results of ops and drafts, and of those in sequences."""
     slots: list[int] = []
     for item in values:
         if isinstance(item, Part):
             slots.append(placer.existing(item))
         elif isinstance(item, Draft):
-            placer.ops((item,), spot)
-            slots += range(first := placer.made[item], first + len(item.head.types))
+            slots += range(first := placer.op(item, spot), first + len(item.head.types))
         elif hasattr(type(item), "_live"):
             slots += map(placer.existing, item.results)
         elif hasattr(type(item), "__iter__") and not isinstance(item, str):
-            slots += _place_all(placer, item, spot)
+            slots += place_all(placer, item, spot)
         else:
             slots.append(placer.value(item, spot))
     return slots
 
 
-def _take_over(editor: Editor, op: Op, new: Sequence[int], retype: bool) -> None:
-    """Send the uses of an op's results to `new`."""
+def take_over(editor: Editor, op: Op, new: Sequence[int], retype: bool, heir: int = 0) -> None:
+    """Replace an op by the values `new`, if they can stand for its results."""
     slot, count = op._slot, len(op._live.head.types)
     if len(new) != count:
         raise IRError(f"{op._describe()} has {count} results, and {len(new)} values replace them")
     for old, value in enumerate(new, slot):
         if slot <= value < slot + count:
             raise IRError(f"{op._describe()} cannot be replaced by its own result")
-        users = editor.get(old).users
+        result = editor.get(old)
+        users = result.users
         if users and editor.size > editor.base.size and max(users) >= editor.base.size:
             raise IRError(f"what replaces {op._describe()} cannot use its result")
         if value >= editor.base.size:
             node = editor.change(value)
-            node.name = node.name or editor.get(old).name
+            node.name = node.name or result.name
         else:  # a new value is where the op was, so whatever saw the op sees it
             for user in users:
                 editor.check_use(value, user)
         if not retype:
             _check_type(editor, old, value)
-        editor.redirect(old, value)
+    editor.replace(slot, new, heir)
 
 
 def _check_type(editor: Editor, old: int, new: int) -> None:
@@ -237,16 +249,14 @@ def inline(op: Op, block: Block, arguments: Sequence[Operand]) -> Outcome:
         if was_graph:
             placer.recheck(inner)
     placer.check()
-    _take_over(editor, op, editor.get(source.last).operands if source.last else (), retype=False)
-    editor.events["replace", op._slot] = None
-    editor.erase(op._slot)
+    take_over(editor, op, editor.get(source.last).operands if source.last else (), retype=False)
     return editor.commit(), op._slot
 
 
 def set_operands(op: Op, operands: Iterable[Any]) -> Outcome:
     editor, slot = _editor(op), op._slot
     placer = Placer(editor, op.location)
-    new = tuple(_place_all(placer, operands, Spot(*position(editor.get, slot))))
+    new = tuple(place_all(placer, operands, Spot(*position(editor.get, slot))))
     if new != (old := editor.get(slot).operands):
         editor.set_operands(slot, new)
         placer.uses += [(value, slot) for value in sorted(set(new) - set(old))]

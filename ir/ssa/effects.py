@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .nodes import OpNode
 from .registry import Effect, traits
-from .traverse import Get, child_ops
+from .traverse import Get, first_ops
 
 NO_EFFECTS: frozenset[Effect] = frozenset()
 READING: frozenset[Effect] = frozenset({"read"})
@@ -13,17 +13,31 @@ HARMLESS: frozenset[Effect] = frozenset({"read", "allocate"})
 
 def does_only(get: Get, op: int, allowed: frozenset[Effect]) -> bool:
     """Is it known that the op, and what it runs, have no effects but these?"""
-    stack = [op]
+    return effects_of(get, op, allowed) is not None
+
+
+def effects_of(get: Get, op: int, allowed: frozenset[Effect]) -> frozenset[Effect] | None:
+    """The effects of the op and of what it runs, or None if they may go beyond those `allowed`."""
+    found, stack = NO_EFFECTS, [op]
     while stack:
-        node = get(op := stack.pop())
-        known = traits(node.head.name)
-        if known.effects is None or not known.effects <= allowed:
-            return False
-        if node.successors and min(get(b).order for b in node.successors) <= get(node.parent).order:
-            return False  # every cycle of blocks has a branch backwards, and may never end
-        if known.recursive:
-            stack += child_ops(get, op)
-    return True
+        slot = stack.pop()
+        while slot:
+            node = get(slot)
+            known = traits(node.head.name)
+            if (effects := known.effects) is None or not effects <= allowed:
+                return None
+            if effects:
+                found |= effects
+            if node.successors and _goes_back(get, node):
+                return None  # every cycle of blocks has a branch backwards, and may never end
+            if known.recursive:
+                stack += first_ops(get, node)
+            slot = node.next if slot != op else 0
+    return found
+
+
+def _goes_back(get: Get, branch: OpNode) -> bool:
+    return bool(min(get(block).order for block in branch.successors) <= get(branch.parent).order)
 
 
 def is_dead(get: Get, op: int) -> bool:

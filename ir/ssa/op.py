@@ -12,43 +12,29 @@ from ..handle import Handle, Key, Sweep
 from . import edits, structure, value
 from .dominance import obstacle
 from .drafts import Draft, Operand
-from .naming import describe_op
-from .nodes import Head, OpNode, Tombstone
-from .origins import fuse_origins
+from .nodes import Head, OpNode
 from .patterns import Matchable
+from .place import Place
 from .registry import Traits, traits
-from .traverse import child_ops, heir, is_inside, nested_ops, nesting, parent_op
-from .version import ROOT, Program
+from .traverse import child_ops, is_inside
 
 Replacement: TypeAlias = "Operand | Iterable[Operand]"
 
 _NOTHING = DictionaryAttr()
+_new = object.__new__
 
 
-class Op(Handle, Matchable):
+class Op(Place, Matchable):
     """An op in one version of a program. Every edit returns an `Op` in a new version.
 
     After its op is erased or replaced by existing values, the handle is *vacant*: it has no
     children, and rules fail on it, but it keeps its position.
     """
 
-    __slots__ = ("_node", "_operands", "_slot")
+    __slots__ = ()
     __match_args__ = ("name", "operands")
-    _patience = 50_000
-    _stride = 256
-    _version: Program
-
-    def __init__(self, version: Program, slot: int) -> None:
-        self._version = version
-        self._slot = slot
-        self._node: OpNode | Tombstone = version.content(slot)
-        self._operands: tuple[value.Value, ...] | None = None  # each rule in turn asks for them
 
     # What it is
-
-    @property
-    def is_vacant(self) -> bool:
-        return type(self._node) is Tombstone
 
     @property
     def head(self) -> Head:
@@ -67,12 +53,13 @@ class Op(Handle, Matchable):
     @property
     def operands(self) -> tuple[value.Value, ...]:
         if self._operands is None:
-            node, version, make = self._node, self._version, value.Value
-            slots = (node if type(node) is OpNode else self._live).operands
-            if len(slots) == 2:  # nearly every rule comes through here, and most for a binary op
-                self._operands = make(version, slots[0]), make(version, slots[1])
-            else:
-                self._operands = tuple([make(version, slot) for slot in slots])
+            node, found = self._node, []
+            for slot in (node if type(node) is OpNode else self._live).operands:
+                # Nearly every rule comes through here, and a call of the class takes twice as long.
+                made = _new(value.Value)
+                made._version, made._slot = self._version, slot
+                found.append(made)
+            self._operands = tuple(found)
         return self._operands
 
     @property
@@ -116,11 +103,6 @@ class Op(Handle, Matchable):
         return self._live.location
 
     # Where it is
-
-    @property
-    def root(self) -> Op:
-        """The module."""
-        return Op(self._version, heir(self._version.content, ROOT))
 
     @property
     def block(self) -> structure.Block | None:
@@ -276,16 +258,6 @@ class Op(Handle, Matchable):
 
         return commutations(self)
 
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Op)
-            and self._slot == other._slot
-            and self._version.step is other._version.step
-        )
-
-    def __hash__(self) -> int:
-        return self._slot
-
     def __repr__(self) -> str:
         return f"<Op {self._describe()}>"
 
@@ -308,18 +280,6 @@ class Op(Handle, Matchable):
     # The engine's side
 
     @property
-    def _live(self) -> OpNode:
-        node = self._node
-        if isinstance(node, Tombstone):
-            raise IRError(f"the handle is vacant: {node.step.author} removed {describe_op(node)}")
-        return node
-
-    @property
-    def _key(self) -> Key:
-        node = self._node
-        return node.head.name if type(node) is OpNode else None
-
-    @property
     def _subject(self) -> Op:
         return self
 
@@ -340,92 +300,10 @@ class Op(Handle, Matchable):
             return self.replace(outcome)
         raise TypeError(f"a rule returns an Op, None or a Failure, not {outcome!r}")
 
-    def _confine(self, later: Op) -> Op:
-        step, mine = later._version.step, self._version.step
-        if step.previous is not mine and not step.descends_from(mine):
-            raise IRError(f"{later._describe()} is in a version that is not a later one of this")
-        version = later._version.plain()
-        if step is mine:  # any lens that the caller reads through must stay on
-            labels, version = version.labels, self._version
-            version = version if labels is version.labels else version.but(labels, version.audience)
-        slot = heir(version.content, self._slot)
-        if later._slot != slot:
-            inner = later.parent if later.is_vacant else later
-            if inner is not None and is_inside(version.links, inner._slot, slot):
-                slot = later._slot
-        return later if slot == later._slot and version is later._version else Op(version, slot)
-
-    _keep = _confine
-
-    def _fuse_origins(self, result: Op) -> Op:
-        return result._in(fuse_origins(self._version, result._version))
-
-    def _in(self, version: Program) -> Op:
-        return Op(version, self._slot)
-
-    def _revisit(self, later: Op) -> Op:
-        version = later._version
-        if version is self._version and type(self._node) is OpNode:
-            return self
-        slot = heir(version.content, self._slot)
-        return later if slot == later._slot else Op(version, slot)
-
-    def _next_visit(self, later: Op) -> Op | None:
-        place = self._revisit(later)
-        if place is self:
-            return self
-        if place.is_vacant:
-            return None
-        before, after = self._version.links, place._version.links
-        if after(place._slot).parent == before(self._slot).parent:
-            return place
-        parent = heir(place._version.content, parent_op(before, self._slot))
-        return place if parent_op(after, place._slot) == parent else None
-
-    def _follow(self, later: Op) -> Op | Failure:
-        get, slot = later._version.content, self._slot
-        while type(node := get(slot)) is Tombstone:
-            if node.heir and node.was.regions and _name(get(node.heir)) == _name(node):
-                slot = node.heir  # a loop rebuilt with other results is still that loop
-                continue
-            # Follow the results if one op now defines them all, as after folding or CSE.
-            results = range(slot, slot + len(node.was.head.types))
-            owners = {value.owner_of(get, get(result).value) for result in results}
-            slot = (owners.pop() if len(owners) == 1 else 0) or node.heir
-            if not slot:
-                how = "replaced by no single op" if node.value else "erased"
-                return Failure(f"{describe_op(node)} was {how}, by {node.step.author}")
-        return Op(later._version, slot)
-
-    def _describe(self) -> str:
-        text = describe_op(self._node)
-        return f"the vacant place of {text}" if self.is_vacant else text
-
-    def _size(self, enough: int) -> int:
-        return self._version.size
-
-    def _bulk(self) -> int:
-        return len(nested_ops(self._version.plain().node, self.root._slot))
-
-    def _has_outgrown(self, limit: int) -> bool:
-        return self._version.size > limit  # what is erased leaves a tombstone
-
-    def _is_too_deep(self, start: Op) -> bool:
-        depth, get = 0, self._version.plain().node
-        slot = 0 if self.is_vacant else self._slot
-        while slot := slot and parent_op(get, slot):
-            depth += 1
-        return depth > 1000 and depth > 2 * nesting(start._version.plain().node, start.root._slot)
-
     def _sweep(self, admits: Callable[[Key], bool], post_order: bool, local: bool) -> Sweep:
         from .sweep import sweep
 
         return sweep(self, admits, post_order, local)
-
-
-def _name(node: OpNode | Tombstone) -> str:
-    found: OpNode = node.was if isinstance(node, Tombstone) else node
-    return found.head.name
 
 
 def _updated(old: Mapping[str, Attribute], changes: Mapping[str, object]) -> DictionaryAttr:

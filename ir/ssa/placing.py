@@ -70,6 +70,15 @@ class Placer:
     def ops(self, drafts: Iterable[Draft], spot: Spot) -> None:
         finish(self._listed(drafts, spot))
 
+    def op(self, draft: Draft, spot: Spot) -> int:
+        """`ops` for one draft. Most hold nothing else to be placed, and so need no tasks."""
+        is_first = spot.block and not self.made and not self.ended
+        is_flat = not draft.regions and not draft.substitution
+        if is_first and is_flat and not any(isinstance(x, _UNPLACED) for x in draft.operands):
+            return self._make(draft, tuple(map(self.existing, draft.operands)), spot)
+        self.ops((draft,), spot)
+        return self.made[draft]
+
     def value(self, operand: Operand, spot: Spot) -> int:
         """The slot of an operand, placing it at `spot` if it is a draft."""
         if isinstance(operand, _UNPLACED):
@@ -147,6 +156,18 @@ class Placer:
         if draft.substitution:
             substitutes = yield self._values(draft.substitution.values(), spot)
             substitution = dict(zip((v._identity for v in draft.substitution), substitutes))
+        slot = self._make(draft, operands, spot)
+        node = editor.change(slot)
+        for order, region in enumerate(draft.regions):
+            node.regions += (editor.add(RegionNode(editor.step, parent=slot, order=order)),)
+            if isinstance(region, tuple):
+                yield self._blocks(region, node.regions[-1], 0)
+            elif substitution or not self._take(region, node.regions[-1]):
+                self._copy(region, node.regions[-1], substitution)
+
+    def _make(self, draft: Draft, operands: tuple[int, ...], spot: Spot) -> int:
+        """Place the op itself, without its regions."""
+        editor = self.editor
         slot = editor.add_op(draft.head, draft.location or self.location, draft.names)
         if spot.block:
             editor.link(slot, spot.block, spot.previous)
@@ -157,13 +178,7 @@ class Placer:
         if draft.successors:
             targets = (self.successor(slot, target) for target in draft.successors)
             editor.set_successors(slot, tuple(targets))
-        node = editor.change(slot)
-        for order, region in enumerate(draft.regions):
-            node.regions += (editor.add(RegionNode(editor.step, parent=slot, order=order)),)
-            if isinstance(region, tuple):
-                yield self._blocks(region, node.regions[-1], 0)
-            elif substitution or not self._take(region, node.regions[-1]):
-                self._copy(region, node.regions[-1], substitution)
+        return slot
 
     def successor(self, op: int, target: Block | int) -> int:
         """The slot of a block that `op` is to branch to."""

@@ -58,6 +58,7 @@ _definitions: dict[str, type[OpDef]] = {}
 
 def register(name: str, op: type[OpDef]) -> None:
     _definitions[name] = op
+    _traits[name] = op.traits
 
 
 def definition(name: str) -> type[OpDef] | None:
@@ -68,9 +69,15 @@ def definition(name: str) -> type[OpDef] | None:
     return found
 
 
-def traits(name: str) -> Traits:
-    found = _definitions.get(name) or definition(name)
-    return found.traits if found else UNKNOWN
+class _Traits(dict[str, Traits]):
+    def __missing__(self, name: str) -> Traits:
+        found = definition(name)
+        return found.traits if found else UNKNOWN
+
+
+_traits = _Traits()
+traits = _traits.__getitem__
+"""The traits of the op of this name. Passes ask at every op, so it runs no Python if it can."""
 
 
 def all_op_names() -> list[str]:

@@ -25,8 +25,9 @@ def child_ops(get: Get, op: int) -> Iterator[int]:
 
 def nested_ops(get: Get, op: int, post_order: bool = False) -> list[int]:
     """`op` and all the ops in it, in the order of `Handle.walk`."""
-    found: list[int] = []
-    stack = [op]  # ops to go on from; negated, an op whose contents have all been found
+    found = [] if post_order else [op]
+    # Ops to go on from; negated, an op whose contents have all been found.
+    stack = first_ops(get, get(op))[::-1]
     while stack:
         slot = stack.pop()
         if slot < 0:
@@ -34,15 +35,43 @@ def nested_ops(get: Get, op: int, post_order: bool = False) -> list[int]:
             continue
         while slot:
             node = get(slot)
-            following = node.next if slot != op else 0
             if node.regions:
-                stack.append(following)
+                stack.append(node.next)
                 (stack if post_order else found).append(-slot if post_order else slot)
-                blocks = [block for region in node.regions for block in members(get, region)]
-                stack += [get(block).first for block in reversed(blocks)]
+                stack += first_ops(get, node)[::-1]
                 break
             found.append(slot)
-            slot = following
+            slot = node.next
+    return [*found, op] if post_order else found
+
+
+def first_ops(get: Get, op: OpNode) -> list[int]:
+    """The first op of each of an op's blocks, or 0 for an empty one."""
+    found = []
+    for region in op.regions:
+        slot = get(region).first
+        while slot:
+            block = get(slot)
+            found.append(block.first)
+            slot = block.next
+    return found
+
+
+def branching_regions(get: Get, op: int) -> list[int]:
+    """The regions at or below `op` that have several blocks, outer ones first."""
+    found, regions = [], list(get(op).regions)
+    for region in regions:
+        node = get(region)
+        if (block := node.first) != node.last:
+            found.append(region)
+        while block:
+            node = get(block)
+            slot, block = node.first, node.next
+            while slot:
+                node = get(slot)
+                slot = node.next
+                if node.regions:
+                    regions += node.regions
     return found
 
 
@@ -71,6 +100,17 @@ def definer(get: Get, value: int) -> int:
     """The op or block that defines a live value."""
     node = get(value)
     return value if type(node) is OpNode else node.owner
+
+
+def owner_of(get: Get, slot: int) -> int:
+    """The op, live or not, that defines a value. It is 0 for a block's argument, or no value."""
+    if not slot:
+        return 0
+    node = get(slot)
+    node = node.was if type(node) is Tombstone else node
+    if type(node) is OpNode:
+        return slot
+    return int(node.owner) if node.location is None else 0  # only arguments have locations
 
 
 def heir(get: Get, op: int) -> int:

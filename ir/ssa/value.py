@@ -9,10 +9,10 @@ from ..attributes import Location, Type, as_type
 from . import edits, op as handles, structure
 from .dominance import value_obstacle
 from .naming import describe_value
-from .nodes import OpNode, Tombstone
+from .nodes import OpNode
 from .part import Part
 from .patterns import Matchable
-from .traverse import Get
+from .traverse import owner_of
 
 if TYPE_CHECKING:
     from .drafts import Operand
@@ -123,14 +123,3 @@ class Value(Part, Matchable):
 
     def _describe(self) -> str:
         return describe_value(self._version.content, self._slot)
-
-
-def owner_of(get: Get, slot: int) -> int:
-    """The op, live or not, that defines a value. It is 0 for a block's argument, or no value."""
-    if not slot:
-        return 0
-    node = get(slot)
-    node = node.was if type(node) is Tombstone else node
-    if type(node) is OpNode:
-        return slot
-    return int(node.owner) if node.location is None else 0  # only arguments have locations

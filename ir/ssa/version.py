@@ -67,7 +67,7 @@ class Program(Version):
 
     def node(self, slot: int) -> Any:
         """The node in a slot."""
-        return self.table[slot >> 15][slot >> 10 & 31][slot >> 5 & 31][slot & 31]
+        return self.table[slot >> 12][slot >> 6 & 63][slot & 63]
 
     # The same node, with a promise to look at only a part of it. `normalize` watches what a rule
     # reads, and retries the rule only when that part changes.

@@ -14,6 +14,7 @@ from stratagem.dialects import arith, builtin, func
 from stratagem.dialects.arith import *  # noqa: F403
 from stratagem.dialects.arith.properties import FLOAT_PREDICATE, INTEGER_PREDICATE
 from stratagem.drivers import canonicalize, one_shot
+from stratagem.drivers.sieve import admits
 from stratagem.ir import Draft, equivalent
 from stratagem.ir.attributes import FloatAttr, FloatType, as_type
 from stratagem.ir.ssa.op import build
@@ -277,7 +278,13 @@ def check(strategy, patterns):
 
 @pytest.mark.parametrize("member", list(arith.simplify), ids=str)
 def test_the_rule_keeps_meaning(member):
-    check(one_shot(member), PATTERNS[member.name])
+    def watched(op):
+        producers = tuple(value.op and value.op.name for value in op.operands)
+        result = member.function(op)
+        assert not result or admits(member, producers), "it fires where it says that it cannot"
+        return result
+
+    check(one_shot(rule(*member.heads)(watched)), PATTERNS[member.name])
 
 
 def test_canonicalize_tries_no_rule_that_is_not_checked():

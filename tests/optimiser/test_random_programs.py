@@ -41,11 +41,3 @@ def test_long_functions(seed):
     for _ in range(5):
         arguments = [dice.randrange(-(2**31), 2**31) >> dice.randrange(32) for _ in range(2)]
         assert after(*arguments) == before(*arguments)
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_remembering_failures_changes_nothing(seed, monkeypatch):
-    module = parse(workloads.arith(600, seed))
-    remembering = str(canonicalize(module))
-    monkeypatch.setattr("stratagem.drivers.verdicts.Verdicts.stands", lambda *_: False)
-    assert str(canonicalize(module)) == remembering

@@ -31,7 +31,7 @@ def compare_to_self(op: Op) -> Equal:
     return constant(holds(op.predicate[-2:], 0, 0), op.type) if x == y else None
 
 
-@equation(cmpi)
+@equation(cmpi, fed_by=[constant])
 def compare_to_limit(op: Op) -> Equal:
     """x < least => false, x <= greatest => true, and so on"""
     y = op.operands[1]
@@ -43,14 +43,14 @@ def compare_to_limit(op: Op) -> Equal:
     return constant(first, op.type) if first == last else None
 
 
-@equation(cmpi)
+@equation(cmpi, fed_by=[constant])
 def compare_bit(op: Op) -> Equal:
     """x == true => x and x != false => x"""
     x, y = op.operands
     return x if x.type is op.type and (op.predicate, splat(y)) in (("eq", 1), ("ne", 0)) else None
 
 
-@equation(cmpi)
+@equation(cmpi, fed_by=[extsi, extui])
 def compare_unextended(op: Op) -> Equal:
     """ext x < ext y => x < y and ext x < n => x < n, and so on
 
@@ -71,7 +71,7 @@ def compare_unextended(op: Op) -> Equal:
     return cmpi(predicate, x, constant(n, x.type)) if least <= n <= greatest else None
 
 
-@equation(xori)
+@equation(xori, fed_by=[cmpi, cmpf])
 def negate_comparison(op: Op) -> Equal:
     """not (x < y) => x >= y, and so on; for floats, the answer for a NaN is negated too"""
     outcome, flip = op.operands

@@ -48,7 +48,7 @@ def resize_once(op: Op) -> Equal:
     return _resized(x, op.type, then_by_sign if start == between else by_sign)
 
 
-@equation(andi, ori, xori)
+@equation(andi, ori, xori, fed_by=[extsi, extui])
 def extend_last(op: Op) -> Equal:
     """ext x op ext y => ext (x op y), for &, | and ^, if both extend one type in the same way"""
     if not (extended := extended_alike(op)):

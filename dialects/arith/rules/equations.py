@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, TypeAlias
 
+from ....drivers import sieve
 from ....drivers.folding import simplifies
 from ....ir import Failure, IRError, Op
 from ....ir.kit import OpDef
 from ....ir.ssa.drafts import Operand
 from ....ir.ssa.nodes import OpNode
 from ....ir.ssa.registry import definition
+from ....ir.ssa.traverse import Get
 from ....ir.ssa.value import Value
 from ....strategies.rules import Rule
 from ..elements import is_static
@@ -24,12 +26,17 @@ _DEPTH = 3
 """How many ops deep an equation may look."""
 
 
-def equation(*ops: type[OpDef]) -> Callable[[Callable[[Op], Equal]], Rule]:
+def equation(
+    *ops: type[OpDef], fed_by: Sequence[type[OpDef]] = ()
+) -> Callable[[Callable[[Op], Equal]], Rule]:
     """`simplifies`, with the side conditions that all of arith's rules share.
 
     A rule does not apply to an op that uses a later value, as it may in a graph region, since it
     could then follow a cycle for ever; nor where it needs a shape that is not known.
+
+    `canonicalize` tries it only where one of the ops `fed_by`, if any, defines an operand.
     """
+    producers = {each.op_name for each in fed_by}
 
     def decorate(function: Callable[[Op], Equal]) -> Rule:
         @wraps(function)
@@ -42,7 +49,8 @@ def equation(*ops: type[OpDef]) -> Callable[[Callable[[Op], Equal]], Rule]:
                 return Failure(f"the shape is dynamic: {error}")
             return None if equal is None else _replace(op, equal)
 
-        return simplifies(*ops)(rewrite)
+        made = simplifies(*ops)(rewrite)
+        return sieve.fed_by(producers.__contains__)(made) if producers else made
 
     return decorate
 
@@ -70,21 +78,29 @@ def like(op: Op) -> Any:
 
 def _replace(op: Op, equal: Operand | tuple[Operand, ...]) -> Op | Failure:
     values = equal if isinstance(equal, tuple) else (equal,)
-    if tuple(value.type for value in values) != op.head.types:
+    if tuple([value.type for value in values]) != op.head.types:
         return Failure("the shapes are not known to be the same")
-    if not _looks_back(op, _DEPTH):
+    if not _looks_back(op._version.plain().node, op._slot, _DEPTH):
         return Failure("it uses a value that is defined later")
     if isinstance(equal, OpDef) and equal.name == op.name and op.attributes:
         return op.replace(equal.but(attributes=op.attributes))
     return op.replace(*values)
 
 
-def _looks_back(op: Op, depth: int) -> bool:
-    for value in op.operands:
-        source = value.op
-        if source and source.operands and source.block == op.block:
-            if not source.is_before(op):
+def _looks_back(get: Get, op: int, depth: int) -> bool:
+    user = get(op)
+    for value in user.operands:
+        source = get(value)
+        if type(source) is not OpNode:
+            source = get(value := source.owner)
+        if type(source) is OpNode and source.operands and source.parent == user.parent:
+            if source.order >= user.order:
                 return False
-            if depth > 1 and isinstance(source, Elementwise) and not _looks_back(source, depth - 1):
+            if depth > 1 and _is_elementwise(source) and not _looks_back(get, value, depth - 1):
                 return False
     return True
+
+
+def _is_elementwise(node: OpNode) -> bool:
+    known = definition(node.head.name)
+    return known is not None and issubclass(known, Elementwise)

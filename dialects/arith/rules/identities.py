@@ -46,41 +46,41 @@ _TOP: dict[str, Callable[[int], int]] = {
 }
 
 
-@equation(addi, subi, xori, *_SHIFTS)
+@equation(addi, subi, xori, *_SHIFTS, fed_by=[constant])
 def right_zero(op: Op) -> Equal:
     """x op 0 => x"""
     x, y = op.operands
     return x if splat(y) == 0 else None
 
 
-@equation(muli, *_QUOTIENTS)
+@equation(muli, *_QUOTIENTS, fed_by=[constant])
 def right_one(op: Op) -> Equal:
     """x * 1 => x and x / 1 => x"""
     x, y = op.operands
     return x if splat(y) == 1 else None
 
 
-@equation(muli)
+@equation(muli, fed_by=[constant])
 def times_zero(op: Op) -> Equal:
     """x * 0 => 0"""
     zero = op.operands[1]
     return zero if splat(zero) == 0 else None
 
 
-@equation(*_SHIFTS, *_QUOTIENTS, remsi, remui)
+@equation(*_SHIFTS, *_QUOTIENTS, remsi, remui, fed_by=[constant])
 def left_zero(op: Op) -> Equal:
     """0 op x => 0, for a shift or a division, unless x is a constant that leaves it undefined"""
     zero, x = op.operands
     return zero if splat(zero) == 0 and splat(x) is None else None
 
 
-@equation(remsi, remui)
+@equation(remsi, remui, fed_by=[constant])
 def remainder_by_one(op: Op) -> Equal:
     """x % 1 => 0"""
     return constant(0, op.type) if splat(op.operands[1]) == 1 else None
 
 
-@equation(*_LATTICE)
+@equation(*_LATTICE, fed_by=[constant])
 def extreme_operand(op: Op) -> Equal:
     """min(x, greatest) => x and min(x, least) => least; likewise for max, & and |"""
     x, y = op.operands
@@ -101,7 +101,7 @@ def idempotent(op: Op) -> Equal:
     return None
 
 
-@equation(*_LATTICE)
+@equation(*_LATTICE, fed_by=_LATTICE)
 def absorb(op: Op) -> Equal:
     """x & (x | y) => x and min(x, max(x, y)) => x, and their duals"""
     for x, other in either_order(op):
@@ -110,7 +110,7 @@ def absorb(op: Op) -> Equal:
     return None
 
 
-@equation(andi, ori)
+@equation(andi, ori, fed_by=[xori])
 def complement(op: Op) -> Equal:
     """x & ~x => 0 and x | ~x => -1"""
     for x, other in either_order(op):

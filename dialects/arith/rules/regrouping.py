@@ -13,7 +13,7 @@ from ..integers import addi, andi, divsi, divui, maxsi, maxui, minsi, minui, mul
 from .equations import Equal, either_order, equation, like, made_by
 
 
-@equation(addi)
+@equation(addi, fed_by=[subi])
 def add_back(op: Op) -> Equal:
     """(x - y) + y => x"""
     for difference, y in either_order(op):
@@ -22,7 +22,7 @@ def add_back(op: Op) -> Equal:
     return None
 
 
-@equation(subi)
+@equation(subi, fed_by=[addi, subi])
 def take_back(op: Op) -> Equal:
     """(x + y) - y => x, x - (x - y) => y and (x - y) - x => 0 - y"""
     left, right = op.operands
@@ -35,7 +35,7 @@ def take_back(op: Op) -> Equal:
     return None
 
 
-@equation(xori)
+@equation(xori, fed_by=[xori])
 def flip_back(op: Op) -> Equal:
     """(x ^ y) ^ y => x"""
     for flipped, y in either_order(op):
@@ -44,7 +44,7 @@ def flip_back(op: Op) -> Equal:
     return None
 
 
-@equation(divsi, divui)
+@equation(divsi, divui, fed_by=[muli])
 def divide_back(op: Op) -> Equal:
     """(x * y) / y => x, if a flag says that the product does not wrap as the division reads it"""
     left, y = op.operands
@@ -53,7 +53,7 @@ def divide_back(op: Op) -> Equal:
     return _other_operand(product, y) if product and flag in product.overflow else None
 
 
-@equation(addi, subi)
+@equation(addi, subi, fed_by=[subi, muli])
 def add_negation(op: Op) -> Equal:
     """x + -y => x - y and x - -y => x + y, where -y is 0 - y or y * -1"""
     for x, negation in either_order(op):
@@ -62,7 +62,7 @@ def add_negation(op: Op) -> Equal:
     return None
 
 
-@equation(addi, subi)
+@equation(addi, subi, fed_by=[constant])
 def gather_offsets(op: Op) -> Equal:
     """±(±x ± m) ± n => x + k or k - x
 
@@ -78,7 +78,7 @@ def gather_offsets(op: Op) -> Equal:
     return addi(x, k, flags) if sign == x_sign else subi(k, x, flags)
 
 
-@equation(muli)
+@equation(muli, fed_by=[constant])
 def gather_factors(op: Op) -> Equal:
     """(x * m) * n => x * k
 
@@ -91,7 +91,7 @@ def gather_factors(op: Op) -> Equal:
     return muli(inner.operands[0], k, flags)
 
 
-@equation(andi, ori, xori, minsi, maxsi, minui, maxui)
+@equation(andi, ori, xori, minsi, maxsi, minui, maxui, fed_by=[constant])
 def gather_constants(op: Op) -> Equal:
     """(x op m) op n => x op k, for &, |, ^, min and max"""
     if not (found := _nested(op)):

@@ -1,0 +1,119 @@
+"""The drivers' shortcuts change nothing: each is held equal to doing without it."""
+
+import random
+
+import pytest
+from stratagem.dialects import arith
+from stratagem.drivers import canonicalize, cse, greedy
+from stratagem.drivers.verdicts import Verdicts
+from stratagem.ir import equivalent, parse, to_text
+from stratagem.listeners import Statistics, Trace
+from stratagem.strategies import all_, rule
+
+import workloads
+from control import random_control
+
+
+def programs(seed):
+    yield parse(workloads.arith(400, seed, 100))
+    yield parse("".join(random_control.function(4 * seed + n) for n in range(4)))
+
+
+def history(strategy, module):
+    result = strategy(module, listeners=[trace := Trace()])
+    return to_text(result.root, locations=True), [str(event) for event in trace.events]
+
+
+def marking(name, test):
+    """A rule that marks each op that passes a test, and so may let others pass theirs."""
+    return rule(name=name)(
+        lambda op: op.set_attributes(mark=1) if not is_marked(op) and test(op) else None
+    )
+
+
+def is_marked(op):
+    return op is not None and "mark" in op.attributes
+
+
+def source(op):
+    return op.operands[0].op if op and op.operands else None
+
+
+LOOKS = [
+    marking("returns", lambda op: op.name == "func.return" and not op.parent.previous),
+    marking("back", lambda op: op.name == "arith.xori" and is_marked(source(source(source(op))))),
+    marking("forwards", lambda op: op.name != "arith.addi" and any(map(is_marked, op.users))),
+    marking("beside", lambda op: op.name == "arith.addi" and is_marked(op.next)),
+    marking("below", lambda op: sum(map(is_marked, op.children())) > 1),
+    marking("alone", lambda op: op.name == "arith.muli" and op.operands[0].has_one_use),
+    marking("argument", lambda op: op.name == "arith.ori" and op.operands[0].index == 1),
+]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_remembering_failures_changes_nothing(seed, monkeypatch):
+    dice = random.Random(seed)
+    dice.shuffle(rules := [*LOOKS, *arith.simplify])
+    runs = [
+        (strategy, module)
+        for module in programs(seed)
+        for strategy in (canonicalize, greedy(rules, order=dice.choice(["bottom_up", "top_down"])))
+    ]
+    remembering = [history(*run) for run in runs]
+    follow = Verdicts.follow
+    monkeypatch.setattr(Verdicts, "follow", lambda v, new: v.settled.clear() or follow(v, new))
+    assert [history(*run) for run in runs] == remembering
+
+
+def test_a_rule_that_failed_is_not_asked_again_for_nothing():
+    asked = []
+    never = rule("func.func", "func.return")(lambda op: asked.append(op.name))
+    module = parse(workloads.arith(200))
+    assert greedy([never, arith.simplify])(module) != module
+    assert asked.count("func.func") == 1
+
+
+def test_a_rule_sees_a_new_type_of_an_argument_that_it_has_read():
+    module = parse('"x.f"() ({ ^bb(%a: i32): "x.use"(%a) : (i32) -> () }) : () -> ()')
+
+    @rule("x.use")
+    def drop_wide(op):
+        return op.erase() if str(op.operands[0].type) == "i64" else None
+
+    @rule("x.f")
+    def widen(op):
+        return op.regions[0].entry.arguments[0].set_type("i64")
+
+    assert "x.use" not in to_text(greedy([drop_wide, widen])(module))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sifting_rules_by_their_operands_changes_nothing(seed, monkeypatch):
+    modules = list(programs(seed))
+    sifting = [history(canonicalize, module) for module in modules]
+    monkeypatch.setattr("stratagem.drivers.sieve.admits", lambda *_: True)
+    assert [history(canonicalize, module) for module in modules] == sifting
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_canonicalizing_function_by_function_reaches_a_fixed_point(seed):
+    for module in programs(seed):
+        result = canonicalize(module)
+        assert equivalent(result, all_(canonicalize)(module))
+        assert canonicalize(result) == result
+        assert canonicalize(merged := cse(result)) == merged
+        assert equivalent(result, canonicalize(module, listeners=[Statistics()]))
+
+
+def test_the_quick_replacements_are_those_of_the_general_edit():
+    """A list of values, and a draft that is listed, take the general way."""
+    module = parse(workloads.arith(60))
+    for op in module.walk():
+        if isinstance(op, arith.IntegerBinary):
+            one, twice = arith.constant(1, op.type), arith.addi(*op.operands)
+            for value, before in (op.rhs, []), (one, [one]), (twice, [twice]):
+                quick = rule(name="r")(lambda op, v=value: op.replace(v))
+                general = rule(name="r")(lambda op, v=value, b=before: op.replace([v], before=b))
+                assert history(quick, op) == history(general, op)
+            in_steps = op.track(op.result.replace_uses(op.rhs)).erase()
+            assert to_text(in_steps.root) == to_text(op.replace(op.rhs).root)
