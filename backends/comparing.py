@@ -21,6 +21,10 @@ def same_results(
     The check returns a `Failure` for the first difference in the results or in what is left in
     the arrays, and raises if the program is invalid, has undefined behaviour or runs out of `fuel`.
     By default that is 20 times what the original used, and 100,000 more. The original runs now.
+
+    Unless `fuel` is given, the original may take 100,000,000 turns of loops and calls. Floats are
+    compared by their bits, except that any NaN matches any other. Arrays are restored after each
+    call.
     """
     function = compile_module(original, only=[entry], fuel=_FUEL if fuel is None else fuel)[entry]
     expected = _observe(function, arguments)

@@ -81,6 +81,11 @@ def compile_module(
     `only` names the functions wanted; what they do not reach need not be runnable. With `fuel`,
     a call raises `LimitExceeded` after so many turns of loops and calls. Globals keep their
     contents from call to call.
+
+    A NaN keeps its bits, signalling or not, through constants, `bitcast`, `select`, `negf`,
+    `maximumf`, `minimumf` and memory. As in native code, it also passes untouched through
+    `x * 1.0`, `x / 1.0`, `x + -0.0`, `x - 0.0` and a `truncf` that undoes an `extf`. Which NaN
+    comes of two, or of none, is up to the machine.
     """
     entries, plan = _plan(module, only, fuel)
     lines = write(plan)

@@ -24,7 +24,19 @@ _MOST_PARTS = 10
 
 @frozen(repr=False)
 class Blame:
-    """What a search for the first bad rewrite found. It is true if there is a culprit."""
+    """What a search for the first bad rewrite found. It is true if there is a culprit.
+
+    The `verdict` is one of these:
+
+    - "found": the program passed before `step`, and failed after it.
+    - "passes": the last program passes.
+    - "input fails": the input already fails, as it also does if the check itself has a bug.
+    - "not kept": the fault is in an edit that the trace did not hear or keep.
+    - "no rewrites": the trace has none.
+
+    Versions in the middle of a rule that calls other rules are never checked. That rule's steps are
+    shown together.
+    """
 
     verdict: Verdict
     checks: int

@@ -32,6 +32,13 @@ class Profile(Listener):
     """Passes and attempts on a timeline. `to_json` gives a file for Perfetto.
 
     It keeps the `limit` longest, so whatever is shown is inside all that it ran inside.
+
+    The default `limit` makes a file of about 6 MB. The other events are counted by name in
+    `left_out`, in the file's `otherData`, and in a mark at the start of the timeline.
+
+    Each event has an `outcome`: "matched" or "no match" for a rule, "done" or "failed" for a pass,
+    or "raised". What an exception cuts short ends with the `measuring` around it. If there is none,
+    it is shown as a mark, "unfinished".
     """
 
     def __init__(self, *, limit: int = 50_000, clock: Callable[[], float] = perf_counter) -> None:

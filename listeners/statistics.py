@@ -34,7 +34,11 @@ class Statistics(Listener):
     """Attempts, matches, kept rewrites and time for each rule, as a table when printed.
 
     Give it rules, groups or strategies, and it also knows of their rules that are never tried.
-    An attempt that raises is counted, but not timed.
+    `canonicalize` looks up its rules op by op, so only those that it tried are listed.
+
+    An attempt that raises is counted, but not timed. If another rule catches the exception, the
+    time is that rule's. Rows are ordered by the counts, so only the times differ between runs. One
+    `Statistics` may hear many runs, in one thread, and adds them up.
     """
 
     def __init__(self, *expected: Any, clock: Callable[[], float] = perf_counter) -> None:

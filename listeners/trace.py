@@ -36,6 +36,10 @@ class Trace(Listener):
 
     `rules` and `ops` choose the entries, `failures` adds the attempts that failed, and `dropped`
     the rewrites of branches that were given up. None of these changes `rewrites` or `events`.
+
+    `count` is how many rewrites were heard. As text, a diff stops at 8 removed and 8 added lines,
+    long lines are cut, and control characters are spelled out. A notebook shows the first 100
+    entries.
     """
 
     def __init__(
@@ -104,11 +108,17 @@ class Trace(Listener):
             write(entry)
 
     def at(self, step: int) -> Any:
-        """The whole program after a step. Step 0 is the input."""
+        """The whole program after a step. Step 0 is the input.
+
+        It raises `IndexError` for a step that was not kept.
+        """
         return program_at(self.rewrites, self.count, step)
 
     def origin(self, place: Any) -> Origin:
-        """The rewrites that made or changed an op, a value or a tree node, back to the input."""
+        """The rewrites that made or changed an op, a value or a tree node, back to the input.
+
+        For a tree, give a handle, or a bare node that occurs once in the last version.
+        """
         return origin(self._timeline(), place)
 
     def blame(self, check: Check) -> Blame:

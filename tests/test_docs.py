@@ -54,11 +54,26 @@ def test_commands_run(command, tmp_path):
     assert run("-m", "stratagem.cli", *shlex.split(command, comments=True)[1:], cwd=tmp_path).stdout
 
 
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.S)
+
+
+def links(page):
+    """The file and the section that each link names."""
+    found = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", re.sub(r"`.*?`", "", prose(page)))
+    return [((page.parent / file if file else page).resolve(), section) for file, section in found]
+
+
+def sections(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.S)
-    targets = re.findall(r"\]\((?!http)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, section in links(page):
+        assert file.exists()
+        assert not section or section in sections(file)
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,8 @@ class Comparison(
         derived("result", _mask, "lhs", summary="the result has an i1 for each element"),
     ],
 ):
+    """Any op that compares `lhs` with `rhs`, element by element."""
+
     result = result(_BOOLS)
 
 

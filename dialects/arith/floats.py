@@ -38,6 +38,8 @@ class FloatBinary(
     syntax=f"$lhs `,` $rhs {FASTMATH_SYNTAX} attr-dict `:` type($result)",
     relations=[same_type("lhs", "rhs", "result")],
 ):
+    """Any op from two floats, `lhs` and `rhs`, to one of the same type."""
+
     lhs: Single = operand(FLOATS)
     rhs: Single = operand(FLOATS)
     fastmath: Property[frozenset[str]] = prop(FASTMATH, default=())

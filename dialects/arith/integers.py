@@ -31,6 +31,8 @@ class IntegerBinary(
     syntax="$lhs `,` $rhs attr-dict `:` type($result)",
     relations=[same_type("lhs", "rhs", "result")],
 ):
+    """Any op from two integers, `lhs` and `rhs`, to one of the same type."""
+
     lhs: Single = operand(INTEGERS)
     rhs: Single = operand(INTEGERS)
     result = result(INTEGERS)

@@ -24,6 +24,9 @@ def inline_call(op: Op) -> Op | Failure:
     """call f(a) => the body of f, with a for its arguments
 
     if f has a body, cannot come to call itself, and neither it nor the call says `no_inline`.
+
+    Inlined ops get `callsite` locations. A body of several blocks arrives inside an
+    `scf.execute_region`, which `canonicalize` opens where the enclosing op allows.
     """
     callee = lookup(op, op.callee)
     if callee is None or callee.name != func.op_name or not callee.regions[0].blocks:

@@ -46,6 +46,19 @@ def convert(
 
     With `types`, functions, calls, loops and branches get the converted types, unless `structural`
     is false, and the casts that do not cancel are materialized.
+
+    Those ops are func's `func`, `return`, `call`, `call_indirect` and `constant`; scf's `for`,
+    `if`, `while`, `index_switch` and `execute_region`, with their terminators; and cf's branches,
+    with the arguments of their targets. Conditions and switch values keep their types, as does a
+    loop's counter unless it becomes one integer. Handles and labels follow a value to the one value
+    that it became. One that became several is tracked to what joins them again, and is gone if
+    nothing does.
+
+    An op that a rule only moves waits for its own turn. Within one op's turn, two ops are alike if
+    they have the same name, types, properties, attributes and operands, where an operand made
+    during the turn counts only by the op that made it. A chain that comes back to an op like an
+    earlier one is cut, and an op like a known dead end is not tried again. So a rule may recur on a
+    smaller op.
     """
     if not isinstance(types, TypeConverter | None):
         raise TypeError(f"types= takes a TypeConverter, not {types!r}")

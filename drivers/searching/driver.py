@@ -37,6 +37,9 @@ def search(
     Each prefix is applied once, and of programs that are `equivalent`, or have the same `key`,
     only the first goes on. With `beam`, every stage is costed and only so many go on. `cost` and
     `key` are given a whole program. Ties go to the earlier alternatives.
+
+    A key must be hashable, and neither `cost` nor `key` should depend on labels. Before the last
+    stage, two results are the same only if their places and labels agree too.
     """
     if isinstance(stages, Strategy) or not isinstance(stages, Iterable):
         raise TypeError(f"search takes a list of stages, not {stages!r}")

@@ -19,7 +19,20 @@ SHOWN = 5
 
 @frozen
 class Candidate:
-    """One alternative, tried after one prefix."""
+    """One alternative, tried after one prefix.
+
+    Its `status` is one of these:
+
+    - "kept": it went on to the next stage, or finished.
+    - "pruned": it fell outside the beam.
+    - "duplicate": it reached the same program as an earlier one.
+    - "failed": it gave a `Failure`, or its cost was a `Failure` or NaN.
+    - "raised": a rule, `key` or `cost` raised an exception.
+    - "diverged": it raised `Diverged`.
+    - "crashed": the executor lost it twice, because its worker died or it could not be pickled.
+
+    A place where `each_place` found no match is no candidate.
+    """
 
     strategy: Strategy
     """All the steps from the input."""

@@ -34,7 +34,21 @@ class Link(NamedTuple):
 
 @frozen(repr=False)
 class Origin:
-    """The rewrites that made or changed `place`, latest first, back to `source`."""
+    """The rewrites that made or changed `place`, latest first, back to `source`.
+
+    Each of the `links` has a `step`, a `rule`, the `rewrite`, and `how`: "made" or "changed".
+
+    - An op or its result is made from the op that it replaced or is a copy of, or else from the op
+      that was being rewritten. A move changes it, as do new operands, attributes, types or blocks.
+    - A block's argument is made from the argument that it replaced, or else as the op around it is.
+      A new type changes it.
+    - A tree node is made from the node that the rule was applied to. The replacement of one of its
+      children changes it.
+
+    A subtree that a rule only moved is followed by its identity, and that rule is not listed. An
+    object that the input has in several places, such as a SymPy symbol, may be traced to any of
+    them.
+    """
 
     place: Any
     links: tuple[Link, ...]

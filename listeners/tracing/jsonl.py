@@ -1,4 +1,4 @@
-"""Traces as JSON Lines. docs/tracing.md defines the format."""
+"""Traces as JSON Lines. docs/listeners.md defines the format."""
 
 from __future__ import annotations
 

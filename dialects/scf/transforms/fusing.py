@@ -18,6 +18,8 @@ def fuse(first: Op) -> Op | Failure:
 
     if the ranges are the same, and no turn of B needs a later turn of A, or its results. The new
     loop is labelled "fused".
+
+    It has the attributes of both, and the first loop's win.
     """
     between, second = [], first.next
     while second and second.name != "scf.for" and not second.traits.terminator:

@@ -17,6 +17,9 @@ def peel(loop: Op) -> Op | Failure:
 
     The loop labelled "main" takes only whole steps, so in it `min(i + s, b)` becomes `i + s`. The
     "remainder" takes the partial step, if there is one.
+
+    Both loops keep the attributes, the location and the counter's name. A loop with nothing to peel
+    is only labelled.
     """
     range_, edits = Range.of(loop), Edits(loop)
     if range_.flaw:

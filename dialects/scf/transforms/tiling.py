@@ -23,6 +23,10 @@ def tile(size: int, *more: int) -> Rule:
 
     Several sizes tile as many nested loops, if their turns may be reordered. "outer" labels the
     first loop over tiles, "inner" the first loop within a tile, and "innermost" the last.
+
+    The loop within a tile keeps the attributes, the location and the counter's name. If the larger
+    step might overflow, as with an unknown upper bound, the outer loop counts tiles from 0 by 1. A
+    size that is not a positive integer raises when the rule is made.
     """
     sizes = size, *more
     for each in sizes:

@@ -23,6 +23,10 @@ def unroll(factor: int, *, limit: int = LIMIT) -> Rule:
 
     The loops are labelled "main" and "remainder". It fails if the main loop's body would have more
     than `limit` ops.
+
+    Both loops keep the attributes, the location and the counter's name, and handles into the body
+    go to its first copy. If the larger step might overflow, as when the step is unknown, the main
+    loop counts groups from 0 by 1. A loop that is shorter than the factor is only labelled.
     """
     check_positive("the factor of unroll()", factor)
     check_positive("the limit of unroll()", limit)
