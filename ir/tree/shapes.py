@@ -37,6 +37,8 @@ class Shape:
     is_node: bool = True
     is_custom: bool = False
     """`join` is the user's, and may simplify: it need not keep the class or the parts."""
+    sole: str | None = None
+    """The field that is its only part, if it has just one. Most leaves do."""
     open: Callable[[Any], Any] = attrs.field()
     """`split`, as a list of the caller's own. It may be empty instead if the parts are all data."""
 
@@ -132,6 +134,7 @@ def _derive(cls: type) -> Shape | None:
             splitter(names),
             joiner(cls, names),
             lambda _, index: f".{names[index]}",
+            sole=names[0] if len(names) == 1 else None,
             open=splitter(names, SHAPES.data),
         )
     if issubclass(cls, tuple):

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from ...ir.tree.frames import CYCLE_CHECK
+from ...ir.tree.shapes import SHAPES
 from ..rules import blame
 from .run import MISS, Run, Stack
 
 
 def innermost(run: Run) -> Any:
     """The normal form of the node at the start. After an edit, only what it made is looked at."""
-    plans = run.plans
+    plans, data = run.plans, SHAPES.data
     normal: dict[int, Any] = {}  # by id; holding the node keeps its id its own
     stack: Stack = None
     node, path, since, deepest = run.start._node, run.start._path, run.step, CYCLE_CHECK
@@ -26,6 +27,7 @@ def innermost(run: Run) -> Any:
                 below = run.plan(type(part))
             if (
                 below is None
+                or (below.sole and type(getattr(part, below.sole, None)) in data)
                 or id(part) in normal
                 or not ((inner := below.open(part)) or below.rules)
             ):

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from ...ir.tree.cursor import Path
 from ...ir.tree.frames import CYCLE_CHECK
+from ...ir.tree.shapes import SHAPES
 from ..rules import blame
 from .plans import Rules
 from .run import MISS, Run, Stack
@@ -31,7 +32,8 @@ def outermost(run: Run) -> Any:
 def _below(run: Run, node: Any, normal: dict[int, Any]) -> tuple[Any, bool]:
     """Rewrite inside the node at the start, until it is normal or has itself been replaced."""
     stack: Stack = None
-    plans, path, since, deepest = run.plans, run.start._path, run.step, CYCLE_CHECK
+    plans, data = run.plans, SHAPES.data
+    path, since, deepest = run.start._path, run.step, CYCLE_CHECK
     plan = run.plan_at(node, stack)
     parts, at = plan.open(node), 0
     top = _NOWHERE  # the depth of the highest ancestor that an edit could make a difference to
@@ -44,6 +46,7 @@ def _below(run: Run, node: Any, normal: dict[int, Any]) -> tuple[Any, bool]:
                 below = run.plan(type(part))
             if (
                 below is None
+                or (below.sole and type(getattr(part, below.sole, None)) in data)
                 or id(part) in normal
                 or not ((inner := below.open(part)) or below.rules)
             ):

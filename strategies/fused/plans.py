@@ -22,6 +22,8 @@ class Plan:
     join: Callable[[Any, list[Any]], Any]
     is_custom: bool
     rules: Rules
+    sole: str | None = None
+    """The field of a record that has one and no rules: with data there, it needs no visit."""
 
 
 def make_plan(cls: type, admitted: Sequence[Rule]) -> Plan:
@@ -30,4 +32,4 @@ def make_plan(cls: type, admitted: Sequence[Rule]) -> Plan:
         rules = rule.function, rule.name, rules
     if (shape := SHAPES[cls]) is None:
         return Plan(lambda data: (), lambda data, parts: data, False, rules)
-    return Plan(shape.open, shape.join, shape.is_custom, rules)
+    return Plan(shape.open, shape.join, shape.is_custom, rules, None if rules else shape.sole)
