@@ -50,15 +50,19 @@ def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
         if name in slots:
             setters[setter := f"set{slots.index(name)}"] = members[name].__set__
             return f"{setter}(made, {value})"
-        if "__dict__" in members and not hasattr(members.get(name), "__set__"):
-            return f"state[{name!r}] = {value}"
-        return f"object.__setattr__(made, {name!r}, {value})"
+        return f"put(made, {name!r}, {value})"
+
+    def copy_state(node: Any, made: Any) -> None:
+        state = made.__dict__
+        state.update(node.__dict__)
+        for name in caches:
+            state.pop(name, None)
+        if _CACHED_HASH in state:
+            state[_CACHED_HASH] = None
 
     lines = [f"[{_parts(names)}] = parts", "made = new(cls)"]
     if "__dict__" in members:
-        lines += ["state = made.__dict__", "state.update(node.__dict__)"]
-        lines += [f"state.pop({name!r}, None)" for name in caches]
-        lines += [f"if {_CACHED_HASH!r} in state: state[{_CACHED_HASH!r}] = None"]
+        lines += ["if not fields.issuperset(node.__dict__): copy_state(node, made)"]
     for name in slots:
         if name == _CACHED_HASH:
             lines += [write(name, "None")]
@@ -67,7 +71,16 @@ def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
     for at, name in enumerate(names):
         lines += [f"if part{at} is not UNSET: {write(name, f'part{at}')}"]
     new = cls.__new__ if issubclass(cls, ast.AST) else object.__new__
-    return _function("join(node, parts)", [*lines, "return made"], cls=cls, new=new, **setters)
+    return _function(
+        "join(node, parts)",
+        [*lines, "return made"],
+        cls=cls,
+        new=new,
+        put=object.__setattr__,
+        fields=frozenset(names),
+        copy_state=copy_state,
+        **setters,
+    )
 
 
 def _caches(cls: type, members: dict[str, Any]) -> Iterator[str]:

@@ -11,7 +11,7 @@ import attrs
 import pytest
 from pyrsistent import pmap, pvector
 from stratagem.ir import DATA, Cursor, equivalent, register_data, register_tree
-from stratagem.strategies import all_, normalize, rule, topdown, try_all
+from stratagem.strategies import all_, innermost, normalize, rule, topdown, try_all
 
 from languages import Add, Num, Var, X, Y, rename, tower
 
@@ -216,3 +216,9 @@ def test_a_class_that_was_data_can_be_registered_later():
     assert normalize(x_to_y)(tree).root is tree
     register_tree(Late, lambda e: [e.child], lambda e, children: Late(*children))
     assert normalize(x_to_y)(tree).root.content.content.child == Y
+
+
+@pytest.mark.parametrize("traversal", [normalize, innermost])
+def test_a_sole_field_may_be_unset(traversal):
+    tree = Add(SlottedBox.__new__(SlottedBox), X)
+    assert traversal(x_to_y)(tree).root.rhs == Y
