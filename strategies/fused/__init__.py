@@ -5,11 +5,9 @@ Each loop spells out all that it does for a node, and calls on `Run` only for wh
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from ...ir.tree.cursor import Cursor
 from ..budget import Budget
-from ..rules import Rule, RuleIndex
+from ..rules import RuleIndex
 from .innermost import innermost
 from .outermost import outermost
 from .run import Run
@@ -26,9 +24,3 @@ def normal_form(
     """With `first_edit`, a rule that succeeds without an edit does not hide the rules after it."""
     run = Run(start, rules, budget, first_edit)
     return run.cursor((innermost if post_order else outermost)(run), start._path, None)
-
-
-def fused_innermost(
-    start: Cursor, rules: Sequence[Rule], budget: Budget, first_edit: bool
-) -> Cursor:
-    return normal_form(start, RuleIndex(rules), budget, True, first_edit)
