@@ -17,7 +17,12 @@ _LONGEST = 80
 
 
 def to_dot(subject: Any) -> str:
-    """A tree, or the flow of values in an op, as the source of a Graphviz graph."""
+    """A tree, or the flow of values in an op, as the source of a Graphviz graph.
+
+    A tree has a node for each place, with its class and data, and edges to its children in order.
+    An op has nodes for ops and block arguments, and a box for each op with regions. Edges go from a
+    value to its users, numbered by operand, and branches are dashed.
+    """
     if isinstance(subject, Failure):
         subject.unwrap()
     place = subject if isinstance(subject, Handle) else Cursor(subject)

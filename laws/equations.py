@@ -31,7 +31,12 @@ def check_equation(
     """Check an equation such as `lambda s, t: (s >> t, t >> s)`, for strategies made of `rules`.
 
     From each place of each input, both sides must fail, or give equivalent programs and end at
-    the same position. Cases where a side needs more than `max_steps` rewrites are set aside.
+    the same position. Cases where a side needs more than `max_steps` rewrites are set aside, as
+    are those where it keeps working without rewriting.
+
+    Reasons, events, labels and counts of edits are not compared. The check is `Vacuous` unless some
+    rule matched an input on which both sides succeeded, or on which both failed, where one side is
+    `fail` itself.
     """
     __tracebackhide__ = True
     claim = spell(equation)

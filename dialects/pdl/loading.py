@@ -40,6 +40,16 @@ def load(
 
     `constraints` and `rewrites` are the native functions, by name. The patterns may call each
     other, registered groups, and `strategies`. The group is called `name`, or after the file.
+
+    Native functions get `Op`s, `Value`s, types, attributes, and tuples for ranges. A missing one is
+    an error once a match reaches it. What one returns depends on what calls it:
+
+    - `apply_native_constraint`: whether it holds; or if it has results, those or None.
+    - `apply_native_rewrite`: its results, which may be drafts; or if it has none, the edited `Op`,
+      a draft to insert, or None.
+    - `rewrite %root with "name"(...)`, which passes the root first: what a rule returns.
+
+    If a rewrite returns a `Failure`, the whole pattern misses and no edit is kept.
     """
     if isinstance(source, os.PathLike):
         name, source = name or Path(source).stem, parse_file(source)

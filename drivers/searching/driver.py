@@ -40,6 +40,17 @@ def search(
 
     A key must be hashable, and neither `cost` nor `key` should depend on labels. Before the last
     stage, two results are the same only if their places and labels agree too.
+
+    Programs travel to an `executor` with their labels, but without their history. No rewriting runs
+    while a stage is costed. Dask takes lambdas, and rules from a script or a notebook, but
+    `register_tree` calls and dialects belong in a module that its workers import. What comes of a
+    candidate that kills its process depends on the executor:
+
+    - With none, or with threads, the search ends.
+    - A process pool breaks. That candidate and the remaining jobs are "crashed", and finished ones
+      stand.
+    - With a function that makes a pool, or with Dask once it gives up, only that candidate is
+      "crashed".
     """
     if isinstance(stages, Strategy) or not isinstance(stages, Iterable):
         raise TypeError(f"search takes a list of stages, not {stages!r}")

@@ -40,7 +40,18 @@ _MARKED_OPERAND = re.compile(r"\0([0-9]+)\0")  # no text that was parsed holds a
 
 
 def to_text(op: Op, *, generic: bool = False, locations: bool = False) -> str:
-    """The text of an op. That of the outermost one is a whole file, with aliases and resources."""
+    """The text of an op. That of the outermost one is a whole file, with aliases and resources.
+
+    If edits have made two names alike, the later gets a suffix. An entry block's label is printed
+    only if the block has arguments or is empty. An alias is printed wherever its value occurs.
+
+    With `locations`, implicit terminators are printed, and an op such as `scf.for` is printed in
+    generic form if one of its block arguments has a location of its own, for which its custom
+    syntax has no room.
+
+    Bytes that are not UTF-8, in another dialect's type or attribute, were read as surrogates.
+    Encode the text with `errors="surrogateescape"` to get them back.
+    """
     program, whole = op._version, op._slot == ROOT
     node = program.node(op._slot)
     if not isinstance(node, OpNode):

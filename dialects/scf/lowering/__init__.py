@@ -15,4 +15,9 @@ RULES = (
 )
 
 to_cf = convert(RULES, legal=["arith", "cf"], illegal=["scf"])
-"""Replaces every op of scf, here and below, by blocks and branches."""
+"""Replaces every op of scf, here and below, by blocks and branches.
+
+Results, counters and carried values become block arguments of the same names. A counter never
+wraps: unless a step of 1 or constant bounds rule that out, the loop gets a comparison and a
+`select` that stop it at its upper bound.
+"""
