@@ -76,6 +76,17 @@ def test_links_lead_somewhere(page):
         assert not section or section in sections(file)
 
 
+def test_the_readme_lists_every_page():
+    readme, *manual = PAGES
+    assert {page.resolve() for page in manual} <= {file for file, _ in links(readme)}
+
+
+def test_the_architecture_names_files_that_exist():
+    mechanisms = prose(ROOT / "docs/architecture.md").split("## Mechanisms")[1]
+    paths = re.findall(r"`([\w.]+/[\w./]*)`", mechanisms)
+    assert paths and [path for path in paths if not (ROOT / path).exists()] == []
+
+
 @pytest.mark.parametrize(
     "example, expected",
     [
