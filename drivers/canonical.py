@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import partial
-from typing import Any
 
 from ..ir.handle import Handle, Key
 from ..ir.kit import OpDef
@@ -18,8 +16,7 @@ from ..strategies.core import Steps, Strategy, combinator, constant
 from ..strategies.groups import unknown
 from ..strategies.rules import Rule, rule
 from .common import merge_common
-from .dead import prune
-from .draining import Policy, Run, drain
+from .draining import Policy, Run, draining
 from .folding import fold
 from .scopes import within
 from .sieve import Sieve, fed_by, is_constant, sifted
@@ -85,19 +82,14 @@ def canonicalizer(
         if not isinstance(here, Op):
             return here
         run = Run(here, _Index(without), budget, rewrites=max_rewrites)
-        simplify = Strategy(partial(_drain, run, policy, False), sure=True)
-        again = progress(Strategy(partial(_drain, run, policy, True), sure=True))
-        settle = simplify >> repeat(progress(merge_common) >> again)
+        again = progress(draining(run, policy, is_merged=True))
+        settle = draining(run, policy) >> repeat(progress(merge_common) >> again)
         if _holds_functions(here):
             # Each takes the rounds that it needs, and not as many as the worst.
             settle = within(tuple(here.children()), settle) >> try_(again >> settle)
-        return (yield prune >> settle, here)
+        return (yield settle, here)
 
     return Strategy(apply, sure=True)
-
-
-def _drain(run: Run, policy: Policy, is_merged: bool, op: Any, budget: Budget) -> Steps:
-    return drain(op, run, policy, budget, is_merged=is_merged)
 
 
 def _holds_functions(op: Op) -> bool:

@@ -9,7 +9,6 @@ from ..ir.ssa.nodes import BlockNode, OpNode, RegionNode
 from ..ir.ssa.registry import UNKNOWN, traits
 from ..ir.ssa.traverse import (
     Get,
-    branching_regions,
     definer,
     members,
     nested_ops,
@@ -22,8 +21,9 @@ from .batch import Batch, batched
 
 
 def _dead_code(batch: Batch, scope: int) -> Iterator[None]:
-    yield from erase_unreachable(batch, scope)
-    pending = nested_ops(batch.editor.get, scope)[1:]
+    branching: list[int] = []
+    pending = nested_ops(batch.editor.base.node, scope, branching=branching)[1:]
+    yield from _erase_unreachable(batch, branching)
     inside = set(pending)
     while pending:  # users mostly come last, so this meets them first
         editor, op = batch.editor, pending.pop()
@@ -44,7 +44,13 @@ def dce() -> Strategy:
 
 def erase_unreachable(batch: Batch, scope: int) -> Iterator[None]:
     """Erase the blocks, at any depth, that control cannot reach. An unknown op might reach any."""
-    for region in branching_regions(batch.editor.get, scope):
+    branching: list[int] = []
+    nested_ops(batch.editor.get, scope, branching=branching)
+    return _erase_unreachable(batch, branching)
+
+
+def _erase_unreachable(batch: Batch, regions: list[int]) -> Iterator[None]:
+    for region in regions:
         get = batch.editor.get
         node = get(region)
         if type(node) is RegionNode and traits(get(node.parent).head.name) is not UNKNOWN:

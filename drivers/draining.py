@@ -18,9 +18,9 @@ from ..strategies.basic import identity
 from ..strategies.budget import Budget, Laps
 from ..strategies.core import Steps, Strategy
 from .constants import merge_constants
-from .dead import stranded
+from .dead import prune, stranded
 from .sieve import Sieve
-from .verdicts import Verdicts
+from .verdicts import Verdicts, Witness
 from .worklist import Worklist
 
 Index: TypeAlias = Mapping[Key, tuple[Strategy, ...] | Sieve]
@@ -55,68 +55,85 @@ class Policy:
     worklist: type[Worklist] = Worklist
 
 
-def drain(start: Op, run: Run, policy: Policy, budget: Budget, *, is_merged: bool = False) -> Steps:
+def draining(run: Run, policy: Policy, *, is_merged: bool = False) -> Strategy:
     """Apply the first strategy that the index has for each op and that makes an edit, to the end.
 
     The worklist brings back what is near an edit. But a rule may look further than that, so only
     a whole round without an edit shows that the fixed point has been reached. Constants are merged
-    after a round and not before it, since most of them do not outlive the first.
+    after a round and not before it, since most of them do not outlive the first. `is_merged` says
+    that they are in place at the start.
     """
-    latest: Any = start
-    while not (scope := start._revisit(latest)).is_vacant:
-        latest = yield from _round(scope, run, policy, budget)
-        if policy.merge_constants and not (is_merged and latest is scope):
-            latest, is_merged = (yield merge_constants, scope._revisit(latest)), True
-        if latest is scope:
-            break
-    return scope
+
+    def apply(scope: Any, budget: Budget) -> Steps:
+        in_place = is_merged
+        while not scope.is_vacant:
+            before = scope._version.step
+            run.verdicts.follow(scope._version)
+            work = policy.worklist(scope, policy.post_order, run.verdicts.settled)
+            if policy.dce and work.branching:
+                scope = yield prune, scope
+                if scope._version.step is not before:
+                    run.verdicts.settled.clear()  # what only those blocks used may be dead
+                    continue
+            scope = yield from _round(scope, work, run, policy.dce, budget)
+            drained = scope._version.step
+            if policy.merge_constants and not (in_place and drained is before):
+                scope, in_place = (yield merge_constants, scope), True
+            if scope._version.step is drained and (drained is before or work.is_all_settled):
+                break
+        return scope  # type: ignore[no-any-return]
+
+    return Strategy(apply, sure=True)
 
 
-def _round(scope: Op, run: Run, policy: Policy, budget: Budget) -> Steps:
+def _round(scope: Op, work: Worklist, run: Run, dce: bool, budget: Budget) -> Steps:
     """Visit each op but those for which a verdict still stands, and the neighbours of each edit."""
-    version, index, verdicts, dce = scope._version, run.index, run.verdicts, policy.dce
-    view, settled = verdicts.follow(version), verdicts.settled
-    work = policy.worklist(scope, policy.post_order, settled)
+    version, index, verdicts = scope._version, run.index, run.verdicts
+    view, settled = Witness(version, verdicts), verdicts.settled
     is_heard = version.audience is not None and version.audience.call.is_heard
-    latest = scope
+    result: Any
     for slot in work:
-        node = version.node(slot)
+        node, old = version.node(slot), version
         if type(node) is not OpNode:
             continue
-        result: Any = None
-        view.reader = slot
-        if dce and not node.users and is_dead((view if node.regions else version).node, slot):
-            editor = Editor(version, slot, "dce")  # it always ends, so it counts to no limit
-            editor.erase(slot)
-            result = Op(editor.commit(), slot, editor.nodes[slot])
+        if dce and not node.users and not node.regions and is_dead(version.node, slot):
+            version = _erased(version, slot)
         else:
+            if view.inner is not version:
+                view = Witness(version, verdicts)
+            view.reader = slot
             rules: Any = index[node.head.name]
-            if type(rules) is Sieve:
+            if dce and node.regions and is_dead(view.node, slot):  # that rests on all in it
+                version, rules = _erased(version, slot), ()
+            elif type(rules) is Sieve:
                 rules = rules.for_op(view, node)
             if rules and slot < run.slots and run.rewrites:
                 op = Op(view, slot, node)
                 for each in rules:
                     result = (yield each, op) if each._rules is None else each._attempt(op, budget)
-                    if result and result._version.step is not version.step:
+                    if result and result._version.step is not old.step:
+                        version = result._version
+                        run.rewrites -= 1
+                        if budget.wary:
+                            run.laps.add(result)
                         break
-                else:
-                    result = None
-            if result is None:
+            if version is old:
                 settled.add(slot)
                 continue
-            run.rewrites -= 1
-            if budget.wary:
-                run.laps.add(result)
-        old, version, latest = version, result._version, result
         if (branches := work.add_neighbours(old, version)) and dce:
             # At once: in a block that never runs, an op may come to use its own result.
             old, version = version, _erase_blocks(version, stranded(old, version, branches))
             work.add_neighbours(old, version)
-            latest = result._in(version)
-        view = verdicts.follow(version)
+        verdicts.follow(version)
         if is_heard:
-            yield identity, latest  # lets the machine deliver the events
-    return latest
+            yield identity, Op(version, slot)  # lets the machine deliver the events
+    return scope if version is scope._version else scope._revisit(Op(version, scope._slot))
+
+
+def _erased(version: Program, op: int) -> Program:
+    editor = Editor(version, op, "dce")  # it always ends, so it counts to no limit
+    editor.erase(op)
+    return editor.commit()
 
 
 def _erase_blocks(version: Program, groups: list[list[int]]) -> Program:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 
 from ..ir.events import Listener
 from ..ir.failure import Failure
@@ -16,8 +15,7 @@ from ..strategies.normal_forms import sweeping
 from ..strategies.rules import RuleIndex
 from . import folding
 from .choosing import Order, Rules, finished, first_edit, flatten, is_post_order
-from .dead import prune
-from .draining import Policy, Run, drain
+from .draining import Policy, Run, draining
 from .one_shot import one_shot
 from .propagation import Keep
 from .scopes import Scope, places_of, within
@@ -52,24 +50,17 @@ def greedy(
     index = RuleIndex([folding.fold] * fold + [s if s._rules else progress(s) for s in options])
     policy = Policy(post_order, dce, merge_constants)
 
-    def on_ssa(start: Op, budget: Budget) -> Strategy:
-        run = Run(start, index, budget, revisit, max_rewrites)
+    def on_trees(step: Strategy) -> Strategy:
+        return sweeping(step, post_order) if revisit else one_shot(step, order=order)
 
-        def drive(place: Any, budget: Budget) -> Steps:
-            if dce and (pruned := (yield prune, place)) is not place:
-                place = pruned
-                run.verdicts.settled.clear()  # what only those blocks used may be dead
-            return (yield from drain(place, run, policy, budget))
-
-        return Strategy(drive, sure=True)
-
-    def on_trees() -> Strategy:
-        allowed = step if max_rewrites is None else _at_most(max_rewrites, step)
-        return sweeping(allowed, post_order) if revisit else one_shot(allowed, order=order)
+    unlimited = on_trees(step)
 
     def apply(here: Handle, budget: Budget) -> Steps:
         """The limits are for the whole scope, so the driver of each place is made for this run."""
-        driver = on_ssa(here, budget) if isinstance(here, Op) else on_trees()
+        if isinstance(here, Op):
+            driver = draining(Run(here, index, budget, revisit, max_rewrites), policy)
+        else:
+            driver = unlimited if max_rewrites is None else on_trees(_at_most(max_rewrites, step))
         if places is None:
             return (yield driver, here)
         # An edit in one place may let a rule apply in another.

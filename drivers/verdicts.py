@@ -29,7 +29,7 @@ class Verdicts:
         self.parts: dict[int, Any] = {}
         """The nodes read that are not ops, as they were: they change with no event of their own."""
 
-    def follow(self, new: Program) -> Witness:
+    def follow(self, new: Program) -> None:
         """Go to any other version of the program, and forget what may not hold there."""
         settled, readers, parts = self.settled, self.readers, self.parts
         if new.labels is not self.version.labels:
@@ -53,7 +53,6 @@ class Verdicts:
             if ANYTHING in readers:
                 settled.difference_update(readers.pop(ANYTHING))
         self.version = new
-        return Witness(new, self)
 
 
 class Witness(Program):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import nan
 from typing import Any
 
 from ..ir.ssa.nodes import OpNode, Tombstone, ValueNode
@@ -16,14 +17,16 @@ _FEW = 8
 class Worklist:
     """A stack of slots without duplicates, which passes over those that are `settled`."""
 
-    __slots__ = ("inside", "is_whole", "queued", "scope", "settled", "stack", "version")
-
     def __init__(self, scope: Op, post_order: bool, settled: set[int]) -> None:
         """It starts with `scope` and all in it, in order."""
         self.version = scope._version
         self.scope = scope._slot
         self.is_whole = scope.parent is None
-        ops = nested_ops(self.version.node, self.scope, post_order)
+        self.branching: list[int] = []
+        """The regions that had several blocks at the start."""
+        ops = nested_ops(self.version.node, self.scope, post_order, self.branching)
+        self.count: float = len(ops)
+        """How many ops there are. It is lost when regions change, as blocks may have been added."""
         self.stack = [] if settled.issuperset(ops) else ops[::-1]
         self.queued = set(self.stack)
         self.inside = set() if self.is_whole else self.queued.copy()
@@ -37,6 +40,11 @@ class Worklist:
             queued.remove(slot := stack.pop())
             if slot not in settled and (self.is_whole or slot in inside or self._is_in_scope(slot)):
                 yield slot
+
+    @property
+    def is_all_settled(self) -> bool:
+        """Is it sure, without a walk, that no op is left to look at?"""
+        return self.is_whole and not self.branching and self.count == len(self.settled)
 
     def _is_in_scope(self, slot: int) -> bool:
         get = self.version.node
@@ -59,8 +67,12 @@ class Worklist:
                 node: Any = None if kind == "erase" else get(slot)
                 if is_live := type(node) is OpNode:
                     found.append(slot)
+                    if node.regions:
+                        self.count = nan
                     if kind == "modify" and len(node.users) <= _FEW:
                         found += node.users
+                if kind != "modify":
+                    self.count += 1 if kind == "insert" else -1
                 if slot >= old.size:
                     continue
                 was = old.node(slot)

@@ -35,9 +35,9 @@ def sweeping(step: Strategy, post_order: bool) -> Strategy:
     direct = step if first_edit else _first_success(index)
 
     def apply(here: Handle, budget: Budget) -> Result | Steps:
-        if rules is None or not isinstance(here, Cursor):
+        if rules is None:
             return general(step, here, budget)
-        if can_fuse(here):
+        if isinstance(here, Cursor) and can_fuse(here):
             return normal_form(here, index, budget, post_order, first_edit)
         return general(direct, here, budget)
 

@@ -9,7 +9,7 @@ from ...drivers import folding
 from ...drivers.choosing import Rules, flatten
 from ...drivers.constants import merge_constants
 from ...drivers.dead import prune
-from ...drivers.draining import Policy, Run, drain
+from ...drivers.draining import Policy, Run, draining
 from ...drivers.worklist import Worklist
 from ...ir import Failure, Handle, Op, VerifyError, to_text, verify
 from ...ir.ssa.version import Program
@@ -22,8 +22,6 @@ from .loading import patterns_in, patterns_of
 
 class _LastFirst(Worklist):
     """MLIR's order, which decides between matches that overlap. The scope itself is left out."""
-
-    __slots__ = ()
 
     def __init__(self, scope: Op, post_order: bool, settled: set[int]) -> None:
         super().__init__(scope, post_order, settled)
@@ -68,7 +66,7 @@ def apply(rules: Rules, *, fold: bool = True) -> Strategy:
         start: Any = yield consume, here
         scope = _payload(here)._revisit(start)
         ready: Any = yield prune >> merge_constants if fold else prune, scope
-        drained: Any = yield from drain(ready, Run(ready, index, budget), policy, budget)
+        drained: Any = yield draining(Run(ready, index, budget), policy), ready
         result = here._revisit(drained)
         if result._version.step is not start._version.step and not result.is_vacant:
             _verify(start, result)

@@ -23,11 +23,16 @@ def child_ops(get: Get, op: int) -> Iterator[int]:
             yield from members(get, block)
 
 
-def nested_ops(get: Get, op: int, post_order: bool = False) -> list[int]:
-    """`op` and all the ops in it, in the order of `Handle.walk`."""
+def nested_ops(
+    get: Get, op: int, post_order: bool = False, branching: list[int] | None = None
+) -> list[int]:
+    """`op` and all the ops in it, in the order of `Handle.walk`.
+
+    The regions that have several blocks are added to `branching`, outer ones first.
+    """
     found = [] if post_order else [op]
     # Ops to go on from; negated, an op whose contents have all been found.
-    stack = first_ops(get, get(op))[::-1]
+    stack = first_ops(get, get(op), branching)[::-1]
     while stack:
         slot = stack.pop()
         if slot < 0:
@@ -38,40 +43,24 @@ def nested_ops(get: Get, op: int, post_order: bool = False) -> list[int]:
             if node.regions:
                 stack.append(node.next)
                 (stack if post_order else found).append(-slot if post_order else slot)
-                stack += first_ops(get, node)[::-1]
+                stack += first_ops(get, node, branching)[::-1]
                 break
             found.append(slot)
             slot = node.next
     return [*found, op] if post_order else found
 
 
-def first_ops(get: Get, op: OpNode) -> list[int]:
+def first_ops(get: Get, op: OpNode, branching: list[int] | None = None) -> list[int]:
     """The first op of each of an op's blocks, or 0 for an empty one."""
     found = []
     for region in op.regions:
-        slot = get(region).first
+        node = get(region)
+        if (slot := node.first) != node.last and branching is not None:
+            branching.append(region)
         while slot:
             block = get(slot)
             found.append(block.first)
             slot = block.next
-    return found
-
-
-def branching_regions(get: Get, op: int) -> list[int]:
-    """The regions at or below `op` that have several blocks, outer ones first."""
-    found, regions = [], list(get(op).regions)
-    for region in regions:
-        node = get(region)
-        if (block := node.first) != node.last:
-            found.append(region)
-        while block:
-            node = get(block)
-            slot, block = node.first, node.next
-            while slot:
-                node = get(slot)
-                slot = node.next
-                if node.regions:
-                    regions += node.regions
     return found
 
 
