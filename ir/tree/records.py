@@ -6,10 +6,11 @@ As with the methods of a dataclass, that leaves no loop over the fields for each
 from __future__ import annotations
 
 import ast
+from collections import namedtuple
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from keyword import iskeyword
-from types import MemberDescriptorType
+from types import MemberDescriptorType, NoneType
 from typing import Any
 
 import attrs
@@ -18,13 +19,17 @@ UNSET: Any = object()
 """The part for a field with no value: one with `init=False`, or an optional one of `ast`."""
 
 _CACHED_HASH = "_attrs_cached_hash"
+_STORES = MemberDescriptorType, type(vars(namedtuple("_", "field"))["field"])
+_PLAIN_LOOKUPS = [
+    cls.__getattribute__ for cls in (object, ast.AST, NoneType, int, float, str, tuple, list, dict)
+]
 
 
 def splitter(names: list[str], data: set[type] | None = None) -> Callable[[Any], Any]:
     """A function that lists these fields. It gives `()` if all their classes are in `data`."""
     if not names:
         return lambda node: ()
-    lines = ["try:", *(f"    part{at} = {_read(name)}" for at, name in enumerate(names))]
+    lines = ["try:", *(f"    part{at} = {read(name)}" for at, name in enumerate(names))]
     lines += ["except AttributeError:", "    return with_gaps(node)"]
     if data is not None:
         lines += [f"if {' and '.join(f'type(part{at}) in data' for at in range(len(names)))}:"]
@@ -34,7 +39,7 @@ def splitter(names: list[str], data: set[type] | None = None) -> Callable[[Any],
     def with_gaps(node: Any) -> list[Any]:
         return [getattr(node, name, UNSET) for name in names]
 
-    return _function("split(node)", lines, with_gaps=with_gaps, data=data)
+    return write_out("split(node)", lines, with_gaps=with_gaps, data=data)
 
 
 def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
@@ -42,7 +47,7 @@ def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
 
     It copies the state by hand, since `__init__` would convert, validate and reset again.
     """
-    members = {name: member for base in cls.__mro__[::-1] for name, member in vars(base).items()}
+    members = _members(cls)
     slots = [name for name, member in members.items() if isinstance(member, MemberDescriptorType)]
     caches, setters = sorted(_caches(cls, members)), {}
 
@@ -67,11 +72,11 @@ def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
         if name == _CACHED_HASH:
             lines += [write(name, "None")]
         elif name not in (*names, *caches):
-            lines += [f"if hasattr(node, {name!r}): {write(name, _read(name))}"]
+            lines += [f"if hasattr(node, {name!r}): {write(name, read(name))}"]
     for at, name in enumerate(names):
         lines += [f"if part{at} is not UNSET: {write(name, f'part{at}')}"]
     new = cls.__new__ if issubclass(cls, ast.AST) else object.__new__
-    return _function(
+    return write_out(
         "join(node, parts)",
         [*lines, "return made"],
         cls=cls,
@@ -81,6 +86,24 @@ def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
         copy_state=copy_state,
         **setters,
     )
+
+
+def is_transparent(cls: type) -> bool:
+    """Do its instances look attributes up in the usual way, and own up to their class?"""
+    members = _members(cls)
+    is_honest = members["__class__"] is vars(object)["__class__"]
+    return is_honest and members["__getattribute__"] in _PLAIN_LOOKUPS
+
+
+def is_stored(cls: type, name: str) -> bool:
+    """Does reading this attribute of a transparent class run none of the user's code?"""
+    members = _members(cls)
+    kind = type(members.get(name))
+    return "__getattr__" not in members and (kind in _STORES or not hasattr(kind, "__get__"))
+
+
+def _members(cls: type) -> dict[str, Any]:
+    return {name: member for base in cls.__mro__[::-1] for name, member in vars(base).items()}
 
 
 def _caches(cls: type, members: dict[str, Any]) -> Iterator[str]:
@@ -97,13 +120,13 @@ def _parts(names: list[str]) -> str:
     return ", ".join(f"part{at}" for at in range(len(names)))
 
 
-def _read(name: str) -> str:
+def read(name: str, subject: str = "node") -> str:
     """Any string can name a field of an `ast` node, and Python normalises what is not ASCII."""
     is_plain = name.isascii() and name.isidentifier() and not iskeyword(name)
-    return f"node.{name}" if is_plain else f"getattr(node, {name!r})"
+    return f"{subject}.{name}" if is_plain else f"getattr({subject}, {name!r})"
 
 
-def _function(head: str, body: list[str], **scope: Any) -> Callable[..., Any]:
+def write_out(head: str, body: list[str], **scope: Any) -> Callable[..., Any]:
     scope["UNSET"] = UNSET
     exec(compile("\n    ".join([f"def {head}:", *body]), "<stratagem record>", "exec"), scope)
     function: Callable[..., Any] = scope[head.partition("(")[0]]

@@ -45,7 +45,13 @@ def innermost(run: Run) -> Any:
                 plan, since = run.plan_at(node, stack), run.step
                 parts, at = plan.open(node), 0
                 continue
-        done, rules = node, plan.rules
+        done = node
+        if (sieve := plan.sieve) is not None:
+            rules = sieve(node)
+        elif (rules := plan.rules) is not None:
+            plan.patience -= 1
+            if plan.patience == -1:
+                rules = run.sift(plan, node)
         while rules is not None:
             function, name, rules = rules
             try:

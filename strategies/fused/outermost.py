@@ -1,30 +1,33 @@
-"""`repeat(topdown(progress(rules)))`, as one loop."""
+"""`repeat(topdown(progress(rules)))`, as one loop.
+
+After an edit, an ancestor is rebuilt and tried again only if its answer might have changed. If its
+sieve left no rule to call, that takes an edit within the sieve's reach. If a rule was called and
+missed, or its constructor is the user's, any edit below will do: `Run.top` is the highest of those.
+"""
 
 from __future__ import annotations
 
-import sys
 from typing import Any, TypeAlias
 
 from ...ir.tree.cursor import Path
 from ...ir.tree.frames import CYCLE_CHECK
 from ...ir.tree.shapes import SHAPES
 from ..rules import blame
-from .plans import Rules
-from .run import MISS, Run, Stack
+from .plans import Plan
+from .run import MISS, NOWHERE, Run, Stack
 
 _Place: TypeAlias = tuple[Any, Path, Stack]
-_Trials: TypeAlias = "tuple[Rules, Any, Path, Stack, _Trials] | None"
-"""A cons list of places, each with the rules to try there."""
-
-_NOWHERE = sys.maxsize
+_Trials: TypeAlias = "tuple[Plan, Any, Path, Stack, _Trials] | None"
+"""A cons list of places, each with its plan."""
 
 
 def outermost(run: Run) -> Any:
-    """The normal form of the node at the start. After an edit, its ancestors are tried again."""
+    """The normal form of the node at the start."""
     normal: dict[int, Any] = {}
     node, path, is_normal = run.start._node, run.start._path, False
     while not is_normal:
-        edit = _first_edit(run, (run.plan_at(node, None).rules, node, path, None, None))
+        run.top = NOWHERE
+        edit = _first_edit(run, (run.plan_at(node, None), node, path, None, None))
         node, is_normal = (edit[0], False) if edit else _below(run, node, normal)
     return node
 
@@ -36,7 +39,6 @@ def _below(run: Run, node: Any, normal: dict[int, Any]) -> tuple[Any, bool]:
     path, since, deepest = run.start._path, run.step, CYCLE_CHECK
     plan = run.plan_at(node, stack)
     parts, at = plan.open(node), 0
-    top = _NOWHERE  # the depth of the highest ancestor that an edit could make a difference to
     while True:
         if at < len(parts):
             part = parts[at]
@@ -52,60 +54,82 @@ def _below(run: Run, node: Any, normal: dict[int, Any]) -> tuple[Any, bool]:
             ):
                 at += 1
                 continue
-            if top == _NOWHERE and (plan.rules or plan.is_custom):
-                top = path[2]
+            if plan.is_custom:
+                run.top = min(run.top, path[2])
             stack = node, plan, parts, at, path, since, stack
             path = path, at, (depth := path[2] + 1)
-            edit = below.rules and _first_edit(run, (below.rules, part, path, stack, None))
+            edit = below.rules and _first_edit(run, (below, part, path, stack, None))
             if edit is None:
                 node, plan, parts = part, below, inner
                 at, since = 0, run.step
                 if depth > deepest:
                     deepest = run.refuse_cycle(node, path, stack)
                 continue
-            (done, _, stack), is_normal = _above(run, edit, top), False
+            (done, _, stack), is_normal = _above(run, edit), False
         else:
             done, is_normal = node if since is run.step else plan.join(node, parts), True
         if stack is None:
             return done, is_normal
         node, plan, parts, at, path, since, stack = stack
         parts[at] = done
-        if path[2] <= top:
-            top = _NOWHERE
+        if path[2] < run.top:
+            run.top = NOWHERE
         if is_normal:
             normal[id(done)] = done
             at += 1
 
 
-def _above(run: Run, edit: _Place, top: int) -> _Place:
-    """Try the ancestors of an edit, from depth `top` down, until none is rewritten.
+def _above(run: Run, edit: _Place) -> _Place:
+    """Try the ancestors that an edit might affect, from the highest, until none is rewritten.
 
     It gives the highest place that has a new node.
     """
     budget = run.budget
-    while (height := edit[1][2] - top) > 0:
-        node, _, stack = edit
+    while (goal := _highest_affected(run, edit)) < edit[1][2]:
+        node, path, stack = edit
         trials: _Trials = None
-        for _ in range(height):
+        while path[2] > goal:
             value, plan, parts, at, path, _, stack = stack  # type: ignore[misc]
             parts[at] = node
             node = plan.join(value, parts)
+            budget.work += 1
             if plan.is_custom:  # the user's constructor may have made anything
                 edit, trials = (node, path, stack), None
+                goal = _highest_affected(run, edit)
             else:
-                trials = plan.rules, node, path, stack, trials
-        budget.work += height
+                trials = plan, node, path, stack, trials
         if budget.work > budget.next_work:
             budget.review(run.cursor(*edit))
+        run.top = NOWHERE
         if (higher := _first_edit(run, trials)) is None:
             break
         edit = higher
     return edit
 
 
+def _highest_affected(run: Run, edit: _Place) -> int:
+    """The depth of the highest ancestor to try again. If there is none, that of the edit."""
+    _, (_, _, depth), stack = edit
+    height = highest = 0
+    while height < run.reach and stack is not None:
+        height += 1
+        if stack[1].reach >= height:
+            highest = height
+        stack = stack[-1]
+    return min(run.top, depth - highest)
+
+
 def _first_edit(run: Run, trials: _Trials) -> _Place | None:
     while trials is not None:
-        rules, node, path, stack, trials = trials
+        plan, node, path, stack, trials = trials
+        if (sieve := plan.sieve) is not None:
+            rules = sieve(node)
+        elif (rules := plan.rules) is not None:
+            plan.patience -= 1
+            if plan.patience == -1:
+                rules = run.sift(plan, node)
+        if rules is None:
+            continue
         while rules is not None:
             function, name, rules = rules
             try:
@@ -117,4 +141,6 @@ def _first_edit(run: Run, trials: _Trials) -> _Place | None:
                 if new is not node:
                     return new, path, stack
                 break
+        if path[2] < run.top:
+            run.top = path[2]
     return None

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any, TypeAlias
 
 from ...ir.failure import Failure
 from ...ir.history import Step, Version
 from ...ir.tree.cursor import Cursor, Path
 from ...ir.tree.frames import Frame, refuse_cycle
-from ...ir.tree.shapes import SHAPES
+from ...ir.tree.shapes import SHAPES, is_node
 from ..budget import Budget, Laps
 from ..rules import RuleIndex, blame
 from .plans import Plan, make_plan
+from .sieves import Rules, make_sieve
 
 Stack: TypeAlias = "tuple[Any, Plan, list[Any], int, Path, Step, Stack] | None"
 """The values that a loop is inside, as a cons list, innermost first.
@@ -23,17 +25,23 @@ the loop is in, its path, and the latest step when it was found.
 MISS: Any = object()
 """What `Run.take` gives when the next rule is to be tried."""
 
+NOWHERE = sys.maxsize
+
 
 class Run:
     """One sweep, from one place."""
 
-    __slots__ = ("budget", "first_edit", "index", "laps", "plans", "start", "step")
+    __slots__ = ("budget", "first_edit", "index", "laps", "plans", "reach", "start", "step", "top")
 
     def __init__(self, start: Cursor, index: RuleIndex, budget: Budget, first_edit: bool) -> None:
         self.start, self.index, self.budget, self.first_edit = start, index, budget, first_edit
         self.step, self.laps = start._version.step, Laps(budget)
         self.plans: dict[type, Plan | None] = {}
         """The loops call `plan` on a miss, because a subclass with `__missing__` is slower."""
+        self.reach = 0
+        """The greatest of any plan."""
+        self.top = NOWHERE
+        """For `outermost`: the depth of the highest ancestor that any edit below might affect."""
 
     def plan(self, cls: type) -> Plan | None:
         """The plan for a part of this class. Data has none, and a container has no rules."""
@@ -46,9 +54,15 @@ class Run:
     def plan_at(self, node: Any, stack: Stack) -> Plan:
         """The plan for whatever has been put at a place. The start is a place in any case."""
         cls = type(node)
-        if stack is None:
+        if stack is None and not is_node(node):
             return make_plan(cls, self.index[cls])
         return self.plans.get(cls) or self.plan(cls) or make_plan(cls, ())
+
+    def sift(self, plan: Plan, node: Any) -> Rules:
+        """Give the plan its sieve, if it can have one. It gives the rules to call on `node`."""
+        plan.sieve, plan.reach = make_sieve(type(node), plan.rules)
+        self.reach = max(self.reach, plan.reach)
+        return plan.sieve(node) if plan.sieve else plan.rules
 
     def take(self, new: Any, name: str, node: Any, path: Path, stack: Stack) -> Any:
         """What `node` becomes, now that a rule has given `new` for it. An edit is recorded."""

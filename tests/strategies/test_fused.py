@@ -1,6 +1,9 @@
 """With no listener, plain rules on a tree run in fused loops. They must not be told apart."""
 
+import linecache
 from collections import Counter
+from random import Random
+from unittest.mock import patch
 
 import pytest
 from attrs import frozen
@@ -21,6 +24,8 @@ from stratagem.strategies import (
     try_,
 )
 from stratagem.strategies.budget import Budget
+from stratagem.strategies.fused import plans
+from stratagem.strategies.fused.sources import patterns_of
 
 import definitions
 from languages import Add, Mul, Neg, Num, Var, X, Y, add_numbers, add_zero, neg_neg, rename, tower
@@ -135,6 +140,15 @@ def story(s, start, max_steps=100, **options):
     return has_ended, repr(end.root), end.path, [(s.rule, s.where) for s in steps], tracked
 
 
+def stories(s, start, max_steps=100):
+    """With sieves from the start, from the middle of the run, and not at all."""
+    told = []
+    for patience in (0, 3, 10**9):
+        with patch.object(plans, "PATIENCE", patience):
+            told.append(story(s, start, max_steps))
+    return told
+
+
 def first_edit(rules):
     return definitions.choice(*map(progress, rules))
 
@@ -154,14 +168,14 @@ SPELLINGS = {
 @given(rules=rule_lists, start=starts(), limit=st.sampled_from([100, 100, 1, 3]))
 def test_each_loop_is_its_definition_even_when_cut_short(fast, slow, rules, start, limit):
     expected = story(slow(rules), start, limit)
-    assert story(fast(rules), start, limit) == expected
+    assert stories(fast(rules), start, limit) == [expected] * 3
     assert story(fast(rules), start, limit, listeners=[Trace()]) == expected
 
 
 @given(rules=rule_lists, start=starts(Sum))
 def test_normalize_with_a_constructor_that_simplifies(rules, start):
     expected = story(definitions.normalize(choice(*rules)), start)
-    assert story(normalize(choice(*rules)), start) == expected
+    assert stories(normalize(choice(*rules)), start) == [expected] * 3
 
 
 @given(rules=rule_lists, start=starts(Sum))
@@ -169,7 +183,84 @@ def test_innermost_calls_such_a_constructor_as_late_as_it_does_when_heard(rules,
     s = innermost(choice(*rules))
     expected = story(s, start, listeners=[Trace()])
     assume(expected[0])
-    assert story(s, start) == expected
+    assert stories(s, start) == [expected] * 3
+
+
+@frozen
+class Minus(Neg):
+    pass
+
+
+def random_pattern(rng, depth, names):
+    """The text of a class pattern. Its captures are taken from `names`."""
+
+    def part():
+        match rng.choice(["_", "_", "name", "class", "class", "class", "class", "or", "odd"]):
+            case "name" if names:
+                return names.pop()
+            case "class" if depth:
+                inner = random_pattern(rng, depth - 1, names)
+                return f"{inner} as {names.pop()}" if names and rng.random() < 0.2 else inner
+            case "or" if depth:
+                return " | ".join(random_pattern(rng, depth - 1, []) for _ in range(2))
+            case "odd":
+                return rng.choice(["'one'", "None", "str()", "[Var(), *_]", "Sum()", "object()"])
+        return "_"
+
+    return rng.choice(
+        [
+            lambda: f"{rng.choice(['Add', 'Mul'])}({part()}, {part()})",
+            lambda: f"{rng.choice(['Add', 'Mul'])}(rhs={part()})",
+            lambda: f"{rng.choice(['Neg', 'Neg', 'Minus', 'Call'])}({part()})",
+            lambda: rng.choice(["Var()", "Var('y')", "Num(0 | 2)", "Num(int())", "Num(int(_))"]),
+        ]
+    )()
+
+
+def random_rules(rng):
+    """Rules that are one `match` each, with a source that can be found."""
+    lines = ["@rule(Var)", "def r(e):", " match e:", "  case Var('x'): return Y", "made = [r]"]
+    for number in range(rng.randint(1, 5)):
+        head = rng.choice(["", "", "Add, Mul", "Neg"])
+        lines += [f"@rule({head})", f"def r{number}(e):", " match e:"]
+        for _ in range(rng.randint(1, 2)):
+            names = ["a", "b"]
+            while (pattern := random_pattern(rng, 3, names)).count("(") < 2:
+                names = ["a", "b"]
+            guard = rng.choice(["", "", "", " if 'x' not in repr(e)"])
+            bound = sorted({"a", "b"} - {*names})
+            answers = ["None", "e", "Num(0)", "Minus(X)", "'one'", *bound * 4]
+            lines += [f"  case {pattern}{guard}: return {rng.choice(answers)}"]
+        lines += [f"made.append(r{number})"]
+    scope, name = dict(globals()), f"rules {rng.random()}"
+    linecache.cache[name] = 0, None, [f"{line}\n" for line in lines], name
+    exec(compile("\n".join(lines), name, "exec"), scope)
+    assert all(patterns_of(each.function) for each in scope["made"])
+    return rng.sample(scope["made"], len(scope["made"]))
+
+
+def random_tree(rng, depth, custom):
+    if depth == 0 or rng.random() < 0.1:
+        return rng.choice([X, X, Y, Num(0), Num(1)])
+    a, b = (random_tree(rng, depth - 1, custom) for _ in range(2))
+    common = [Add(a, b), Mul(a, b), Neg(a)] * 3
+    return rng.choice([*common, Minus(a), Num(a), Call([a, b]), Sum(a, b) if custom else Call(a)])
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+@patch.dict(linecache.cache)
+def test_sieves_pass_over_no_rule_that_would_apply(spelling):
+    fast, slow = SPELLINGS[spelling]
+    for seed in range(100):
+        rng = Random(f"{spelling} {seed}")
+        rules = random_rules(rng)
+        start = Cursor(random_tree(rng, 5, custom=spelling in ("normalize", "top_down")))
+        assert stories(fast(rules), start, 30) == [story(slow(rules), start, 30)] * 3, seed
+
+
+def test_what_a_constructor_makes_is_an_edit_to_the_sieves_above_it():
+    s = normalize(neg_neg | rule(Num)(lambda e: Num(0) if e.value == 1 else None))
+    assert [told[1] for told in stories(s, Cursor(Neg(Sum(Neg(X), Num(1)))))] == [repr(X)] * 3
 
 
 @pytest.mark.parametrize("loop", [normalize, innermost])
