@@ -64,7 +64,8 @@ class Witness(Program):
         self.inner, self.reader = inner, 0
         self.readers, self.parts = verdicts.readers, verdicts.parts
         self.step, self.labels, self.audience = inner.step, inner.labels, inner.audience
-        self.table, self.size, self.preamble = inner.table, inner.size, inner.preamble
+        self.size, self.preamble = inner.size, inner.preamble
+        self.table = inner.plain().table  # a driver around this one does not see what is read here
 
     def content(self, slot: int) -> Any:
         self.readers[slot].append(self.reader)
@@ -88,6 +89,7 @@ class Witness(Program):
 
 
 def _is_alike(old: Any, new: Any) -> bool:
+    """Have two nodes that are not ops the same content?"""
     if type(old) is not type(new):
         return False
     if type(old) is ValueNode:

@@ -8,10 +8,11 @@ from typing import Any
 
 from ..ir.ssa.nodes import OpNode, Tombstone, ValueNode
 from ..ir.ssa.op import Op
-from ..ir.ssa.traverse import heir, is_inside, nested_ops
+from ..ir.ssa.traverse import heir, nested_ops, parent_op
 from ..ir.ssa.version import Program
 
 _FEW = 8
+"""An op that changes brings back its users only if it has no more than these."""
 
 
 class Worklist:
@@ -47,8 +48,23 @@ class Worklist:
         return self.is_whole and not self.branching and self.count == len(self.settled)
 
     def _is_in_scope(self, slot: int) -> bool:
-        get = self.version.node
-        return type(get(slot)) is OpNode and is_inside(get, slot, heir(get, self.scope))
+        """It climbs only as far as the first op that is known to be, and remembers the way."""
+        get, way = self.version.node, []
+        if type(get(slot)) is not OpNode:
+            return False
+        while slot != self.scope and slot not in self.inside:
+            way.append(slot)
+            if not (slot := parent_op(get, slot)):
+                return False
+        self.inside.update(way)
+        return True
+
+    def _relocate(self, op: int) -> None:
+        """An op is in a new block. If that is out of the scope, it may have taken others along."""
+        if self.inside:
+            self.inside.discard(op)
+            if not self._is_in_scope(op):
+                self.inside.clear()
 
     def add_neighbours(self, old: Program, new: Program) -> list[int]:
         """Bring back the ops to which the edits between two versions may have made a difference.
@@ -69,6 +85,8 @@ class Worklist:
                     found.append(slot)
                     if node.regions:
                         self.count = nan
+                        if kind == "insert":  # it may have taken over another's blocks
+                            self._relocate(slot)
                     if kind == "modify" and len(node.users) <= _FEW:
                         found += node.users
                 if kind != "modify":
@@ -76,7 +94,10 @@ class Worklist:
                 if slot >= old.size:
                     continue
                 was = old.node(slot)
-                if slot == self.scope or (is_live and node.parent != was.parent):
+                if is_live and node.parent != was.parent:
+                    self._relocate(slot)
+                elif slot == self.scope and not is_live:
+                    self.scope = heir(get, slot)
                     self.inside.clear()
                 if was.successors and not (is_live and node.successors == was.successors):
                     branches.append(slot)

@@ -27,7 +27,7 @@ class Lens(Program):
 
     @property
     def table(self) -> Table:  # type: ignore[override]
-        return self.inner.table
+        return self.plain().table
 
     def but(self, labels: PMap[str, Any], audience: Audience | None) -> Self:
         lens = copy(self)

@@ -58,10 +58,11 @@ class Place(Handle):
         step, mine = later._version.step, self._version.step
         if step.previous is not mine and not step.descends_from(mine):
             raise IRError(f"{later._describe()} is in a version that is not a later one of this")
-        version = later._version.plain()
         if step is mine:  # any lens that the caller reads through must stay on
-            labels, version = version.labels, self._version
+            labels, version = later._version.labels, self._version
             version = version if labels is version.labels else version.but(labels, version.audience)
+        else:
+            version = later._version.plain()
         slot = heir(version.content, self._slot)
         if later._slot != slot:
             inner = later.parent if later.is_vacant else later

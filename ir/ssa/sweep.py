@@ -16,7 +16,6 @@ from ..handle import Key, Sweep
 from .lens import Lens
 from .nodes import BlockNode, OpNode, RegionNode, Tombstone, ValueNode
 from .op import Op
-from .table import Table
 from .traverse import Get, members, nested_ops
 from .version import Program
 
@@ -47,10 +46,9 @@ class _Watched(Lens):
         super().__init__(inner)
         self.reads: set[int] = set()
 
-    @property
-    def table(self) -> Table:  # type: ignore[override]
-        self.reads.add(_EVERYTHING)  # an edit, which was then dropped
-        return self.inner.table
+    def plain(self) -> Program:
+        self.reads.add(_EVERYTHING)  # as for an edit that is then dropped
+        return self.inner.plain()
 
     def node(self, slot: int) -> Any:
         self.reads.update((4 * slot + _CONTENT, 4 * slot + _LINKS, 4 * slot + _USES))

@@ -48,7 +48,7 @@ def _member(version: Program, table: int, name: str) -> int:
         is_named = type(node) is OpNode and symbol_name(node) == name
         if is_named and parent_op(version.links, slot) == table:
             return int(slot)
-    elif step is version.step and version is version.plain():
+    elif step is version.step and type(version) is Program:  # a lens must see the search
         return 0
     slots = {}
     for slot in child_ops(version.links, table):

@@ -79,5 +79,8 @@ class Program(Version):
     """Its `users`."""
 
     def plain(self) -> Program:
-        """This version, without the lens of any subclass through which a rule is reading it."""
+        """This version, without the lens of any subclass through which a rule is reading it.
+
+        A driver that is watching must then assume that the rule has read everything.
+        """
         return self

@@ -6,12 +6,13 @@ import pytest
 from stratagem.dialects import arith
 from stratagem.drivers import canonicalize, cse, greedy
 from stratagem.drivers.verdicts import Verdicts
-from stratagem.ir import equivalent, parse, to_text
+from stratagem.ir import Draft, Op, equivalent, parse, to_text
 from stratagem.listeners import Statistics, Trace
-from stratagem.strategies import all_, rule
+from stratagem.strategies import all_, normalize, progress, rule
 
 import workloads
 from control import random_control
+from work import calls_made
 
 
 def programs(seed):
@@ -85,6 +86,65 @@ def test_a_rule_sees_a_new_type_of_an_argument_that_it_has_read():
         return op.regions[0].entry.arguments[0].set_type("i64")
 
     assert "x.use" not in to_text(greedy([drop_wide, widen])(module))
+
+
+@pytest.mark.parametrize("outer", [greedy, normalize])
+def test_what_a_driver_within_a_driver_reads_is_noticed(outer):
+    module = parse("""
+        %a = "x.a"() : () -> i1
+        %b = "x.b"(%a) : (i1) -> i1
+        %c = "x.c"(%b) : (i1) -> i1
+        "x.d"(%c) : (i1) -> ()
+        "x.e"() : () -> ()""")
+    only_d = rule("x.d")(lambda op: op)
+    far = rule("x.d")(lambda op: op.erase() if is_marked(source(source(source(op)))) else None)
+
+    @rule("x.e")
+    def mark_first(op):
+        return None if is_marked(first := op.block.first) else first.set_attributes(mark=1)
+
+    assert "x.d" not in to_text(outer(progress(only_d >> greedy(far)) | mark_first)(module))
+
+
+def test_normalize_notices_what_a_rule_reads_behind_its_lens():
+    """`%a` may not be simplified while `%c`, which it does not match, uses a later value."""
+    module = parse("""
+        %zero = arith.constant 0 : i32
+        %one = arith.constant 1 : i32
+        %x = "x.x"() : () -> i32
+        %c = arith.muli %d, %x : i32
+        %b = arith.shli %c, %x : i32
+        %a = arith.addi %b, %zero : i32
+        %d = arith.muli %x, %one : i32
+        "x.use"(%a) : (i32) -> ()""")
+    assert "addi" not in to_text(normalize(arith.simplify)(module))
+
+
+def test_keeping_to_a_scope_costs_little_however_deep_ops_move():
+    def work(strategy):
+        nest = 'scf.if %c { "x.use"() : () -> ()\n' * 60 + "}" * 60
+        module = parse(f"func.func @f(%c: i1) {{ {nest} return }}")
+        return calls_made(lambda: strategy(module))
+
+    work(canonicalize)  # which loads the dialects' rules
+    assert work(all_(canonicalize)) < 1.5 * work(canonicalize)
+
+
+@pytest.mark.parametrize("remade", [False, True])
+def test_what_leaves_the_scope_inside_another_op_is_left_alone(remade):
+    module = parse("""
+        "x.scope"() ({ "x.box"() ({ "x.inner"() : () -> () }) : () -> () }) : () -> ()
+        "x.end"() : () -> ()""")
+    scope, end = module.children()
+
+    @rule("x.box")
+    def leave(op):
+        if remade:
+            op = op.replace(Draft("x.crate", regions=op.regions))
+        return op.move(after=end.track(op))
+
+    result = greedy([leave, rule("x.inner")(Op.erase)], order="top_down")(scope)
+    assert [op.name for op in result.root.walk()][2::2] == ["x.end", "x.inner"]
 
 
 @pytest.mark.parametrize("seed", range(3))
