@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 from collections.abc import Iterable, Mapping
@@ -45,6 +46,8 @@ def write(path: str, text: str) -> None:
     data = text.encode(errors="surrogateescape")
     try:
         if path == "-":
+            if sys.stdout is None:  # it was closed when the process started
+                raise OSError(errno.EBADF, os.strerror(errno.EBADF))
             sys.stdout.flush()
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()

@@ -40,6 +40,7 @@ def command(tmp_path):
 def test_list(command):
     listed = command("list").stdout
     assert all(word in listed for word in ("  arith\n", "scf.tile", "passes:", "  cse"))
+    assert "Replace every op of scf" in listed
     assert [line.split() for line in command("list", "mine").stdout.splitlines()] == [
         ["mine", "(produces", "arith)"],
         ["to_stray", "(benefit", "-1;", "produces", "arith)"],
@@ -78,3 +79,10 @@ def test_verify_each_catches_a_rule_that_produces_another_dialect(command):
 )
 def test_a_rule_is_disabled_in_a_group_that_is_named_in_text(command, step):
     assert "x.op" in command("opt", step, "--disable-patterns=to_sum").stdout
+
+
+def test_a_closed_output_is_an_ordinary_error():
+    line = ["sh", "-c", '"$0" -m stratagem.cli list arith >&-', sys.executable]
+    done = subprocess.run(line, capture_output=True, text=True, check=False)
+    assert done.returncode == 1
+    assert "cannot write '-'" in done.stderr
