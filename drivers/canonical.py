@@ -44,10 +44,16 @@ def rules_for(name: str) -> tuple[Rule, ...]:
     """What `canonicalize` tries on an op of this name, in order."""
     if (known := definition(name)) is None:
         return ()
-    folds = known.fold.__func__ is not OpDef.fold.__func__  # type: ignore[attr-defined]
     own: tuple[Rule, ...] = known.simplifications
-    folding = _fold_constants if known._folds_only_constants else fold
-    return (constant_to_right,) * known.traits.commutative + (folding,) * folds + own
+    return (constant_to_right,) * known.traits.commutative + _folds(known) + own
+
+
+def _folds(known: type[OpDef]) -> tuple[Rule, ...]:
+    """What a class says of its `fold` does not hold for that of a subclass."""
+    author = next(each for each in known.__mro__ if "fold" in vars(each))
+    if author is OpDef:
+        return ()
+    return (_fold_constants if vars(author).get("_folds_only_constants") else fold,)
 
 
 def rule_names() -> set[str]:

@@ -155,6 +155,20 @@ def test_sifting_rules_by_their_operands_changes_nothing(seed, monkeypatch):
     assert [history(canonicalize, module) for module in modules] == sifting
 
 
+def test_a_fold_of_ones_own_in_a_family_of_arith_needs_no_constant():
+    class first(arith.IntegerBinary, name="shortcuts.first"):
+        @classmethod
+        def fold(cls, op):
+            return op.lhs
+
+    module = parse("""
+        func.func @f(%a: i32, %b: i32) -> i32 {
+          %r = shortcuts.first %a, %b : i32
+          return %r : i32
+        }""")
+    assert first.op_name not in to_text(canonicalize(module))
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_canonicalizing_function_by_function_reaches_a_fixed_point(seed):
     for module in programs(seed):
