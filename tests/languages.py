@@ -116,3 +116,8 @@ PROGRAM = """
 %again = arith.addi %twice, %zero : i32
 return %again : i32
 """
+
+
+def text_length(module):
+    """A cost for searches. It is here so that a worker process can import it."""
+    return -len(str(module))

@@ -19,6 +19,8 @@ from stratagem.drivers.searching.parcels import Parcel
 from stratagem.ir import Cursor, Failure, StrategyFailed, equivalent, parse
 from stratagem.strategies import apply_once, at, child, identity, label, repeat, rule, seq
 
+from languages import text_length
+
 
 class Touchy:
     def __eq__(self, other):
@@ -224,10 +226,6 @@ def test_labels_travel():
     op = pickle.loads(pickle.dumps(Parcel(tiled))).handle
     assert op.labelled_value("step") == op.operands[2]
     assert op.labelled("inner").parent == op and "it is spent" in op.labelled("outer").reason
-
-
-def text_length(module):
-    return -len(str(module))
 
 
 def test_ssa_on_processes_is_as_it_is_here():
