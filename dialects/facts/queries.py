@@ -22,8 +22,7 @@ class Facts:
 
     def __init__(self, op: Op) -> None:
         _ = op._live  # raises if the handle is vacant
-        _ = op._version.table  # facts may come from anywhere, so `normalize` must see a wide read
-        self._op = op = op._in(op._version.plain())
+        self._op = op = op._in(op._version.plain())  # a read of everything, to any driver
         survey = _resume(op._version)
         self._known: Assumptions = survey.reach(op._slot).before
         self._notes: Table = _publish(survey)
