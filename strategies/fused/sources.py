@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from inspect import CO_GENERATOR, getattr_static
 from types import CodeType, FunctionType, ModuleType
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 _READ: WeakKeyDictionary[CodeType, list[ast.pattern] | None] = WeakKeyDictionary()
@@ -40,7 +41,7 @@ def meaning(name: ast.expr, function: FunctionType) -> object:
                 return None
         case ast.Name(word) if word not in code.co_varnames + code.co_cellvars:
             if type(function.__globals__) is dict:
-                builtins = function.__builtins__  # type: ignore[attr-defined]
+                builtins = cast(Any, function).__builtins__
                 return function.__globals__.get(word, builtins.get(word))
         case ast.Attribute(before, word):
             if type(owner := meaning(before, function)) in (ModuleType, type):
