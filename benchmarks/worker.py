@@ -11,7 +11,8 @@ import pkgutil
 import resource
 import signal
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -68,9 +69,17 @@ def session(
         held = max(parsed.bytes, peak() - floor) if held is None else held
         return Outcome(seconds, held, shown(result))
 
+    def tries(way: Work) -> Iterator[Outcome]:
+        """Once its result has been seen, short work is repeated: one try may be in a busy spell."""
+        end = time.monotonic() + (0 if show else 4)
+        for _ in range(8):
+            yield (outcome := forked(lambda: measure(way), limit))
+            if outcome.error or time.monotonic() > end:
+                break
+
     def best(ways: Work | list[Work]) -> Outcome:
         ways = ways if isinstance(ways, list) else [ways]
-        outcomes = [forked(lambda way=way: measure(way), limit) for way in ways]
+        outcomes = [outcome for way in ways for outcome in tries(way)]
         return min(outcomes, key=lambda outcome: (outcome.error is not None, outcome.seconds))
 
     engine.load(sample)
