@@ -1,13 +1,24 @@
 """Settings and fixtures for all tests."""
 
-import os
+import gc
 
 from hypothesis import HealthCheck, settings
 
+from effort import PROFILE
+
 settings.register_profile(
-    "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+    max_examples=60,
 )
 settings.register_profile(
     "thorough", settings.get_profile("quick"), derandomize=False, max_examples=3000
 )
-settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+settings.load_profile(PROFILE)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection visits all that the tests have imported

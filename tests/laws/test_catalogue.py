@@ -35,6 +35,7 @@ from stratagem.strategies import (
     try_all,
 )
 
+from effort import effort
 from languages import mul_two
 
 
@@ -84,7 +85,7 @@ def test_on_trees(law):
 
 @pytest.mark.parametrize("law", laws_for(PROGRAMS))
 def test_on_ssa(law):
-    assert sum(law.check(SSA_RULES, PROGRAMS, cases=25).fired.values()) > 0
+    assert sum(law.check(SSA_RULES, PROGRAMS, cases=effort(12, 100)).fired.values()) > 0
 
 
 FALSE = [

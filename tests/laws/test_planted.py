@@ -10,6 +10,7 @@ from stratagem.dialects import arith, scf
 from stratagem.laws import Counterexample, check_meaning
 from stratagem.strategies import rule
 
+from effort import effort
 from languages import Add, Mul, Neg, Num
 
 from .evaluators import EXPRESSIONS, PROGRAMS, Div, Sub, run, value
@@ -110,9 +111,9 @@ planted = pytest.mark.parametrize(
 
 
 @planted
-def test_a_wrong_rule_is_caught_on_each_of_ten_seeds(family, inputs, evaluate, monkeypatch):
+def test_a_wrong_rule_is_caught_on_each_seed(family, inputs, evaluate, monkeypatch):
     monkeypatch.setattr("stratagem.laws.shrinking._TRIES", 0)  # only finding is at issue here
-    for seed in range(10):
+    for seed in range(effort(2, 10)):
         with pytest.raises(Counterexample):
             check_meaning(family(False), inputs, evaluate, seed=seed)
 

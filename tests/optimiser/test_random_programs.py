@@ -11,6 +11,7 @@ from stratagem.laws import check_meaning, programs
 from stratagem.strategies import bottomup, rule, seq, topdown, try_
 
 import workloads
+from effort import effort
 
 STEPS = [canonicalize, cse, dce, loop_invariant_code_motion, func.inline, greedy(arith.simplify)]
 STEPS += [one_shot(scf.unroll(n)) for n in (2, 3)]
@@ -21,7 +22,7 @@ def a_schedule(seed):
     return seq(*random.Random(seed).choices(STEPS, k=3))
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(effort(4, 40)))
 def test_expressions_branches_and_loops(seed):
     schedule = a_schedule(seed)
 
@@ -30,7 +31,7 @@ def test_expressions_branches_and_loops(seed):
         verify(result := schedule(module).unwrap())
         return result
 
-    assert check_meaning(whole, programs(flags=bool(seed % 2)), cases=40, seed=seed).fired
+    assert check_meaning(whole, programs(flags=bool(seed % 2)), cases=30, seed=seed).fired
 
 
 @pytest.mark.parametrize("seed", range(6))

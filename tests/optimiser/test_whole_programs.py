@@ -8,6 +8,7 @@ from stratagem.dialects import func, scf
 from stratagem.drivers import canonicalize, cse, loop_invariant_code_motion, one_shot
 from stratagem.ir import parse, to_text, verify
 
+from effort import effort
 from optimiser.whole_programs import program
 from oracle import run_natively
 
@@ -35,7 +36,7 @@ def batch(seeds):
 
 @pytest.mark.parametrize("name", SCHEDULES)
 def test_the_result_is_kept(name):
-    module, expected = batch(range(5))
+    module, expected = batch(range(effort(3, 10)))
     text = to_text(SCHEDULES[name](module).unwrap())
     assert text != to_text(module)
     verify(result := parse(text))

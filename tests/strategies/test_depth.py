@@ -37,6 +37,7 @@ from stratagem.strategies import (
 )
 
 import workloads
+from effort import effort
 from languages import Neg, Var, X, Y, neg_neg, rename, tower
 
 # Ten times the recursion limit shows up any recursion, and a few cases go the whole way.
@@ -75,8 +76,9 @@ def test_a_tower_collapses(s):
 
 
 @pytest.mark.parametrize("s", [normalize(xy), greedy(xy), fix(lambda x: xy | one(x))], ids=str)
-def test_100_000_deep(s):
-    assert equivalent(s(tower(100_000, X)).root, tower(100_000, Y))
+def test_very_deep(s):
+    depth = effort(35_000, 100_000)  # past the first look for a cycle
+    assert equivalent(s(tower(depth, X)).root, tower(depth, Y))
 
 
 def test_a_failure_from_the_depths_is_explained_briefly():

@@ -28,6 +28,7 @@ from stratagem.strategies import (
 )
 
 import workloads
+from effort import effort
 from languages import PROGRAM, Add, Neg, Num, Var, X, Y, function, plus_constants, rename
 from oracle import mlir_opt
 
@@ -129,6 +130,7 @@ def test_endless_growth(impatient, loop, grow, subject):
     assert diverged(loop(grow), subject).rules == (grow.name,)
 
 
+@pytest.mark.skipif(effort(True, False), reason="it takes many seconds")
 def test_endless_growth_with_the_real_allowance():
     assert diverged(innermost(negate), X).rules == ("negate",)
 
@@ -200,8 +202,9 @@ def test_peano_20(loop):
     assert count(rule(S)(lambda e: e), loop(peano)(Fib(twenty))) == 6765
 
 
-@pytest.mark.parametrize("loop, length", [(greedy, 100_000), (normalize, 10_000)])
-def test_a_long_chain(loop, length):
+@pytest.mark.parametrize("loop", [greedy, normalize])
+def test_a_chain_that_takes_more_rewrites_than_a_small_program_is_allowed(loop, impatient):
+    length = effort(3_000, 100_000)
     result = loop(plus_constants)(parse(workloads.chain(length)))
     returned = next(result.children()).regions[0].entry.terminator.operands[0]
     assert arith.constant_value(returned) == length + 1

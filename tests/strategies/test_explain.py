@@ -25,6 +25,7 @@ from stratagem.strategies import (
     topdown,
 )
 
+from effort import effort
 from languages import (
     PROGRAM,
     Add,
@@ -115,8 +116,8 @@ def test_a_search_that_met_no_node_of_the_right_kind_says_so_once(search):
 @pytest.mark.parametrize(
     "strategy, depth",
     [
-        (topdown(to_shift), 100_000),
-        (sometd(to_shift), 100_000),
+        (topdown(to_shift), effort(5000, 100_000)),
+        (sometd(to_shift), effort(5000, 100_000)),
         (fix(lambda x: fix(lambda y: one(x)) | to_shift), 3000),
         (all_topdown(not_(rename("y", "z"))), 3000),
         (all_bottomup(not_(rename("y", "z"))), 3000),

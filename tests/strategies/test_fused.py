@@ -187,7 +187,7 @@ def test_innermost_calls_such_a_constructor_as_late_as_it_does_when_heard(rules,
 
 
 @frozen
-class Minus(Neg):
+class Minus(Call):
     pass
 
 

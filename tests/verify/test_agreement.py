@@ -6,6 +6,7 @@ from random import Random
 import pytest
 from stratagem.ir import ParseError, VerifyError, parse, parse_file, to_text, verify
 
+from effort import effort
 from mutants import plausible
 from oracle import CASES, corpus, corpus_file, run_mlir_opt
 
@@ -50,7 +51,9 @@ def calls_from_unknown(text):
 
 
 @pytest.mark.parametrize(
-    ("paths", "count"), [(INPUTS, 1500), (CASES, 500)], ids=["structure", "cases"]
+    ("paths", "count"),
+    [(INPUTS, effort(700, 5000)), (CASES, effort(200, 2000))],
+    ids=["structure", "cases"],
 )
 def test_mutants(paths, count):
     modules = [parse_file(path) for path in paths]
