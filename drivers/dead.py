@@ -63,6 +63,11 @@ def _erase_unreachable(batch: Batch, regions: list[int]) -> Iterator[None]:
 prune = batched("dce", erase_unreachable)
 
 
+def pruning(regions: list[int]) -> Strategy:
+    """`prune`, for a caller whose own walk has found the regions that have several blocks."""
+    return batched("dce", lambda batch, _: _erase_unreachable(batch, regions))
+
+
 def stranded(old: Program, new: Program, branches: list[int]) -> list[list[int]]:
     """The blocks, by region, that only the `branches` of `old` led to, now that those have changed.
 

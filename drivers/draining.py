@@ -18,7 +18,7 @@ from ..strategies.basic import identity
 from ..strategies.budget import Budget, Laps
 from ..strategies.core import Steps, Strategy
 from .constants import merge_constants
-from .dead import prune, stranded
+from .dead import pruning, stranded
 from .sieve import Sieve
 from .verdicts import Verdicts, Witness
 from .worklist import Worklist
@@ -71,7 +71,7 @@ def draining(run: Run, policy: Policy, *, is_merged: bool = False) -> Strategy:
             run.verdicts.follow(scope._version)
             work = policy.worklist(scope, policy.post_order, run.verdicts.settled)
             if policy.dce and work.branching:
-                scope = yield prune, scope
+                scope = yield pruning(work.branching), scope
                 if scope._version.step is not before:
                     run.verdicts.settled.clear()  # what only those blocks used may be dead
                     continue

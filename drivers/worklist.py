@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import nan
 from typing import Any
 
 from ..ir.ssa.nodes import OpNode, Tombstone, ValueNode
@@ -26,8 +25,9 @@ class Worklist:
         self.branching: list[int] = []
         """The regions that had several blocks at the start."""
         ops = nested_ops(self.version.node, self.scope, post_order, self.branching)
-        self.count: float = len(ops)
-        """How many ops there are. It is lost when regions change, as blocks may have been added."""
+        self.count = len(ops)
+        self.may_branch = bool(self.branching)
+        """Some region has several blocks, or has changed and so may have."""
         self.stack = [] if settled.issuperset(ops) else ops[::-1]
         self.queued = set(self.stack)
         self.inside = set() if self.is_whole else self.queued.copy()
@@ -45,7 +45,7 @@ class Worklist:
     @property
     def is_all_settled(self) -> bool:
         """Is it sure, without a walk, that no op is left to look at?"""
-        return self.is_whole and not self.branching and self.count == len(self.settled)
+        return self.is_whole and not self.may_branch and self.count == len(self.settled)
 
     def _is_in_scope(self, slot: int) -> bool:
         """It climbs only as far as the first op that is known to be, and remembers the way."""
@@ -84,7 +84,7 @@ class Worklist:
                 if is_live := type(node) is OpNode:
                     found.append(slot)
                     if node.regions:
-                        self.count = nan
+                        self.may_branch = True
                         if kind == "insert":  # it may have taken over another's blocks
                             self._relocate(slot)
                     if kind == "modify" and len(node.users) <= _FEW:

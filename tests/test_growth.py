@@ -11,7 +11,7 @@ from stratagem.strategies import choice, innermost
 
 import with_stratagem as mlir
 import with_stratagem_trees as trees
-from ssa.test_cost import bytes_allocated, lines_run
+from work import bytes_allocated, lines_run
 from workloads import Input
 
 SMALL, LARGE = 250, 1_750

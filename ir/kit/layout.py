@@ -71,7 +71,7 @@ class Layout(Generic[F]):
     def _sizes(self, count: int, head: Head) -> Sequence[int]:
         if self.segments:
             return self._recorded_sizes(self.segments, count, head)
-        fixed = len(self.fields) - self.flexible
+        fixed = self.least
         if count < fixed or (count > fixed and not self.flexible):
             least, plural = "at least " * self.flexible, "s" * (fixed != 1)
             raise Mismatch(f"requires {least}{fixed} {self.noun}{plural}, but has {count}")

@@ -11,11 +11,6 @@ READING: frozenset[Effect] = frozenset({"read"})
 HARMLESS: frozenset[Effect] = frozenset({"read", "allocate"})
 
 
-def does_only(get: Get, op: int, allowed: frozenset[Effect]) -> bool:
-    """Is it known that the op, and what it runs, have no effects but these?"""
-    return effects_of(get, op, allowed) is not None
-
-
 def effects_of(get: Get, op: int, allowed: frozenset[Effect]) -> frozenset[Effect] | None:
     """The effects of the op and of what it runs, or None if they may go beyond those `allowed`."""
     found, stack = NO_EFFECTS, [op]
@@ -51,4 +46,6 @@ def is_dead(get: Get, op: int) -> bool:
     for result in range(op + 1, op + len(node.head.types)):
         if get(result).users:
             return False
-    return does_only(get, op, HARMLESS) if known.recursive else known.effects <= HARMLESS
+    if known.recursive:
+        return effects_of(get, op, HARMLESS) is not None
+    return known.effects <= HARMLESS

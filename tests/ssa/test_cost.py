@@ -1,13 +1,12 @@
 """An edit costs what it changes. Work is counted in lines run and in bytes allocated."""
 
-import sys
-import tracemalloc
 from itertools import pairwise
 
 import pytest
 from stratagem.ir import BlockDraft, Draft, build
 
 from ssa.programs import Named, marker
+from work import bytes_allocated, lines_run
 
 
 def program(users):
@@ -31,33 +30,6 @@ def program(users):
 @pytest.fixture(scope="module")
 def programs():
     return program(100), program(100_000)
-
-
-def lines_run(action):
-    lines = 0
-
-    def count(frame, event, argument):
-        nonlocal lines
-        lines += 1
-        return count
-
-    tracer = sys.gettrace()
-    sys.settrace(count)
-    try:
-        action()
-    finally:
-        sys.settrace(tracer)
-    return lines
-
-
-def bytes_allocated(action):
-    """The peak, which shows the copies that C code makes."""
-    tracemalloc.start()
-    try:
-        action()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
 
 
 EDITS = {
