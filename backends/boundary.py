@@ -11,7 +11,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ..ir import Op, Type
-from ..ir.attributes import FloatType, IntegerType, MemRefType, SymbolRefAttr, i1
+from ..ir.mlir.attributes import FloatType, IntegerType, MemRefType, SymbolRefAttr, i1
 from .errors import ArgumentError, Unsupported
 from .python.memrefs import supported
 from .python.plan import held, is_scalar, symbol_name

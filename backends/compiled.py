@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ..ir import Op, verify
-from ..ir.collector import respite
+from ..ir.core.garbage import defer_full_gc
 from .boundary import Signature
 from .errors import LimitExceeded
 from .python.module import write
@@ -72,7 +72,7 @@ def _absent(name: str, known: Iterable[str]) -> str:
     return f"there is no function {name!r}: the module has {', '.join(known) or 'none'}"
 
 
-@respite
+@defer_full_gc
 def compile_module(
     module: Op, *, only: Iterable[str] | None = None, fuel: int | None = None
 ) -> CompiledModule:

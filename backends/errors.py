@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Self
 
 from ..ir import Location, Op
-from ..ir.attributes import UNKNOWN_LOCATION
+from ..ir.mlir.attributes import UNKNOWN_LOCATION
 
 
 class ExecutionError(Exception):

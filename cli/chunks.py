@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..ir.attributes.source import Source
+from ..ir.mlir.attributes.source import Source
 
 SEPARATOR = "// -----\n"
 _MARKER = re.compile(r"// -----(?!-)[^\n]*")

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from attrs import define, frozen
 
 from ..ir import Location, ParseError, VerifyError
-from ..ir.attributes.locations import SourceLocation
-from ..ir.attributes.source import Source
+from ..ir.mlir.attributes.locations import SourceLocation
+from ..ir.mlir.attributes.source import Source
 from .problems import Problem, StepFailed
 
 Reported = ParseError | VerifyError | StepFailed

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Iterable, Mapping
 
-from ..ir.text.files import read_bounded
+from ..ir.mlir.text.files import read_bounded
 from ..listeners.saving import save
 from .problems import UsageError, cannot
 

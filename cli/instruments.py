@@ -6,18 +6,18 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from ..drivers.pipelines.stages import Pass, Pipeline
+from ..drivers.mlir.pipelines.stages import Pass, Pipeline
 from ..ir import Op, VerifyError, to_text, verify
-from ..listeners import Listener
+from ..ir.core.events import Instrument
 
 
-class Dump(Listener):
+class Dump(Instrument):
     """`--mlir-print-ir-after-all`."""
 
     def __init__(self, options: Namespace) -> None:
         self.options = options
 
-    def _leave(self, stage: Any, outcome: Any) -> None:
+    def after_stage(self, stage: Any, outcome: Any) -> None:
         if isinstance(stage, Pipeline) or not isinstance(outcome, Op) or outcome.is_vacant:
             return
         name = f"{stage.title} ({stage.name})" if isinstance(stage, Pass) else stage
@@ -25,15 +25,15 @@ class Dump(Listener):
         print(f"// -----// IR Dump After {name} //----- //\n{text}\n", file=sys.stderr)
 
 
-class VerifyPasses(Listener):
+class VerifyPasses(Instrument):
     """Verifies only the op that a pass ran on, so that a pipeline stays linear."""
 
-    def _leave(self, stage: Any, outcome: Any) -> None:
+    def after_stage(self, stage: Any, outcome: Any) -> None:
         if isinstance(stage, Pass) and isinstance(outcome, Op) and not outcome.is_vacant:
             try:
                 verify(outcome)
             except VerifyError as error:
-                error.add_note(f"found after the pass '{stage}' ran on {outcome._describe()}")
+                error.add_note(f"found after the pass '{stage}' ran on {outcome.ir_describe()}")
                 raise
 
 

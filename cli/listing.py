@@ -62,7 +62,7 @@ def _entry(name: str, value: Any, indent: str) -> Iterator[str]:
 
 
 def _summary(value: Any) -> str:
-    source = value._expression.function if isinstance(value, Strategy) else value
+    source = value.expression.function if isinstance(value, Strategy) else value
     text = value.__doc__ if isinstance(value, Rule) else getdoc(source)
     return (text or "").strip().partition("\n")[0]
 

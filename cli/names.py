@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 from .. import drivers, strategies
-from ..ir.ssa.registry import installed_dialects
+from ..ir.core.plugins import installed_dialects, load_dialect
 from ..strategies import Group, Rule, Strategy, register
-from ..strategies.groups import find_group, group_names, names_in, unknown
+from ..strategies.groups import find_group, group_names, is_group, names_in, unknown
 from .problems import UsageError, cannot
 
 
@@ -78,10 +77,10 @@ class Names:
             if name in package.__all__ and _is_usable(found := getattr(package, name)):
                 return found
         dialect, _, member = name.partition(".")
-        if not member and name in group_names():
+        if not member and is_group(name):
             return find_group(name)
-        if member and not member.startswith("_") and dialect in installed_dialects():
-            found = getattr(import_module(installed_dialects()[dialect]), member, None)
+        if member and not member.startswith("_"):
+            found = getattr(load_dialect(dialect), member, None)
             if _is_usable(found):
                 return found
         known = self.everything()
@@ -100,7 +99,7 @@ class Names:
 
 
 def built_in() -> dict[str, Any]:
-    return _offered(vars(strategies) | vars(drivers))
+    return _offered({n: getattr(p, n) for p in (strategies, drivers) for n in p.__all__})
 
 
 def stem(path: str) -> str:
@@ -108,7 +107,9 @@ def stem(path: str) -> str:
 
 
 def _of(dialect: str) -> Iterator[tuple[str, Any]]:
-    for name, value in vars(import_module(installed_dialects()[dialect])).items():
+    module = load_dialect(dialect)
+    for name in dir(module):
+        value = getattr(module, name)
         if not name.startswith("_") and _is_usable(value):
             yield f"{dialect}.{name}", value
         if isinstance(value, Group):
@@ -133,4 +134,4 @@ def _offered(members: Mapping[str, Any], home: str | None = None) -> dict[str, A
 def _is_usable(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return bool(value) and all(isinstance(member, Strategy) for member in value)
-    return isinstance(value, Strategy) or hasattr(value, "_makes_strategies")
+    return isinstance(value, Strategy) or hasattr(value, "makes_strategies")

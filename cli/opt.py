@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..ir.attributes.source import Source
-from ..ir.text.decoding import decode
+from ..ir.mlir.attributes.source import Source
+from ..ir.mlir.text.decoding import decode
 from ..strategies import Strategy
 from ..strategies.groups import sifted
 from . import chunks, files, passes, tracing

@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from .. import drivers
-from ..drivers.pipelines import library, pipeline
-from ..drivers.pipelines.reading import read_stages
-from ..drivers.pipelines.registry import PassDefinition
-from ..drivers.pipelines.stages import ANY, Pass, Pipeline
+from ..drivers.mlir.pipelines import library, pipeline
+from ..drivers.mlir.pipelines.reading import read_stages
+from ..drivers.mlir.pipelines.registry import PassDefinition
+from ..drivers.mlir.pipelines.stages import ANY, Pass, Pipeline
 from ..ir import ParseError
 from ..strategies import Strategy
 from ..strategies.core import as_strategy
@@ -76,7 +76,7 @@ def _on_the_module(text: str) -> Strategy:
     """A pass that is for other ops is nested, as in mlir-opt."""
     stages = [
         Pipeline(ANY, stage)
-        if isinstance(stage, Pass) and not stage._admits("builtin.module")
+        if isinstance(stage, Pass) and not stage.admits("builtin.module")
         else stage
         for stage in read_stages(text, ANY)
     ]

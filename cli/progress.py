@@ -10,7 +10,8 @@ from threading import Event, RLock, Thread
 from time import monotonic
 from typing import Any, TextIO
 
-from ..listeners import Listener, Rewrite
+from ..ir.core.events import Instrument
+from ..listeners import Rewrite
 
 DELAY = 1.0
 """A run that takes fewer seconds shows nothing, and does not import rich."""
@@ -18,7 +19,7 @@ _INTERVAL = 0.1
 _ERASE = "\r\x1b[2K"
 
 
-class Progress(Listener):
+class Progress(Instrument):
     """A thread draws the line, so that it also moves during a parse or in one slow rule."""
 
     def __init__(self, terminal: TextIO) -> None:
@@ -54,10 +55,10 @@ class Progress(Listener):
     def on_rewrite(self, rewrite: Rewrite) -> None:
         self._rewrites += 1
 
-    def _enter(self, stage: Any, title: str) -> None:
+    def before_stage(self, stage: Any, title: str) -> None:
         self._doing.append(getattr(stage, "name", title))
 
-    def _leave(self, stage: Any, outcome: Any) -> None:
+    def after_stage(self, stage: Any, outcome: Any) -> None:
         self._doing.pop()
 
     def write(self, stream: TextIO, text: str) -> int:

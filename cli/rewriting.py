@@ -6,9 +6,10 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from ..drivers.pipelines.stages import Pass, Stage
+from ..drivers.mlir.pipelines.stages import Pass, Stage
 from ..ir import Failure, Op, ParseError, VerifyError, parse, verify
-from ..ir.attributes.source import Source
+from ..ir.core.events import Instrument
+from ..ir.mlir.attributes.source import Source
 from ..listeners import DialectCheck, Listener, Timing
 from ..strategies import Strategy
 from .blaming import blaming
@@ -70,12 +71,14 @@ def _listeners(options: Namespace, timing: Timing) -> list[Listener]:
 
 def _run(step: Strategy, module: Op, listeners: list[Listener], limit: int | None) -> Op | Failure:
     """A step that is no pass is timed and dumped as if it were one."""
-    instruments = [] if isinstance(step, Stage) else listeners
+    instruments = (
+        [] if isinstance(step, Stage) else [x for x in listeners if isinstance(x, Instrument)]
+    )
     for instrument in instruments:
-        instrument._enter(step, str(step))
+        instrument.before_stage(step, str(step))
     result = step(module, listeners=listeners, max_steps=limit)
     for instrument in reversed(instruments):
-        instrument._leave(step, result and result.root)
+        instrument.after_stage(step, result and result.root)
     return result
 
 
@@ -86,7 +89,7 @@ def _rewrite(
     options: Namespace,
     page: Reporting,
 ) -> Op:
-    verified = module._version.step
+    verified = module.ir_version.step
     for number, step in enumerate(steps, 1):
         page.step(number, step)
         result = _run(step, module, listeners, options.max_steps)
@@ -94,12 +97,12 @@ def _rewrite(
             raise StepFailed(module.location, result)
         module = result.root
         if options.verify_each and isinstance(step, Pass):
-            verified = module._version.step  # by `VerifyPasses`
+            verified = module.ir_version.step  # by `VerifyPasses`
         is_due = options.verify_each or number == len(steps)
         try:
-            if is_due and module._version.step is not verified:
+            if is_due and module.ir_version.step is not verified:
                 verify(module)
-                verified = module._version.step
+                verified = module.ir_version.step
         except VerifyError as error:
             if options.verify_each or number == 1:
                 error.add_note(f"the program was valid before step {number}, {step}")

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..backends.boundary import Signature, element_of, take_scalar
 from ..ir import Type
-from ..ir.attributes import FloatType, MemRefType, i1
+from ..ir.mlir.attributes import FloatType, MemRefType, i1
 
 _ELEMENT = re.compile(r"[^\[\],\s]+")
 

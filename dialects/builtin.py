@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..ir.kit import (
+from ..ir.mlir.kit import (
     PURE,
     STRING,
     SYMBOL_NAME,
@@ -16,9 +16,9 @@ from ..ir.kit import (
     region,
     results,
 )
-from ..ir.kit.opdef import Folded
-from ..ir.ssa.drafts import BlockDraft, Draft
-from ..ir.ssa.op import Op
+from ..ir.mlir.kit.opdef import Folded
+from ..ir.mlir.ssa.drafts import BlockDraft, Draft
+from ..ir.mlir.ssa.op import Op
 
 __all__ = ["module", "unrealized_conversion_cast"]
 
@@ -37,7 +37,7 @@ class module(
     body = region(single_block=True)
 
     def __init__(self, ops: Iterable[Draft] = (), name: str | None = None) -> None:
-        self._build(sym_name=name, body=BlockDraft(ops))
+        self.ir_build(sym_name=name, body=BlockDraft(ops))
 
     @classmethod
     def verify(cls, op: Op) -> None:

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..ir.events import Listener
-from ..ir.failure import Failure
-from ..ir.handle import Handle
-from ..ir.ssa.op import Op
+from ..ir.core.events import Listener
+from ..ir.core.failure import Failure
+from ..ir.core.handle import Handle
+from ..ir.mlir.ssa.op import Op
 from ..strategies.basic import progress, repeat
 from ..strategies.budget import Budget, checked
 from ..strategies.core import Steps, Strategy, combinator
 from ..strategies.normal_forms import sweeping
 from ..strategies.rules import RuleIndex
-from . import folding
-from .choosing import Order, Rules, finished, first_edit, flatten, is_post_order
-from .draining import Policy, Run, draining
+from .mlir import folding
+from .mlir.fixpoint import Policy, Run, draining
+from .mlir.keeping import Keep
 from .one_shot import one_shot
-from .propagation import Keep
+from .options import Order, Rules, finished, first_edit, flatten, is_post_order
 from .scopes import Scope, places_of, within
 
 
@@ -47,7 +47,9 @@ def greedy(
     """
     options, post_order = flatten(rules), is_post_order(order)
     step = first_edit(options)
-    index = RuleIndex([folding.fold] * fold + [s if s._rules else progress(s) for s in options])
+    index = RuleIndex(
+        [folding.fold] * fold + [s if s.plain_rules else progress(s) for s in options]
+    )
     policy = Policy(post_order, dce, merge_constants)
 
     def on_trees(step: Strategy) -> Strategy:
@@ -70,7 +72,7 @@ def greedy(
     if max_rewrites is not None:
         checked(max_rewrites, "max_rewrites")
     places = None if scope is None else places_of(scope)
-    made = Strategy(apply, local=step._local and scope is None, sure=True)
+    made = Strategy(apply, local=step.guarantees.local and scope is None, sure=True)
     return finished(made, listeners=listeners, keep=keep, max_steps=max_steps)
 
 
@@ -85,4 +87,4 @@ def _at_most(rewrites: int, step: Strategy) -> Strategy:
             rewrites -= 1
         return result
 
-    return Strategy(apply, step.heads, step._local)
+    return Strategy(apply, step.heads, step.guarantees.local)

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..ir.events import Listener
-from ..ir.handle import Handle
-from ..ir.ssa.nodes import OpNode
-from ..ir.ssa.op import Op
-from ..ir.ssa.traverse import is_inside, nested_ops
+from ..ir.core.events import Listener
+from ..ir.core.handle import Handle
+from ..ir.mlir.ssa.op import Op
+from ..ir.mlir.store.nodes import OpNode
+from ..ir.mlir.store.traverse import is_inside, nested_ops
 from ..strategies.budget import Budget
 from ..strategies.core import Admitted, Steps, Strategy, combinator
 from ..strategies.everywhere import alltd, try_all
-from .choosing import Order, Rules, finished, first_edit, is_post_order
-from .propagation import Keep
+from .mlir.keeping import Keep
+from .options import Order, Rules, finished, first_edit, is_post_order
 from .scopes import Scope, places_of, within
 
 
@@ -39,17 +39,17 @@ def one_shot(
             return (yield on_trees, here)
         latest, is_whole = here, here.parent is None
         for slot in (
-            () if here.is_vacant else nested_ops(here._version.node, here._slot, post_order)
+            () if here.is_vacant else nested_ops(here.ir_version.node, here.ir_slot, post_order)
         ):
-            version = latest._version
+            version = latest.ir_version
             node = version.content(slot)
             if type(node) is not OpNode or not admitted[node.head.name]:
                 continue
-            if is_whole or is_inside(version.links, slot, here._revisit(latest)._slot):
+            if is_whole or is_inside(version.links, slot, here.ir_revisit(latest).ir_slot):
                 latest = (yield step, Op(version, slot)) or latest  # type: ignore[assignment]
-        return here._revisit(latest)
+        return here.ir_revisit(latest)
 
-    made = Strategy(apply, local=step._local, sure=True)
+    made = Strategy(apply, local=step.guarantees.local, sure=True)
     return finished(
         made if scope is None else within(places_of(scope), made), listeners=listeners, keep=keep
     )

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from ..ir.errors import IRError
-from ..ir.handle import Handle
+from ..ir.core.errors import IRError
+from ..ir.core.handle import Handle
 from ..strategies.budget import Budget
 from ..strategies.core import Result, Steps, Strategy
 
@@ -29,17 +29,19 @@ def within(places: tuple[Handle | str, ...], driver: Strategy) -> Strategy:
         for each in places:
             if latest and (place := _find(each, latest)):
                 latest = yield driver, place
-        return latest and here._revisit(latest)
+        return latest and here.ir_revisit(latest)
 
     return Strategy(apply, local=False, sure=True)
 
 
 def _find(place: Handle | str, latest: Handle) -> Result:
     if isinstance(place, str):
-        if place not in latest._version.labels:
+        if place not in latest.ir_version.labels:
             raise IRError(f"in a driver's scope: {latest.labelled(place).reason}")  # type: ignore[union-attr]
         return latest.labelled(place)
-    if not latest._version.step.descends_from(place._version.step):
-        raise IRError(f"the scope {place._describe()} is from an unrelated version of the program")
+    if not latest.ir_version.step.descends_from(place.ir_version.step):
+        raise IRError(
+            f"the scope {place.ir_describe()} is from an unrelated version of the program"
+        )
     # Not `track`, which would go on to the op that defines a value that took over.
-    return place._return(latest)
+    return place.ir_return(latest)

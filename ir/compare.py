@@ -1,19 +1,18 @@
-"""Structural equality, for both kinds of IR."""
+"""Structural equality, for any IR."""
 
 from typing import Any
 
-from .ssa.compare import same_op
-from .ssa.op import Op
+from .core.handle import Handle
 from .tree.compare import same_tree
 from .tree.cursor import Cursor
 
 
 def equivalent(a: Any, b: Any) -> bool:
-    """Do two handles, or two bare trees, hold the same structure?
+    """Whether two handles, or two bare trees, hold the same structure.
 
     Ops may differ in locations and in the names of values and blocks. In trees, data must agree in
-    type and floats in their bits: 1, 1.0 and True all differ, as do 0.0 and -0.0.
+    type, and floats in their bits: 1, 1.0 and True all differ, as do 0.0 and -0.0.
     """
-    if isinstance(a, Op) and isinstance(b, Op):
-        return same_op(a, b)
+    if isinstance(a, Handle) and type(a) is type(b):
+        return a.ir_equivalent(b)
     return same_tree(a.node if isinstance(a, Cursor) else a, b.node if isinstance(b, Cursor) else b)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from attrs import frozen
 
-from ..drivers.choosing import Rules
-from ..ir import Op
+from ..drivers.options import Rules
+from ..ir import Cursor
 from ..strategies import (
     all_,
     all_bottomup,
@@ -36,7 +36,7 @@ from ..strategies import (
 )
 from .combinations import some_rules
 from .equations import Equation, check_equation, spell
-from .generator import Inputs, as_generator
+from .generator import Inputs, as_generator, start_of
 from .reports import Report
 
 
@@ -64,7 +64,7 @@ def laws_for(inputs: Inputs) -> list[Law]:
     """The laws that hold on this kind of IR."""
     generator = as_generator(inputs, 0)
     sample = generator.build(generator.smallest(generator.forms[generator.root][0]))
-    return [law for law in _LAWS if law.on_ssa or not isinstance(sample, Op)]
+    return [law for law in _LAWS if law.on_ssa or isinstance(start_of(sample), Cursor)]
 
 
 def check_laws(rules: Rules, inputs: Inputs, *, cases: int = 100, seed: int = 0) -> list[Report]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..drivers.choosing import Rules
+from ..drivers.options import Rules
 from ..ir import equivalent
 from ..strategies import Diverged, choice, innermost, normalize, progress
 from .combinations import some_rules
@@ -53,7 +53,7 @@ def check_idempotent(rules: Rules, inputs: Inputs, *, cases: int = 1000, seed: i
 
     def test(trial: Trial) -> None:
         for rule, place, once in trial.rewrites(given):
-            twice = trial.run(rule, place._revisit(once), 1000)
+            twice = trial.run(rule, place.ir_revisit(once), 1000)
             if twice and not equivalent(once.root, twice.root):
                 raise Refuted({"rule": rule, "once": once.root, "twice": twice.root})
             if twice is not None:
@@ -104,11 +104,11 @@ def check_confluent(
     def test(trial: Trial) -> None:
         first: tuple[str, Any] | None = None
         for rule, place, result in trial.rewrites(given, max_steps):
-            end = trial.run(finish, trial.start._revisit(result), max_steps)
+            end = trial.run(finish, trial.start.ir_revisit(result), max_steps)
             if not end:
                 return
             trial.tested.add(str(rule))
-            step = f"{rule} at {place._describe()}"
+            step = f"{rule} at {place.ir_describe()}"
             if first is None:
                 first = step, end.root
             elif not same_normal_form(first[1], end.root):

@@ -45,7 +45,7 @@ class Clues:
             if isinstance(value, Rule):
                 self.rules.append(value)
             self.words.update(getattr(head, "__name__", str(head)) for head in value.heads or ())
-            made = value._expression
+            made = value.expression
             return [getattr(made.function, "__wrapped__", made.function), made.args, made.kwargs]
         if isinstance(value, FunctionType) and not (value.__module__ or "").startswith(_ENGINE):
             return self._read_function(value)
@@ -104,11 +104,11 @@ class Clues:
         found, outer = [], sys.gettrace()
         for place in start.walk():
             for number, rule in enumerate(self.rules):
-                if rule._admits(place._key):
+                if rule.admits(place.ir_key):
                     ran.clear()
                     sys.settrace(enter)
                     try:
-                        outcome = rule.function(place._subject)
+                        outcome = rule.function(place.ir_subject)
                     except Exception:  # the check meets it too, and reports it
                         outcome = None
                     finally:

@@ -7,7 +7,7 @@ from operator import or_, rshift
 from typing import Any
 
 from .. import strategies as s
-from ..drivers.choosing import Rules, flatten
+from ..drivers.options import Rules, flatten
 from .generator import Generator
 from .terms import Form
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from inspect import signature
 from typing import Any, TypeAlias
 
-from ..drivers.choosing import Rules
+from ..drivers.options import Rules
 from ..ir import Handle, Op, equivalent
 from ..strategies import Strategy, fail, rule, try_
 from ..strategies.core import Result, as_strategy
@@ -55,7 +55,7 @@ def check_equation(
                 return
             if difference := _difference(left, right):
                 details = dict(zip(names, chosen))
-                start = {} if place == trial.start else {"starting at": place._describe()}
+                start = {} if place == trial.start else {"starting at": place.ir_describe()}
                 raise Refuted(details | start | difference)
             telling = telling or bool(left)
         if telling:
@@ -89,14 +89,14 @@ def _difference(left: Result, right: Result) -> dict[str, Any] | None:
     if not left or not right or not equivalent(left.root, right.root):
         return shown
     if _position(left) != _position(right):
-        return shown | {"left ends at": left._describe(), "right ends at": right._describe()}
+        return shown | {"left ends at": left.ir_describe(), "right ends at": right.ir_describe()}
     return None
 
 
 def _position(place: Handle) -> Any:
     """What two places in equivalent programs share when they correspond."""
     if not isinstance(place, Op):
-        return getattr(place, "path", None)
+        return place.ir_position
     ops, block = list(place.root.walk()), place.block
     if not place.is_vacant or block is None:
         return ops.index(place)

@@ -6,7 +6,7 @@ import math
 from functools import cache
 from typing import Any
 
-from ..ir.attributes import FloatType, IndexType, IntegerType, Type, f64
+from ..ir.mlir.attributes import FloatType, IndexType, IntegerType, Type, f64
 from .terms import Data, Dice
 
 _SMALL = (0, 1, -1, 2, -2, 3, -3, 4, 5, 7, 8, -8, 16)

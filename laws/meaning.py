@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from ..dialects.arith import constant_value
-from ..drivers.choosing import Rules
+from ..drivers.options import Rules
 from ..ir import Op
 from .combinations import some_rules
 from .generator import Inputs, examples

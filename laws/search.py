@@ -47,9 +47,9 @@ class Trial:
         """Each way for one of `rules` to make an edit: the rule, the place and the result."""
         for place in self.start.walk():
             for rule in rules:
-                if rule._admits(place._key):
+                if rule.admits(place.ir_key):
                     result = self.run(rule, place, max_steps)
-                    if result and result._version.step is not place._version.step:
+                    if result and result.ir_version.step is not place.ir_version.step:
                         yield rule, place, result
 
     def run(self, strategy: Strategy, place: Handle, max_steps: int) -> Result | None:

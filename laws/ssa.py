@@ -13,11 +13,11 @@ from typing import Any
 
 from ..dialects import arith, func, scf
 from ..ir import Argument, BlockDraft, Draft, IRError, Op, Type, build
-from ..ir.attributes import as_type, i1, index
-from ..ir.kit.builder import Builder
-from ..ir.kit.enums import Enum, Flags
-from ..ir.kit.fields import REQUIRED, Arity, OperandField, Property, Span, Typed
-from ..ir.ssa.registry import definition
+from ..ir.mlir.attributes import as_type, i1, index
+from ..ir.mlir.kit.builder import Builder
+from ..ir.mlir.kit.enums import Enum, Flags
+from ..ir.mlir.kit.fields import REQUIRED, Arity, OperandField, Property, Span, Typed
+from ..ir.mlir.store.registry import definition
 from .generator import Generator
 from .literals import numbers
 from .terms import Data, Form, Sort, Term
@@ -88,7 +88,7 @@ def _forms(name: str, types: tuple[Type, ...], flags: bool) -> list[tuple[Type, 
     known = definition(name) if isinstance(name, str) else None
     if known is None:
         raise ValueError(f"there is no definition of an op {name!r}")
-    builder, found = Builder(known._schema), []
+    builder, found = Builder(known.ir_schema), []
     fields = builder.parameters
     for choice in product(*(_choices(name, field, types, flags) for field in fields)):
         draft = Draft.__new__(Draft)
@@ -161,7 +161,7 @@ class _Block:
         )
         operands = tuple(map(self.value, term.parts))
         if (head, operands) not in self.made:
-            self.made[head, operands] = Draft.__new__(Draft)._fill(head, operands)
+            self.made[head, operands] = Draft.__new__(Draft).ir_fill(head, operands)
             self.ops.append(self.made[head, operands])
         return self.made[head, operands].results[position]
 

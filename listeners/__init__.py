@@ -1,33 +1,6 @@
 """Hearing what a strategy did."""
 
-from ..ir.exports import deferred
+import lazy_loader
 
-if not deferred(__name__):
-    from ..ir.events import Event, Listener
-    from ..ir.rewrites import Rewrite
-    from .blame import Blame
-    from .dialect_check import DialectCheck
-    from .origins import Origin
-    from .profile import Profile
-    from .report import Report
-    from .statistics import Statistics
-    from .timing import Timing
-    from .trace import Trace
-    from .tracing.entry import TraceEntry
-    from .tracing.jsonl import read_trace
-
-__all__ = [
-    "Blame",
-    "DialectCheck",
-    "Event",
-    "Listener",
-    "Origin",
-    "Profile",
-    "Report",
-    "Rewrite",
-    "Statistics",
-    "Timing",
-    "Trace",
-    "TraceEntry",
-    "read_trace",
-]
+# The names are listed in __init__.pyi, and each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,8 +9,8 @@ from typing import Any, Literal, TypeAlias
 from attrs import field, frozen
 
 from ..ir import Failure, IRError, VerifyError
-from ..ir.handle import Handle
-from ..ir.rewrites import Rewrite
+from ..ir.core.handle import Handle
+from ..ir.core.rewrite import Rewrite
 from .timeline import Timeline, title
 from .tracing.entry import counted
 
@@ -113,7 +113,7 @@ class _Judge:
         return len(self._said)
 
     def __call__(self, place: Handle) -> str | None:
-        step = place._version.step
+        step = place.ir_version.step
         if step not in self._said:
             self._said[step] = self._complaint(place.root)
         return self._said[step]

@@ -4,22 +4,23 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..ir import Handle, IRError, Listener, Op
+from ..ir import Handle, IRError, Op
+from ..ir.core.events import Instrument
 
 
-class DialectCheck(Listener):
+class DialectCheck(Instrument):
     """Raises `IRError` when a rule with `produces=` makes an op of another dialect.
 
     A rule may also copy what is in the op that it rewrites.
     """
 
-    def _vet(self, rule: Any, place: Handle, result: Handle) -> None:
+    def after_rule(self, rule: Any, place: Handle, result: Handle) -> None:
         if rule.produces is None or not isinstance(place, Op) or not isinstance(result, Op):
             return
-        version = result._version
+        version = result.ir_version
         made = (
             Op(version, slot)
-            for step in reversed(list(version.step.back_to(place._version.step)))
+            for step in reversed(list(version.step.back_to(place.ir_version.step)))
             for kind, slot in step.where[0]
             if kind == "insert"
         )
@@ -30,7 +31,7 @@ class DialectCheck(Listener):
                 declared = ", ".join(sorted(rule.produces)) or "nothing"
                 raise IRError(
                     f"rule '{rule.name}' says that it produces {declared}, "
-                    f"but made {op._describe()}"
+                    f"but made {op.ir_describe()}"
                 )
 
 

@@ -9,9 +9,9 @@ from heapq import heappush, heappushpop
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from ..ir.events import Listener
-from ..ir.failure import Failure
-from ..ir.handle import Handle
+from ..ir.core.events import Instrument
+from ..ir.core.failure import Failure
+from ..ir.core.handle import Handle
 from .spans import Span, unwind
 
 _TRACK = {"pid": 1, "tid": 1}
@@ -28,7 +28,7 @@ class _Slice(NamedTuple):
     outcome: str
 
 
-class Profile(Listener):
+class Profile(Instrument):
     """Passes and attempts on a timeline. `to_json` gives a file for Perfetto.
 
     It keeps the `limit` longest, so whatever is shown is inside all that it ran inside.
@@ -71,10 +71,10 @@ class Profile(Listener):
     def on_failure(self, rule: str, failure: Failure) -> None:
         self._end(rule, "no match")
 
-    def _enter(self, stage: Any, title: str) -> None:
+    def before_stage(self, stage: Any, title: str) -> None:
         self._open.append(Span(stage, "pass", getattr(stage, "name", title), self._clock()))
 
-    def _leave(self, stage: Any, outcome: Handle | Failure) -> None:
+    def after_stage(self, stage: Any, outcome: Handle | Failure) -> None:
         self._end(stage, "done" if outcome else "failed")
 
     def _end(self, key: Any, outcome: str) -> None:

@@ -8,11 +8,11 @@ from typing import Any
 
 from attrs import define
 
-from ..ir.events import Listener
-from ..ir.failure import Failure
-from ..ir.handle import Handle
-from ..ir.history import Step
-from ..ir.rewrites import Rewrite
+from ..ir.core.events import Instrument
+from ..ir.core.failure import Failure
+from ..ir.core.handle import Handle
+from ..ir.core.history import Step
+from ..ir.core.rewrite import Rewrite
 from .spans import Span, unwind
 
 _HEADINGS = "rule", "attempts", "matches", "kept", "ms"
@@ -30,7 +30,7 @@ class Tally:
     """Its own time, without that of the rules that it called."""
 
 
-class Statistics(Listener):
+class Statistics(Instrument):
     """Attempts, matches, kept rewrites and time for each rule, as a table when printed.
 
     Give it rules, groups or strategies, and it also knows of their rules that are never tried.
@@ -60,17 +60,17 @@ class Statistics(Listener):
     def on_failure(self, rule: str, failure: Failure) -> None:
         self._stop(rule)
 
-    def _vet(self, rule: Any, place: Handle, result: Handle) -> None:
+    def after_rule(self, rule: Any, place: Handle, result: Handle) -> None:
         name = rule.name
         is_nested = self._stop(name)
         self.rules[name].matches += 1
-        steps = list(result._version.step.back_to(place._version.step))
+        steps = list(result.ir_version.step.back_to(place.ir_version.step))
         if steps and (is_nested or any(step.rule != name for step in steps)):
             self._credit_once(name, steps)
-        super()._vet(rule, place, result)
+        super().after_rule(rule, place, result)
 
     def on_rewrite(self, rewrite: Rewrite) -> None:
-        names = self._credits.pop(rewrite.after._version.step, None) if self._credits else None
+        names = self._credits.pop(rewrite.after.ir_version.step, None) if self._credits else None
         for name in [rewrite.rule] if names is None else names:
             self._tally(name).kept += 1
 
@@ -148,18 +148,18 @@ def _names(given: Iterable[Any]) -> Iterator[str]:
         seen[id(value)] = value
         if type(value) in (list, tuple, set, frozenset):
             stack += value
-        elif made := getattr(value, "_expression", None):
+        elif made := getattr(value, "expression", None):
             if hasattr(value, "benefit"):
                 yield value.name
             # A combinator or a pass may have rules that were not among its arguments.
-            stack += made.args, made.kwargs, value._rules, getattr(value, "strategy", None)
+            stack += made.args, made.kwargs, value.plain_rules, getattr(value, "strategy", None)
 
 
 def _strategies(given: Iterable[Any]) -> Iterator[Any]:
     for value in given:
-        if hasattr(value, "_expression"):
+        if hasattr(value, "expression"):
             yield value
         elif isinstance(value, Iterable) and not isinstance(value, str):
             yield from _strategies(value)
-        elif not callable(value) or hasattr(value, "_makes_strategies"):
+        elif not callable(value) or hasattr(value, "makes_strategies"):
             raise TypeError(f"Statistics takes rules, groups and strategies, not {value!r}")

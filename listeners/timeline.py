@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from ..ir.rewrites import Rewrite
+from ..ir.core.rewrite import Rewrite
 from .tracing.entry import tidy
 
 Timeline: TypeAlias = Sequence[tuple[int, Rewrite]]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from time import perf_counter
 from typing import Any
 
-from ..ir.events import Listener
+from ..ir.core.events import Instrument
 
 _RULE = f"==={'-' * 73}==="
 
@@ -20,7 +20,7 @@ class _Row:
         self.parts: dict[int, _Row] = {}
 
 
-class Timing(Listener):
+class Timing(Instrument):
     """The time spent in each pass, as a table when printed.
 
     It is live, so it counts passes whose work is later dropped. The total runs from when it is made
@@ -35,17 +35,17 @@ class Timing(Listener):
     def measuring(self, title: str) -> Iterator[None]:
         """Give some other work a row. Passes that run meanwhile are listed under it."""
         depth = len(self._open)
-        self._enter(title, title)
+        self.before_stage(title, title)
         try:
             yield
         finally:
             self._close(depth)
 
-    def _enter(self, stage: Any, title: str) -> None:
+    def before_stage(self, stage: Any, title: str) -> None:
         row = self._open[-1][0].parts.setdefault(id(stage), _Row(stage, title))
         self._open.append((row, self._clock()))
 
-    def _leave(self, stage: Any, outcome: Any) -> None:
+    def after_stage(self, stage: Any, outcome: Any) -> None:
         self._close(len(self._open) - 1)
 
     def _close(self, depth: int) -> None:

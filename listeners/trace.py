@@ -9,8 +9,8 @@ from heapq import merge
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TextIO
 
-from ..ir.events import Event, Listener
-from ..ir.rewrites import Rewrite
+from ..ir.core.events import Event, Instrument
+from ..ir.core.rewrite import Rewrite
 from .blame import Blame, Check, bisect
 from .origins import Origin, origin
 from .timeline import Timeline, program_at
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _MOST_IN_A_NOTEBOOK = 100
 
 
-class Trace(Listener):
+class Trace(Instrument):
     """Keeps a run's `rewrites`, and the `events` of their edits. Print it to read them.
 
     As each entry arrives it is also written to `file` as text, to `jsonl` as JSON Lines, and to
@@ -74,7 +74,7 @@ class Trace(Listener):
         self._undecided = Undecided(self._set_aside) if failures or dropped else None
         # The engine calls only the hooks that are overridden, so the live ones are set here.
         if self._undecided is not None:
-            vars(self)["_vet"] = self._undecided.succeeded
+            vars(self)["after_rule"] = self._undecided.succeeded
             if failures:
                 vars(self)["on_failure"] = self._undecided.failed
 

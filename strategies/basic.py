@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..ir.events import Listener, as_listeners
-from ..ir.failure import NO_MATCH, WRONG_HEAD, Failure
-from ..ir.handle import Handle, Key
-from .budget import Budget, Laps, checked
+from ..ir.core.events import Listener, as_listeners
+from ..ir.core.failure import NO_MATCH, WRONG_HEAD, Failure
+from ..ir.core.handle import Handle, Key
+from .budget import Budget, CycleDetector, checked
 from .core import Heads, Steps, Strategy, StrategyLike, as_strategy, combinator, constant
 
 
@@ -34,13 +34,15 @@ def seq(*strategies: StrategyLike) -> Strategy:
         for done, step in enumerate(steps):
             result = yield step, here
             if not result:
-                nearness = result._nearness + 3 * done
+                nearness = result.nearness + 3 * done
                 return Failure(f"step {done + 1} of {len(steps)}", None, None, (result,), nearness)
             here = result
         return here
 
     heads = steps[0].heads if steps else None
-    return Strategy(apply, heads, _all_local(*steps), all(step._sure for step in steps))
+    return Strategy(
+        apply, heads, _all_local(*steps), all(step.guarantees.infallible for step in steps)
+    )
 
 
 @combinator
@@ -50,9 +52,9 @@ def choice(*strategies: StrategyLike) -> Strategy:
     index: dict[Key, tuple[Strategy, ...]] = {}
 
     def apply(here: Handle, budget: Budget) -> Steps:
-        key = here._key
+        key = here.ir_key
         if key not in index:
-            index[key] = tuple(option for option in options if option._admits(key))
+            index[key] = tuple(option for option in options if option.admits(key))
         failures = []
         for option in index[key]:
             if result := (yield option, here):
@@ -62,14 +64,16 @@ def choice(*strategies: StrategyLike) -> Strategy:
         def causes() -> Iterator[Failure]:
             tried = iter(failures)
             for option in options:
-                yield next(tried) if option._admits(key) else option._mismatch(here)
+                yield next(tried) if option.admits(key) else option.mismatch(here)
 
-        nearness = max([failure._nearness for failure in failures], default=WRONG_HEAD)
+        nearness = max([failure.nearness for failure in failures], default=WRONG_HEAD)
         return Failure("no alternative applies", None, None, causes, nearness)
 
-    plain = all(option._rules is not None for option in options)
-    rules = tuple(rule for option in options for rule in option._rules or ()) if plain else None
-    sure = any(option._sure for option in options)
+    plain = all(option.plain_rules is not None for option in options)
+    rules = (
+        tuple(rule for option in options for rule in option.plain_rules or ()) if plain else None
+    )
+    sure = any(option.guarantees.infallible for option in options)
     return Strategy(apply, _any_head(*options), _all_local(*options), sure, rules)
 
 
@@ -91,7 +95,12 @@ def if_then_else(condition: StrategyLike, then: StrategyLike, otherwise: Strateg
         result = yield c, here
         return (yield (t, result) if result else (e, here))
 
-    return Strategy(apply, _any_head(c, e), _all_local(c, t, e), t._sure and e._sure)
+    return Strategy(
+        apply,
+        _any_head(c, e),
+        _all_local(c, t, e),
+        t.guarantees.infallible and e.guarantees.infallible,
+    )
 
 
 @combinator
@@ -102,7 +111,7 @@ def where(s: StrategyLike) -> Strategy:
     def apply(here: Handle, budget: Budget) -> Steps:
         return (yield test, here) and here
 
-    return Strategy(apply, test.heads, test._local)
+    return Strategy(apply, test.heads, test.guarantees.local)
 
 
 @combinator
@@ -113,7 +122,7 @@ def not_(s: StrategyLike) -> Strategy:
     def apply(here: Handle, budget: Budget) -> Steps:
         return Failure("what it negates succeeded") if (yield test, here) else here
 
-    return Strategy(apply, local=test._local)
+    return Strategy(apply, local=test.guarantees.local)
 
 
 @combinator
@@ -123,11 +132,11 @@ def progress(s: StrategyLike) -> Strategy:
 
     def apply(here: Handle, budget: Budget) -> Steps:
         result = yield inner, here
-        if result and result._version.step is here._version.step:
+        if result and result.ir_version.step is here.ir_version.step:
             return Failure("it made no edit", nearness=NO_MATCH)
         return result
 
-    return Strategy(apply, inner.heads, inner._local)
+    return Strategy(apply, inner.heads, inner.guarantees.local)
 
 
 @combinator
@@ -136,12 +145,12 @@ def repeat(s: StrategyLike, *, max_steps: int | None = None) -> Strategy:
     step = progress(s)
 
     def apply(here: Handle, budget: Budget) -> Steps:
-        laps = Laps(budget)
+        cycles = CycleDetector(budget)
         while result := (yield step, here):
-            laps.add(here := result)
+            cycles.add(here := result)
         return here
 
-    return limited(Strategy(apply, local=step._local, sure=True), max_steps)
+    return limited(Strategy(apply, local=step.guarantees.local, sure=True), max_steps)
 
 
 @combinator
@@ -161,11 +170,13 @@ def apply_n(s: StrategyLike, n: int) -> Strategy:
         for done in range(n):
             result = yield step, here
             if not result:
-                return Failure(f"round {done + 1} of {n}", None, None, (result,), result._nearness)
+                return Failure(f"round {done + 1} of {n}", None, None, (result,), result.nearness)
             here = result
         return here
 
-    return Strategy(apply, step.heads if n > 0 else None, step._local, step._sure)
+    return Strategy(
+        apply, step.heads if n > 0 else None, step.guarantees.local, step.guarantees.infallible
+    )
 
 
 @combinator
@@ -174,12 +185,12 @@ def apply_until(s: StrategyLike, done: StrategyLike, *, max_steps: int | None = 
     step, test = progress(s), where(done)
 
     def apply(here: Handle, budget: Budget) -> Steps:
-        laps = Laps(budget)
+        cycles = CycleDetector(budget)
         while not (unmet := (yield test, here)):
             result = yield step, here
             if not result:
-                return Failure("it stopped short", None, None, (unmet, result), result._nearness)
-            laps.add(here := result)
+                return Failure("it stopped short", None, None, (unmet, result), result.nearness)
+            cycles.add(here := result)
         return here
 
     return limited(Strategy(apply, local=_all_local(step, test)), max_steps)
@@ -191,12 +202,12 @@ def observe(s: StrategyLike, *listeners: Listener) -> Strategy:
     inner, listeners = as_strategy(s), as_listeners(listeners)
 
     def apply(here: Handle, budget: Budget) -> Steps:
-        audience = here._version.audience
-        assert audience is not None
-        result = yield inner, here._heard_by(audience.joined_by(listeners))
-        return result and result._heard_by(audience)
+        listener_set = here.ir_version.listeners
+        assert listener_set is not None
+        result = yield inner, here.ir_with_listeners(listener_set.joined_by(listeners))
+        return result and result.ir_with_listeners(listener_set)
 
-    return Strategy(apply, inner.heads, inner._local, inner._sure)
+    return Strategy(apply, inner.heads, inner.guarantees.local, inner.guarantees.infallible)
 
 
 def limited(inner: Strategy, max_steps: int | None) -> Strategy:
@@ -215,11 +226,11 @@ def limited(inner: Strategy, max_steps: int | None) -> Strategy:
         budget.set_limit(outer)
         return result
 
-    return Strategy(apply, inner.heads, inner._local, inner._sure)
+    return Strategy(apply, inner.heads, inner.guarantees.local, inner.guarantees.infallible)
 
 
 def _all_local(*strategies: Strategy) -> bool:
-    return all(strategy._local for strategy in strategies)
+    return all(strategy.guarantees.local for strategy in strategies)
 
 
 def _any_head(*strategies: Strategy) -> Heads:

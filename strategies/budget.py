@@ -9,7 +9,7 @@ from math import isqrt
 from typing import Any, NoReturn
 
 from ..ir.compare import equivalent
-from ..ir.handle import Handle
+from ..ir.core.handle import Handle
 
 _NEVER = sys.maxsize
 
@@ -62,7 +62,7 @@ class Budget:
             )
         # Counting a tree is dear, and at this size no allowance is used up and none is wary.
         enough = max(self.fired // 4, isqrt(self.work), self.depth // 50) + 1
-        size, patience = self.start._size(enough), here._patience
+        size, patience = here.ir_meter.size(self.start, enough), here.ir_meter.base_rewrites
         rewrites = patience + 50 * size
         work = 2_000_000 + 200 * self.fired + 4 * size * size
         nodes = 10 * patience + 50 * size
@@ -70,20 +70,22 @@ class Budget:
             self.give_up(f"it is still going after {rewrites:,} rewrites", here)
         if self.work > work or self.depth > 500_000 + 50 * size:
             self.give_up(f"it has done {self.work:,} steps of work and is no nearer an end", here)
-        if size != enough and here._has_outgrown(nodes):
+        if size != enough and here.ir_meter.is_larger(here, nodes):
             self.give_up(f"the program has grown from {size:,} nodes to over {nodes:,}", here)
-        if here._is_too_deep(self.start):
+        if here.ir_meter.is_too_deep(here, self.start):
             self.give_up("the program nests ever deeper", here)
         self.wary = self.fired > 4 * size + 200
-        self.next_fired = min(self.fired + min(self.fired + 64, here._stride), rewrites)
+        self.next_fired = min(
+            self.fired + min(self.fired + 64, here.ir_meter.check_interval), rewrites
+        )
         self.next_work = min(self.work + self.work // 2 + 100_000, work + 100_000)
 
     def give_up(self, why: str, here: Handle, advise: bool = True) -> NoReturn:
-        steps = here._version.step
+        steps = here.ir_version.step
         # The later half of a short run, so as to leave out the rules that only led up to the loop.
-        count = min(100, max(2, (steps.count - self.start._version.step.count) // 2))
+        count = min(100, max(2, (steps.count - self.start.ir_version.step.count) // 2))
         recent = Counter(
-            step.rule for step in islice(steps.back_to(self.start._version.step), count)
+            step.rule for step in islice(steps.back_to(self.start.ir_version.step), count)
         )
         rules = tuple(sorted(rule for rule in recent if rule))
         message = f"the strategy has not converged: {why}."
@@ -91,10 +93,10 @@ class Budget:
             message += f" The last rules to fire: {', '.join(rules)}."
         if advise:
             message += " If it does end, give it a limit with max_steps=."
-        raise Diverged(message, rules, here._heard_by(None))
+        raise Diverged(message, rules, here.ir_with_listeners(None))
 
 
-class Laps:
+class CycleDetector:
     """Notices a loop that comes back to a program it has had before, and so cannot end."""
 
     __slots__ = ("budget", "bulk", "count", "mark", "next_mark", "window")
@@ -115,7 +117,7 @@ class Laps:
 
     def look(self, here: Handle) -> None:
         if self.count > self.next_mark:  # comparing is dear, so it is done in ever rarer bursts
-            before, self.bulk = self.bulk, here._bulk()
+            before, self.bulk = self.bulk, here.ir_meter.node_count(here)
             self.mark, self.next_mark = here.root, 4 * self.count + 24
             self.window = 24 if self.bulk < before + 200 else 0  # not while it is growing
         else:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import islice
 
-from ..ir.failure import NO_MATCH, WRONG_HEAD, Failure
-from ..ir.handle import Handle
+from ..ir.core.failure import NO_MATCH, WRONG_HEAD, Failure
+from ..ir.core.handle import Handle
 from .budget import Budget
 from .core import Steps, Strategy, StrategyLike, as_strategy, combinator
 from .misses import Misses
@@ -21,11 +21,11 @@ def one(s: StrategyLike) -> Strategy:
         misses = Misses()
         for place in here.children():
             if result := (yield inner, place):
-                return here._revisit(result)
+                return here.ir_revisit(result)
             misses.add(result)
         return misses.failure("child", "children")
 
-    return Strategy(apply, local=inner._local)
+    return Strategy(apply, local=inner.guarantees.local)
 
 
 @combinator
@@ -36,14 +36,14 @@ def some(s: StrategyLike) -> Strategy:
     def apply(here: Handle, budget: Budget) -> Steps:
         misses, latest = Misses(), None
         for child in here.children():
-            if place := child if latest is None else child._next_visit(latest):
+            if place := child if latest is None else child.ir_revisit_child(latest):
                 if result := (yield inner, place):
                     latest = result
                 else:
                     misses.add(result)
-        return here._revisit(latest) if latest else misses.failure("child", "children")
+        return here.ir_revisit(latest) if latest else misses.failure("child", "children")
 
-    return Strategy(apply, local=inner._local)
+    return Strategy(apply, local=inner.guarantees.local)
 
 
 @combinator
@@ -54,14 +54,14 @@ def all_(s: StrategyLike) -> Strategy:
     def apply(here: Handle, budget: Budget) -> Steps:
         latest = None
         for child in here.children():
-            if place := child if latest is None else child._next_visit(latest):
+            if place := child if latest is None else child.ir_revisit_child(latest):
                 result = yield inner, place
                 if not result:
                     return result
                 latest = result
-        return here._revisit(latest) if latest else here
+        return here.ir_revisit(latest) if latest else here
 
-    return Strategy(apply, local=inner._local, sure=inner._sure)
+    return Strategy(apply, local=inner.guarantees.local, sure=inner.guarantees.infallible)
 
 
 @combinator
@@ -76,9 +76,9 @@ def child(index: int, s: StrategyLike) -> Strategy:
         if not -len(places) <= index < len(places):
             return Failure(f"there is no child {index}, of {len(places)}", nearness=WRONG_HEAD)
         result = yield inner, places[index]
-        return result and here._revisit(result)
+        return result and here.ir_revisit(result)
 
-    return Strategy(apply, local=inner._local)
+    return Strategy(apply, local=inner.guarantees.local)
 
 
 @combinator
@@ -87,7 +87,7 @@ def congruence(head: type | str, *strategies: StrategyLike) -> Strategy:
     parts = tuple(map(as_strategy, strategies))
 
     def apply(here: Handle, budget: Budget) -> Steps:
-        if not made._admits(here._key):
+        if not made.admits(here.ir_key):
             return Failure(made._wants, nearness=WRONG_HEAD)
         children, latest = list(here.children()), here
         if len(children) != len(parts):
@@ -95,11 +95,11 @@ def congruence(head: type | str, *strategies: StrategyLike) -> Strategy:
                 f"there are {len(children)} children, not {len(parts)}", nearness=NO_MATCH
             )
         for part, original in zip(parts, children):
-            result = yield part, original._revisit(latest)
+            result = yield part, original.ir_revisit(latest)
             if not result:
                 return result
             latest = result
-        return here._revisit(latest)
+        return here.ir_revisit(latest)
 
-    made = Strategy(apply, as_heads([head]), all(part._local for part in parts))
+    made = Strategy(apply, as_heads([head]), all(part.guarantees.local for part in parts))
     return made

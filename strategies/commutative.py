@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import update_wrapper
 from typing import Any
 
-from ..ir.failure import Failure
+from ..ir.core.failure import Failure
 
 
 class InAnyOrder:

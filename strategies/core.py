@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Iterator
-from functools import wraps
+from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, overload
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
-from ..ir.events import Listener
-from ..ir.failure import WRONG_HEAD, Failure
-from ..ir.handle import Handle, Key
+from ..ir.core.events import Listener
+from ..ir.core.failure import WRONG_HEAD, Failure as Failure
+from ..ir.core.handle import Handle, Key
 from ..ir.tree.cursor import Cursor
 from ..ir.tree.shapes import register_data
 from .budget import Budget
@@ -33,6 +33,13 @@ Heads: TypeAlias = frozenset[type | str] | None
 _UNNAMED = Expression(lambda: None, "strategy")  # until `combinator` gives it its name
 
 
+@frozen
+class Guarantees:
+    heads: Heads = None
+    local: bool = False
+    infallible: bool = False
+
+
 @register_data
 @frozen(eq=False, repr=False)
 class Strategy:
@@ -48,13 +55,17 @@ class Strategy:
     """It sees no labels, and of a tree only the node, so a failure there can be remembered."""
     _sure: bool = False
     """It never fails, and keeps what its parts do, so their edits can be announced at once."""
-    _rules: tuple[Rule, ...] | None = None
+    plain_rules: tuple[Rule, ...] | None = field(default=None, alias="rules")
     """The rules that it is a plain choice among, if it is."""
     _level: int = 0
     """How deeply `fix` nests inside it."""
-    _expression: Expression = _UNNAMED
-    _sure_once_begun = False
+    expression: Expression = _UNNAMED
+    infallible_once_begun = False
     """It may refuse a place at once, but if it runs any part, it is as good as `_sure`."""
+
+    @cached_property
+    def guarantees(self) -> Guarantees:
+        return Guarantees(self.heads, self._local, self._sure)
 
     @overload
     def __call__(
@@ -99,18 +110,18 @@ class Strategy:
         return as_strategy(other) | self
 
     def _infix(self, operator: str, join: Callable[..., Strategy], other: Any) -> Strategy:
-        mine = self._expression
+        mine = self.expression
         parts = mine.args if mine.args and mine.operator == operator else (self,)
         made = join(*parts, as_strategy(other))
-        return evolve(made, expression=evolve(made._expression, operator=operator))
+        return evolve(made, expression=evolve(made.expression, operator=operator))
 
     @property
-    def _is_plumbing(self) -> bool:
+    def is_plumbing(self) -> bool:
         """It is no use as a heading for edits: it is rules, or only joins other strategies up."""
         joins = ("seq", "choice", "try_", "progress", "stay", "observe", "keeping")
-        return self._rules is not None or self._expression.name in joins
+        return self.plain_rules is not None or self.expression.name in joins
 
-    def _admits(self, key: Key) -> bool:
+    def admits(self, key: Key) -> bool:
         """Could it succeed on a node of this class, or an op of this name?"""
         heads = self.heads
         if heads is None or key in heads:
@@ -119,10 +130,10 @@ class Strategy:
             isinstance(head, type) and issubclass(key, head) for head in heads
         )
 
-    def _mismatch(self, here: Handle) -> Failure:
+    def mismatch(self, here: Handle) -> Failure:
         """Its failure at a place that it does not admit."""
         return Failure(
-            self._wants if here._key else "the place is vacant", self, here, (), WRONG_HEAD
+            self._wants if here.ir_key else "the place is vacant", self, here, (), WRONG_HEAD
         )
 
     def _wants(self) -> str:
@@ -130,7 +141,7 @@ class Strategy:
         return f"it is for {' or '.join(names)}" if names else "it always does"
 
     def __repr__(self) -> str:
-        return str(self._expression)
+        return str(self.expression)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         """IPython and Hypothesis would otherwise list the attrs fields."""
@@ -140,14 +151,14 @@ class Strategy:
         return self is other or (
             isinstance(other, Strategy)
             and self.heads == other.heads
-            and self._expression == other._expression
+            and self.expression == other.expression
         )
 
     def __hash__(self) -> int:
-        return hash(self._expression)
+        return hash(self.expression)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        made = self._expression
+        made = self.expression
         if made.args is not None:
             return _build, (made.function, made.args, made.kwargs, made.operator)
         if pickles_by_name(self, made.function):
@@ -160,20 +171,20 @@ StrategyLike: TypeAlias = Strategy | Callable[[Any], Any]
 
 
 class Admitted(dict[Key, bool]):
-    """`strategy._admits`, worked out once for each key."""
+    """`strategy.admits`, worked out once for each key."""
 
     def __init__(self, strategy: Strategy) -> None:
         self.strategy = strategy
 
     def __missing__(self, key: Key) -> bool:
-        found = self[key] = self.strategy._admits(key)
+        found = self[key] = self.strategy.admits(key)
         return found
 
 
 def as_strategy(value: Any) -> Strategy:
     if isinstance(value, Strategy):
         return value
-    if hasattr(value, "_makes_strategies"):
+    if hasattr(value, "makes_strategies"):
         raise TypeError(f"{value.__name__} is not a strategy until it is given its arguments")
     if not callable(value) or isinstance(value, type):
         raise TypeError(f"expected a strategy, not {value!r}")
@@ -195,10 +206,16 @@ def combinator(function: Callable[P, Strategy]) -> Callable[P, Strategy]:
         level = max(made._level, *map(_level, (0, *args, *kwargs.values())))
         expression = Expression(make, function.__name__, args, tuple(kwargs.items()))
         return Strategy(
-            made._apply, made.heads, made._local, made._sure, made._rules, level, expression
+            made._apply,
+            made.heads,
+            made.guarantees.local,
+            made.guarantees.infallible,
+            made.plain_rules,
+            level,
+            expression,
         )
 
-    make._makes_strategies = True  # type: ignore[attr-defined]
+    make.makes_strategies = True  # type: ignore[attr-defined]
     return make
 
 
@@ -206,7 +223,15 @@ def constant(function: Callable[[], Strategy]) -> Strategy:
     """The strategy that `function` returns, known by the function's name."""
     made = function()
     expression = Expression(function, function.__name__)
-    return Strategy(made._apply, made.heads, made._local, made._sure, made._rules, 0, expression)
+    return Strategy(
+        made._apply,
+        made.heads,
+        made.guarantees.local,
+        made.guarantees.infallible,
+        made.plain_rules,
+        0,
+        expression,
+    )
 
 
 def frozen_argument(value: Any) -> Any:
@@ -223,5 +248,5 @@ def _level(value: Any) -> int:
 def _build(function: Any, args: Any, kwargs: Any, operator: str) -> Strategy:
     made: Strategy = function(*args, **dict(kwargs))
     if operator:
-        return evolve(made, expression=evolve(made._expression, operator=operator))
+        return evolve(made, expression=evolve(made.expression, operator=operator))
     return made

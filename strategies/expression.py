@@ -13,7 +13,7 @@ from typing import Any, get_args
 
 from attrs import frozen
 
-from ..ir.events import Listener
+from ..ir.core.events import Listener
 from ..ir.tree.compare import same_tree
 from ..ir.tree.preview import preview
 from ..ir.tree.shapes import has_own
@@ -42,7 +42,7 @@ class Expression:
         return f"{self.name}({', '.join([*map(_argument, self.args), *named])})"
 
     def _operand(self, strategy: Any) -> str:
-        binds_tighter = _PRECEDENCE[strategy._expression.operator] > _PRECEDENCE[self.operator]
+        binds_tighter = _PRECEDENCE[strategy.expression.operator] > _PRECEDENCE[self.operator]
         return repr(strategy) if binds_tighter else f"({strategy!r})"
 
     def __eq__(self, other: object) -> bool:
@@ -71,12 +71,12 @@ class Expression:
         """The identities of the variables in it whose `fix` is outside it."""
         from .recursion import fix
 
-        parts = [part._expression.free_variables for part in self._atoms() if _is_strategy(part)]
+        parts = [part.expression.free_variables for part in self._atoms() if _is_strategy(part)]
         if self.function is not fix:
             return frozenset().union(*parts)
         if self.args is None:
             return frozenset([id(self)])
-        variable, body = (part._expression.free_variables for part in self.args)
+        variable, body = (part.expression.free_variables for part in self.args)
         return frozenset(body - variable)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -84,7 +84,7 @@ class Expression:
 
 
 def _is_strategy(value: Any) -> bool:
-    return isinstance(getattr(value, "_expression", None), Expression)
+    return isinstance(getattr(value, "expression", None), Expression)
 
 
 def _same(a: Any, b: Any) -> bool:
@@ -145,7 +145,7 @@ def is_findable(value: object, function: Callable[..., Any]) -> bool:
 
 
 def pickles_by_name(
-    value: object, function: Callable[..., Any], path: str = "_expression.function"
+    value: object, function: Callable[..., Any], path: str = "expression.function"
 ) -> bool:
     """Should `value`, which holds `function` at the attributes `path`, be pickled as its name?
 

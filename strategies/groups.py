@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from ..ir.plugins import entry_points
+from ..ir.core.plugins import entry_points, load_entry_point
 from .basic import choice
 from .core import Strategy, StrategyLike, as_strategy
 from .expression import Expression
@@ -35,7 +35,15 @@ class Group(Strategy):
         given = tuple(_strategies(members))
         flat = by_benefit(_unique(name, given))
         s, made = choice(*flat), Expression(Group, "Group", (name, *given))
-        super().__init__(s._apply, s.heads, s._local, s._sure, s._rules, s._level, made)
+        super().__init__(
+            s._apply,
+            s.heads,
+            s.guarantees.local,
+            s.guarantees.infallible,
+            s.plain_rules,
+            s._level,
+            made,
+        )
         vars(self).update(name=name, members=given, _flat=tuple(flat))
 
     @staticmethod
@@ -92,10 +100,8 @@ def register(group: Group) -> Group:
 def find_group(name: str) -> Group:
     if name in _registered:
         return _registered[name]
-    offered = entry_points("stratagem.groups")
-    if name not in offered:
-        raise LookupError(unknown("group", name, [*_registered, *offered]))
-    found = offered[name].load()
+    if (found := load_entry_point("stratagem.groups", name)) is None:
+        raise LookupError(unknown("group", name, [*_registered, *entry_points("stratagem.groups")]))
     if not isinstance(found, Group):
         raise TypeError(f"the entry point '{name}' must name a Group, not {found!r}")
     return found
@@ -111,6 +117,10 @@ def sifted(sieve: Callable[[Group], Group]) -> Iterator[None]:
         _sieve.reset(token)
 
 
+def is_group(name: str) -> bool:
+    return name in _registered or load_entry_point("stratagem.groups", name) is not None
+
+
 def group_names() -> list[str]:
     return sorted({*_registered, *entry_points("stratagem.groups")})
 
@@ -120,7 +130,7 @@ def by_benefit(strategies: Iterable[Strategy]) -> list[Strategy]:
 
 
 def produced_by(strategies: Iterable[Strategy]) -> frozenset[str]:
-    rules = (rule for each in strategies for rule in each._rules or ())
+    rules = (rule for each in strategies for rule in each.plain_rules or ())
     return frozenset(dialect for rule in rules for dialect in rule.produces or ())
 
 
@@ -161,8 +171,8 @@ def _strategies(given: Iterable[Any]) -> Iterator[Strategy]:
     for each in given:
         if isinstance(each, list | tuple):
             yield from _strategies(each)
-        elif isinstance(each, Strategy) and not isinstance(each, Group) and each._rules:
-            yield from each._rules  # so that the rules of `a | b` can be switched off too
+        elif isinstance(each, Strategy) and not isinstance(each, Group) and each.plain_rules:
+            yield from each.plain_rules  # so that the rules of `a | b` can be switched off too
         else:
             yield as_strategy(each)
 

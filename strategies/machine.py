@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from types import GeneratorType
 from typing import TYPE_CHECKING, Any
 
-from ..ir.collector import respite
-from ..ir.events import Audience, Call, Listener, as_listeners
-from ..ir.failure import Failure
-from ..ir.handle import Handle
-from ..ir.history import MID_REWRITE
-from ..ir.notices import untold, without_notices
-from ..ir.rewrites import Rewrite
+from ..ir.core.events import Call, Listener, ListenerSet, as_listeners
+from ..ir.core.failure import Failure
+from ..ir.core.garbage import defer_full_gc
+from ..ir.core.handle import Handle
+from ..ir.core.history import MID_REWRITE
+from ..ir.core.notices import untold, without_notices
+from ..ir.core.rewrite import Rewrite
 from .budget import Budget
 
 if TYPE_CHECKING:
@@ -22,36 +22,38 @@ if TYPE_CHECKING:
 def call(
     strategy: Strategy, start: Handle, listeners: Iterable[Listener], max_steps: int | None
 ) -> Result:
-    outer = start._version.audience
+    outer = start.ir_version.listeners
     if outer is not None and outer.call.is_running:  # a rule is calling: its caller will deliver
-        audience, post = outer.joined_by(listeners), None
+        listener_set, post = outer.joined_by(listeners), None
     else:
-        audience, post, outer = Audience(Call(), as_listeners(listeners)), _Post(start), None
+        listener_set, post, outer = ListenerSet(Call(), as_listeners(listeners)), _Post(start), None
         start = without_notices(start)  # a handle from an event may have those of its own run
     try:
-        with respite:
+        with defer_full_gc:
             budget = Budget(start, max_steps)
-            result = _run(strategy, start._heard_by(audience), budget, audience, post)
+            result = _run(
+                strategy, start.ir_with_listeners(listener_set), budget, listener_set, post
+            )
     finally:
-        audience.call.is_running = post is None
+        listener_set.call.is_running = post is None
     if not result:
         return result
-    if post is not None and audience.call.has_notices:
+    if post is not None and listener_set.call.has_notices:
         result = without_notices(result)
-        if result == start and result._version.labels == start._version.labels:
+        if result == start and result.ir_version.labels == start.ir_version.labels:
             return start
-    if result == start and result._version.labels is start._version.labels:
+    if result == start and result.ir_version.labels is start.ir_version.labels:
         return start
-    return result._heard_by(outer)
+    return result.ir_with_listeners(outer)
 
 
 def _run(
-    strategy: Strategy, here: Handle, budget: Budget, audience: Audience, post: _Post | None
+    strategy: Strategy, here: Handle, budget: Budget, listener_set: ListenerSet, post: _Post | None
 ) -> Result:
-    call = audience.call
+    call = listener_set.call
     stack: list[tuple[Any, Strategy, Handle]] = []
     sure = 0  # so many frames at the bottom of the stack cannot undo what those above them do
-    outside: Audience | None = None  # while a strategy that events are `within` is running
+    outside: ListenerSet | None = None  # while a strategy that events are `within` is running
     named_at = 0
     try:
         while True:
@@ -59,26 +61,28 @@ def _run(
             if budget.work > budget.next_work:
                 budget.depth = len(stack)
                 budget.review(here)
-            if call.is_heard and outside is None and (name := _title(strategy, here, stack)):
-                outside, named_at = here._version.audience or audience, len(stack)
-                here = here._heard_by(outside.inside(name))
+            if call.has_listeners and outside is None and (name := _title(strategy, here, stack)):
+                outside, named_at = here.ir_version.listeners or listener_set, len(stack)
+                here = here.ir_with_listeners(outside.inside(name))
             place = here
             outcome: Any = strategy._apply(here, budget)
             if type(outcome) is GeneratorType:
-                if sure == len(stack) and (strategy._sure or strategy._sure_once_begun):
+                if sure == len(stack) and (
+                    strategy.guarantees.infallible or strategy.infallible_once_begun
+                ):
                     sure += 1
                 stack.append((outcome.send, strategy, here))
                 outcome = None
             while True:
                 if outside is not None and len(stack) == named_at:
-                    outcome, outside = outcome and outcome._heard_by(outside), None
+                    outcome, outside = outcome and outcome.ir_with_listeners(outside), None
                 if type(outcome) is Failure:
                     here = place
                     if outcome.strategy is not strategy:
-                        outcome = outcome._from(strategy, place)
+                        outcome = outcome.attributed_to(strategy, place)
                 elif outcome is not None:
                     here = outcome
-                    if call.is_heard and post is not None and sure >= len(stack):
+                    if call.has_listeners and post is not None and sure >= len(stack):
                         post.deliver(here, call)
                 if not stack:
                     result: Result = outcome
@@ -96,18 +100,18 @@ def _run(
             call.raised = error, here
         if post is not None:
             reached, call.raised = call.raised[1], None
-            if call.is_heard and not post.is_delivering:
+            if call.has_listeners and not post.is_delivering:
                 post.deliver(reached, call)
         raise
 
 
 def _title(strategy: Strategy, here: Handle, stack: list[tuple[Any, Strategy, Handle]]) -> str:
     """What events are `within`: the outermost strategy that does more than join others up."""
-    audience = here._version.audience
-    if strategy._is_plumbing or (audience and audience.within):
+    listener_set = here.ir_version.listeners
+    if strategy.is_plumbing or (listener_set and listener_set.within):
         return ""
     # A driver with listeners of its own is heard only from inside.
-    name = str(next((each for _, each, _ in stack if not each._is_plumbing), strategy))
+    name = str(next((each for _, each, _ in stack if not each.is_plumbing), strategy))
     return name if len(name) <= 80 else f"{name[:77]}..."
 
 
@@ -117,11 +121,11 @@ class _Post:
     __slots__ = ("delivered", "is_delivering")
 
     def __init__(self, start: Handle) -> None:
-        self.delivered = start._version.step
+        self.delivered = start.ir_version.step
         self.is_delivering = False
 
     def deliver(self, here: Handle, call: Call) -> None:
-        latest = here._version.step
+        latest = here.ir_version.step
         notices = untold(here) if call.has_notices else None
         if latest is self.delivered and not notices:
             return
@@ -131,10 +135,10 @@ class _Post:
         for step in reversed(list(steps)):
             while notices and notices[-1].count < step.count:
                 notices.pop().tell()
-            news, step.news = step.news, None
+            news, step.events = step.events, None
             if news is not None:
-                news.tell(rule := step.rule or "unnamed")
-                if hooks := news.audience.hooks.get("rewrite"):
+                news.deliver(rule := step.rule or "unnamed")
+                if hooks := news.listeners.hooks.get("rewrite"):
                     edits.append(news)
                     if step.pending != MID_REWRITE or step is latest:
                         rewrite, edits = Rewrite(rule, edits, not step.pending), []

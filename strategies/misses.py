@@ -1,6 +1,6 @@
 """What a search remembers of the places where it failed."""
 
-from ..ir.failure import WRONG_HEAD, Failure, Nearest
+from ..ir.core.failure import WRONG_HEAD, Failure, Nearest
 
 _KEPT = 3
 
@@ -17,9 +17,9 @@ class Misses:
     def add(self, failure: Failure) -> None:
         self.count += 1
         nearest = self.nearest
-        if not nearest or failure._nearness > nearest[0]._nearness:
+        if not nearest or failure.nearness > nearest[0].nearness:
             self.nearest = [failure]
-        elif failure._nearness == nearest[0]._nearness and len(nearest) < _KEPT:
+        elif failure.nearness == nearest[0].nearness and len(nearest) < _KEPT:
             nearest.append(failure)
 
     def failure(self, singular: str, plural: str) -> Failure:
@@ -30,4 +30,4 @@ class Misses:
                 return f"it does not apply to the one {singular}" if count else f"no {plural}"
             return f"it applies to none of {count:,} {plural}"
 
-        return Failure(reason, None, None, nearest, nearest[0]._nearness if nearest else WRONG_HEAD)
+        return Failure(reason, None, None, nearest, nearest[0].nearness if nearest else WRONG_HEAD)

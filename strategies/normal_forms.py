@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from ..ir.failure import Failure
-from ..ir.handle import Handle, Key
+from ..ir.core.failure import Failure
+from ..ir.core.handle import Handle, Key
 from ..ir.tree.cursor import Cursor
 from .basic import limited, progress, try_
-from .budget import Budget, Laps
+from .budget import Budget, CycleDetector
 from .core import Admitted, Result, Steps, Strategy, StrategyLike, as_strategy, combinator
-from .fused import can_fuse, normal_form
 from .places import stay
 from .rules import Rule, RuleIndex
+from .tree.fused import can_fuse, normal_form
 
 
 @combinator
@@ -31,7 +31,7 @@ def sweeping(step: Strategy, post_order: bool) -> Strategy:
     If it lists `_rules`, it must be the first of them that makes an edit.
     """
     admitted, rules = Admitted(step), _plain_rules(step)
-    index, first_edit = RuleIndex(rules or ()), step._rules is not None
+    index, first_edit = RuleIndex(rules or ()), step.plain_rules is not None
     direct = step if first_edit else _first_success(index)
 
     def apply(here: Handle, budget: Budget) -> Result | Steps:
@@ -46,28 +46,31 @@ def sweeping(step: Strategy, post_order: bool) -> Strategy:
             budget.work += 1
             return admitted[key]
 
-        sweep, laps = here._sweep(admits, post_order, step._local), Laps(budget)
+        sweep, cycles = (
+            here.ir_sweep(admits, post_order, step.guarantees.local),
+            CycleDetector(budget),
+        )
         try:
             place = next(sweep)
             while True:
                 if result := (yield step, place):
-                    laps.add(result)
+                    cycles.add(result)
                 place = sweep.send(result)
         except StopIteration as done:
             end: Handle = done.value
             return end
 
-    return Strategy(apply, local=step._local, sure=True)
+    return Strategy(apply, local=step.guarantees.local, sure=True)
 
 
 def _first_success(index: RuleIndex) -> Strategy:
     """`progress(choice(*rules))`, for a caller that never asks why it failed."""
 
     def apply(here: Handle, budget: Budget) -> Result:
-        for rule in index[here._key]:
-            result: Result | None = rule._attempt(here, budget)
+        for rule in index[here.ir_key]:
+            result: Result | None = rule.attempt(here, budget)
             if result:
-                return miss if result._version.step is here._version.step else result
+                return miss if result.ir_version.step is here.ir_version.step else result
         return miss
 
     made = Strategy(apply)
@@ -77,6 +80,6 @@ def _first_success(index: RuleIndex) -> Strategy:
 
 def _plain_rules(s: Strategy) -> tuple[Rule, ...] | None:
     """The rules that `s` is a choice among, but for whether it fails when it makes no edit."""
-    while (made := s._expression).function in (progress, try_, stay) and made.args:
+    while (made := s.expression).function in (progress, try_, stay) and made.args:
         s = as_strategy(made.args[0])
-    return s._rules
+    return s.plain_rules

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..ir.handle import Handle
+from ..ir.core.handle import Handle
 from .budget import Budget
 from .core import Steps, Strategy, StrategyLike, as_strategy, combinator
 
@@ -14,9 +14,9 @@ def stay(s: StrategyLike) -> Strategy:
 
     def apply(here: Handle, budget: Budget) -> Steps:
         result = yield inner, here
-        return result and here._revisit(result)
+        return result and here.ir_revisit(result)
 
-    return Strategy(apply, inner.heads, inner._local, inner._sure)
+    return Strategy(apply, inner.heads, inner.guarantees.local, inner.guarantees.infallible)
 
 
 @combinator
@@ -38,7 +38,7 @@ def at(name: str, s: StrategyLike) -> Strategy:
     def apply(here: Handle, budget: Budget) -> Steps:
         place = here.labelled(name)
         result = place and (yield inner, place)
-        return result and here._return(result)
+        return result and here.ir_return(result)
 
     return Strategy(apply, local=False)
 

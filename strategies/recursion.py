@@ -6,7 +6,7 @@ from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
-from ..ir.handle import Handle
+from ..ir.core.handle import Handle
 from .budget import Budget
 from .core import Steps, Strategy, StrategyLike, as_strategy
 from .expression import Expression
@@ -51,13 +51,19 @@ class _Fix(Strategy):
     def __init__(self, variable: _Variable, body: Strategy) -> None:
         made = Expression(fix, "fix", (variable, body))
         super().__init__(
-            body._apply, body.heads, body._local, body._sure, None, body._level + 1, made
+            body._apply,
+            body.heads,
+            body.guarantees.local,
+            body.guarantees.infallible,
+            None,
+            body._level + 1,
+            made,
         )
         vars(variable).update(body=body, depth=self._level)
 
     def __repr__(self) -> str:
-        variable, body = self._expression.args or ()
+        variable, body = self.expression.args or ()
         return f"fix(lambda {variable}: {body})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Fix, self._expression.args
+        return _Fix, self.expression.args

@@ -9,10 +9,11 @@ from itertools import pairwise
 from types import UnionType
 from typing import Any, Concatenate, ParamSpec, Protocol, TypedDict, Unpack, get_args, overload
 
-from ..ir.errors import IRError
-from ..ir.failure import NO_MATCH, Failure
-from ..ir.handle import Handle, Key
-from ..ir.history import MID_REWRITE, MID_RULE, Step
+from ..ir.core.errors import IRError
+from ..ir.core.events import Instrument
+from ..ir.core.failure import NO_MATCH, Failure
+from ..ir.core.handle import Handle, Key
+from ..ir.core.history import MID_REWRITE, MID_RULE, Step
 from .budget import Budget, Diverged
 from .commutative import InAnyOrder
 from .core import Admitted, Heads, Result, Steps, Strategy, frozen_argument
@@ -33,7 +34,7 @@ class Rule(Strategy):
     produces: frozenset[str] | None
     """The dialects of the ops that it makes, if it says."""
     _known: Admitted
-    _fed_by: Callable[[str], bool] | None = None
+    fed_by: Callable[[str], bool] | None = None
     """A promise to fail unless an op whose name passes this test defines an operand."""
 
     def __init__(
@@ -52,32 +53,34 @@ class Rule(Strategy):
         """This rule, under the same name, with another benefit."""
         return _Reweighed(self, _as_benefit(benefit))
 
-    def _admits(self, key: Key) -> bool:
-        return key is not None and super()._admits(key)
+    def admits(self, key: Key) -> bool:
+        return key is not None and super().admits(key)
 
     def _run(self, here: Handle, budget: Budget) -> Result:
-        if not self._known[here._key]:
-            return self._mismatch(here)
-        outcome = self._attempt(here, budget)
+        if not self._known[here.ir_key]:
+            return self.mismatch(here)
+        outcome = self.attempt(here, budget)
         return outcome or self._failure(outcome, here)
 
-    def _attempt(self, here: Handle, budget: Budget) -> Result | None:
+    def attempt(self, here: Handle, budget: Budget) -> Result | None:
         """Call the function at a place that it admits. A miss is returned as it came."""
-        audience = here._version.audience
-        if watchers := audience and audience.watchers:
+        listeners = here.ir_version.listeners
+        if watchers := listeners and listeners.watchers:
             for watcher in watchers:
-                watcher.on_attempt(self.name, here._heard_by(None))
+                watcher.on_attempt(self.name, here.ir_with_listeners(None))
         try:
-            outcome = self.function(here._subject)
+            outcome = self.function(here.ir_subject)
             if outcome is not None and type(outcome) is not Failure:
-                outcome = record(self.name, here, here._adopt(outcome), budget)
+                outcome = record(self.name, here, here.ir_replace(outcome), budget)
         except Exception as error:
             blame(error, self.name, here)
             raise
         if watchers:
             for watcher in watchers:
-                if outcome:
-                    watcher._vet(self, here, outcome)
+                if outcome and isinstance(watcher, Instrument):
+                    watcher.after_rule(self, here, outcome)
+                elif outcome:
+                    watcher.on_success(self.name, outcome.ir_with_listeners(None))
                 else:
                     watcher.on_failure(self.name, self._failure(outcome, here))
         return outcome  # type: ignore[no-any-return]
@@ -85,10 +88,10 @@ class Rule(Strategy):
     def _failure(self, miss: Failure | None, here: Handle) -> Failure:
         if miss is None:
             return Failure("no match", self, here, (), NO_MATCH)
-        return miss._from(self, here)
+        return miss.attributed_to(self, here)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        made = self._expression
+        made = self.expression
         if made.args is not None or pickles_by_name(self, made.function):
             return super().__reduce__()
         made = Expression(made.function, made.name)
@@ -114,7 +117,7 @@ class RuleIndex(dict[Key, tuple[Any, ...]]):
         self.rules = rules
 
     def __missing__(self, key: Key) -> tuple[Any, ...]:
-        found = self[key] = tuple(rule for rule in self.rules if rule._admits(key))
+        found = self[key] = tuple(rule for rule in self.rules if rule.admits(key))
         return found
 
 
@@ -183,7 +186,7 @@ def rule(
             made = Expression(family, title, args, tuple(kwargs.items()))
             return Rule(lambda subject: function(subject, *args, **kwargs), keys, made, *declared)
 
-        family._makes_strategies = True  # type: ignore[attr-defined]
+        family.makes_strategies = True  # type: ignore[attr-defined]
         return family
 
     return decorate
@@ -200,7 +203,7 @@ def strategy(function: Callable[[Any], Any]) -> Strategy:
         try:
             outcome = function(here)
             if isinstance(outcome, Handle):
-                return record(name, here, here._confine(outcome), budget)
+                return record(name, here, here.ir_confine(outcome), budget)
             if not (outcome is None or isinstance(outcome, Failure | Strategy)):
                 raise TypeError(
                     f"a function of a handle returns a handle, a strategy, None or a Failure, not "
@@ -218,13 +221,13 @@ def strategy(function: Callable[[Any], Any]) -> Strategy:
 
 def record(name: str, here: Handle, result: Handle, budget: Budget) -> Handle:
     """Sign the edits that led from `here` to `result`, and count them as one rewrite."""
-    start, step = here._version.step, result._version.step
+    start, step = here.ir_version.step, result.ir_version.step
     if step is not start:
         if step.previous is not start:
-            result = here._fuse_origins(result)
-        if (audience := here._version.audience) and audience.finish:
-            result = audience.finish(here, result)
-        step = result._version.step
+            result = here.ir_finish_rewrite(result)
+        if (listeners := here.ir_version.listeners) and listeners.finish:
+            result = listeners.finish(here, result)
+        step = result.ir_version.step
         if step.previous is start:
             step.rule = step.rule or name
         else:
@@ -249,7 +252,7 @@ def blame(error: Exception, name: str, here: Handle) -> None:
     if isinstance(error, IRError):
         error.rule = error.rule or name
     if not isinstance(error, Diverged):
-        error.add_note(f"in rule '{name}' at {here._describe()}")
+        error.add_note(f"in rule '{name}' at {here.ir_describe()}")
 
 
 def _as_benefit(benefit: int) -> int:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, overload
 
-from ..ir.failure import Failure
-from ..ir.handle import Handle
+from ..ir.core.failure import Failure
+from ..ir.core.handle import Handle
 from ..ir.tree.cursor import Cursor
 from .basic import where
 from .budget import Budget
@@ -61,20 +61,20 @@ def _search(inner: Strategy, skip: int, post_order: bool, backwards: bool = Fals
         # Read from its end, a walk in one order is the mirror image of a walk in the other.
         places = here.walk(post_order=post_order != backwards)
         for place in reversed(list(places)) if backwards else places:
-            if not admitted[place._key]:
+            if not admitted[place.ir_key]:
                 budget.work += 1
                 misses.count += 1
             elif not (result := (yield inner, place)):
                 misses.add(result)
             elif (found := found + 1) > skip:
-                return here._keep(result)
+                return here.ir_clamp(result)
         if found:
             return Failure(f"it applies at only {found} place{'s' * (found > 1)}")
         if not misses.nearest:
-            misses.nearest.append(inner._mismatch(here))
+            misses.nearest.append(inner.mismatch(here))
         return misses.failure("place", "places")
 
-    return Strategy(apply, local=inner._local)
+    return Strategy(apply, local=inner.guarantees.local)
 
 
 @overload
@@ -85,7 +85,7 @@ def matches(s: StrategyLike, subject: Any) -> Iterator[Any]:
     """The places at or below `subject` where `s` would succeed, parents first. Nothing changes."""
     test = where(s)
     admitted = Admitted(test)
-    return (place for place in _start(subject).walk() if admitted[place._key] and test(place))
+    return (place for place in _start(subject).walk() if admitted[place.ir_key] and test(place))
 
 
 def count(s: StrategyLike, subject: Any) -> int:
@@ -99,8 +99,8 @@ def collect(query: Callable[[Any], T | Failure | None], subject: Any) -> list[T]
     A function is given what a rule is: the node or the `Op`. A strategy gives its results, each in
     a version of its own.
     """
-    places = (place for place in _start(subject).walk() if place._key is not None)
-    given: Iterator[Any] = places if isinstance(query, Strategy) else (p._subject for p in places)
+    places = (place for place in _start(subject).walk() if place.ir_key is not None)
+    given: Iterator[Any] = places if isinstance(query, Strategy) else (p.ir_subject for p in places)
     return [
         found for found in map(query, given) if found is not None and type(found) is not Failure
     ]

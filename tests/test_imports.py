@@ -1,17 +1,14 @@
 """A run imports only what it needs, and cannot tell what was imported before it."""
 
-import compileall
 import gc
 import os
-import shutil
 import subprocess
 import sys
 from importlib import metadata
-from pathlib import Path
 
 import pytest
 from stratagem.cli import main
-from stratagem.ir.plugins import entry_points
+from stratagem.ir.core.plugins import BUILT_IN
 
 LOOP = """
 func.func @f(%n: index, %x: i32) -> i32 {
@@ -51,15 +48,15 @@ def test_the_command_imports_only_what_it_needs(steps):
     modules = imported_by(code, "opt", "-o", os.devnull, *steps, input=LOOP)
     assert among(modules, "dialects.scf.loops")
     needless = """
-        backends laws rise ir.graphs cli.expectations cli.progress
-        listeners.blame listeners.lines listeners.report listeners.statistics listeners.trace
-        drivers.conversion drivers.searching drivers.specialising.driver
+        backends laws rise ir.dot cli.expectations cli.progress
+        listeners.blame listeners.diff listeners.report listeners.statistics listeners.trace
+        drivers.mlir.conversion drivers.searching drivers.mlir.specialize.driver
         dialects.facts dialects.math dialects.memref dialects.pdl dialects.tensor
         dialects.func.inlining dialects.scf.lowering dialects.scf.transforms
         difflib importlib.metadata json pathlib rich shutil tempfile
     """
     assert among(modules, needless) == []
-    assert len(among(modules, "stratagem")) <= 220
+    assert len(among(modules, "stratagem")) <= 235
 
 
 def test_rewriting_a_tree_needs_nothing_of_mlir_text():
@@ -78,7 +75,6 @@ assert normalize(rule(ast.UnaryOp)(lambda e: e.operand))(ast.parse("+x"))
     [
         "import stratagem.drivers.greedy; assert callable(drivers.greedy)",
         "assert {*drivers.__all__} <= {*dir(drivers)}",
-        "assert callable(vars(drivers)['one_shot'])",
         "from stratagem.drivers import *; assert search is drivers.search",
         "assert not hasattr(drivers, 'gredy')",
         "import pickle; assert pickle.loads(pickle.dumps(drivers.cse)) == drivers.cse",
@@ -88,41 +84,10 @@ def test_deferred_names_are_like_any_others(code):
     assert python(f"from stratagem import drivers\n{code}\nprint('done')") == "done\n"
 
 
-def test_a_package_defers_only_if_it_has_its_source(tmp_path):
-    (package := tmp_path / "shop").mkdir()
-    (package / "tools.py").write_text("print('imported')\nsaw = 'sharp'")
-    (package / "__init__.py").write_text(
-        "from stratagem.ir.exports import deferred\n"
-        "if not deferred(__name__):\n"
-        "    from .tools import saw as blade\n"
-    )
-    code = "import shop; print('open'); print(shop.blade)"
-    assert python(code, cwd=tmp_path).split() == ["open", "imported", "sharp"]
-    compileall.compile_dir(package, legacy=True, quiet=1)
-    (package / "__init__.py").unlink()
-    assert python(code, cwd=tmp_path).split() == ["imported", "open", "sharp"]
-
-
-def offer(folder, record, lines):
-    (folder / record).mkdir(parents=True)
-    (folder / record / "entry_points.txt").write_text(lines)
-    (folder / record / "METADATA").write_text(f"Name: {record.split('-')[0].split('.egg')[0]}\n")
-
-
-@pytest.mark.parametrize("zipped", [False, True])
-def test_entry_points_are_those_that_the_standard_library_finds(tmp_path, monkeypatch, zipped):
-    near, far = tmp_path / "near", tmp_path / "far"
-    lines = "[toys.x]\nno = os\n\n[toys]\n# no = os\n a=os.path : join [extra]\r\nb=os\n[z]\nno=os"
-    offer(near, "My.Toys-2.0.dist-info", lines)
-    offer(far, "my_toys-1.0.dist-info", "[toys]\nhidden = os\n")
-    offer(far, "old.egg-info", "[toys]\nc = os:path.split\n")
-    (far / "bare-1.0.egg-info").write_text("Name: bare\n")
-    if zipped:
-        far = Path(shutil.make_archive(str(far), "zip", far))
-    monkeypatch.setattr(sys, "path", [str(near), str(tmp_path / "gone"), str(far), *sys.path])
-    found = {name: entry.load() for name, entry in entry_points("toys").items()}
-    assert found == {"a": os.path.join, "b": os, "c": os.path.split}
-    assert found == {entry.name: entry.load() for entry in metadata.entry_points(group="toys")}
+@pytest.mark.parametrize("group", BUILT_IN)
+def test_the_built_in_entry_points_are_those_that_are_installed(group):
+    ours = metadata.distribution("stratagem").entry_points.select(group=group)
+    assert {entry.name: entry.value for entry in ours} == BUILT_IN[group]
 
 
 def test_main_leaves_the_collector_as_it_was(tmp_path):

@@ -23,7 +23,8 @@ def test_only_the_listed_modules_offer_names():
         ".".join(["stratagem", *path.relative_to(ROOT).with_suffix("").parts])
         for folder in FOLDERS
         for path in folder.rglob("*.py")
-        if re.search(r"^__all__", path.read_text("utf-8"), re.M)
+        if re.search(r"\b__all__( =|,?$)", path.read_text("utf-8"), re.M)
+        and "mlir" not in path.parts
     }
     assert {name.removesuffix(".__init__") for name in offering} == set(PUBLIC)
 

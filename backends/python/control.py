@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...ir import Block, Op, Value
-from ...ir.trampoline import Task
+from ...ir.core.trampoline import Task
 from ..errors import Unsupported
 from .plan import held, referent
 from .writer import Writer, filled, literal, segments, split, statics, translates

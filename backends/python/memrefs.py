@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...ir import Op, Type
-from ...ir.attributes import DenseElementsAttr, MemRefType, StridedLayoutAttr, UnitAttr
-from ...ir.trampoline import Task
+from ...ir.core.trampoline import Task
+from ...ir.mlir.attributes import DenseElementsAttr, MemRefType, StridedLayoutAttr, UnitAttr
 from ..errors import Unsupported
 from .plan import Plan, held, is_scalar
 from .scalars import expression

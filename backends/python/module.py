@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from ...ir import Op
-from ...ir.attributes import SymbolRefAttr
-from ...ir.trampoline import finish
+from ...ir.core.trampoline import finish
+from ...ir.mlir.attributes import SymbolRefAttr
 from .. import runtime
 from .memrefs import define_global
 from .plan import Plan, symbol_name

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...ir import Op, Type
-from ...ir.attributes import FloatType, IndexType, IntegerType
-from ...ir.ssa.symbols import lookup
+from ...ir.mlir.attributes import FloatType, IndexType, IntegerType
+from ...ir.mlir.ssa.symbols import lookup
 from ..errors import Unsupported
 from .names import Names
 

@@ -6,7 +6,7 @@ import math
 import re
 
 from ...ir import Op, Value
-from ...ir.attributes import FloatAttr, FloatType
+from ...ir.mlir.attributes import FloatAttr, FloatType
 from ..runtime.elementary import FUNCTIONS
 from ..runtime.formats import ROUNDINGS
 from .plan import held

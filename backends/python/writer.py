@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from attrs import Factory, define
 
 from ...ir import Block, Op, Region, Type, Value
-from ...ir.trampoline import Task
+from ...ir.core.trampoline import Task
 from ..errors import Unsupported
 from .names import Names
 from .plan import Plan, held

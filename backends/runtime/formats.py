@@ -12,7 +12,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from ...ir.attributes import FloatType
+from ...ir.mlir.attributes import FloatType
 from .poison import Poison, strict
 
 _DOUBLE, _PATTERN = struct.Struct("d"), struct.Struct("Q")

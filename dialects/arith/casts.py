@@ -1,8 +1,8 @@
 """Conversions. Each builder takes the result's type: `arith.extsi(x, "i64")`."""
 
 from ...ir import Op
-from ...ir.attributes import TensorType, index
-from ...ir.kit import (
+from ...ir.mlir.attributes import TensorType, index
+from ...ir.mlir.kit import (
     FLOAT,
     INTEGER,
     PURE,
@@ -18,7 +18,7 @@ from ...ir.kit import (
     result,
     shapes_agree,
 )
-from ...ir.kit.constraints import INTEGER_OR_INDEX, element_of
+from ...ir.mlir.kit.constraints import INTEGER_OR_INDEX, element_of
 from .elements import width_of
 from .evaluation import Elementwise
 from .floats import FLOATS

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...ir import Op
-from ...ir.attributes import Type, i1
-from ...ir.kit import (
+from ...ir.mlir.attributes import Type, i1
+from ...ir.mlir.kit import (
     BOOL,
     PURE,
     Directive,
@@ -19,11 +19,11 @@ from ...ir.kit import (
     result,
     same_type,
 )
-from ...ir.kit.constraints import with_element
-from ...ir.kit.opdef import Folded
-from ...ir.kit.refining import cast_to, common_type
-from ...ir.ssa.drafts import Draft
-from ...ir.text import Parser, Printer
+from ...ir.mlir.kit.constraints import with_element
+from ...ir.mlir.kit.opdef import Folded
+from ...ir.mlir.kit.refining import cast_to, common_type
+from ...ir.mlir.ssa.drafts import Draft
+from ...ir.mlir.text import Parser, Printer
 from .elements import splat
 from .evaluation import Elementwise
 from .floats import FLOATS

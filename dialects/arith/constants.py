@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, ClassVar
 
-from ...ir.attributes import (
+from ...ir.core.errors import IRError
+from ...ir.mlir.attributes import (
     Attribute,
     DenseElementsAttr,
     DictionaryAttr,
@@ -22,14 +23,13 @@ from ...ir.attributes import (
     as_attribute,
     as_type,
 )
-from ...ir.errors import IRError
-from ...ir.kit import CONSTANT, Constraint, Mismatch, OpDef, derived, prop, result
-from ...ir.kit.kinds import TYPED_ATTRIBUTE
-from ...ir.ssa.drafts import Draft, Operand
-from ...ir.ssa.nodes import Head, OpNode
-from ...ir.ssa.op import Op
-from ...ir.ssa.patterns import Matchable
-from ...ir.ssa.value import Value
+from ...ir.mlir.kit import CONSTANT, Constraint, Mismatch, OpDef, derived, prop, result
+from ...ir.mlir.kit.kinds import TYPED_ATTRIBUTE
+from ...ir.mlir.ssa.drafts import Draft, Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.patterns import Matchable
+from ...ir.mlir.ssa.value import Value
+from ...ir.mlir.store.nodes import Head, OpNode
 
 _SIGNLESS = Constraint(
     "signless, if it is an integer",
@@ -63,11 +63,11 @@ class constant(
         self, value: float | Sequence[float] | Attribute, type: Type | str | None = None
     ) -> None:
         if isinstance(value, int):
-            self._fill(_number_head(value, type))
+            self.ir_fill(_number_head(value, type))
         elif isinstance(value, float) and value == value:
-            self._fill(_number_head(value, type, math.copysign(1, value)))
+            self.ir_fill(_number_head(value, type, math.copysign(1, value)))
         else:
-            self._build(value=_attribute(value, type))
+            self.ir_build(value=_attribute(value, type))
 
     @classmethod
     def verify(cls, op: Op) -> None:
@@ -93,7 +93,7 @@ def constant_value(value: Operand) -> int | float | None:
     exactly gives None.
     """
     if type(value) is Value or type(value) is Op:
-        node = value._version.content(value._slot)
+        node = value.ir_version.content(value.ir_slot)
         if type(node) is not OpNode:
             return None
         head = node.head

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ...ir.attributes import (
+from ...ir.mlir.attributes import (
     Attribute,
     DenseElementsAttr,
     DictionaryAttr,
@@ -18,9 +18,9 @@ from ...ir.attributes import (
     ShapedType,
     Type,
 )
-from ...ir.kit.constraints import element_of
-from ...ir.ssa.nodes import OpNode
-from ...ir.ssa.value import Value
+from ...ir.mlir.kit.constraints import element_of
+from ...ir.mlir.ssa.value import Value
+from ...ir.mlir.store.nodes import OpNode
 from .constants import constant
 
 MAX_ELEMENTS = 1024
@@ -36,7 +36,7 @@ class Elements(NamedTuple):
 
 def elements(value: Value) -> Elements | None:
     """What a value holds, if it is a constant of integers or floats."""
-    node = value._version.content(value._slot)
+    node = value.ir_version.content(value.ir_slot)
     if type(node) is not OpNode or node.head.name != "arith.constant":
         return None
     return _elements(node.head.properties)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from ...ir.attributes import ShapedType, TensorType, Type
-from ...ir.kit import OpDef
-from ...ir.kit.constraints import element_of
-from ...ir.kit.opdef import Folded
-from ...ir.kit.refining import cast_to, shared_shape
-from ...ir.ssa.drafts import Draft
-from ...ir.ssa.op import Op
-from ...ir.ssa.value import Value
+from ...ir.mlir.attributes import ShapedType, TensorType, Type
+from ...ir.mlir.kit import OpDef
+from ...ir.mlir.kit.constraints import element_of
+from ...ir.mlir.kit.opdef import Folded
+from ...ir.mlir.kit.refining import cast_to, shared_shape
+from ...ir.mlir.ssa.drafts import Draft
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.value import Value
 from .elements import Elements, elements, from_bits, is_static
 
 
@@ -54,7 +54,7 @@ def evaluates(*ops: type[Elementwise]) -> Callable[[_E], _E]:
 class Elementwise(OpDef):
     """Any op that works on each element alone."""
 
-    _folds_only_constants = True
+    ir_folds_only_constants = True
 
     @classmethod
     def can_poison(cls, op: Op) -> bool:

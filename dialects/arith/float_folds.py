@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
-from ...ir.attributes.floats import FORMATS
+from ...ir.mlir.attributes.floats import FORMATS
 from . import casts, floats, ieee
 from .comparisons import cmpf
 from .elements import limits, signed

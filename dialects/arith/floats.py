@@ -1,6 +1,6 @@
 """Arithmetic on floating-point numbers."""
 
-from ...ir.kit import (
+from ...ir.mlir.kit import (
     COMMUTATIVE,
     FLOAT,
     PURE,

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import TypeAlias
 
-from ...ir.attributes.floats import FloatFormat
+from ...ir.mlir.attributes.floats import FloatFormat
 
 Exact: TypeAlias = Fraction | float
 """A `float` only for a zero, an infinity or a NaN, as from `FloatFormat.decode`."""

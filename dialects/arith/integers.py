@@ -1,8 +1,8 @@
 """Arithmetic on integers, which have no sign: each op says how it reads them."""
 
 from ...ir import Op
-from ...ir.attributes import i1
-from ...ir.kit import (
+from ...ir.mlir.attributes import i1
+from ...ir.mlir.kit import (
     BOOL,
     COMMUTATIVE,
     PARTIAL,
@@ -17,7 +17,7 @@ from ...ir.kit import (
     result,
     same_type,
 )
-from ...ir.kit.constraints import INTEGER_OR_INDEX, with_element
+from ...ir.mlir.kit.constraints import INTEGER_OR_INDEX, with_element
 from .elements import elements
 from .evaluation import Elementwise
 from .properties import OVERFLOW, OVERFLOW_SYNTAX

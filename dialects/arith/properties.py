@@ -1,7 +1,7 @@
 """The flags and enums of arith's ops."""
 
-from ...ir.attributes import i32
-from ...ir.kit import Enum, Flags
+from ...ir.mlir.attributes import i32
+from ...ir.mlir.kit import Enum, Flags
 
 _FAST = "reassoc nnan ninf nsz arcp contract afn"
 

@@ -1,12 +1,9 @@
 """The cf dialect: branches between blocks."""
 
-from ...ir.exports import deferred
-from . import blocks as blocks, conditions as conditions
-from .assertions import assert_
-from .branches import Branch, br, cond_br
-from .switches import switch
+import lazy_loader
 
-if not deferred(__name__):
-    from .lifting import lift_assertion
+# Importing these modules registers the ops and their rules.
+from . import assertions, blocks, branches, conditions, switches  # noqa: F401
 
-__all__ = ["Branch", "assert_", "br", "cond_br", "lift_assertion", "switch"]
+# The names are listed in __init__.pyi, and each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

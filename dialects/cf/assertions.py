@@ -1,6 +1,6 @@
 """Checks at run time."""
 
-from ...ir.kit import BOOL, STRING, OpDef, Property, Single, Traits, operand, prop
+from ...ir.mlir.kit import BOOL, STRING, OpDef, Property, Single, Traits, operand, prop
 
 
 class assert_(

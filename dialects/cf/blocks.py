@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from ...drivers.folding import simplifies
-from ...ir.ssa.op import Op
-from ...ir.ssa.structure import Block
-from ...ir.ssa.surgery import Surgery
-from ...ir.ssa.value import Value
+from ...drivers.mlir.folding import simplifies
+from ...ir.mlir.ssa.cfg_edit import CfgEdit
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.structure import Block
+from ...ir.mlir.ssa.value import Value
 from .branches import Edge, br, cond_br, edges_of, kind_of
 from .flow import dead_web
 from .switches import switch
 
 
 def _ways_in(block: Block) -> Iterator[Op]:
-    version = block._version
-    return (Op(version, slot) for slot in version.uses(block._slot).users)
+    version = block.ir_version
+    return (Op(version, slot) for slot in version.uses(block.ir_slot).users)
 
 
 def only_way_in(block: Block) -> Op | None:
@@ -34,9 +34,9 @@ def merge_blocks(op: Op) -> Op | None:
         return None
     if any(value.block == target for value in op.operands):
         return None  # only in a cycle that never runs
-    surgery = Surgery(op)
-    surgery.absorb(target, op.operands)
-    return surgery.finish()
+    edit = CfgEdit(op)
+    edit.absorb(target, op.operands)
+    return edit.finish()
 
 
 @simplifies(br, cond_br, switch)
@@ -46,9 +46,9 @@ def skip_empty_blocks(op: Op) -> Op | None:
     shortened = [_destination(edge) for edge in edges]
     if shortened == edges:
         return None
-    surgery = Surgery(op)
-    _reroute(surgery, op, shortened)
-    return surgery.finish()
+    edit = CfgEdit(op)
+    _reroute(edit, op, shortened)
+    return edit.finish()
 
 
 def _destination(start: Edge) -> Edge:
@@ -118,27 +118,27 @@ def _onward(user: Op, place: int) -> list[Value] | None:
 
 def _drop_arguments(op: Op, gone: Mapping[Value, Value | None], users: Iterable[Op] = ()) -> Op:
     """Erase arguments, each with what stands for it if it is used, and some of their users."""
-    surgery = Surgery(op)
+    edit = CfgEdit(op)
     blocks = dict.fromkeys(value.block for value in gone if value.block)
     for way in dict.fromkeys(way for block in blocks for way in _ways_in(block)):
         edges = [
             Edge(target, tuple(v for v, a in zip(passed, target.arguments) if a not in gone))
             for target, passed in edges_of(way)
         ]
-        _reroute(surgery, way, edges)
+        _reroute(edit, way, edges)
     for argument, value in gone.items():
         if value is not None:
-            surgery.substitute(argument, value)
+            edit.substitute(argument, value)
     for user in users:
-        surgery.set_operands(user, ())
+        edit.set_operands(user, ())
     for user in users:
-        surgery.erase(user)
+        edit.erase(user)
     for block in blocks:
-        surgery.drop_arguments(block, [each.index for each in block.arguments if each in gone])
-    return surgery.finish()
+        edit.drop_arguments(block, [each.index for each in block.arguments if each in gone])
+    return edit.finish()
 
 
-def _reroute(surgery: Surgery, op: Op, edges: list[Edge]) -> None:
+def _reroute(edit: CfgEdit, op: Op, edges: list[Edge]) -> None:
     kind = kind_of(op)
     assert kind is not None
-    surgery.reshape(op, kind.rerouted(op, edges))
+    edit.reshape(op, kind.rerouted(op, edges))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...ir.kit import (
+from ...ir.mlir.kit import (
     BOOL,
     TERMINATOR,
     Many,
@@ -18,13 +18,13 @@ from ...ir.kit import (
     prop,
     successor,
 )
-from ...ir.kit.errors import Mismatch
-from ...ir.kit.kinds import I32_ARRAY
-from ...ir.ssa.drafts import Draft
-from ...ir.ssa.op import Op
-from ...ir.ssa.registry import definition
-from ...ir.ssa.structure import Block
-from ...ir.ssa.value import Value
+from ...ir.mlir.kit.errors import Mismatch
+from ...ir.mlir.kit.kinds import I32_ARRAY
+from ...ir.mlir.ssa.drafts import Draft
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.structure import Block
+from ...ir.mlir.ssa.value import Value
+from ...ir.mlir.store.registry import definition
 
 
 class Edge(NamedTuple):

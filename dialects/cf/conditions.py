@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...drivers.folding import simplifies
-from ...drivers.specialising.walk import prunes
-from ...ir.ssa.op import Op
-from ...ir.ssa.structure import Block
-from ...ir.ssa.surgery import Surgery
+from ...drivers.mlir.folding import simplifies
+from ...drivers.mlir.specialize.walk import prunes
+from ...ir.mlir.ssa.cfg_edit import CfgEdit
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.structure import Block
 from .. import arith
 from .assertions import assert_
 from .blocks import only_way_in
@@ -53,9 +53,9 @@ def negated_branch(op: Op) -> Op | None:
         return None
     (then, first), (otherwise, second) = cond_br.edges(op)
     weights = op.weights and op.weights[::-1]
-    surgery = Surgery(op)
-    surgery.reshape(op, cond_br(condition, otherwise, then, second, first, weights))
-    return surgery.finish()
+    edit = CfgEdit(op)
+    edit.reshape(op, cond_br(condition, otherwise, then, second, first, weights))
+    return edit.finish()
 
 
 @simplifies(cond_br)
@@ -89,9 +89,9 @@ def needless_cases(op: Op) -> Op | None:
         return op.replace(br(*default))
     if len(cases) == len(edges):
         return None
-    surgery = Surgery(op)
-    surgery.reshape(op, switch(op.flag, default, cases))
-    return surgery.finish()
+    edit = CfgEdit(op)
+    edit.reshape(op, switch(op.flag, default, cases))
+    return edit.finish()
 
 
 def _earlier_decisions(op: Op) -> Iterator[tuple[Op, int]]:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from ...ir.ssa.op import Op
-from ...ir.ssa.registry import definition
-from ...ir.ssa.structure import Block
-from ...ir.ssa.surgery import Surgery
-from ...ir.ssa.value import Value
+from ...ir.mlir.ssa.cfg_edit import CfgEdit
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.structure import Block
+from ...ir.mlir.ssa.value import Value
+from ...ir.mlir.store.registry import definition
 from .. import arith
 
 Onward: TypeAlias = Callable[[Op, int], Sequence[Value] | None]
@@ -58,7 +58,7 @@ def _only_computes(op: Op) -> bool:
 
 
 def _user_count(value: Value) -> int:
-    return len(value._version.uses(value._slot).users)
+    return len(value.ir_version.uses(value.ir_slot).users)
 
 
 def assume(op: Op, condition: Value, then: Block | None, otherwise: Block | None) -> Op | None:
@@ -68,11 +68,11 @@ def assume(op: Op, condition: Value, then: Block | None, otherwise: Block | None
     found = [_users_within(condition, block) if block else [] for block in (then, otherwise)]
     if not any(found):
         return None
-    surgery = Surgery(op)
+    edit = CfgEdit(op)
     for holds, users in zip((True, False), found):
         if users:
-            surgery.substitute(condition, arith.constant(holds), only=users)
-    return surgery.finish()
+            edit.substitute(condition, arith.constant(holds), only=users)
+    return edit.finish()
 
 
 def _users_within(value: Value, block: Block) -> list[Op]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ...drivers.hoisting import may_be_poison
-from ...ir.failure import Failure
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
-from ...ir.ssa.registry import definition
+from ...drivers.mlir.licm import may_be_poison
+from ...ir.core.failure import Failure
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.store.registry import definition
 from ...strategies.rules import rule
 from .. import arith
 from .assertions import assert_
@@ -36,7 +36,7 @@ def lift_assertion(op: Op) -> Op | Failure:
     if top is op:
         return passed
     for each in [*reversed(moving), op]:
-        op = each._in(op._version).move(before=top)
+        op = each.ir_with_version(op.ir_version).move(before=top)
     return op.set_operands([condition])
 
 

@@ -6,15 +6,24 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
-from ...ir.attributes import Attribute, DenseElementsAttr, IntegerType, Type, as_type
-from ...ir.errors import IRError
-from ...ir.kit import Kind, instance_of, operand, operands, prop, successor, successors, type_of
-from ...ir.kit.errors import Mismatch
-from ...ir.kit.kinds import I32_ARRAY
-from ...ir.ssa.drafts import Draft, Operand
-from ...ir.ssa.op import Op
-from ...ir.ssa.structure import Block
-from ...ir.text import ParsedOp, Parser, Printer, Use
+from ...ir.core.errors import IRError
+from ...ir.mlir.attributes import Attribute, DenseElementsAttr, IntegerType, Type, as_type
+from ...ir.mlir.kit import (
+    Kind,
+    instance_of,
+    operand,
+    operands,
+    prop,
+    successor,
+    successors,
+    type_of,
+)
+from ...ir.mlir.kit.errors import Mismatch
+from ...ir.mlir.kit.kinds import I32_ARRAY
+from ...ir.mlir.ssa.drafts import Draft, Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.structure import Block
+from ...ir.mlir.text import ParsedOp, Parser, Printer, Use
 from .branches import Branch, Edge
 
 _INTEGERS: Kind[DenseElementsAttr] = Kind(
@@ -55,7 +64,7 @@ class switch(Branch, name="cf.switch"):
         pairs: list[Any] = list(cases.items() if isinstance(cases, Mapping) else cases)
         target, arguments = _as_pair(default)
         edges = [_as_pair(case) for _, case in pairs]
-        self._build(
+        self.ir_build(
             flag=flag,
             default=target,
             default_arguments=arguments,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ...ir.ssa.table import Table, lookup, write
+from ...ir.mlir.store.table import Table, lookup, write
 from .orders import ANY, mirrored
 from .ranges import Range
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ...ir.ssa.dominance import is_graph
-from ...ir.ssa.op import Op
-from ...ir.ssa.traverse import Get, successors
-from ...ir.verification.dominators import Dominators
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.store.dominance import is_graph
+from ...ir.mlir.store.traverse import Get, successors
+from ...ir.mlir.verification.dominators import Dominators
 from .orders import OUTCOMES
 from .ranges import wrapped
 from .reasoning import Reasoner

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ...ir import IRError, Op, Value
-from ...ir.ssa.edits import slot_in
-from ...ir.ssa.nodes import OpNode
-from ...ir.ssa.table import Table
-from ...ir.ssa.version import Program
+from ...ir.mlir.ssa.edits import slot_in
+from ...ir.mlir.store.nodes import OpNode
+from ...ir.mlir.store.table import Table
+from ...ir.mlir.store.version import Program
 from . import orders
 from .assumptions import Assumptions
 from .ranges import Range, width_of
@@ -21,10 +21,11 @@ class Facts:
     __slots__ = ("_known", "_notes", "_op")
 
     def __init__(self, op: Op) -> None:
-        _ = op._live  # raises if the handle is vacant
-        self._op = op = op._in(op._version.plain())  # a read of everything, to any driver
-        survey = _resume(op._version)
-        self._known: Assumptions = survey.reach(op._slot).before
+        _ = op.ir_node  # raises if the handle is vacant
+        # `plain` tells a driver that the rule may have read anything.
+        self._op = op = op.ir_with_version(op.ir_version.plain())
+        survey = _resume(op.ir_version)
+        self._known: Assumptions = survey.reach(op.ir_slot).before
         self._notes: Table = _publish(survey)
 
     def range(self, value: Value) -> Range | None:
@@ -62,11 +63,11 @@ class Facts:
         return a == b or self.compare("eq", a, b)
 
     def __repr__(self) -> str:
-        return f"<Facts at {self._op._describe()}>"
+        return f"<Facts at {self._op.ir_describe()}>"
 
     def _inquire(self, *values: Value) -> tuple[Inquiry, list[int]]:
         slots = [slot_in(self._op, value) for value in values]
-        survey = Survey(self._op._version, self._notes)
+        survey = Survey(self._op.ir_version, self._notes)
 
         def defined(slot: int) -> Range | None:
             # What does not dominate the op may have no note yet, which must not alter the answer.

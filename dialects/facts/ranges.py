@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...ir.attributes import IndexType, IntegerType, Type
+from ...ir.mlir.attributes import IndexType, IntegerType, Type
 
 
 class Range(NamedTuple):

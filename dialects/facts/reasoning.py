@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from ...ir.ssa.nodes import Head, OpNode
-from ...ir.ssa.op import Op
-from ...ir.ssa.version import Program
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.store.nodes import Head, OpNode
+from ...ir.mlir.store.version import Program
 from .. import arith
 from . import orders, transfer
 from .assumptions import UNREACHABLE, Assumptions

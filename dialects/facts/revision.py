@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ...ir.ssa.nodes import BlockNode, OpNode, RegionNode, ValueNode
-from ...ir.ssa.table import Table, differences, lookup
-from ...ir.ssa.traverse import members
-from ...ir.ssa.version import Program
+from ...ir.mlir.store.nodes import BlockNode, OpNode, RegionNode, ValueNode
+from ...ir.mlir.store.table import Table, differences, lookup
+from ...ir.mlir.store.traverse import members
+from ...ir.mlir.store.version import Program
 from .reasoning import is_constant
 from .survey import Note, Survey
 

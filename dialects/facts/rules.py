@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...ir import Op
-from ...ir.kit import Mismatch
-from ...ir.ssa.registry import UNKNOWN, definition
+from ...ir.mlir.kit import Mismatch
+from ...ir.mlir.store.registry import UNKNOWN, definition
 from ...strategies import Group, rule
 from .. import arith
 from .queries import facts_at

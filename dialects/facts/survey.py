@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from ...ir.ssa.nodes import OpNode
-from ...ir.ssa.registry import traits
-from ...ir.ssa.table import Table, lookup, write
-from ...ir.ssa.version import Program
+from ...ir.mlir.store.nodes import OpNode
+from ...ir.mlir.store.registry import traits
+from ...ir.mlir.store.table import Table, lookup, write
+from ...ir.mlir.store.version import Program
 from . import control
 from .assumptions import NOTHING, UNREACHABLE, Assumptions
 from .ranges import Range

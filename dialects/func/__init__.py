@@ -1,11 +1,9 @@
 """The func dialect: functions and calls."""
 
-from ...ir.exports import deferred
-from . import rules as rules
-from .calls import call, call_indirect, constant, return_
-from .function import func
+import lazy_loader
 
-if not deferred(__name__):
-    from .inlining import inline, inline_call
+# Importing these modules registers the ops and their rules.
+from . import calls, function, rules  # noqa: F401
 
-__all__ = ["call", "call_indirect", "constant", "func", "inline", "inline_call", "return_"]
+# The names are listed in __init__.pyi, and each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,7 +1,7 @@
 """Calling functions, and returning from them."""
 
-from ...ir.attributes import ArrayAttr
-from ...ir.kit import (
+from ...ir.mlir.attributes import ArrayAttr
+from ...ir.mlir.kit import (
     CONSTANT,
     SYMBOL_REF,
     TERMINATOR,
@@ -20,9 +20,9 @@ from ...ir.kit import (
     result,
     results,
 )
-from ...ir.kit.constraints import FUNCTION
-from ...ir.kit.kinds import DICTIONARIES
-from ...ir.ssa.op import Op
+from ...ir.mlir.kit.constraints import FUNCTION
+from ...ir.mlir.kit.kinds import DICTIONARIES
+from ...ir.mlir.ssa.op import Op
 from .signatures import check_call, check_return, first_difference, signature_of
 
 

@@ -5,15 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from ...ir.attributes import ArrayAttr, Attribute, FunctionType, StringAttr, Type, TypeAttr, as_type
-from ...ir.errors import IRError
-from ...ir.kit import STRING, SYMBOL_NAME, UNIT, OpDef, Traits, prop, region
-from ...ir.kit.callbacks import BodyLike, build_body, check_passed, passed_on
-from ...ir.kit.elements import parse_keyword_dictionary
-from ...ir.kit.kinds import DICTIONARIES, FUNCTION_TYPE
-from ...ir.ssa.op import Op
-from ...ir.text import ParsedArgument, ParsedOp, Parser, Printer
-from ...ir.trampoline import Task
+from ...ir.core.errors import IRError
+from ...ir.core.trampoline import Task
+from ...ir.mlir.attributes import (
+    ArrayAttr,
+    Attribute,
+    FunctionType,
+    StringAttr,
+    Type,
+    TypeAttr,
+    as_type,
+)
+from ...ir.mlir.kit import STRING, SYMBOL_NAME, UNIT, OpDef, Traits, prop, region
+from ...ir.mlir.kit.callbacks import BodyLike, build_body, check_passed, passed_on
+from ...ir.mlir.kit.elements import parse_keyword_dictionary
+from ...ir.mlir.kit.kinds import DICTIONARIES, FUNCTION_TYPE
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.text import ParsedArgument, ParsedOp, Parser, Printer
 from .calls import return_
 from .signatures import check_function
 
@@ -64,7 +72,7 @@ class func(
         for key, attrs, types in ("arg_attrs", arg_attrs, taken), ("res_attrs", res_attrs, given):
             if attrs is not None and len(attrs) != len(types):
                 raise IRError(f"'func.func' op needs {len(types)} '{key}', not {len(attrs)}")
-        self._build(
+        self.ir_build(
             sym_name=name,
             function_type=FunctionType(taken, given),
             sym_visibility=visibility or ("private" if body is None else None),

@@ -6,8 +6,8 @@ import re
 
 from ...drivers import greedy, one_shot
 from ...ir import Block, Draft, Failure, Op
-from ...ir.attributes import CallSiteLocation, SymbolRefAttr
-from ...ir.ssa.symbols import lookup
+from ...ir.mlir.attributes import CallSiteLocation, SymbolRefAttr
+from ...ir.mlir.ssa.symbols import lookup
 from ...strategies import Strategy, rule
 from ...strategies.core import constant
 from .calls import call, return_
@@ -77,8 +77,8 @@ def _inline_blocks(op: Op, callee: Op) -> Op:
         wrapper = wrapper.regions[0].blocks[0].erase_argument(index)
     for copy in wrapper.regions[0].blocks:
         last = copy.terminator
-        if last and (last := last._in(wrapper._version)).name == return_.op_name:
-            wrapper = wrapper._revisit(last.replace(Draft("scf.yield", last.operands)))
+        if last and (last := last.ir_with_version(wrapper.ir_version)).name == return_.op_name:
+            wrapper = wrapper.ir_revisit(last.replace(Draft("scf.yield", last.operands)))
     return _mark_origin(op, wrapper)
 
 
@@ -86,18 +86,20 @@ def _mark_origin(old: Op, result: Op) -> Op:
     """Give the ops that now stand where `old` stood a location that includes the call's."""
     block, previous, end = old.block, old.previous, old.next
     assert block is not None
-    first = previous._in(result._version).next if previous else _first(block, result)
-    while first and not (end and first._slot == end._slot):
+    first = previous.ir_with_version(result.ir_version).next if previous else _first(block, result)
+    while first and not (end and first.ir_slot == end.ir_slot):
         for inner in first.walk():
             if inner.location is not old.location:
                 site = CallSiteLocation(inner.location, old.location)
-                result = result._in(inner._in(result._version).set_location(site)._version)
+                result = result.ir_with_version(
+                    inner.ir_with_version(result.ir_version).set_location(site).ir_version
+                )
         first = first.next
     return result
 
 
 def _first(block: Block, later: Op) -> Op | None:
-    return Block(later._version, block._slot).first
+    return Block(later.ir_version, block.ir_slot).first
 
 
 @rule("builtin.module")
@@ -119,7 +121,7 @@ def erase_unused_functions(module: Op) -> Op | None:
             pending += [spare.pop(name) for name in _SYMBOL.findall(text) if name in spare]
     result = module
     for op in spare.values():
-        result = module._in(op._in(result._version).erase()._version)
+        result = module.ir_with_version(op.ir_with_version(result.ir_version).erase().ir_version)
     return None if result is module else result
 
 

@@ -1,7 +1,7 @@
 """What `canonicalize` does to calls."""
 
-from ...drivers.folding import simplifies
-from ...ir.ssa.op import Op
+from ...drivers.mlir.folding import simplifies
+from ...ir.mlir.ssa.op import Op
 from .calls import call, call_indirect, constant
 
 

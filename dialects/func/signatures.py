@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ...ir.attributes import FunctionType, Type
-from ...ir.kit import Mismatch
-from ...ir.ssa.op import Op
-from ...ir.ssa.symbols import lookup
+from ...ir.mlir.attributes import FunctionType, Type
+from ...ir.mlir.kit import Mismatch
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.symbols import lookup
 
 
 def first_difference(these: Sequence[Type], those: Sequence[Type]) -> int | None:

@@ -1,6 +1,6 @@
 """Functions whose last bits depend on the target's maths library, and which so never fold."""
 
-from ...ir.kit import (
+from ...ir.mlir.kit import (
     PURE,
     OpDef,
     Property,

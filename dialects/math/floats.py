@@ -1,7 +1,7 @@
 """Functions of floats whose results IEEE 754 fixes to the bit."""
 
-from ...ir.attributes import i1
-from ...ir.kit import (
+from ...ir.mlir.attributes import i1
+from ...ir.mlir.kit import (
     BOOL,
     PURE,
     Property,
@@ -13,7 +13,7 @@ from ...ir.kit import (
     result,
     same_type,
 )
-from ...ir.kit.constraints import with_element
+from ...ir.mlir.kit.constraints import with_element
 from ..arith.evaluation import Elementwise
 from ..arith.floats import FLOATS
 from ..arith.properties import FASTMATH, FASTMATH_SYNTAX

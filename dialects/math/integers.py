@@ -1,7 +1,7 @@
 """Functions of integers."""
 
 from ...ir import Op
-from ...ir.kit import PARTIAL, PURE, Single, operand, result, same_type
+from ...ir.mlir.kit import PARTIAL, PURE, Single, operand, result, same_type
 from ..arith.elements import elements
 from ..arith.evaluation import Elementwise
 from ..arith.integers import INTEGERS

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ...ir.kit import INDEX, operand, operands, prop, result, shapes_agree
-from ...ir.kit.refining import shared_shape
-from ...ir.ssa.drafts import Draft, Operand
+from ...ir.mlir.kit import INDEX, operand, operands, prop, result, shapes_agree
+from ...ir.mlir.kit.refining import shared_shape
+from ...ir.mlir.ssa.drafts import Draft, Operand
 from ..shaping.checks import ANY_MEMREF, MEMREF, Checked, demand, element_type, shape_of
 from ..shaping.mixed import Index, as_values
 from .properties import ALIGNMENT, SWITCH, touching
@@ -35,7 +35,7 @@ class load(
         alignment: int | None = None,
     ) -> None:
         hints = {"nontemporal": nontemporal or None, "alignment": alignment}
-        self._build(memref=memref, indices=as_values(indices), **hints)
+        self.ir_build(memref=memref, indices=as_values(indices), **hints)
 
     @classmethod
     def _check(cls, op: Any) -> None:
@@ -70,7 +70,7 @@ class store(
         alignment: int | None = None,
     ) -> None:
         hints = {"nontemporal": nontemporal or None, "alignment": alignment}
-        self._build(value=value, memref=memref, indices=as_values(indices), **hints)
+        self.ir_build(value=value, memref=memref, indices=as_values(indices), **hints)
 
     @classmethod
     def _check(cls, op: Any) -> None:
@@ -92,7 +92,7 @@ class copy(
     target = operand(ANY_MEMREF)
 
     def __init__(self, source: Operand, target: Operand) -> None:
-        self._build(source=source, target=target)
+        self.ir_build(source=source, target=target)
 
     @classmethod
     def _check(cls, op: Any) -> None:

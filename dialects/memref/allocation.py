@@ -6,8 +6,8 @@ from typing import Any
 
 from attrs import evolve
 
-from ...ir.attributes import AffineMapAttr, MemRefType, StridedLayoutAttr, Type
-from ...ir.kit import (
+from ...ir.mlir.attributes import AffineMapAttr, MemRefType, StridedLayoutAttr, Type
+from ...ir.mlir.kit import (
     INDEX,
     PURE,
     TERMINATOR,
@@ -21,10 +21,10 @@ from ...ir.kit import (
     result,
     results,
 )
-from ...ir.kit.callbacks import BodyLike, build_body, passed_on
-from ...ir.kit.directives import ARROW_TYPES
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
+from ...ir.mlir.kit.callbacks import BodyLike, build_body, passed_on
+from ...ir.mlir.kit.directives import ARROW_TYPES
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
 from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, Checked, demand, demand_parent, type_of
 from ..shaping.inferring import SizedByOperands
 from ..shaping.mixed import Index, Sizes, demand_sizes, shape_from, sized
@@ -57,7 +57,7 @@ class Allocation(
         alignment: int | None = None,
     ) -> None:
         type_, sizes = sized(self.op_name, MemRefType, shape, rest)
-        self._build(dynamic_sizes=sizes, symbols=symbols, alignment=alignment, result=type_)
+        self.ir_build(dynamic_sizes=sizes, symbols=symbols, alignment=alignment, result=type_)
 
     @classmethod
     def _check(cls, op: Any) -> None:
@@ -98,7 +98,7 @@ class dealloc(
     memref = operand(ANY_MEMREF)
 
     def __init__(self, memref: Operand) -> None:
-        self._build(memref=memref)
+        self.ir_build(memref=memref)
 
 
 class realloc(
@@ -117,7 +117,7 @@ class realloc(
     def __init__(self, source: Operand, size: Index, *, alignment: int | None = None) -> None:
         type_ = reshaped(type_of(source), shape_from([size]))
         dynamic = None if isinstance(size, int) else size
-        self._build(source=source, size=dynamic, alignment=alignment, result=type_)
+        self.ir_build(source=source, size=dynamic, alignment=alignment, result=type_)
 
     @classmethod
     def _check(cls, op: Any) -> None:
@@ -168,7 +168,7 @@ class alloca_scope(
 
     def __init__(self, body: BodyLike) -> None:
         built = build_body(body, (), alloca_scope_return)
-        self._build(outputs=passed_on(built, alloca_scope_return.op_name) or (), body=built)
+        self.ir_build(outputs=passed_on(built, alloca_scope_return.op_name) or (), body=built)
 
     @classmethod
     def verify(cls, op: Op) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import evolve
 
-from ...ir.kit import (
+from ...ir.mlir.kit import (
     FLOAT,
     INDEX,
     INTEGER,
@@ -20,9 +20,9 @@ from ...ir.kit import (
     region,
     result,
 )
-from ...ir.kit.callbacks import BodyLike, build_body, check_passed
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
+from ...ir.mlir.kit.callbacks import BodyLike, build_body, check_passed
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
 from ..shaping.checks import RANKED, Checked, demand, demand_parent, element_type, shape_of, type_of
 from ..shaping.mixed import Index, as_values
 from .properties import touching
@@ -52,7 +52,7 @@ class atomic_rmw(
     def __init__(
         self, kind: str, value: Operand, memref: Operand, indices: Iterable[Index] = ()
     ) -> None:
-        self._build(kind=kind, value=value, memref=memref, indices=as_values(indices))
+        self.ir_build(kind=kind, value=value, memref=memref, indices=as_values(indices))
 
     @classmethod
     def _check(cls, op: Any) -> None:
@@ -104,7 +104,7 @@ class generic_atomic_rmw(
         element = [type_of(memref).element]
         built = build_body(body, element, lambda values: atomic_yield(*values))
         check_passed(self.op_name, built, atomic_yield.op_name, element)
-        self._build(memref=memref, indices=as_values(indices), body=built)
+        self.ir_build(memref=memref, indices=as_values(indices), body=built)
 
     @classmethod
     def verify(cls, op: Op) -> None:

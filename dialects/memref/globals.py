@@ -5,7 +5,8 @@ from typing import Any
 
 from attrs import evolve
 
-from ...ir.attributes import (
+from ...ir.core.errors import IRError
+from ...ir.mlir.attributes import (
     Attribute,
     DenseElementsAttr,
     ElementsAttr,
@@ -16,8 +17,7 @@ from ...ir.attributes import (
     UnitAttr,
     as_type,
 )
-from ...ir.errors import IRError
-from ...ir.kit import (
+from ...ir.mlir.kit import (
     PURE,
     STATIC_SHAPE,
     STRING,
@@ -32,11 +32,11 @@ from ...ir.kit import (
     prop,
     result,
 )
-from ...ir.kit.errors import Mismatch
-from ...ir.ssa.op import Op
-from ...ir.ssa.registry import UNKNOWN
-from ...ir.ssa.symbols import lookup
-from ...ir.text import Parser, Printer
+from ...ir.mlir.kit.errors import Mismatch
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.symbols import lookup
+from ...ir.mlir.store.registry import UNKNOWN
+from ...ir.mlir.text import Parser, Printer
 from ..shaping.checks import MEMREF, Checked, demand
 from .properties import ALIGNMENT
 
@@ -103,7 +103,7 @@ class global_(
             except (AttributeError, TypeError, ValueError) as problem:
                 message = f"'memref.global' op cannot hold {initial_value!r} as {type}"
                 raise IRError(message) from problem
-        self._build(
+        self.ir_build(
             symbol=symbol,
             memref_type=type,
             initial_value=initial_value,

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ...ir.attributes import MemRefType, StridedLayoutAttr
-from ...ir.errors import IRError
+from ...ir.core.errors import IRError
+from ...ir.mlir.attributes import MemRefType, StridedLayoutAttr
 from ..shaping.checks import agree, implies
 from ..shaping.mixed import product
 

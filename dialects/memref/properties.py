@@ -4,9 +4,9 @@ from typing import Any
 
 from attrs import evolve
 
-from ...ir.attributes import IntegerAttr, i1, i64
-from ...ir.kit import PARTIAL, Integer, Traits
-from ...ir.ssa.registry import Effect
+from ...ir.mlir.attributes import IntegerAttr, i1, i64
+from ...ir.mlir.kit import PARTIAL, Integer, Traits
+from ...ir.mlir.store.registry import Effect
 
 
 def touching(*effects: Effect) -> Traits:

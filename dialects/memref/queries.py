@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ...ir.attributes import MemRefType
-from ...ir.kit import (
+from ...ir.mlir.attributes import MemRefType
+from ...ir.mlir.kit import (
     INDEX,
     PARTIAL,
     PURE,
@@ -18,9 +18,9 @@ from ...ir.kit import (
     same_type,
     shapes_agree,
 )
-from ...ir.kit.opdef import Folded
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
+from ...ir.mlir.kit.opdef import Folded
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
 from ..shaping.checks import (
     ANY_MEMREF,
     MEMREF,
@@ -94,7 +94,7 @@ class extract_aligned_pointer_as_index(
     result = result(INDEX)
 
     def __init__(self, source: Operand) -> None:
-        self._build(source=source)
+        self.ir_build(source=source)
 
 
 class extract_strided_metadata(
@@ -114,7 +114,7 @@ class extract_strided_metadata(
 
     def __init__(self, source: Operand) -> None:
         extents = ["index"] * 2 * len(shape_of(source))
-        self._build(source=source, base=reshaped(type_of(source), ()), extents=extents)
+        self.ir_build(source=source, base=reshaped(type_of(source), ()), extents=extents)
 
     @classmethod
     def _check(cls, op: Any) -> None:
@@ -140,7 +140,7 @@ class assume_alignment(
     result = result(MEMREF)
 
     def __init__(self, memref: Operand, alignment: int) -> None:
-        self._build(memref=memref, alignment=alignment)
+        self.ir_build(memref=memref, alignment=alignment)
 
     @classmethod
     def _check(cls, op: Any) -> None:
@@ -168,7 +168,7 @@ class distinct_objects(
     outputs = results(MEMREF)
 
     def __init__(self, memrefs: Iterable[Operand]) -> None:
-        self._build(memrefs=memrefs)
+        self.ir_build(memrefs=memrefs)
 
     @classmethod
     def _check(cls, op: Any) -> None:

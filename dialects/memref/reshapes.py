@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ...ir.attributes import AffineMapAttr, Attribute, MemRefType, StridedLayoutAttr, Type
-from ...ir.errors import IRError
-from ...ir.kit import PURE, Kind, memref_of, operand, prop, result
-from ...ir.kit.constraints import INTEGER_OR_INDEX
-from ...ir.kit.opdef import Folded
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
-from ...ir.text import Parser, Printer
+from ...ir.core.errors import IRError
+from ...ir.mlir.attributes import AffineMapAttr, Attribute, MemRefType, StridedLayoutAttr, Type
+from ...ir.mlir.kit import PURE, Kind, memref_of, operand, prop, result
+from ...ir.mlir.kit.constraints import INTEGER_OR_INDEX
+from ...ir.mlir.kit.opdef import Folded
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.text import Parser, Printer
 from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, Checked, demand, shape_of, type_of
 from ..shaping.mixed import Index, Statics, product, shape_from
 from ..shaping.reshapes import Collapse, Expand, Groups, check_reshape, collapsed, require_groups
@@ -119,7 +119,7 @@ class reshape(
     result = result(ANY_MEMREF)
 
     def __init__(self, source: Operand, shape: Operand, type: Type | str) -> None:
-        self._build(source=source, shape=shape, result=type)
+        self.ir_build(source=source, shape=shape, result=type)
 
     @classmethod
     def _check(cls, op: Any) -> None:
@@ -172,7 +172,7 @@ class transpose(
         self, source: Operand, permutation: Sequence[int], *, type: Type | str | None = None
     ) -> None:
         type = type or self.infer_type(type_of(source), permutation)
-        self._build(source=source, permutation=permutation, result=type)
+        self.ir_build(source=source, permutation=permutation, result=type)
 
     @staticmethod
     def infer_type(source: MemRefType, permutation: Sequence[int]) -> MemRefType:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ...drivers.folding import simplifies
-from ...drivers.specialising.walk import prunes
-from ...ir.ssa.op import Op
-from ...ir.ssa.symbols import lookup
+from ...drivers.mlir.folding import simplifies
+from ...drivers.mlir.specialize.walk import prunes
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.symbols import lookup
 from ..shaping import rules as shared
 from ..shaping.checks import type_of
 from ..shaping.constants import element_at

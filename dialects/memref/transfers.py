@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ...ir.attributes import Attribute, IntegerAttr, Type, i1, index
-from ...ir.kit import INDEX, Integer, Kind, operand, operands, prop
-from ...ir.kit.errors import Mismatch
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
-from ...ir.text import ParsedOp, Parser, Printer, Use
+from ...ir.mlir.attributes import Attribute, IntegerAttr, Type, i1, index
+from ...ir.mlir.kit import INDEX, Integer, Kind, operand, operands, prop
+from ...ir.mlir.kit.errors import Mismatch
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.text import ParsedOp, Parser, Printer, Use
 from ..shaping.checks import MEMREF, Checked, Computed, demand, shape_of
 from ..shaping.mixed import Index, as_value, as_values
 from .properties import touching
@@ -60,7 +60,7 @@ class prefetch(
         cache: str = "data",
     ) -> None:
         hints = {"access": access, "locality": locality, "cache": cache}
-        self._build(memref=memref, indices=as_values(indices), **hints)
+        self.ir_build(memref=memref, indices=as_values(indices), **hints)
 
     @classmethod
     def _check(cls, op: Any) -> None:
@@ -148,7 +148,7 @@ class dma_start(Checked, name="memref.dma_start"):
         stride: Iterable[Index] = (),
     ) -> None:
         items = [source, *source_indices, target, *target_indices, count, tag, *tag_indices]
-        self._build(values=as_values([*items, *stride]))
+        self.ir_build(values=as_values([*items, *stride]))
 
     @classmethod
     def _check(cls, op: Any) -> None:
@@ -205,7 +205,7 @@ class dma_wait(
     count = operand(INDEX)
 
     def __init__(self, tag: Operand, tag_indices: Iterable[Index], count: Index) -> None:
-        self._build(tag=tag, tag_indices=as_values(tag_indices), count=as_value(count))
+        self.ir_build(tag=tag, tag_indices=as_values(tag_indices), count=as_value(count))
 
     @classmethod
     def _check(cls, op: Any) -> None:

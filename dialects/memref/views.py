@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from ...ir.attributes import MemRefType, StridedLayoutAttr, Type, i8
-from ...ir.errors import IRError
-from ...ir.kit import INDEX, PURE, memref_of, operand, operands, result
-from ...ir.kit.constraints import exactly
-from ...ir.kit.opdef import Folded
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
+from ...ir.core.errors import IRError
+from ...ir.mlir.attributes import MemRefType, StridedLayoutAttr, Type, i8
+from ...ir.mlir.kit import INDEX, PURE, memref_of, operand, operands, result
+from ...ir.mlir.kit.constraints import exactly
+from ...ir.mlir.kit.opdef import Folded
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
 from ..shaping.checks import ANY_MEMREF, MEMREF, RANK_ONE, demand, type_of
 from ..shaping.inferring import SizedByOperands
 from ..shaping.mixed import (
@@ -163,7 +163,7 @@ class reinterpret_cast(
             layout = StridedLayoutAttr(statics(strides), *statics([offset]))
             base: Any = source.type
             type = reshaped(base, shape_from(sizes), layout)
-        self._build(source=source, result=type, **box([offset], sizes, strides))
+        self.ir_build(source=source, result=type, **box([offset], sizes, strides))
 
     @classmethod
     def _check(cls, op: Any) -> None:
@@ -222,7 +222,7 @@ class view(
     ) -> None:
         space = getattr(type_of(source), "memory_space", None)
         type_, sizes = sized(self.op_name, partial(MemRefType, memory_space=space), shape, rest)
-        self._build(
+        self.ir_build(
             source=source, byte_shift=as_value(byte_shift), dynamic_sizes=sizes, result=type_
         )
 

@@ -9,7 +9,8 @@ from typing import Any
 
 from ...drivers import greedy
 from ...ir import Failure, IRError, Op, Value
-from ...ir.attributes import StringAttr, SymbolRefAttr
+from ...ir.core.handle import find_label
+from ...ir.mlir.attributes import StringAttr, SymbolRefAttr
 from ...strategies import Strategy, repeat, try_
 
 LABEL, LABELLED = "stratagem.label", "stratagem.labelled"
@@ -48,7 +49,7 @@ def _label(here: Op, name: object, place: object) -> Op:
 
 
 def _labelled(here: Op, name: object) -> Any:
-    return here._labelled(_name(name))
+    return find_label(here, _name(name))
 
 
 def _call(

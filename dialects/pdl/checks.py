@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ...ir import Op
-from ...ir.kit import Mismatch, OpDef
-from ...ir.kit.fields import Arity
-from ...ir.ssa.registry import definition
+from ...ir.mlir.kit import Mismatch, OpDef
+from ...ir.mlir.kit.fields import Arity
+from ...ir.mlir.store.registry import definition
 
 _RESULTS = ("pdl.result", "pdl.results")
 _INPUTS = ("pdl.operand", "pdl.operands", "pdl.operation")
@@ -52,7 +52,7 @@ def _neighbours(op: Op) -> Iterator[Op]:
 
 def infers_types(known: type[OpDef]) -> bool:
     """Do an op's result types follow from its operands and properties?"""
-    schema = known._schema
+    schema = known.ir_schema
     found = {step.target for step in schema.plan(field.name for field in schema.operands)}
     return bool(schema.results.fields) and all(field.name in found for field in schema.results)
 
@@ -72,7 +72,7 @@ def check_result_types(op: Op) -> None:
     if known is None or infers_types(known) or replaced_by(op):
         return
     problem = "must have inferable or constrained result types when nested within `pdl.rewrite`"
-    if not op.type_values and any(field.arity is Arity.ONE for field in known._schema.results):
+    if not op.type_values and any(field.arity is Arity.ONE for field in known.ir_schema.results):
         note = f"the result types of '{op.made_name}' do not follow from its operands"
         raise Mismatch(problem, notes=[(op.location, note)])
     for index, value in enumerate(op.type_values):

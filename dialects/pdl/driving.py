@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ...drivers import folding
-from ...drivers.choosing import Rules, flatten
-from ...drivers.constants import merge_constants
-from ...drivers.dead import prune
-from ...drivers.draining import Policy, Run, draining
-from ...drivers.worklist import Worklist
+from ...drivers.mlir import folding
+from ...drivers.mlir.constants import merge_constants
+from ...drivers.mlir.dce import prune
+from ...drivers.mlir.fixpoint import Policy, Run, draining
+from ...drivers.mlir.worklist import Worklist
+from ...drivers.options import Rules, flatten
 from ...ir import Failure, Handle, Op, VerifyError, to_text, verify
-from ...ir.ssa.version import Program
+from ...ir.mlir.store.version import Program
 from ...strategies import Strategy, rule
 from ...strategies.budget import Budget
 from ...strategies.core import Steps, combinator
@@ -54,21 +54,21 @@ def apply(rules: Rules, *, fold: bool = True) -> Strategy:
         now = scope
         for pattern in patterns_in(scope):
             if pattern != scope and to_text(pattern) in texts:
-                holder = pattern._revisit(now).erase().parent
+                holder = pattern.ir_revisit(now).erase().parent
                 assert holder is not None
                 is_spent = holder.name == "builtin.module" and not any(holder.children())
-                now = holder.erase() if is_spent and holder != scope._revisit(holder) else holder
-        return scope._revisit(now)
+                now = holder.erase() if is_spent and holder != scope.ir_revisit(holder) else holder
+        return scope.ir_revisit(now)
 
     def run(here: Handle, budget: Budget) -> Steps:
         if not isinstance(here, Op) or here.is_vacant:
             return Failure("patterns apply to ops only")
         start: Any = yield consume, here
-        scope = _payload(here)._revisit(start)
+        scope = _payload(here).ir_revisit(start)
         ready: Any = yield prune >> merge_constants if fold else prune, scope
         drained: Any = yield draining(Run(ready, index, budget), policy), ready
-        result = here._revisit(drained)
-        if result._version.step is not start._version.step and not result.is_vacant:
+        result = here.ir_revisit(drained)
+        if result.ir_version.step is not start.ir_version.step and not result.is_vacant:
             _verify(start, result)
         return result
 
@@ -86,9 +86,9 @@ def _verify(start: Op, result: Op) -> None:
     try:
         verify(result)
     except VerifyError as error:
-        steps = list(result._version.step.back_to(start._version.step))
+        steps = list(result.ir_version.step.back_to(start.ir_version.step))
         near = [error.op, *error.op.children(), *(v.op for v in error.op.operands)]
-        for suspects in ({op._slot for op in near[:1] if op}, {op._slot for op in near if op}):
+        for suspects in ({op.ir_slot for op in near[:1] if op}, {op.ir_slot for op in near if op}):
             blamed = (s.rule for s in steps if any(slot in suspects for _, slot in s.where[0]))
             error.rule = error.rule or next(blamed, None)
         if error.rule is None:

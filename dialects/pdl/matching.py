@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from ...ir import Failure, Op, Value
-from ...ir.attributes import NoneType, StringAttr, TypeAttr
+from ...ir.mlir.attributes import NoneType, StringAttr, TypeAttr
 from . import natives
 from .model import Line, Pattern, attribute_of, types_of
 
@@ -156,4 +156,4 @@ def _show(part: Any) -> str:
         return f"({', '.join(map(_show, part))})"
     if part is None:
         return "absent"
-    return part._describe() if isinstance(part, Op | Value) else str(part)
+    return part.ir_describe() if isinstance(part, Op | Value) else str(part)

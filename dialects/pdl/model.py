@@ -8,7 +8,7 @@ from typing import Any
 from attrs import field, frozen
 
 from ...ir import Draft, IRError, Location, Op, Type
-from ...ir.attributes import DenseArrayAttr, DictionaryAttr
+from ...ir.mlir.attributes import DenseArrayAttr, DictionaryAttr
 from .sorts import TYPES, VALUES
 
 

@@ -5,8 +5,8 @@ from inspect import signature
 from typing import Any, TypeAlias
 
 from ...ir import Draft, IRError, Op, ParseError, Value
-from ...ir.attributes import as_attribute, as_type
-from ...ir.ssa.drafts import DraftResult
+from ...ir.mlir.attributes import as_attribute, as_type
+from ...ir.mlir.ssa.drafts import DraftResult
 from ...strategies.groups import unknown
 from .model import Line, Pattern
 from .sorts import ATTRIBUTE, OPERATION, TYPE, element_of

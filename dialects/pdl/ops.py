@@ -1,8 +1,9 @@
 """The ops of the pdl dialect."""
 
-from ...ir import Attribute, Op, Type, kit
-from ...ir.attributes import ArrayAttr
-from ...ir.kit import Mismatch, OpDef
+from ...ir import Attribute, Op, Type
+from ...ir.mlir import kit
+from ...ir.mlir.attributes import ArrayAttr
+from ...ir.mlir.kit import Mismatch, OpDef
 from . import checks
 from .phrases import DIRECTIVES, INDEX, NAMES, TYPE_LIST
 from .sorts import (

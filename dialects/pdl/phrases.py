@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...ir import Value
-from ...ir.attributes import ArrayAttr, Attribute, StringAttr, Type, TypeAttr, i32
-from ...ir.kit import Directive, Integer, Kind
-from ...ir.text import Parser, Printer
+from ...ir.mlir.attributes import ArrayAttr, Attribute, StringAttr, Type, TypeAttr, i32
+from ...ir.mlir.kit import Directive, Integer, Kind
+from ...ir.mlir.text import Parser, Printer
 from .sorts import VALUES, range_of
 
 

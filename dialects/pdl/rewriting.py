@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from ...ir import Draft, Failure, IRError, Op, Value
-from ...ir.attributes import fuse
-from ...ir.kit import Mismatch
-from ...ir.ssa.drafts import DraftResult
-from ...ir.ssa.registry import definition
+from ...ir.mlir.attributes import fuse
+from ...ir.mlir.kit import Mismatch
+from ...ir.mlir.ssa.drafts import DraftResult
+from ...ir.mlir.store.registry import definition
 from . import natives
 from .calls import BUILT_IN
 from .checks import infers_types
@@ -46,7 +46,7 @@ class Rewrite:
                 raise self.pattern.error(line, str(error)) from error
             if miss is not None:
                 return miss
-        return self.root._revisit(self.now)
+        return self.root.ir_revisit(self.now)
 
     def _step(self, line: Line) -> Failure | None:
         match line.kind:
@@ -87,19 +87,19 @@ class Rewrite:
         if not isinstance(item, Op | Value):
             return item
         if isinstance(found := item.track(self.now), Failure):
-            raise IRError(f"{item._describe()} is used after it is gone")
+            raise IRError(f"{item.ir_describe()} is used after it is gone")
         return found
 
     def _make(self, line: Line) -> None:
         name, operands = str(line.name), flat(map(self._get, line.inputs))
         attributes = {key: self._get(variable) for key, variable in line.attributes}
         known = definition(name)
-        if known and (key := known._schema.operands.segments) and key not in attributes:
+        if known and (key := known.ir_schema.operands.segments) and key not in attributes:
             # With one variable for each of the op's operand fields, the sizes are evident.
-            fields = known._schema.operands.fields
+            fields = known.ir_schema.operands.fields
             if len(fields) == len(line.inputs):
                 shares = {f.name: self._get(v) for f, v in zip(fields, line.inputs)}
-                known._schema.operands.record(shares, attributes)
+                known.ir_schema.operands.record(shares, attributes)
         types = self._result_types(line, Draft(name, operands, attributes=attributes))
         draft = Draft(name, operands, types, attributes=attributes, location=self.location)
         self.waiting.append(draft)
@@ -114,7 +114,7 @@ class Rewrite:
             return flat(map(self._get, line.types))
         known = definition(untyped.name)
         if known and infers_types(known):
-            schema, head = known._schema, untyped.head
+            schema, head = known.ir_schema, untyped.head
             try:
                 found = schema.operands.split(types_of(untyped.operands), head)
                 found |= {field.name: field.stored(head) for field in schema.properties}
@@ -130,7 +130,7 @@ class Rewrite:
     def _replace(self, line: Line) -> None:
         target, *given = line.inputs
         old = self._get(target)
-        is_root = isinstance(old, Op) and old == self.root._in(self.now._version)
+        is_root = isinstance(old, Op) and old == self.root.ir_with_version(self.now.ir_version)
         if not is_root:
             self._place()
             old = self._get(target)
@@ -149,15 +149,15 @@ class Rewrite:
 
     def _place(self) -> None:
         if self.waiting:
-            root = self.root._in(self.now._version)
-            anchor = self.last._revisit(self.now) if root.is_vacant else root
+            root = self.root.ir_with_version(self.now.ir_version)
+            anchor = self.last.ir_revisit(self.now) if root.is_vacant else root
             self.now = anchor.insert(*self.waiting, after=root.is_vacant)
             self._settle()
 
     def _settle(self) -> None:
         """The waiting drafts have become the ops up to `now`."""
         op: Any = self.now
-        if self.waiting and self.root._in(op._version).is_vacant:
+        if self.waiting and self.root.ir_with_version(op.ir_version).is_vacant:
             self.last = op
         while self.waiting:
             self.placed[self.waiting.pop()], op = op, op.previous
@@ -166,7 +166,7 @@ class Rewrite:
         self._place()
         arguments = [self._get(each) for each in line.inputs]
         if line.name in BUILT_IN:
-            arguments.insert(0, self.root._revisit(self.now))
+            arguments.insert(0, self.root.ir_revisit(self.now))
         answer = natives.call(self.pattern, line, self.rewrites, arguments)
         if isinstance(answer, Failure):
             return answer
@@ -188,8 +188,8 @@ class Rewrite:
     def _take(self, item: Any) -> None:
         """Place a draft that a native function made, or go on in the version that it edited."""
         if isinstance(item, Op | Value):
-            if item._version.step.descends_from(self.now._version.step):
-                self.now = self.root._in(item._version)
+            if item.ir_version.step.descends_from(self.now.ir_version.step):
+                self.now = self.root.ir_with_version(item.ir_version)
         elif isinstance(item, Draft | DraftResult):
             draft = item if isinstance(item, Draft) else item.draft
             if draft not in self.placed:

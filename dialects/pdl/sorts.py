@@ -1,7 +1,7 @@
 """The types of the pdl dialect."""
 
-from ...ir.attributes import OpaqueType, Type
-from ...ir.kit import Constraint
+from ...ir.mlir.attributes import OpaqueType, Type
+from ...ir.mlir.kit import Constraint
 
 ATTRIBUTE, OPERATION, TYPE, VALUE = (
     OpaqueType("pdl", body) for body in ("attribute", "operation", "type", "value")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ...drivers.folding import simplifies
-from ...ir.ssa.drafts import BlockDraft, Operand
-from ...ir.ssa.op import Op
-from ...ir.ssa.surgery import Surgery
+from ...drivers.mlir.folding import simplifies
+from ...ir.mlir.ssa.cfg_edit import CfgEdit
+from ...ir.mlir.ssa.drafts import BlockDraft, Operand
+from ...ir.mlir.ssa.op import Op
 from .. import arith, cf
 from ..cf.flow import assume, is_within, negated, truth
 from .branches import execute_region, if_, index_switch
@@ -42,9 +42,9 @@ def inline_region(op: Op) -> Op | None:
         return inline(op, op.body)
     if parent.name not in ("func.func", "scf.execute_region"):
         return None
-    surgery = Surgery(op)
-    surgery.unwrap(exits, cf.br.op_name)
-    return surgery.finish()
+    edit = CfgEdit(op)
+    edit.unwrap(exits, cf.br.op_name)
+    return edit.finish()
 
 
 @simplifies(if_, index_switch, execute_region)
@@ -89,10 +89,10 @@ def negated_if(op: Op) -> Op | None:
     condition = negated(op.condition)
     if condition is None or negated(condition) or op.otherwise.entry is None:
         return None
-    surgery = Surgery(op)
-    surgery.set_operands(op, [condition])
-    surgery.swap_regions()
-    return surgery.finish()
+    edit = CfgEdit(op)
+    edit.set_operands(op, [condition])
+    edit.swap_regions()
+    return edit.finish()
 
 
 @simplifies(if_)
@@ -111,11 +111,11 @@ def nested_ifs(op: Op) -> Op | None:
             return None
         if last(inner.otherwise).operands[value.index] != last(op.otherwise).operands[place]:
             return None
-    surgery = Surgery(op)
-    surgery.set_operands(op, [arith.select(op.condition, inner.condition, arith.constant(False))])
-    surgery.splice(only_block(inner.then), (), inner)
-    surgery.replace(inner, last(inner.then).operands)
-    return surgery.finish()
+    edit = CfgEdit(op)
+    edit.set_operands(op, [arith.select(op.condition, inner.condition, arith.constant(False))])
+    edit.splice(only_block(inner.then), (), inner)
+    edit.replace(inner, last(inner.then).operands)
+    return edit.finish()
 
 
 @simplifies(if_)
@@ -140,7 +140,7 @@ def adjacent_ifs(op: Op) -> Op | None:
         second = op.next
         assert second is not None
         arms = tuple(sorted(second.regions, key=arms.index))
-    surgery = Surgery(op)
+    edit = CfgEdit(op)
     for mine, theirs in zip(op.regions, arms):
         if theirs.entry:
             end = last(mine)
@@ -148,13 +148,13 @@ def adjacent_ifs(op: Op) -> Op | None:
             for result, value in given.items():
                 users = [user for user in result.users if is_within(user, theirs.entry)]
                 if users:
-                    surgery.substitute(result, value, only=users)
-            surgery.splice(theirs.entry, (), end)
+                    edit.substitute(result, value, only=users)
+            edit.splice(theirs.entry, (), end)
             more = [given.get(value, value) for value in last(theirs).operands]
-            surgery.set_operands(end, [*end.operands, *more])
-    surgery.keep_results([*op.results, *second.results])
-    surgery.erase(second)
-    return surgery.finish()
+            edit.set_operands(end, [*end.operands, *more])
+    edit.keep_results([*op.results, *second.results])
+    edit.erase(second)
+    return edit.finish()
 
 
 # Last, as it may look through whole arms, which grow while a run of ifs is being joined.
@@ -173,11 +173,11 @@ def _drop_results(op: Op, gone: dict[int, Operand | None]) -> Op | None:
     """Drop the results at these places, each with what stands for it if it is used."""
     if not gone:
         return None
-    surgery, results = Surgery(op), op.results
+    edit, results = CfgEdit(op), op.results
     for end in _yields(op):
-        surgery.drop_operands(end, gone)
+        edit.drop_operands(end, gone)
     for place, value in gone.items():
         if value is not None:
-            surgery.substitute(results[place], value)
-    surgery.keep_results(without(results, gone))
-    return surgery.finish()
+            edit.substitute(results[place], value)
+    edit.keep_results(without(results, gone))
+    return edit.finish()

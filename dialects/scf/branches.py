@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping
 
 from attrs import evolve
 
-from ...ir.attributes import Type, UnitAttr, as_type, index
-from ...ir.errors import IRError
-from ...ir.kit import (
+from ...ir.core.errors import IRError
+from ...ir.core.trampoline import Task
+from ...ir.mlir.attributes import Type, UnitAttr, as_type, index
+from ...ir.mlir.kit import (
     BOOL,
     I64_ARRAY,
     INDEX,
@@ -22,14 +23,13 @@ from ...ir.kit import (
     regions,
     results,
 )
-from ...ir.kit.bodies import parse_region, print_region, region_fits
-from ...ir.kit.callbacks import BodyLike, build_body, check_passed, passed_on
-from ...ir.kit.directives import ARROW_TYPES
-from ...ir.kit.errors import Mismatch
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
-from ...ir.text import ParsedOp, Parser, Printer
-from ...ir.trampoline import Task
+from ...ir.mlir.kit.bodies import parse_region, print_region, region_fits
+from ...ir.mlir.kit.callbacks import BodyLike, build_body, check_passed, passed_on
+from ...ir.mlir.kit.directives import ARROW_TYPES
+from ...ir.mlir.kit.errors import Mismatch
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.text import ParsedOp, Parser, Printer
 from .checks import check_yields, ending, only_block
 from .phrases import arrow, print_attributes
 from .terminators import yield_
@@ -60,7 +60,7 @@ class if_(
         if types and otherwise is None:
             raise IRError("'scf.if' op has results, so it needs `otherwise`")
         check_passed("scf.if", second, "scf.yield", types)
-        self._build(condition=condition, outputs=types, then=first, otherwise=second)
+        self.ir_build(condition=condition, outputs=types, then=first, otherwise=second)
 
     @classmethod
     def verify(cls, op: Op) -> None:
@@ -87,7 +87,7 @@ class index_switch(OpDef, name="scf.index_switch", traits=_AS_ITS_CONTENTS):
         types = passed_on(first, "scf.yield") or []
         for body in rest:
             check_passed("scf.index_switch", body, "scf.yield", types)
-        self._build(flag=flag, cases=list(cases), outputs=types, default=first, bodies=rest)
+        self.ir_build(flag=flag, cases=list(cases), outputs=types, default=first, bodies=rest)
 
     @classmethod
     def verify(cls, op: Op) -> None:
@@ -168,7 +168,7 @@ class execute_region(
         blocks = build_body(body, (), yield_)
         found = passed_on(blocks, "scf.yield") or [] if types is None else list(map(as_type, types))
         check_passed("scf.execute_region", blocks, "scf.yield", found)
-        self._build(no_inline=no_inline, outputs=found, body=blocks)
+        self.ir_build(no_inline=no_inline, outputs=found, body=blocks)
 
     @classmethod
     def can_trap(cls, op: Op) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ...ir import Draft, IRError, Op, Value
-from ...ir.ssa.drafts import Operand
+from ...ir.mlir.ssa.drafts import Operand
 from .loops import for_
 
 
@@ -15,12 +15,12 @@ def add_carried(loop: Op, init: Operand, update: Callable[[Value], Operand]) -> 
     `update` is given the value in the body, and gives the value for the next turn.
     """
     if loop.name != for_.op_name:
-        raise IRError(f"add_carried is for an 'scf.for', not {loop._describe()}")
+        raise IRError(f"add_carried is for an 'scf.for', not {loop.ir_describe()}")
     loop = loop.regions[0].blocks[0].add_argument(init.type)
     body = loop.regions[0].blocks[0]
     assert body.terminator is not None
     yielded = [*body.terminator.operands, update(body.arguments[-1])]
-    loop = loop._revisit(body.terminator.set_operands(yielded))
+    loop = loop.ir_revisit(body.terminator.set_operands(yielded))
     longer = Draft(
         loop.name,
         [*loop.operands, init],

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from ...ir.kit.errors import Mismatch
-from ...ir.ssa.op import Op
-from ...ir.ssa.structure import Block, Region
-from ...ir.ssa.value import Value
+from ...ir.mlir.kit.errors import Mismatch
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.structure import Block, Region
+from ...ir.mlir.ssa.value import Value
 
 
 def only_block(region: Region) -> Block:

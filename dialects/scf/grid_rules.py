@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...drivers.folding import simplifies
-from ...ir.attributes import Type
-from ...ir.ssa.drafts import Draft, Operand
-from ...ir.ssa.op import Op
-from ...ir.ssa.surgery import Surgery
-from ...ir.ssa.value import Value
+from ...drivers.mlir.folding import simplifies
+from ...ir.mlir.attributes import Type
+from ...ir.mlir.ssa.cfg_edit import CfgEdit
+from ...ir.mlir.ssa.drafts import Draft, Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.value import Value
 from ..shaping.mixed import as_value, as_values, settled
 from .checks import only_block
 from .grids import Bound, forall, parallel
@@ -38,13 +38,13 @@ def unit_dimensions(op: Op) -> Op | None:
     if len(units) == len(dimensions):
         starts = as_values(lower for lower, _, _ in dimensions)
         return (_inline_parallel if op.name == "scf.parallel" else _inline_forall)(op, starts)
-    surgery = Surgery(op)
+    edit = CfgEdit(op)
     for place in units:
-        surgery.substitute(body.arguments[place], as_value(dimensions[place][0]))
-    surgery.drop_arguments(body, units)
+        edit.substitute(body.arguments[place], as_value(dimensions[place][0]))
+    edit.drop_arguments(body, units)
     kept = [each for place, each in enumerate(dimensions) if place not in units]
-    surgery.reshape(op, _like(op, kept, op.inits))
-    return surgery.finish()
+    edit.reshape(op, _like(op, kept, op.inits))
+    return edit.finish()
 
 
 @simplifies(parallel)
@@ -58,12 +58,12 @@ def nested_parallels(op: Op) -> Op | None:
         return None
     if not all(is_outside(bound, op) for bound in inner.operands):
         return None
-    surgery = Surgery(op)
-    surgery.reshape(op, _like(op, [*_dimensions(op), *_dimensions(inner)], ()))
-    surgery.move_arguments(only_block(inner.body), body)
-    surgery.splice(only_block(inner.body), (), inner)
-    surgery.erase(inner)
-    return surgery.finish()
+    edit = CfgEdit(op)
+    edit.reshape(op, _like(op, [*_dimensions(op), *_dimensions(inner)], ()))
+    edit.move_arguments(only_block(inner.body), body)
+    edit.splice(only_block(inner.body), (), inner)
+    edit.erase(inner)
+    return edit.finish()
 
 
 @simplifies(forall)
@@ -113,9 +113,9 @@ def static_bounds(op: Op) -> Op | None:
     known: list[Any] = [settled(each) for each in dimensions]
     if known == dimensions:
         return None
-    surgery = Surgery(op)
-    surgery.reshape(op, _like(op, known, op.inits))
-    return surgery.finish()
+    edit = CfgEdit(op)
+    edit.reshape(op, _like(op, known, op.inits))
+    return edit.finish()
 
 
 @simplifies(forall)
@@ -132,17 +132,17 @@ def needless_shared(op: Op) -> Op | None:
     ]
     if not gone:
         return None
-    surgery = Surgery(op)
+    edit = CfgEdit(op)
     for write in writes:
         if write.operands[1].index - rank in gone:
-            surgery.erase(write)
+            edit.erase(write)
     for place in gone:
-        surgery.substitute(shared[place], inits[place])
-        surgery.substitute(op.results[place], inits[place])
-    surgery.drop_arguments(body, [rank + place for place in gone])
-    surgery.reshape(op, _like(op, forall.dimensions(op), without(inits, gone)))
-    surgery.keep_results(without(op.results, gone))
-    return surgery.finish()
+        edit.substitute(shared[place], inits[place])
+        edit.substitute(op.results[place], inits[place])
+    edit.drop_arguments(body, [rank + place for place in gone])
+    edit.reshape(op, _like(op, forall.dimensions(op), without(inits, gone)))
+    edit.keep_results(without(op.results, gone))
+    return edit.finish()
 
 
 def _dimensions(op: Op) -> _Dimensions:
@@ -158,12 +158,12 @@ def _like(op: Op, dimensions: _Dimensions, inits: Sequence[Value]) -> Draft:
 
 
 def _inline_parallel(op: Op, starts: Sequence[Operand]) -> Op:
-    surgery, end = Surgery(op), last(op.body)
-    surgery.splice(only_block(op.body), starts, op)
+    edit, end = CfgEdit(op), last(op.body)
+    edit.splice(only_block(op.body), starts, op)
     for reduction, init, value in zip(end.regions, op.inits, end.operands):
-        surgery.splice(only_block(reduction), [init, value], op)
-    surgery.replace(op, [last(reduction).operands[0] for reduction in end.regions])
-    return surgery.finish()
+        edit.splice(only_block(reduction), [init, value], op)
+    edit.replace(op, [last(reduction).operands[0] for reduction in end.regions])
+    return edit.finish()
 
 
 def _writes(op: Op) -> list[Op] | None:
@@ -175,8 +175,8 @@ def _writes(op: Op) -> list[Op] | None:
 def _inline_forall(op: Op, starts: Sequence[Operand]) -> Op | None:
     if (writes := _writes(op)) is None:
         return None
-    surgery, body = Surgery(op), only_block(op.body)
-    surgery.splice(body, [*starts, *op.inits], op)
+    edit, body = CfgEdit(op), only_block(op.body)
+    edit.splice(body, [*starts, *op.inits], op)
     latest: dict[Value, Operand] = {tensor: tensor for tensor in body.arguments[len(starts) :]}
     for write in writes:
         source, target, *rest = write.operands
@@ -184,5 +184,5 @@ def _inline_forall(op: Op, starts: Sequence[Operand]) -> Op | None:
         latest[target] = Draft(
             "tensor.insert_slice", operands, [target.type], properties=write.properties
         )
-    surgery.replace(op, latest.values())
-    return surgery.finish()
+    edit.replace(op, latest.values())
+    return edit.finish()

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias, TypeVar
 
-from ...ir.attributes import ArrayAttr, Attribute, TensorType, index
-from ...ir.errors import IRError
-from ...ir.kit import (
+from ...ir.core.errors import IRError
+from ...ir.core.trampoline import Task
+from ...ir.mlir.attributes import ArrayAttr, Attribute, TensorType, index
+from ...ir.mlir.kit import (
     INDEX,
     Constraint,
     Kind,
@@ -19,15 +20,14 @@ from ...ir.kit import (
     results,
     type_of,
 )
-from ...ir.kit.bodies import parse_region, region_fits
-from ...ir.kit.callbacks import BodyLike, build_body, check_passed
-from ...ir.kit.errors import Mismatch
-from ...ir.kit.kinds import I32_ARRAY
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
-from ...ir.ssa.value import Value
-from ...ir.text import ParsedArgument, ParsedOp, Parser, Printer
-from ...ir.trampoline import Task
+from ...ir.mlir.kit.bodies import parse_region, region_fits
+from ...ir.mlir.kit.callbacks import BodyLike, build_body, check_passed
+from ...ir.mlir.kit.errors import Mismatch
+from ...ir.mlir.kit.kinds import I32_ARRAY
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.value import Value
+from ...ir.mlir.text import ParsedArgument, ParsedOp, Parser, Printer
 from ..shaping.mixed import STATICS, Statics, dynamics, known, merge, split, statics
 from .checks import ending, only_block
 from .phrases import arrow, assignments, give_types, parse_assignments, print_attributes, types_of
@@ -75,7 +75,7 @@ class parallel(Grid, name="scf.parallel"):
         types = [type_of(init, "'scf.parallel' op operand 'inits'") for init in inits]
         blocks = build_body(body, [index] * len(steps), reduce)
         check_passed("scf.parallel", blocks, "scf.reduce", types)
-        self._build(
+        self.ir_build(
             lower_bounds=lower,
             upper_bounds=upper,
             steps=steps,
@@ -193,7 +193,7 @@ class forall(Grid, name="scf.forall"):
         if not len(lower) == len(upper) == len(strides):
             raise IRError("'scf.forall' op needs two bounds and a step for each dimension")
         types = [type_of(init, "'scf.forall' op operand 'inits'") for init in inits]
-        self._build(
+        self.ir_build(
             **split(lower=lower, upper=upper, steps=strides),
             inits=inits,
             mapping=None if mapping is None else ArrayAttr(mapping),

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ...drivers.folding import simplifies
-from ...ir.ssa.op import Op
-from ...ir.ssa.surgery import Surgery
-from ...ir.ssa.value import Value
+from ...drivers.mlir.folding import simplifies
+from ...ir.mlir.ssa.cfg_edit import CfgEdit
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.value import Value
 from .. import arith
 from ..cf.flow import truth
 from .checks import only_block
@@ -44,15 +44,15 @@ def needless_carried(op: Op) -> Op | None:
         }
     if not gone:
         return None
-    surgery = Surgery(op)
-    surgery.drop_operands(op, {place + 3 for place in gone})
-    surgery.drop_operands(end, gone)
+    edit = CfgEdit(op)
+    edit.drop_operands(op, {place + 3 for place in gone})
+    edit.drop_operands(end, gone)
     for place, (inside, outside) in gone.items():
-        surgery.substitute(arguments[place], inside)
-        surgery.substitute(results[place], outside)
-    surgery.drop_arguments(body, [place + 1 for place in gone])
-    surgery.keep_results(without(results, gone))
-    return surgery.finish()
+        edit.substitute(arguments[place], inside)
+        edit.substitute(results[place], outside)
+    edit.drop_arguments(body, [place + 1 for place in gone])
+    edit.keep_results(without(results, gone))
+    return edit.finish()
 
 
 @simplifies(for_)
@@ -62,10 +62,10 @@ def invariant_result(op: Op) -> Op | None:
     known = [(result, x) for result, x in pairs if result.is_used and is_outside(x, op)]
     if not known or _trips(op) not in ("one", "some"):
         return None
-    surgery = Surgery(op)
+    edit = CfgEdit(op)
     for result, value in known:
-        surgery.substitute(result, value)
-    return surgery.finish()
+        edit.substitute(result, value)
+    return edit.finish()
 
 
 def _trips(op: Op) -> str | None:
@@ -93,13 +93,13 @@ def needless_while_inits(op: Op) -> Op | None:
         gone = {place: inits[place] for place, each in enumerate(arguments) if is_idle(each)}
     if not gone:
         return None
-    surgery = Surgery(op)
-    surgery.drop_operands(op, gone)
-    surgery.drop_operands(end, gone)
+    edit = CfgEdit(op)
+    edit.drop_operands(op, gone)
+    edit.drop_operands(end, gone)
     for place, value in gone.items():
-        surgery.substitute(arguments[place], value)
-    surgery.drop_arguments(before, gone)
-    return surgery.finish()
+        edit.substitute(arguments[place], value)
+    edit.drop_arguments(before, gone)
+    return edit.finish()
 
 
 @simplifies(while_)
@@ -116,14 +116,14 @@ def needless_while_results(op: Op) -> Op | None:
     ]
     if not (places := list(gone) or unused):
         return None
-    surgery = Surgery(op)
-    surgery.drop_operands(test, {place + 1 for place in places})
+    edit = CfgEdit(op)
+    edit.drop_operands(test, {place + 1 for place in places})
     for place, (inside, outside) in gone.items():
-        surgery.substitute(arguments[place], inside)
-        surgery.substitute(results[place], outside)
-    surgery.drop_arguments(after, places)
-    surgery.keep_results(without(results, places))
-    return surgery.finish()
+        edit.substitute(arguments[place], inside)
+        edit.substitute(results[place], outside)
+    edit.drop_arguments(after, places)
+    edit.keep_results(without(results, places))
+    return edit.finish()
 
 
 @simplifies(while_)
@@ -142,10 +142,10 @@ def condition_in_body(op: Op) -> Op | None:
                     known[user.result] = answers[user.predicate]
     if not any(value.is_used for value in known):
         return None
-    surgery = Surgery(op)
+    edit = CfgEdit(op)
     for value, holds in known.items():
-        surgery.substitute(value, arith.constant(holds))
-    return surgery.finish()
+        edit.substitute(value, arith.constant(holds))
+    return edit.finish()
 
 
 _PAIRS = ("eq", "ne"), ("slt", "sge"), ("sle", "sgt"), ("ult", "uge"), ("ule", "ugt")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ...ir.attributes import FunctionType, UnitAttr, index
-from ...ir.errors import IRError
-from ...ir.kit import (
+from ...ir.core.errors import IRError
+from ...ir.core.trampoline import Task
+from ...ir.mlir.attributes import FunctionType, UnitAttr, index
+from ...ir.mlir.kit import (
     UNIT,
     OpDef,
     Traits,
@@ -19,15 +20,14 @@ from ...ir.kit import (
     same_type,
     type_of,
 )
-from ...ir.kit.bodies import parse_region, print_region, region_fits
-from ...ir.kit.callbacks import BodyLike, build_body, check_passed, passed_on
-from ...ir.kit.constraints import INTEGER_OR_INDEX
-from ...ir.kit.elements import parse_keyword_dictionary
-from ...ir.kit.errors import Mismatch
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
-from ...ir.text import ParsedOp, Parser, Printer
-from ...ir.trampoline import Task
+from ...ir.mlir.kit.bodies import parse_region, print_region, region_fits
+from ...ir.mlir.kit.callbacks import BodyLike, build_body, check_passed, passed_on
+from ...ir.mlir.kit.constraints import INTEGER_OR_INDEX
+from ...ir.mlir.kit.elements import parse_keyword_dictionary
+from ...ir.mlir.kit.errors import Mismatch
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.text import ParsedOp, Parser, Printer
 from ..arith import constant_value
 from .checks import check_flow, ending, only_block
 from .phrases import (
@@ -81,7 +81,7 @@ class for_(
         carried = [type_of(init, "'scf.for' op operand 'inits'") for init in inits]
         blocks = build_body(body, [counter, *carried], yield_)
         check_passed("scf.for", blocks, "scf.yield", carried)
-        self._build(
+        self.ir_build(
             lower_bound=lower_bound,
             upper_bound=upper_bound,
             step=step,
@@ -191,7 +191,7 @@ class while_(
         types = (passed_on(first, "scf.condition") or [])[1:]
         second = build_body(after, types, yield_)
         check_passed("scf.while", second, "scf.yield", carried)
-        self._build(inits=inits, outputs=types, before=first, after=second)
+        self.ir_build(inits=inits, outputs=types, before=first, after=second)
 
     @classmethod
     def verify(cls, op: Op) -> None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from ...ir.attributes import Type
-from ...ir.ssa.op import Op
-from ...ir.ssa.value import Value
-from ...ir.text import ParsedArgument, Parser, Printer, Use
+from ...ir.mlir.attributes import Type
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.value import Value
+from ...ir.mlir.text import ParsedArgument, Parser, Printer, Use
 
 
 def parse_assignment(p: Parser) -> tuple[ParsedArgument, Use]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from ...drivers.specialising.ops import passing, sharp_types
-from ...drivers.specialising.walk import Visit, Walk, exits_of, prunes, visits
-from ...ir.attributes import Type
-from ...ir.history import MID_RULE
-from ...ir.kit.refining import common_type
-from ...ir.ssa.op import Op
+from ...drivers.mlir.specialize.ops import passing, sharp_types
+from ...drivers.mlir.specialize.walk import Visit, Walk, exits_of, prunes, visits
+from ...ir.core.history import MID_RULE
+from ...ir.mlir.attributes import Type
+from ...ir.mlir.kit.refining import common_type
+from ...ir.mlir.ssa.op import Op
 from ...strategies import rule
 from .branch_rules import constant_if, constant_index_switch
 from .branches import execute_region, if_, index_switch
@@ -86,18 +86,18 @@ def _invariant(walk: Walk, op: Op, turn: Callable[[Sequence[Type]], Visit]) -> V
 
     start, copies, fired = walk.latest, walk.copies, walk.budget.fired
     guess = sharp_types(op.inits)
-    guess = common(guess, walk.guesses.get(op._slot, guess))
+    guess = common(guess, walk.guesses.get(op.ir_slot, guess))
     while True:
         fault = yield turn(guess)
         end = last(walk.now(op).regions[-1])
         if guess == declared or (kept := common(guess, sharp_types(end.operands))) == guess:
             break
-        walk.guesses[op._slot] = guess = kept
+        walk.guesses[op.ir_slot] = guess = kept
         walk.take_back(start, copies, fired)
     walk.keep("refine_loop", passing(end, guess))
-    audience = start._version.audience
+    audience = start.ir_version.listeners
     if audience and audience.hooks and op.head != walk.now(op).head:
         # Until its terminator follows, the loop is not valid: tell those who check each rewrite.
-        for step in list(walk.latest._version.step.back_to(start._version.step))[1:]:
+        for step in list(walk.latest.ir_version.step.back_to(start.ir_version.step))[1:]:
             step.pending = step.pending or MID_RULE
     return fault  # type: ignore[no-any-return]

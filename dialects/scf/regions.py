@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
-from ...ir.ssa.structure import Region
-from ...ir.ssa.surgery import Surgery
-from ...ir.ssa.value import Value
+from ...ir.mlir.ssa.cfg_edit import CfgEdit
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.structure import Region
+from ...ir.mlir.ssa.value import Value
 from ..cf.flow import dead_web
 from .checks import only_block
 
@@ -36,10 +36,10 @@ def inline(op: Op, region: Region, arguments: Iterable[Operand] = (), skip: int 
     given = last(region).operands[skip:]
     if any(value.op == op for value in given):
         return None  # a graph region allows that
-    surgery = Surgery(op)
-    surgery.splice(only_block(region), arguments, op)
-    surgery.replace(op, given)
-    return surgery.finish()
+    edit = CfgEdit(op)
+    edit.splice(only_block(region), arguments, op)
+    edit.replace(op, given)
+    return edit.finish()
 
 
 def repeats(keys: Iterable[Hashable]) -> dict[int, int]:

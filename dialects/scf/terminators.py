@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
-from ...ir.errors import IRError
-from ...ir.kit import (
+from ...ir.core.errors import IRError
+from ...ir.mlir.kit import (
     BOOL,
     TERMINATOR,
     Many,
@@ -17,10 +17,10 @@ from ...ir.kit import (
     regions,
     type_of,
 )
-from ...ir.kit.callbacks import BodyLike, build_body, check_passed
-from ...ir.kit.errors import Mismatch
-from ...ir.ssa.drafts import BlockDraft, Draft, Operand
-from ...ir.ssa.op import Op
+from ...ir.mlir.kit.callbacks import BodyLike, build_body, check_passed
+from ...ir.mlir.kit.errors import Mismatch
+from ...ir.mlir.ssa.drafts import BlockDraft, Draft, Operand
+from ...ir.mlir.ssa.op import Op
 from .checks import check_parent, ending, only_block
 from .phrases import types_of
 
@@ -95,7 +95,7 @@ class reduce(
             type_ = type_of(value, "'scf.reduce' op operand 'values'")
             bodies.append(build_body(reduction, [type_] * 2, lambda given: reduce_return(*given)))
             check_passed("scf.reduce", bodies[-1], "scf.reduce.return", [type_])
-        self._build(values=values, reductions=bodies)
+        self.ir_build(values=values, reductions=bodies)
 
     @classmethod
     def verify(cls, op: Op) -> None:
@@ -127,7 +127,7 @@ class in_parallel(
     body = region(single_block=True)
 
     def __init__(self, *ops: Draft) -> None:
-        self._build(body=BlockDraft(ops))
+        self.ir_build(body=BlockDraft(ops))
 
     @classmethod
     def verify(cls, op: Op) -> None:

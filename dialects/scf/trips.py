@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from ...ir.attributes import IntegerType, Type, index
+from ...ir.mlir.attributes import IntegerType, Type, index
 from .. import arith
 from ..shaping.mixed import known
 from .grids import Bound

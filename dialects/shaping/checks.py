@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from ...ir.attributes import MemRefType, ShapedType, TensorType, Type
-from ...ir.errors import IRError
-from ...ir.kit import Constraint, OpDef, Relation, derived, instance_of
-from ...ir.kit.errors import Mismatch
-from ...ir.kit.fields import Field
-from ...ir.ssa.op import Op
-from ...ir.ssa.value import Value
+from ...ir.core.errors import IRError
+from ...ir.mlir.attributes import MemRefType, ShapedType, TensorType, Type
+from ...ir.mlir.kit import Constraint, OpDef, Relation, derived, instance_of
+from ...ir.mlir.kit.errors import Mismatch
+from ...ir.mlir.kit.fields import Field
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.value import Value
 
 T = TypeVar("T")
 
@@ -30,8 +30,8 @@ class Checked(OpDef):
     def _would_take(cls, op: Op, operands: Sequence[Value]) -> bool:
         """Whether `op` would still be valid with these operands."""
         try:
-            cls._schema.check(op.head, [value.type for value in operands])
-            cls._check(object.__new__(cls)._fill(op.head, tuple(operands)))
+            cls.ir_schema.check(op.head, [value.type for value in operands])
+            cls._check(object.__new__(cls).ir_fill(op.head, tuple(operands)))
         except Mismatch:
             return False
         return True
@@ -40,8 +40,8 @@ class Checked(OpDef):
     def verify(cls, op: Op) -> None:
         cls._check(op)
 
-    def _build(self, **arguments: Any) -> None:
-        super()._build(**arguments)
+    def ir_build(self, **arguments: Any) -> None:
+        super().ir_build(**arguments)
         try:
             self._check(self)
         except Mismatch as problem:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ...ir.attributes import (
+from ...ir.mlir.attributes import (
     Attribute,
     DenseElementsAttr,
     FloatAttr,
@@ -13,8 +13,8 @@ from ...ir.attributes import (
     IntegerType,
     TensorType,
 )
-from ...ir.kit.constraints import INTEGER_OR_INDEX
-from ...ir.ssa.drafts import Draft
+from ...ir.mlir.kit.constraints import INTEGER_OR_INDEX
+from ...ir.mlir.ssa.drafts import Draft
 from .. import arith
 from .mixed import Index, known
 

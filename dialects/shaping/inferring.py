@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ...ir.attributes import Type
-from ...ir.kit.fields import OperandField, Property, RegionField
-from ...ir.ssa.drafts import Draft
-from ...ir.ssa.op import Op
-from ...ir.ssa.registry import definition
+from ...ir.mlir.attributes import Type
+from ...ir.mlir.kit.fields import OperandField, Property, RegionField
+from ...ir.mlir.ssa.drafts import Draft
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.store.registry import definition
 from .checks import Checked, demand
 from .mixed import Index, dynamics, settled, statics
 
@@ -26,7 +26,7 @@ def remade(op: Op, types: Sequence[Type], **changes: Any) -> Draft:
     stored = OperandField, Property, RegionField
     fields = {n: getattr(op, n) for n, field in known.fields.items() if isinstance(field, stored)}
     draft = object.__new__(known)
-    draft._build(**{**fields, **changes}, result=types[0])
+    draft.ir_build(**{**fields, **changes}, result=types[0])
     return draft.but(attributes=op.attributes)  # type: ignore[no-any-return]
 
 
@@ -55,5 +55,5 @@ class Insistent(Checked):
     @classmethod
     def with_types(cls, op: Op, operands: Sequence[Any], types: Sequence[Type]) -> Draft:
         draft = super().with_types(op, operands, types)
-        cls._check(object.__new__(cls)._fill(draft.head, draft.operands))
+        cls._check(object.__new__(cls).ir_fill(draft.head, draft.operands))
         return draft

@@ -10,15 +10,15 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
-from ...ir.attributes import Attribute, DenseArrayAttr, ShapedType, Type, as_type, i64
-from ...ir.errors import IRError
-from ...ir.kit import I64_ARRAY, PARTIAL, STATIC_SHAPE, Directive, Kind
-from ...ir.kit.errors import Mismatch
-from ...ir.kit.fields import Field
-from ...ir.ssa.drafts import Draft, Operand
-from ...ir.ssa.op import Op
-from ...ir.ssa.value import Value
-from ...ir.text import Parser, Printer
+from ...ir.core.errors import IRError
+from ...ir.mlir.attributes import Attribute, DenseArrayAttr, ShapedType, Type, as_type, i64
+from ...ir.mlir.kit import I64_ARRAY, PARTIAL, STATIC_SHAPE, Directive, Kind
+from ...ir.mlir.kit.errors import Mismatch
+from ...ir.mlir.kit.fields import Field
+from ...ir.mlir.ssa.drafts import Draft, Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.value import Value
+from ...ir.mlir.text import Parser, Printer
 from .. import arith
 from .checks import Checked, demand
 
@@ -73,7 +73,7 @@ def merge(numbers: Sequence[int | None], values: Sequence[Any]) -> tuple[Any, ..
 
 
 def split(**lists: Sequence[Index]) -> dict[str, Any]:
-    """The arguments of `_build` for these `Mixed` fields."""
+    """The arguments of `ir_build` for these `Mixed` fields."""
     parts: dict[str, Any] = {}
     for name, items in lists.items():
         parts[f"static_{name}"], parts[f"dynamic_{name}"] = statics(items), dynamics(items)

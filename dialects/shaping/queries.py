@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...ir.attributes import Type
-from ...ir.kit import INDEX, PARTIAL, PURE, operand, result
-from ...ir.kit.opdef import Folded
-from ...ir.kit.refining import shared_shape
-from ...ir.ssa.drafts import Draft, Operand
-from ...ir.ssa.op import Op
-from ...ir.ssa.registry import definition
+from ...ir.mlir.attributes import Type
+from ...ir.mlir.kit import INDEX, PARTIAL, PURE, operand, result
+from ...ir.mlir.kit.opdef import Folded
+from ...ir.mlir.kit.refining import shared_shape
+from ...ir.mlir.ssa.drafts import Draft, Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.store.registry import definition
 from .checks import Checked, demand
 from .mixed import Index, as_value, known, same
 
@@ -23,7 +23,7 @@ class Cast(Checked, syntax="$source attr-dict `:` type($source) `to` type($resul
     result = result()
 
     def __init__(self, source: Operand, type: Type | str) -> None:
-        self._build(source=source, result=type)
+        self.ir_build(source=source, result=type)
 
     @classmethod
     def compatible(cls, source: Any, target: Any) -> bool:
@@ -60,7 +60,7 @@ class Dim(Checked, traits=PARTIAL, syntax="attr-dict $source `,` $dimension `:` 
     result = result(INDEX)
 
     def __init__(self, source: Operand, dimension: Index) -> None:
-        self._build(source=source, dimension=as_value(dimension))
+        self.ir_build(source=source, dimension=as_value(dimension))
 
     @classmethod
     def can_trap(cls, op: Op) -> bool:
@@ -104,7 +104,7 @@ class Rank(Checked, traits=PURE, syntax="$source attr-dict `:` type($source)"):
     result = result(INDEX)
 
     def __init__(self, source: Operand) -> None:
-        self._build(source=source)
+        self.ir_build(source=source)
 
     @classmethod
     def fold(cls, op: Op) -> Folded:

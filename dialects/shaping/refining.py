@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...ir.errors import IRError
-from ...ir.kit import OpDef
-from ...ir.ssa.op import Op
-from ...ir.ssa.registry import definition
-from ...ir.ssa.value import Value
+from ...ir.core.errors import IRError
+from ...ir.mlir.kit import OpDef
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.value import Value
+from ...ir.mlir.store.registry import definition
 from .checks import RANKED
 from .queries import Cast
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, TypeAlias
 
-from ...ir.attributes import ArrayAttr, Attribute, IntegerAttr, MemRefType, Type, i64
-from ...ir.errors import IRError
-from ...ir.kit import INDEX, PURE, Kind, operand, operands, prop, result
-from ...ir.kit.opdef import Folded
-from ...ir.kit.refining import cast_to
-from ...ir.ssa.drafts import Draft, Operand
-from ...ir.ssa.op import Op
+from ...ir.core.errors import IRError
+from ...ir.mlir.attributes import ArrayAttr, Attribute, IntegerAttr, MemRefType, Type, i64
+from ...ir.mlir.kit import INDEX, PURE, Kind, operand, operands, prop, result
+from ...ir.mlir.kit.opdef import Folded
+from ...ir.mlir.kit.refining import cast_to
+from ...ir.mlir.ssa.drafts import Draft, Operand
+from ...ir.mlir.ssa.op import Op
 from .checks import Checked, demand, shape_of, type_of
 from .inferring import extents, remade
 from .mixed import STATICS, Index, Listed, Mixed, Statics, product, spelt, split, statics
@@ -83,7 +83,7 @@ class Collapse(
 
     def __init__(self, source: Operand, groups: Groups, *, type: Type | str | None = None) -> None:
         type = type or self.infer_type(type_of(source), groups)
-        self._build(source=source, groups=groups, result=type)
+        self.ir_build(source=source, groups=groups, result=type)
 
     @classmethod
     def infer_type(cls, source: Any, groups: Groups) -> Type:
@@ -135,7 +135,7 @@ class Expand(
         type: Type | str | None = None,
     ) -> None:
         type = type or self.infer_type(type_of(source), groups, sizes)
-        self._build(source=source, groups=groups, result=type, **split(sizes=sizes))
+        self.ir_build(source=source, groups=groups, result=type, **split(sizes=sizes))
 
     @classmethod
     def infer_type(cls, source: Any, groups: Groups, sizes: Sequence[Index]) -> Type:

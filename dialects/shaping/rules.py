@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...ir.ssa.op import Op
+from ...ir.mlir.ssa.op import Op
 from .checks import shape_of
 from .mixed import settled, statics
 from .queries import Cast

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, TypeAlias, TypeVar
 
-from ...ir.attributes import Type
-from ...ir.errors import IRError
-from ...ir.kit import INDEX, operands, prop
-from ...ir.ssa.drafts import Draft, Operand
-from ...ir.ssa.op import Op
+from ...ir.core.errors import IRError
+from ...ir.mlir.attributes import Type
+from ...ir.mlir.kit import INDEX, operands, prop
+from ...ir.mlir.ssa.drafts import Draft, Operand
+from ...ir.mlir.ssa.op import Op
 from .checks import demand, shape_of, type_of
 from .inferring import extents, remade
 from .mixed import (
@@ -70,7 +70,7 @@ class Slice(Boxed, syntax=f"$source {BOX} attr-dict `:` type($source) `to` type(
         type: Type | str | None = None,
     ) -> None:
         type = type or self.infer_type(type_of(source), offsets, sizes, strides, drop=drop)
-        self._build(source=source, result=type, **box(offsets, sizes, strides))
+        self.ir_build(source=source, result=type, **box(offsets, sizes, strides))
 
     @classmethod
     def infer_type(
@@ -97,7 +97,7 @@ class Slice(Boxed, syntax=f"$source {BOX} attr-dict `:` type($source) `to` type(
 def box(
     offsets: Sequence[Index], sizes: Sequence[Index], strides: Sequence[Index] | None
 ) -> dict[str, Any]:
-    """The arguments of `_build` for a box, whose strides are 1 unless given."""
+    """The arguments of `ir_build` for a box, whose strides are 1 unless given."""
     strides = [1] * len(sizes) if strides is None else strides
     return split(offsets=offsets, sizes=sizes, strides=strides)
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ...ir.attributes import Type
-from ...ir.kit import INDEX, PARTIAL, operand, operands, result, same_type
-from ...ir.kit.opdef import Folded
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
+from ...ir.mlir.attributes import Type
+from ...ir.mlir.kit import INDEX, PARTIAL, operand, operands, result, same_type
+from ...ir.mlir.kit.opdef import Folded
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
 from ..shaping.checks import TENSOR, Checked, demand, element_type, shape_of
 from ..shaping.constants import attribute_of, element_at, position_in
 from ..shaping.mixed import Index, as_values, same
@@ -28,7 +28,7 @@ class extract(
     result = result()
 
     def __init__(self, source: Operand, indices: Iterable[Index] = ()) -> None:
-        self._build(source=source, indices=as_values(indices))
+        self.ir_build(source=source, indices=as_values(indices))
 
     @classmethod
     def _check(cls, op: Any) -> None:
@@ -71,7 +71,7 @@ class insert(
     result = result(TENSOR)
 
     def __init__(self, value: Operand, dest: Operand, indices: Iterable[Index] = ()) -> None:
-        self._build(value=value, dest=dest, indices=as_values(indices))
+        self.ir_build(value=value, dest=dest, indices=as_values(indices))
 
     @classmethod
     def _check(cls, op: Any) -> None:

@@ -5,9 +5,9 @@ from typing import Any
 
 from attrs import evolve
 
-from ...ir.attributes import TensorType, Type, index
-from ...ir.errors import IRError
-from ...ir.kit import (
+from ...ir.core.errors import IRError
+from ...ir.mlir.attributes import TensorType, Type, index
+from ...ir.mlir.kit import (
     INDEX,
     PARTIAL,
     PURE,
@@ -21,12 +21,12 @@ from ...ir.kit import (
     result,
     type_of as operand_type,
 )
-from ...ir.kit.callbacks import BodyLike, build_body, check_passed
-from ...ir.kit.constraints import element_of
-from ...ir.kit.opdef import Folded
-from ...ir.kit.relations import Inference, Relation
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
+from ...ir.mlir.kit.callbacks import BodyLike, build_body, check_passed
+from ...ir.mlir.kit.constraints import element_of
+from ...ir.mlir.kit.opdef import Folded
+from ...ir.mlir.kit.relations import Inference, Relation
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
 from ..shaping.checks import TENSOR, Checked, demand, demand_parent, type_of
 from ..shaping.constants import dense
 from ..shaping.inferring import SizedByOperands
@@ -82,7 +82,7 @@ class empty(
         self, shape: Type | str | Sequence[Index], rest: Type | str | Iterable[Operand] = (), /
     ) -> None:
         type_, sizes = sized(self.op_name, TensorType, shape, rest)
-        self._build(dynamic_sizes=sizes, result=type_)
+        self.ir_build(dynamic_sizes=sizes, result=type_)
 
     @staticmethod
     def infer_type(sizes: Sequence[Index], element: Type | str) -> TensorType:
@@ -116,7 +116,7 @@ class splat(
         self, value: Operand, sizes: Sequence[Index], *, type: Type | str | None = None
     ) -> None:
         type = type or empty.infer_type(sizes, operand_type(value, "'tensor.splat' op value"))
-        self._build(value=value, dynamic_sizes=dynamics(sizes), result=type)
+        self.ir_build(value=value, dynamic_sizes=dynamics(sizes), result=type)
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
@@ -147,7 +147,9 @@ class generate(
         body: BodyLike,
     ) -> None:
         type_, sizes = sized(self.op_name, TensorType, shape, rest)
-        self._build(dynamic_sizes=sizes, body=element_body(self.op_name, body, type_), result=type_)
+        self.ir_build(
+            dynamic_sizes=sizes, body=element_body(self.op_name, body, type_), result=type_
+        )
 
     @classmethod
     def verify(cls, op: Op) -> None:
@@ -190,7 +192,7 @@ class from_elements(
                 raise IRError("'tensor.from_elements' op needs a type if it has no elements")
             element = operand_type(elements[0], "'tensor.from_elements' op element")
             type = TensorType([len(elements)], element)
-        self._build(elements=elements, result=type)
+        self.ir_build(elements=elements, result=type)
 
     @classmethod
     def _check(cls, op: Any) -> None:

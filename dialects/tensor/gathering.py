@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from ...ir.attributes import TensorType, Type
-from ...ir.kit import I64_ARRAY, PARTIAL, UNIT, elementwise, operand, prop, result
-from ...ir.kit.constraints import INTEGER_OR_INDEX
-from ...ir.ssa.drafts import Operand
+from ...ir.mlir.attributes import TensorType, Type
+from ...ir.mlir.kit import I64_ARRAY, PARTIAL, UNIT, elementwise, operand, prop, result
+from ...ir.mlir.kit.constraints import INTEGER_OR_INDEX
+from ...ir.mlir.ssa.drafts import Operand
 from ..shaping.checks import TENSOR, Checked, demand, shape_of, type_of
 from .slices import resized
 
@@ -69,7 +69,7 @@ class gather(
         type: Type | str | None = None,
     ) -> None:
         type = type or _gathered(source, indices, dimensions, drop=False)
-        self._build(
+        self.ir_build(
             source=source, indices=indices, dimensions=dimensions, unique=unique, result=type
         )
 
@@ -98,7 +98,7 @@ class scatter(
         self, source: Operand, dest: Operand, indices: Operand, dimensions: Sequence[int]
     ) -> None:
         values = {"source": source, "dest": dest, "indices": indices}
-        self._build(dimensions=dimensions, unique=True, result=type_of(dest), **values)
+        self.ir_build(dimensions=dimensions, unique=True, result=type_of(dest), **values)
 
     @classmethod
     def _check(cls, op: Any) -> None:

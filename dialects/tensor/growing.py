@@ -7,15 +7,15 @@ from typing import Any
 
 from attrs import evolve
 
-from ...ir.attributes import TensorType, Type, index
-from ...ir.errors import IRError
-from ...ir.kit import INDEX, PARTIAL, UNIT, Integer, operand, operands, prop, region, result
-from ...ir.kit.callbacks import BodyLike
-from ...ir.kit.opdef import Folded
-from ...ir.kit.refining import shared_shape
-from ...ir.ssa.drafts import Argument, Draft, DraftResult, Operand
-from ...ir.ssa.op import Op
-from ...ir.ssa.value import Value
+from ...ir.core.errors import IRError
+from ...ir.mlir.attributes import TensorType, Type, index
+from ...ir.mlir.kit import INDEX, PARTIAL, UNIT, Integer, operand, operands, prop, region, result
+from ...ir.mlir.kit.callbacks import BodyLike
+from ...ir.mlir.kit.opdef import Folded
+from ...ir.mlir.kit.refining import shared_shape
+from ...ir.mlir.ssa.drafts import Argument, Draft, DraftResult, Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.value import Value
 from ..shaping.checks import TENSOR, agree, demand, implies, shape_of, type_of
 from ..shaping.inferring import Insistent, extents, remade
 from ..shaping.mixed import (
@@ -76,7 +76,7 @@ class pad(
         is_value = isinstance(fill, Value | Op | Draft | DraftResult | Argument)
         body = element_body(self.op_name, (lambda *_: given) if is_value else given, inferred)
         lists = split(low=low, high=high)
-        self._build(source=source, nofold=nofold, body=body, result=type or inferred, **lists)
+        self.ir_build(source=source, nofold=nofold, body=body, result=type or inferred, **lists)
 
     @staticmethod
     def infer_type(source: TensorType, low: Sequence[Index], high: Sequence[Index]) -> TensorType:
@@ -154,7 +154,7 @@ class concat(
         self, inputs: Sequence[Operand], dimension: int, *, type: Type | str | None = None
     ) -> None:
         type = type or self.infer_type([type_of(each) for each in inputs], dimension)
-        self._build(inputs=inputs, dimension=dimension, result=type)
+        self.ir_build(inputs=inputs, dimension=dimension, result=type)
 
     @staticmethod
     def infer_type(inputs: Sequence[TensorType], dimension: int) -> TensorType:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ...ir.attributes import FloatType, IntegerType, TensorType
-from ...ir.attributes.axes import encoding_implies
-from ...ir.kit import PARTIAL, Constraint, operand, result, shapes_agree
-from ...ir.ssa.op import Op
+from ...ir.mlir.attributes import FloatType, IntegerType, TensorType
+from ...ir.mlir.attributes.axes import encoding_implies
+from ...ir.mlir.kit import PARTIAL, Constraint, operand, result, shapes_agree
+from ...ir.mlir.ssa.op import Op
 from ..shaping.checks import ANY_TENSOR, NOT_RANK_ZERO, implies
 from ..shaping.queries import Cast, Dim, Rank
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...drivers.folding import simplifies
-from ...ir.ssa.op import Op
+from ...drivers.mlir.folding import simplifies
+from ...ir.mlir.ssa.op import Op
 from ..shaping import rules as shared
 from ..shaping.checks import implies, shape_of, type_of
 from ..shaping.mixed import dynamics, settled, statics

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...ir.attributes import DenseElementsAttr, TensorType, Type
-from ...ir.kit import PARTIAL, elementwise, operand, result
-from ...ir.kit.constraints import INTEGER_OR_INDEX
-from ...ir.kit.opdef import Folded
-from ...ir.ssa.drafts import Operand
-from ...ir.ssa.op import Op
+from ...ir.mlir.attributes import DenseElementsAttr, TensorType, Type
+from ...ir.mlir.kit import PARTIAL, elementwise, operand, result
+from ...ir.mlir.kit.constraints import INTEGER_OR_INDEX
+from ...ir.mlir.kit.opdef import Folded
+from ...ir.mlir.ssa.drafts import Operand
+from ...ir.mlir.ssa.op import Op
 from ..shaping.checks import ANY_TENSOR, RANK_ONE, TENSOR, demand
 from ..shaping.constants import attribute_of
 from ..shaping.inferring import Insistent, extents
@@ -56,7 +56,7 @@ class reshape(
     result = result(ANY_TENSOR)
 
     def __init__(self, source: Operand, shape: Operand, type: Type | str) -> None:
-        self._build(source=source, shape=shape, result=type)
+        self.ir_build(source=source, shape=shape, result=type)
 
     @classmethod
     def _check(cls, op: Any) -> None:

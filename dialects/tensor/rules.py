@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ...drivers.folding import simplifies
-from ...ir.attributes import DenseElementsAttr
-from ...ir.ssa.op import Op
+from ...drivers.mlir.folding import simplifies
+from ...ir.mlir.attributes import DenseElementsAttr
+from ...ir.mlir.ssa.op import Op
 from .. import arith
 from ..shaping import rules as shared
 from ..shaping.checks import shape_of

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...ir.attributes import TensorType, Type
-from ...ir.kit import operand, result, same_type
-from ...ir.kit.opdef import Folded
-from ...ir.kit.refining import cast_to, shared_shape
-from ...ir.ssa.drafts import Draft, Operand
-from ...ir.ssa.op import Op
-from ...ir.ssa.registry import UNKNOWN, definition
+from ...ir.mlir.attributes import TensorType, Type
+from ...ir.mlir.kit import operand, result, same_type
+from ...ir.mlir.kit.opdef import Folded
+from ...ir.mlir.kit.refining import cast_to, shared_shape
+from ...ir.mlir.ssa.drafts import Draft, Operand
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.store.registry import UNKNOWN, definition
 from ..shaping.checks import TENSOR, demand, shape_of
 from ..shaping.inferring import extents, remade
 from ..shaping.mixed import Index, known, shape_from, statics
@@ -102,7 +102,7 @@ class SliceInsertion(
         sizes: Sequence[Index],
         strides: Sequence[Index] | None = None,
     ) -> None:
-        self._build(source=source, dest=dest, **box(offsets, sizes, strides))
+        self.ir_build(source=source, dest=dest, **box(offsets, sizes, strides))
 
     @classmethod
     def _check(cls, op: Any) -> None:

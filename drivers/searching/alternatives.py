@@ -49,10 +49,10 @@ def at_place(n: int, s: StrategyLike) -> Strategy:
     def apply(here: Handle, budget: Budget) -> Steps:
         for place in islice(here.walk(), n, None):
             result = yield inner, place
-            return result and here._revisit(here._keep(result))
+            return result and here.ir_revisit(here.ir_clamp(result))
         return Failure(f"there is no place {n}")
 
-    return Strategy(apply, local=inner._local)
+    return Strategy(apply, local=inner.guarantees.local)
 
 
 def flatten(stage: Stage) -> list[Strategy | EachPlace]:
@@ -73,5 +73,5 @@ def moves(stage: list[Strategy | EachPlace], here: Handle) -> Iterator[tuple[Str
             continue
         admitted = Admitted(each.strategy)
         for n, place in enumerate(here.walk()):
-            if admitted[place._key]:
+            if admitted[place.ir_key]:
                 yield at_place(n, each.strategy), True

@@ -13,11 +13,11 @@ from ...ir import Failure, Handle
 from ...strategies import Strategy
 from ...strategies.search import _start
 from .alternatives import EachPlace, Stage, flatten, moves
+from .dedup import Seen
 from .display import Report, reporting
 from .jobs import Costing, Mishap, Rewriting
-from .parcels import Parcel
 from .records import Candidate, SearchProgress, SearchResult
-from .sameness import Seen
+from .transport import Parcel
 from .workers import Job, Workers
 
 

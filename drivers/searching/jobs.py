@@ -11,8 +11,8 @@ from attrs import frozen
 
 from ...ir import Failure
 from ...strategies import Diverged, Strategy
-from .parcels import Parcel
 from .records import Status
+from .transport import Parcel
 
 
 @frozen

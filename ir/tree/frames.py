@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ..errors import IRError
+from ..core.errors import IRError
 from .shapes import Shape
 
 CYCLE_CHECK = 0x7FFF

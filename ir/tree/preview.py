@@ -1,12 +1,17 @@
 """A short text for a tree of any size. The tree's own `repr` would recurse all the way down."""
 
+from __future__ import annotations
+
 import reprlib
 from collections.abc import Iterator, Mapping
 from enum import Enum
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .shapes import SHAPES, fields, has_own
+
+if TYPE_CHECKING:
+    from .cursor import Cursor
 
 _WIDTH, _DEPTH = 72, 4
 
@@ -61,3 +66,23 @@ def _datum(value: Any) -> str:
         return " ".join(repr(value).split())
     except Exception:  # too deep, too many digits or just broken: the message matters more
         return f"{name}(...)"
+
+
+def caption(place: Cursor) -> str:
+    """A node's class and data, without its children."""
+    node = place.node
+    if next(place.children(), None) is None or (shape := SHAPES[type(node)]) is None:
+        return preview(node)
+    data = [
+        preview(part) for part in shape.split(node) if not SHAPES[type(part)] and part is not None
+    ]
+    return type(node).__name__ + (f"({', '.join(data)})" if data else "")
+
+
+def outline(top: Cursor, limit: int) -> str:
+    """A line for each node, indented, up to a little more than is shown."""
+    depths, lines = {top: 0}, []
+    for place in islice(top.walk(), limit + 1):
+        lines.append("  " * depths[place] + caption(place))
+        depths |= dict.fromkeys(islice(place.children(), limit), depths[place] + 1)
+    return "\n".join(lines)

@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ..handle import Key, Sweep
+from ..core.handle import Key, Sweep
 from .cursor import Cursor
 from .frames import enter
 from .shapes import SHAPES, is_node
@@ -21,15 +21,15 @@ from .shapes import SHAPES, is_node
 def outermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
     """After an edit, only the ancestors that the strategy could match are tried again."""
     normal: dict[int, Any] = {}
-    here, floor, is_scoped = start, start._path[2], False
+    here, floor, is_scoped = start, start.ir_path[2], False
     restart: Cursor | None = None  # the highest such ancestor
     while True:
         shape = SHAPES[type(here._node)]
-        is_place = here._path[2] == floor or (shape is not None and shape.is_node)
-        if id(here._node) not in normal or here._path[2] == floor:
+        is_place = here.ir_path[2] == floor or (shape is not None and shape.is_node)
+        if id(here._node) not in normal or here.ir_path[2] == floor:
             could_match = is_place and admits(type(here._node))
             if could_match and (result := (yield here)):
-                here, restart = (restart or here)._revisit(result), None
+                here, restart = (restart or here).ir_revisit(result), None
                 continue
             if restart is None and (could_match or (shape is not None and shape.is_custom)):
                 restart = here
@@ -37,68 +37,68 @@ def outermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
                 here = first
                 continue
         while True:
-            if here._path[2] == floor:
-                if not is_scoped or here._version.step is start._version.step:
+            if here.ir_path[2] == floor:
+                if not is_scoped or here.ir_version.step is start.ir_version.step:
                     return here
                 start, restart = here, None
                 break
-            if here._frame and here._frame.notes:
+            if here.ir_frame and here.ir_frame.notes:
                 is_scoped = True
             else:
                 normal[id(here._node)] = here._node
-            if restart is not None and restart._path is here._path:
+            if restart is not None and restart.ir_path is here.ir_path:
                 restart = None
             if sibling := _next_part(here):
                 here = sibling
                 break
-            here = here._up()
+            here = here.ir_up()
 
 
 def innermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
     """After an edit, only what the edit made is looked at again."""
     normal: dict[int, Any] = {}
-    here, floor, is_scoped = start, start._path[2], False
+    here, floor, is_scoped = start, start.ir_path[2], False
     while True:
         while id(here._node) not in normal and (first := _first_part(here)):
             here = first
         while True:
-            if id(here._node) not in normal or here._path[2] == floor:
-                is_place = here._path[2] == floor or is_node(here._node)
+            if id(here._node) not in normal or here.ir_path[2] == floor:
+                is_place = here.ir_path[2] == floor or is_node(here._node)
                 if is_place and admits(type(here._node)) and (result := (yield here)):
-                    here = here._revisit(result)
+                    here = here.ir_revisit(result)
                     break
-            if here._path[2] == floor:
-                if not is_scoped or here._version.step is start._version.step:
+            if here.ir_path[2] == floor:
+                if not is_scoped or here.ir_version.step is start.ir_version.step:
                     return here
                 start = here
                 break
-            if here._frame and here._frame.notes:
+            if here.ir_frame and here.ir_frame.notes:
                 is_scoped = True
             else:
                 normal[id(here._node)] = here._node
             if sibling := _next_part(here):
                 here = sibling
                 break
-            frame, here = here._frame, here._up()
+            frame, here = here.ir_frame, here.ir_up()
             if frame and frame.shape.is_custom and here._node is not frame.value:
                 break  # the user's constructor may have made new children
 
 
 def _first_part(here: Cursor) -> Cursor | None:
-    node, path = here._node, here._path
+    node, path = here._node, here.ir_path
     shape = SHAPES[type(node)]
     if shape is not None:
         for index, part in enumerate(parts := shape.open(node)):
             if SHAPES[type(part)] is not None:
-                frame = enter(here._frame, node, shape, parts, path[2])
-                return Cursor(part, (path, index, path[2] + 1), frame, here._version)
+                frame = enter(here.ir_frame, node, shape, parts, path[2])
+                return Cursor(part, (path, index, path[2] + 1), frame, here.ir_version)
     return None
 
 
 def _next_part(here: Cursor) -> Cursor | None:
-    assert here._frame is not None
-    above, index, depth = here._path
-    parts = here._frame.parts
+    assert here.ir_frame is not None
+    above, index, depth = here.ir_path
+    parts = here.ir_frame.parts
     for later in range(index + 1, len(parts)):
         if SHAPES[type(parts[later])] is not None:
             return here._across((above, later, depth))

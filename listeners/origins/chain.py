@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from attrs import frozen
 
 from ...ir import Cursor, Op, Value
-from ...ir.rewrites import Rewrite
+from ...ir.core.rewrite import Rewrite
 from ..timeline import Timeline, title
 from .ssa import SlotTrail
 from .trees import PathTrail, place_of
@@ -28,7 +28,7 @@ class Link(NamedTuple):
         return self.rewrite.rule
 
     def __str__(self) -> str:
-        source = f", from {self.source._describe()}" if self.how == "made" else ""
+        source = f", from {self.source.ir_describe()}" if self.how == "made" else ""
         return f"{self.how} by {title(self.step, self.rewrite)}{source}"
 
 
@@ -61,11 +61,11 @@ class Origin:
 
     def __repr__(self) -> str:
         rules = ", ".join(link.rule for link in self.links) or "no rewrite"
-        return f"<Origin of {self.place._describe()}: {rules}>"
+        return f"<Origin of {self.place.ir_describe()}: {rules}>"
 
     def __str__(self) -> str:
         end = "in the input" if self.is_complete else "earlier steps were not kept; by then"
-        lines = [self.place._describe(), *self.links, f"{end}: {self.source._describe()}"]
+        lines = [self.place.ir_describe(), *self.links, f"{end}: {self.source.ir_describe()}"]
         return "\n  ".join(map(str, lines))
 
 
@@ -78,19 +78,19 @@ def origin(timeline: Timeline, place: Any) -> Origin:
             raise TypeError(f"expected an Op or a Value, not {type(place).__name__}")
         place = place_of(place, last)
     if isinstance(place, Op) and place.is_vacant:
-        raise ValueError(f"nothing is at {place._describe()}, so it has no origin")
+        raise ValueError(f"nothing is at {place.ir_describe()}, so it has no origin")
     trail = PathTrail(place) if isinstance(place, Cursor) else SlotTrail(place)
 
-    links, step, source, earliest = [], place._version.step, place, None
+    links, step, source, earliest = [], place.ir_version.step, place, None
     for number, rewrite in reversed(timeline):
-        if rewrite.after._version.step is step:
-            earliest, step = rewrite, rewrite.before._version.step
+        if rewrite.after.ir_version.step is step:
+            earliest, step = rewrite, rewrite.before.ir_version.step
             if how := trail.undo(rewrite):
                 links.append(Link(number, how, rewrite, trail.place_in(rewrite.before)))
     first_number, first = timeline[0]
     if earliest is not None:
         source = trail.place_in(earliest.before)
-    elif all(rewrite.before._version.step is not step for _, rewrite in timeline):
-        raise ValueError(f"{place._describe()} is not in a version that this trace kept")
-    is_complete = not step.count or (first_number == 1 and step is first.before._version.step)
+    elif all(rewrite.before.ir_version.step is not step for _, rewrite in timeline):
+        raise ValueError(f"{place.ir_describe()} is not in a version that this trace kept")
+    is_complete = not step.count or (first_number == 1 and step is first.before.ir_version.step)
     return Origin(place, tuple(links), source, is_complete)

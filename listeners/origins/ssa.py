@@ -5,27 +5,27 @@ from __future__ import annotations
 from typing import Any, Literal
 
 from ...ir import Op, Value
-from ...ir.rewrites import Rewrite
-from ...ir.ssa.nodes import OpNode, Tombstone
-from ...ir.ssa.origins import origins
-from ...ir.ssa.version import Program
+from ...ir.core.rewrite import Rewrite
+from ...ir.mlir.store.nodes import OpNode, Tombstone
+from ...ir.mlir.store.origins import origins
+from ...ir.mlir.store.version import Program
 
 
 class SlotTrail:
     """The slot holds an op, which stands for its results too, or a block's argument."""
 
     def __init__(self, place: Op | Value) -> None:
-        self._slot = (place.op or place if isinstance(place, Value) else place)._slot
+        self._slot = (place.op or place if isinstance(place, Value) else place).ir_slot
 
     def place_in(self, other: Any) -> Op | Value:
-        is_op = type(other._version.node(self._slot)) is OpNode
-        return (Op if is_op else Value)(other._version, self._slot)
+        is_op = type(other.ir_version.node(self._slot)) is OpNode
+        return (Op if is_op else Value)(other.ir_version, self._slot)
 
     def undo(self, rewrite: Rewrite) -> Literal["made", "changed"] | None:
         """Go back over a rewrite, and say what it did here."""
         before: Any = rewrite.before
         after: Any = rewrite.after
-        old, new, slot = before._version, after._version, self._slot
+        old, new, slot = before.ir_version, after.ir_version, self._slot
         node = new.node(slot)
         if slot >= old.size:
             if type(node) is OpNode:
@@ -44,7 +44,7 @@ def _events(old: Program, new: Program) -> list[tuple[str, int]]:
 
 def _model(op: int, before: Op, new: Program) -> int:
     """The old op that a new one stands for or is a copy of, or else the one that was rewritten."""
-    old, here = before._version, before._slot
+    old, here = before.ir_version, before.ir_slot
     if stood_for := origins(old, new).get(op):
         found = here if here in stood_for else stood_for[0]
     else:
@@ -57,13 +57,13 @@ def _model(op: int, before: Op, new: Program) -> int:
         for scope in place, place.parent or place, place.root:
             for other in scope.walk():
                 if other.name == node.head.name and other.location == node.location:
-                    return other._slot
+                    return other.ir_slot
     return found
 
 
 def _forerunner(argument: int, before: Op, new: Program) -> int:
     """The argument whose uses a new one took over, or else the model of the op around it."""
-    old = before._version
+    old = before.ir_version
     for step in new.step.back_to(old.step):
         for slot in step.where[1]:
             node = new.node(slot)

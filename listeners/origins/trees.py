@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 from ...ir import equivalent
-from ...ir.rewrites import Rewrite
-from ...ir.tree.cursor import TOP, Cursor, _indices, _leads_along
+from ...ir.core.rewrite import Rewrite
+from ...ir.tree.cursor import TOP, Cursor, is_prefix, path_indices
 from ...ir.tree.preview import preview
 from ...ir.tree.shapes import SHAPES
 
@@ -19,7 +19,7 @@ class PathTrail:
     """A rewrite changes a node if it replaces one of its children."""
 
     def __init__(self, place: Cursor) -> None:
-        self._go(_indices(place._path))
+        self._go(path_indices(place.ir_path))
 
     def _go(self, path: list[int]) -> None:
         self._path, self._on_the_way = path, {id(TOP): True}
@@ -34,16 +34,16 @@ class PathTrail:
         return "made" if "made" in done else "changed" if "changed" in done else None
 
     def _undo(self, before: Cursor, after: Cursor) -> How:
-        path, depth, frame = self._path, before._path[2], before._frame
+        path, depth, frame = self._path, before.ir_path[2], before.ir_frame
         if frame is not None and frame.shape.is_custom:
             return self._undo_by_identity(before, after)
         if depth > len(path):
-            parent = before._path[0]
+            parent = before.ir_path[0]
             while frame is not None and not frame.shape.is_node and parent is not TOP:
                 frame, parent = frame.above, parent[0]
-            is_child = parent[2] == len(path) and _leads_along(parent, path, self._on_the_way)
+            is_child = parent[2] == len(path) and is_prefix(parent, path, self._on_the_way)
             return "changed" if is_child else None
-        if not _leads_along(before._path, path, self._on_the_way):
+        if not is_prefix(before.ir_path, path, self._on_the_way):
             return None
         moved_from = _source(before.node, after.node, path[depth:])
         self._go(path[:depth] + (moved_from or []))
@@ -80,9 +80,9 @@ def place_of(node: Any, somewhere: Cursor) -> Cursor:
 
 
 def _descend(somewhere: Cursor, path: list[int]) -> Cursor:
-    here = Cursor(somewhere.root, _version=somewhere._version)
+    here = Cursor(somewhere.root, _version=somewhere.ir_version)
     for index in path:
-        here = here._down((here._path, index, here._path[2] + 1))
+        here = here.ir_down((here.ir_path, index, here.ir_path[2] + 1))
     return here
 
 
@@ -125,5 +125,5 @@ def _source(old: Any, new: Any, path: list[int]) -> list[int] | None:
         elif depths[id(value)] < best:
             best, found = depths[id(value)], where
     if found is not None:
-        return _indices(found) + path[best:]
+        return path_indices(found) + path[best:]
     return path if best < len(way) else None

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from typing import Any, Literal
 
-from ...ir.handle import Handle
-from ...ir.rewrites import Rewrite
-from ..lines import Lines
+from ...ir.core.handle import Handle
+from ...ir.core.rewrite import Rewrite
+from ..diff import Lines
 from ..saving import save
 from ..statistics import Statistics
-from .weave import Weave
+from .line_history import Weave
 
 
 class Report(Statistics):
@@ -36,12 +36,12 @@ class Report(Statistics):
         before = rewrite.before
         if self._latest is None:
             self._begin(before)
-        elif before._version.step is not self._latest._version.step:
+        elif before.ir_version.step is not self._latest.ir_version.step:
             self._jump_to(before)
         self._weave.apply(self._lines.diff(rewrite), 2 * len(self._entries))
         self._latest = rewrite.after
         path = self._prefix + (" / ".join(rewrite.within) or self._strategy)
-        self._add("step", rewrite.rule, before._describe(), path)
+        self._add("step", rewrite.rule, before.ir_describe(), path)
 
     def failed(self, message: object) -> None:
         """Say on the page that the run went wrong here: give an exception, a `Failure` or text."""

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ...ir.handle import Handle
-from ...ir.history import Step
-from ...ir.rewrites import Rewrite
+from ...ir.core.handle import Handle
+from ...ir.core.history import Step
+from ...ir.core.rewrite import Rewrite
 from ...ir.tree.cursor import Cursor
-from ..lines import Lines
+from ..diff import Lines
 from .entry import TraceEntry
 from .filters import name_of
 from .live import Miss
@@ -21,14 +21,14 @@ class Describer:
 
     def entry(self, number: int | None, item: Rewrite | Miss) -> TraceEntry:
         """A rewrite without a number was dropped."""
-        common = item.rule, item.within, name_of(item.before._key), _location(item.before)
+        common = item.rule, item.within, name_of(item.before.ir_key), _location(item.before)
         if isinstance(item, Miss):
             return TraceEntry("failed", None, *common, reason=item.failure.reason)
         if number is None:
             return TraceEntry("dropped", None, *common, _diff(Lines(), item))
-        if self._reached and not item.before._version.step.descends_from(self._reached):
+        if self._reached and not item.before.ir_version.step.descends_from(self._reached):
             self._lines = Lines()  # another run has begun
-        self._reached = item.after._version.step
+        self._reached = item.after.ir_version.step
         return TraceEntry("kept", number, *common, _diff(self._lines, item))
 
 

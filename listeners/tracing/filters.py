@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from ...ir.handle import Key
-from ...ir.rewrites import Rewrite
+from ...ir.core.handle import Key
+from ...ir.core.rewrite import Rewrite
 from .live import Miss
 
 
@@ -22,7 +22,7 @@ class Filter:
         # The name of a family, `tile`, stands for each of its rules, such as `tile(32)`.
         if rules is not None and rules.isdisjoint((item.rule, item.rule.partition("(")[0])):
             return False
-        return ops is None or any(_is_a(item.before._key, head) for head in ops)
+        return ops is None or any(_is_a(item.before.ir_key, head) for head in ops)
 
 
 def name_of(key: Key) -> str:

@@ -6,11 +6,11 @@ from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ...ir.events import Call
-from ...ir.failure import Failure
-from ...ir.handle import Handle
-from ...ir.history import MID_REWRITE
-from ...ir.rewrites import Rewrite
+from ...ir.core.events import Call
+from ...ir.core.failure import Failure
+from ...ir.core.handle import Handle
+from ...ir.core.history import MID_REWRITE
+from ...ir.core.rewrite import Rewrite
 
 
 class Miss(NamedTuple):
@@ -35,35 +35,35 @@ class Undecided:
 
     def succeeded(self, rule: Any, place: Handle, result: Handle) -> None:
         edits = []
-        for step in reversed(list(result._version.step.back_to(place._version.step))):
-            if step.news is not None:
-                edits.append(step.news)
+        for step in reversed(list(result.ir_version.step.back_to(place.ir_version.step))):
+            if step.events is not None:
+                edits.append(step.events)
                 if step.pending != MID_REWRITE:
                     rewrite = Rewrite(step.rule or rule.name, edits, not step.pending)
                     # The rules that this one called have reported their own edits.
-                    self._waiting.setdefault(step, (step.news.audience.call, rewrite))
+                    self._waiting.setdefault(step, (step.events.listeners.call, rewrite))
                     edits = []
 
     def failed(self, rule: str, failure: Failure) -> None:
         place = failure.place
         assert place is not None
-        audience = place._version.audience
-        assert audience is not None
-        miss = Miss(rule, audience.within, place._heard_by(None), failure)
-        self._waiting[object()] = audience.call, miss
+        listeners = place.ir_version.listeners
+        assert listeners is not None
+        miss = Miss(rule, listeners.within, place.ir_with_listeners(None), failure)
+        self._waiting[object()] = listeners.call, miss
         self.settle()
 
     def kept(self, rewrite: Rewrite) -> None:
         """Let go of all that came before this rewrite and did not lead to it."""
-        last, call = rewrite.after._version.step, rewrite._edits[-1].audience.call
+        last, call = rewrite.after.ir_version.step, rewrite.ir_edits[-1].listeners.call
 
         def is_past(other: Call, item: Rewrite | Miss) -> bool:
             if other is not call:
                 return not other.is_running
             reached = item.before if isinstance(item, Miss) else item.after
-            return not reached._version.step.descends_from(last)
+            return not reached.ir_version.step.descends_from(last)
 
-        own = list(last.back_to(rewrite.before._version.step))
+        own = list(last.back_to(rewrite.before.ir_version.step))
         for step in own[1:]:
             self._waiting.pop(step, None)
         self._release_while(is_past)

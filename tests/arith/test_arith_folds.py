@@ -14,10 +14,10 @@ from stratagem.dialects.arith.evaluation import EVALUATORS
 from stratagem.dialects.arith.properties import FLOAT_PREDICATE, INTEGER_PREDICATE, ROUNDING
 from stratagem.drivers import canonicalize
 from stratagem.ir import Draft, parse, to_text
-from stratagem.ir.attributes import FloatType, IntegerType, as_type
-from stratagem.ir.attributes.floats import FORMATS
-from stratagem.ir.ssa.op import build
-from stratagem.ir.ssa.registry import definition
+from stratagem.ir.mlir.attributes import FloatType, IntegerType, as_type
+from stratagem.ir.mlir.attributes.floats import FORMATS
+from stratagem.ir.mlir.ssa.op import build
+from stratagem.ir.mlir.store.registry import definition
 
 import oracle
 

@@ -14,10 +14,10 @@ from stratagem.dialects import arith, builtin, func
 from stratagem.dialects.arith import *  # noqa: F403
 from stratagem.dialects.arith.properties import FLOAT_PREDICATE, INTEGER_PREDICATE
 from stratagem.drivers import canonicalize, one_shot
-from stratagem.drivers.sieve import admits
+from stratagem.drivers.mlir.operand_index import admits
 from stratagem.ir import Draft, equivalent
-from stratagem.ir.attributes import FloatAttr, FloatType, as_type
-from stratagem.ir.ssa.op import build
+from stratagem.ir.mlir.attributes import FloatAttr, FloatType, as_type
+from stratagem.ir.mlir.ssa.op import build
 from stratagem.strategies import rule
 
 # ruff: noqa: F405

@@ -8,8 +8,8 @@ from fractions import Fraction
 import pytest
 from hypothesis import given, strategies as st
 from stratagem.ir.attributes import FloatAttr, FloatType, f16, f32, f64
-from stratagem.ir.attributes.floats import FORMATS
-from stratagem.ir.text import parse_attribute
+from stratagem.ir.mlir.attributes.floats import FORMATS
+from stratagem.ir.mlir.text import parse_attribute
 
 from oracle import judged
 

@@ -6,8 +6,8 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from stratagem.ir import attributes as ir
-from stratagem.ir.text import parse_attribute, parse_location, parse_type
+from stratagem.ir.mlir import attributes as ir
+from stratagem.ir.mlir.text import parse_attribute, parse_location, parse_type
 
 
 @pytest.mark.parametrize(

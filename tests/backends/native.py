@@ -5,7 +5,7 @@ from pathlib import Path
 
 from stratagem.backends import UndefinedBehaviour, compile_module
 from stratagem.ir import parse
-from stratagem.ir.attributes import as_type
+from stratagem.ir.mlir.attributes import as_type
 
 from oracle import mlir_opt, tool
 

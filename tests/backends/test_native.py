@@ -3,7 +3,7 @@
 import math
 from itertools import permutations, product
 
-from stratagem.ir.attributes import as_type
+from stratagem.ir.mlir.attributes import as_type
 
 from .native import Batch, as_double, is_float
 

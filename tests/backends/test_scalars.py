@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from stratagem.backends import UndefinedBehaviour
 from stratagem.ir.attributes import FloatType
-from stratagem.ir.attributes.floats import FORMATS
+from stratagem.ir.mlir.attributes.floats import FORMATS
 
 from .snippets import compiled, op
 

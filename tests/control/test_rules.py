@@ -8,7 +8,7 @@ from stratagem.dialects import arith
 from stratagem.dialects.scf.trips import trips
 from stratagem.drivers import canonicalize, cse, loop_invariant_code_motion
 from stratagem.ir import parse, to_text, verify
-from stratagem.ir.attributes import as_type
+from stratagem.ir.mlir.attributes import as_type
 from stratagem.listeners import Trace
 
 import oracle

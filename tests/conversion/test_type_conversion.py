@@ -9,7 +9,7 @@ from stratagem.backends import compile_module
 from stratagem.dialects import arith, memref
 from stratagem.drivers import TypeConverter, convert, greedy
 from stratagem.ir import Draft, IRError, parse, to_text, verify
-from stratagem.ir.attributes import as_type, i32, i64
+from stratagem.ir.mlir.attributes import as_type, i32, i64
 from stratagem.listeners import Trace
 from stratagem.strategies import rule
 

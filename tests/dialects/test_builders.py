@@ -3,10 +3,10 @@
 import pytest
 from stratagem.dialects import arith, builtin, func, scf
 from stratagem.ir.attributes import FloatAttr, f32, i32, index
-from stratagem.ir.errors import IRError
-from stratagem.ir.ssa.drafts import Argument
-from stratagem.ir.ssa.op import build
-from stratagem.ir.text import to_text
+from stratagem.ir.core.errors import IRError
+from stratagem.ir.mlir.ssa.drafts import Argument
+from stratagem.ir.mlir.ssa.op import build
+from stratagem.ir.mlir.text import to_text
 
 import oracle
 

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from stratagem.dialects import builtin
-from stratagem.ir.ssa.op import build
-from stratagem.ir.text import parse, to_text
+from stratagem.ir.mlir.ssa.op import build
+from stratagem.ir.mlir.text import parse, to_text
 
 import oracle
 

@@ -3,8 +3,8 @@
 import pytest
 from stratagem.dialects import arith, func, scf
 from stratagem.ir.kit import OpDef
-from stratagem.ir.ssa.registry import traits
-from stratagem.ir.text import parse
+from stratagem.ir.mlir.store.registry import traits
+from stratagem.ir.mlir.text import parse
 from stratagem.strategies import rule, topdown
 
 TEXT = """

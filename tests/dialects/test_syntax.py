@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from stratagem.dialects import arith, builtin, func, scf
 from stratagem.ir.kit import OpDef
-from stratagem.ir.text import ParseError, parse, to_text
+from stratagem.ir.mlir.text import ParseError, parse, to_text
 
 import oracle
 

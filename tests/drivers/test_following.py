@@ -88,7 +88,7 @@ def test_replacement_by_an_input_makes_nothing_and_touches_nothing_above():
         module = function(f"{body}\nreturn %x : i32", "%v0: i32")
         result = plus_zero(find(module, "x"), listeners=[trace])
         assert [event.kind for event in trace.events] == ["modify", "replace", "erase"]
-        return len(result._version.step.where[1])
+        return len(result.ir_version.step.where[1])
 
     assert written(3) == written(3000)
 

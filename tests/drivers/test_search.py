@@ -15,7 +15,7 @@ import pytest
 from attrs import frozen
 from stratagem.dialects import scf
 from stratagem.drivers import at_place, each_place, grid, search
-from stratagem.drivers.searching.parcels import Parcel
+from stratagem.drivers.searching.transport import Parcel
 from stratagem.ir import Cursor, Failure, StrategyFailed, equivalent, parse
 from stratagem.strategies import apply_once, at, child, identity, label, repeat, rule, seq
 

@@ -5,8 +5,8 @@ import random
 import pytest
 from stratagem.dialects import arith
 from stratagem.drivers import canonicalize, cse, greedy
-from stratagem.drivers.verdicts import Verdicts
 from stratagem.ir import Draft, Op, equivalent, parse, to_text
+from stratagem.ir.mlir.store.miss_cache import MissCache
 from stratagem.listeners import Statistics, Trace
 from stratagem.strategies import all_, normalize, progress, rule
 
@@ -61,8 +61,8 @@ def test_remembering_failures_changes_nothing(seed, monkeypatch):
         for strategy in (canonicalize, greedy(rules, order=dice.choice(["bottom_up", "top_down"])))
     ]
     remembering = [history(*run) for run in runs]
-    follow = Verdicts.follow
-    monkeypatch.setattr(Verdicts, "follow", lambda v, new: v.settled.clear() or follow(v, new))
+    follow = MissCache.follow
+    monkeypatch.setattr(MissCache, "follow", lambda v, new: v.settled.clear() or follow(v, new))
     assert [history(*run) for run in runs] == remembering
 
 
@@ -151,7 +151,7 @@ def test_what_leaves_the_scope_inside_another_op_is_left_alone(remade):
 def test_sifting_rules_by_their_operands_changes_nothing(seed, monkeypatch):
     modules = list(programs(seed))
     sifting = [history(canonicalize, module) for module in modules]
-    monkeypatch.setattr("stratagem.drivers.sieve.admits", lambda *_: True)
+    monkeypatch.setattr("stratagem.drivers.mlir.operand_index.admits", lambda *_: True)
     assert [history(canonicalize, module) for module in modules] == sifting
 
 

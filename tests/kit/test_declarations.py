@@ -16,7 +16,7 @@ from stratagem.ir.kit import (
     result,
     same_type,
 )
-from stratagem.ir.ssa import registry
+from stratagem.ir.mlir.store import registry
 
 TYPES = "type($x) type($rest) type($y)"
 

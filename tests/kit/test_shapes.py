@@ -6,10 +6,10 @@ import pickle
 
 import pytest
 from stratagem.ir import ParseError, VerifyError, kit, parse, to_text, verify
-from stratagem.ir.attributes import OpaqueType, ShapedType, TensorType, as_type, f32, i8
-from stratagem.ir.kit.constraints import with_element
-from stratagem.ir.ssa import registry
-from stratagem.ir.text import parse_attribute, parse_type
+from stratagem.ir.mlir.attributes import OpaqueType, ShapedType, TensorType, as_type, f32, i8
+from stratagem.ir.mlir.kit.constraints import with_element
+from stratagem.ir.mlir.store import registry
+from stratagem.ir.mlir.text import parse_attribute, parse_type
 
 
 class Slab(kit.ShapedTypeDef, name="slabs.slab"):

@@ -2,7 +2,7 @@
 
 import pytest
 from stratagem.ir.attributes import f32, i1, index
-from stratagem.ir.errors import IRError
+from stratagem.ir.core.errors import IRError
 from stratagem.ir.kit import (
     BOOL,
     FLOAT,
@@ -32,9 +32,9 @@ from stratagem.ir.kit import (
     same_type,
     successor,
 )
-from stratagem.ir.kit.constraints import element_of
-from stratagem.ir.ssa.drafts import Argument, BlockDraft
-from stratagem.ir.text import ParseError, parse, to_text
+from stratagem.ir.mlir.kit.constraints import element_of
+from stratagem.ir.mlir.ssa.drafts import Argument, BlockDraft
+from stratagem.ir.mlir.text import ParseError, parse, to_text
 
 CACHE = Flags("toy.cache", "read write", groups={"both": "read write"})
 

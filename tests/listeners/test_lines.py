@@ -10,7 +10,7 @@ from stratagem.dialects import arith, func, scf
 from stratagem.drivers import canonicalize, cse, greedy, loop_invariant_code_motion, one_shot
 from stratagem.ir import DATA, Cursor, IRError, parse, register_tree, to_text, verify
 from stratagem.listeners import Listener
-from stratagem.listeners.lines import Lines, ops, trees
+from stratagem.listeners.diff import Lines, ops, trees
 from stratagem.strategies import normalize, rule, seq, topdown, try_
 
 from control.random_control import function

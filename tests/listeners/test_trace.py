@@ -10,7 +10,7 @@ import pytest
 from stratagem.dialects import arith
 from stratagem.drivers import greedy
 from stratagem.ir import Failure
-from stratagem.ir.events import Audience, Call
+from stratagem.ir.core.events import Call, ListenerSet
 from stratagem.listeners import Trace
 from stratagem.strategies import fail, identity, observe, repeat, rule, topdown, try_
 
@@ -70,7 +70,7 @@ def test_a_plain_trace_formats_nothing_and_has_no_live_hooks():
 
     trace = traced(add_zero, Add(Num(Loud()), Num(0)))
     assert (repr(trace), shown) == ("<Trace of 1 rewrite: add_zero>", [])
-    assert not Audience(Call(), [trace]).watchers
+    assert not ListenerSet(Call(), [trace]).watchers
     assert "loud" in str(trace)
 
 

@@ -3,7 +3,7 @@
 import pytest
 from stratagem.dialects.scf import lowering, to_cf
 from stratagem.ir import parse, to_text, verify
-from stratagem.ir.ssa.editor import Editor
+from stratagem.ir.mlir.store.editor import Editor
 from stratagem.listeners import Trace
 
 import oracle

@@ -3,7 +3,7 @@
 import random
 
 from stratagem.drivers import loop_invariant_code_motion, one_shot
-from stratagem.drivers.hoisting import _is_safe
+from stratagem.drivers.mlir.licm import _is_safe
 from stratagem.ir import parse, to_text, verify
 from stratagem.listeners import Trace
 from stratagem.strategies import rule

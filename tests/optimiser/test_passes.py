@@ -6,7 +6,7 @@ import pytest
 from stratagem.dialects import arith, func
 from stratagem.drivers import canonicalize, cse, dce, greedy, loop_invariant_code_motion
 from stratagem.ir import Cursor, parse, to_text, verify
-from stratagem.ir.attributes import FusedLocation
+from stratagem.ir.mlir.attributes import FusedLocation
 from stratagem.listeners import Listener, Trace
 from stratagem.strategies import rule
 

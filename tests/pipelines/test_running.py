@@ -192,15 +192,15 @@ class Replay(Listener):
         self.ops, self.open, self.passes = self.of(module), [], 0
 
     def of(self, op):
-        return {each._slot for each in op.root.walk()}
+        return {each.ir_slot for each in op.root.walk()}
 
     def on_insert(self, event):
-        assert event.after._slot not in self.ops and event.within == tuple(self.open)
-        self.ops.add(event.after._slot)
+        assert event.after.ir_slot not in self.ops and event.within == tuple(self.open)
+        self.ops.add(event.after.ir_slot)
 
     def on_erase(self, event):
         assert event.within == tuple(self.open)
-        self.ops.remove(event.before._slot)
+        self.ops.remove(event.before.ir_slot)
 
     def on_pass_start(self, name, op):
         assert self.ops == self.of(op)

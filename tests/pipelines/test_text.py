@@ -7,7 +7,6 @@ from typing import Literal
 
 import pytest
 from stratagem.drivers import canonicalize, cse, known_passes, pipeline, register_pass
-from stratagem.drivers.pipelines import registry
 from stratagem.ir import ParseError
 from stratagem.strategies import identity, try_
 
@@ -111,8 +110,8 @@ def test_mistakes_in_python():
 
 
 def test_a_package_offers_a_pass(monkeypatch):
-    entry = EntryPoint("tidy", "stratagem.drivers.pipelines.library:cse", "stratagem.passes")
-    monkeypatch.setattr(registry, "entry_points", {"stratagem.passes": {"tidy": entry}}.get)
+    entry = EntryPoint("tidy", "stratagem.drivers.mlir.pipelines.library:cse", "stratagem.passes")
+    monkeypatch.setattr("importlib.metadata.entry_points", lambda group: [entry])
     assert pipeline("any(tidy)") == pipeline("any(cse)")
 
 

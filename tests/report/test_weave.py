@@ -3,8 +3,8 @@
 import random
 from itertools import count
 
-from stratagem.listeners.lines import Hunk, Line
-from stratagem.listeners.report.weave import Weave
+from stratagem.listeners.diff import Hunk, Line
+from stratagem.listeners.report.line_history import Weave
 
 
 def at(weave, time):

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from stratagem.dialects import arith, builtin, func, memref, tensor
 from stratagem.ir import IRError, build, parse, to_text, verify
-from stratagem.ir.ssa.drafts import Argument
-from stratagem.ir.ssa.registry import definition
+from stratagem.ir.mlir.ssa.drafts import Argument
+from stratagem.ir.mlir.store.registry import definition
 
 import oracle
 

@@ -10,8 +10,8 @@ from stratagem.cli import main
 from stratagem.dialects import arith, builtin, func, tensor
 from stratagem.drivers import canonicalize, specialize
 from stratagem.ir import IRError, VerifyError, build, equivalent, kit, parse, to_text, verify
-from stratagem.ir.attributes import TensorType, as_type
 from stratagem.ir.kit import AxisKind
+from stratagem.ir.mlir.attributes import TensorType, as_type
 
 from oracle import mlir_opt
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from stratagem.drivers import specialize
-from stratagem.drivers.specialising.walk import Walk
+from stratagem.drivers.mlir.specialize.walk import Walk
 from stratagem.ir import VerifyError, kit, parse, to_text, verify
 from stratagem.listeners import Trace
 

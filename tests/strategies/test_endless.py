@@ -45,8 +45,8 @@ every_loop = pytest.mark.parametrize("loop", LOOPS.values(), ids=LOOPS)
 @pytest.fixture
 def impatient(monkeypatch):
     """The default allowances take seconds to use up, so most tests shrink them."""
-    monkeypatch.setattr(Cursor, "_patience", 300)
-    monkeypatch.setattr(Op, "_patience", 300)
+    monkeypatch.setattr(Cursor.ir_meter, "base_rewrites", 300)
+    monkeypatch.setattr(Op.ir_meter, "base_rewrites", 300)
 
 
 def diverged(s, subject, **options):

@@ -24,8 +24,8 @@ from stratagem.strategies import (
     try_,
 )
 from stratagem.strategies.budget import Budget
-from stratagem.strategies.fused import plans
-from stratagem.strategies.fused.sources import patterns_of
+from stratagem.strategies.tree import plans
+from stratagem.strategies.tree.sources import patterns_of
 
 import definitions
 from languages import Add, Mul, Neg, Num, Var, X, Y, add_numbers, add_zero, neg_neg, rename, tower
@@ -135,7 +135,7 @@ def story(s, start, max_steps=100, **options):
         end, has_ended = s(start, max_steps=max_steps, **options), True
     except Diverged as error:
         end, has_ended = error.handle, False
-    steps = end._version.step.back_to(start._version.step)
+    steps = end.ir_version.step.back_to(start.ir_version.step)
     tracked = [repr(place.track(end)) for place in start.walk()]
     return has_ended, repr(end.root), end.path, [(s.rule, s.where) for s in steps], tracked
 
@@ -266,8 +266,8 @@ def test_what_a_constructor_makes_is_an_edit_to_the_sieves_above_it():
 @pytest.mark.parametrize("loop", [normalize, innermost])
 @pytest.mark.parametrize("wrap", [choice, try_, progress, stay, lambda s: Group("all", s)])
 def test_each_way_to_write_plain_rules_is_fused(monkeypatch, loop, wrap):
-    monkeypatch.delattr(Cursor, "_sweep")
-    monkeypatch.delattr(normal_forms, "Laps")
+    monkeypatch.delattr(Cursor, "ir_sweep")
+    monkeypatch.delattr(normal_forms, "CycleDetector")
     assert loop(wrap(add_zero | neg_neg))(Neg(Add(Neg(X), Num(0)))).root is X
 
 

@@ -9,8 +9,8 @@ import pytest
 from stratagem.ir import Cursor
 from stratagem.strategies import innermost, normalize, rule
 from stratagem.strategies.budget import Budget
-from stratagem.strategies.fused import plans
-from stratagem.strategies.fused.sieves import make_sieve
+from stratagem.strategies.tree import plans
+from stratagem.strategies.tree.prefilter import make_sieve
 
 import definitions
 from languages import Add, Neg, Num, Var, X, Y, add_numbers, add_zero, neg_neg, tower

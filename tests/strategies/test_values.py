@@ -35,7 +35,12 @@ def parent_is_add(here):
     return here if here.parent and isinstance(here.parent.node, Add) else None
 
 
-NAMES = {**vars(languages), **vars(strategies), **vars(drivers), **globals()}
+NAMES = {
+    **vars(languages),
+    **vars(strategies),
+    **{name: getattr(drivers, name) for name in drivers.__all__},
+    **globals(),
+}
 UNARY = """all_ all_bottomup all_topdown alltd apply_once bottomup cone downup enclosing greedy
 innermost normalize not_ observe one one_shot progress repeat repeat1 some somebu sometd stay
 topdown try_ try_all twice users where"""
@@ -91,7 +96,7 @@ def test_a_strategy_prints_as_written_and_equals_its_copies(text):
 
 def test_every_combinator_is_tried():
     for name in strategies.__all__:
-        if hasattr(getattr(strategies, name), "_makes_strategies"):
+        if hasattr(getattr(strategies, name), "makes_strategies"):
             assert any(f"{name}(" in text for text in TEXTS), name
 
 

@@ -4,7 +4,7 @@ import pickle
 import random
 
 import pytest
-from stratagem.ir.text import ParseError, errors, parse, parse_attribute, parse_file, to_text
+from stratagem.ir.mlir.text import ParseError, errors, parse, parse_attribute, parse_file, to_text
 
 from oracle import run_mlir_opt
 

@@ -1,7 +1,7 @@
 """Real files come back as the same program, by mlir-opt's judgement."""
 
 import pytest
-from stratagem.ir.text import parse, to_text
+from stratagem.ir.mlir.text import parse, to_text
 
 from oracle import corpus, corpus_file, judged, mlir_opt
 

@@ -1,7 +1,7 @@
 """The corners of the generic syntax: what mlir-opt reads we read alike, and we refuse the rest."""
 
 import pytest
-from stratagem.ir.text import ParseError, parse, to_text
+from stratagem.ir.mlir.text import ParseError, parse, to_text
 
 from oracle import judged, run_mlir_opt
 

@@ -3,9 +3,9 @@
 import random
 
 import pytest
-from stratagem.ir.ssa.drafts import Draft
-from stratagem.ir.text import ParseError, Printer, parse, to_text
-from stratagem.ir.text.recipes import Recipes
+from stratagem.ir.mlir.ssa.drafts import Draft
+from stratagem.ir.mlir.text import ParseError, Printer, parse, to_text
+from stratagem.ir.mlir.text.line_cache import Recipes
 
 
 def find(module, name):

@@ -8,9 +8,9 @@ from stratagem.cli import main
 from stratagem.dialects import builtin, func
 from stratagem.ir import IRError, VerifyError, build, parse, to_text, verify
 from stratagem.ir.kit import Mismatch, OpDef, Traits, region
-from stratagem.ir.ssa.dominance import block_dominates
-from stratagem.ir.ssa.version import Program
-from stratagem.ir.verification.dominators import Dominators
+from stratagem.ir.mlir.store.dominance import block_dominates
+from stratagem.ir.mlir.store.version import Program
+from stratagem.ir.mlir.verification.dominators import Dominators
 
 from oracle import run_mlir_opt
 
@@ -119,8 +119,8 @@ def test_the_dominator_tree_is_what_paths_say():
         module = branching(
             [random.choices(range(size), k=random.randint(0, 3)) for _ in range(size)]
         )
-        body, get = next(module.children()).body, module._version.node
-        tree, slots = Dominators(get, body._slot), [block._slot for block in body.blocks]
+        body, get = next(module.children()).body, module.ir_version.node
+        tree, slots = Dominators(get, body.ir_slot), [block.ir_slot for block in body.blocks]
         pairs = [(above, below) for above in slots for below in slots]
         assert [tree.dominates(*p) for p in pairs] == [block_dominates(get, *p) for p in pairs]
 

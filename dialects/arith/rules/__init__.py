@@ -4,8 +4,8 @@ They expect a commutative op's constant on the right. Each may make poison or un
 defined, and never the reverse.
 """
 
-from ....drivers.canonical import constant_to_right as _commute
-from ....drivers.folding import fold
+from ....drivers.mlir.canonicalize import constant_to_right as _commute
+from ....drivers.mlir.folding import fold
 from ....ir import Op
 from ....strategies import Group, rule
 from .. import float_folds, integer_folds  # noqa: F401  (they register what each op computes)

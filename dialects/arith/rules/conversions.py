@@ -3,10 +3,10 @@
 from typing import Any
 
 from ....ir import Op
-from ....ir.attributes import MemRefType, Type, index
-from ....ir.attributes.floats import FloatFormat
-from ....ir.kit.constraints import element_of
-from ....ir.ssa.value import Value
+from ....ir.mlir.attributes import MemRefType, Type, index
+from ....ir.mlir.attributes.floats import FloatFormat
+from ....ir.mlir.kit.constraints import element_of
+from ....ir.mlir.ssa.value import Value
 from .. import ieee
 from ..casts import (
     IntegerToFloat,

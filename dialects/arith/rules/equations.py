@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, TypeAlias
 
-from ....drivers import sieve
-from ....drivers.folding import simplifies
+from ....drivers.mlir import operand_index as sieve
+from ....drivers.mlir.folding import simplifies
 from ....ir import Failure, IRError, Op
-from ....ir.kit import OpDef
-from ....ir.ssa.drafts import Operand
-from ....ir.ssa.nodes import OpNode
-from ....ir.ssa.registry import definition
-from ....ir.ssa.traverse import Get
-from ....ir.ssa.value import Value
+from ....ir.mlir.kit import OpDef
+from ....ir.mlir.ssa.drafts import Operand
+from ....ir.mlir.ssa.value import Value
+from ....ir.mlir.store.nodes import OpNode
+from ....ir.mlir.store.registry import definition
+from ....ir.mlir.store.traverse import Get
 from ....strategies.rules import Rule
 from ..elements import is_static
 from ..evaluation import Elementwise
@@ -63,11 +63,11 @@ def either_order(op: Op) -> tuple[tuple[Value, Value], ...]:
 
 def made_by(value: Value, *ops: type[OpDef]) -> Op | None:
     """The op that defines a value, if it is one of these."""
-    node = value._version.content(value._slot)
+    node = value.ir_version.content(value.ir_slot)
     if type(node) is OpNode:
         for each in ops:
             if each.op_name == node.head.name:
-                return Op(value._version, value._slot)
+                return Op(value.ir_version, value.ir_slot)
     return None
 
 
@@ -80,7 +80,7 @@ def _replace(op: Op, equal: Operand | tuple[Operand, ...]) -> Op | Failure:
     values = equal if isinstance(equal, tuple) else (equal,)
     if tuple([value.type for value in values]) != op.head.types:
         return Failure("the shapes are not known to be the same")
-    if not _looks_back(op._version.plain().node, op._slot, _DEPTH):
+    if not _looks_back(op.ir_version.plain().node, op.ir_slot, _DEPTH):
         return Failure("it uses a value that is defined later")
     if isinstance(equal, OpDef) and equal.name == op.name and op.attributes:
         return op.replace(equal.but(attributes=op.attributes))

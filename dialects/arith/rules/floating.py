@@ -6,7 +6,7 @@ As in LLVM, arithmetic that changes no number lets a signalling NaN through.
 import math
 
 from ....ir import Op
-from ....ir.ssa.value import Value
+from ....ir.mlir.ssa.value import Value
 from .. import ieee
 from ..elements import splat
 from ..floats import addf, divf, maximumf, maxnumf, minimumf, minnumf, mulf, negf, subf

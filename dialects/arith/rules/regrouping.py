@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ....ir import Op
-from ....ir.kit.constraints import element_of
-from ....ir.ssa.value import Value
+from ....ir.mlir.kit.constraints import element_of
+from ....ir.mlir.ssa.value import Value
 from ..constants import constant, constant_value
 from ..elements import limits, signed, splat, width_of
 from ..evaluation import EVALUATORS, Site

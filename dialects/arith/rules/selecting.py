@@ -4,8 +4,8 @@
 """
 
 from ....ir import Op
-from ....ir.attributes import IntegerType, i1
-from ....ir.kit.constraints import element_of, with_element
+from ....ir.mlir.attributes import IntegerType, i1
+from ....ir.mlir.kit.constraints import element_of, with_element
 from ..casts import extui
 from ..comparisons import cmpi, select
 from ..constants import constant

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ....ir.attributes import DictionaryAttr, i64
-from ....ir.failure import Failure
-from ....ir.ssa.drafts import Draft
-from ....ir.ssa.op import Op
-from ....ir.ssa.structure import Region
-from ....ir.ssa.value import Value
+from ....ir.core.failure import Failure
+from ....ir.mlir.attributes import DictionaryAttr, i64
+from ....ir.mlir.ssa.drafts import Draft
+from ....ir.mlir.ssa.op import Op
+from ....ir.mlir.ssa.structure import Region
+from ....ir.mlir.ssa.value import Value
 from ....strategies.rules import rule
 from ... import arith, cf
 from ..branches import execute_region, if_, index_switch

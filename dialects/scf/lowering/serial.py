@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....ir.attributes import index
-from ....ir.failure import Failure
-from ....ir.ssa.drafts import Argument, BlockDraft, Draft, Operand
-from ....ir.ssa.op import Op
-from ....ir.ssa.surgery import Surgery
+from ....ir.core.failure import Failure
+from ....ir.mlir.attributes import index
+from ....ir.mlir.ssa.cfg_edit import CfgEdit
+from ....ir.mlir.ssa.drafts import Argument, BlockDraft, Draft, Operand
+from ....ir.mlir.ssa.op import Op
 from ....strategies.rules import rule
 from ... import arith
 from ..checks import only_block
@@ -39,17 +39,17 @@ def lower_forall(op: Op) -> Op | Failure | None:
 def _serial(op: Op, dimensions: Sequence[tuple[Bound, Bound, Bound]]) -> Op:
     """Put a nest of empty loops before a grid, and move its body and reductions into that."""
     outermost = op.insert(_nest(op, dimensions))
-    op, blocks = op._revisit(outermost), [only_block(outermost.body)]
+    op, blocks = op.ir_revisit(outermost), [only_block(outermost.body)]
     for _ in dimensions[1:]:
         blocks.append(only_block(blocks[-1].ops[-2].body))
-    surgery, end, reduce = Surgery(op), last(blocks[-1].region), last(op.body)
-    surgery.splice(only_block(op.body), [block.arguments[0] for block in blocks], end)
+    edit, end, reduce = CfgEdit(op), last(blocks[-1].region), last(op.body)
+    edit.splice(only_block(op.body), [block.arguments[0] for block in blocks], end)
     reductions = reduce.regions if op.results else ()
     for total, value, region in zip(blocks[-1].arguments[1:], reduce.operands, reductions):
-        surgery.splice(only_block(region), [total, value], end)
-    surgery.set_operands(end, [last(region).operands[0] for region in reductions])
-    surgery.replace(op, outermost.results)
-    return surgery.finish()
+        edit.splice(only_block(region), [total, value], end)
+    edit.set_operands(end, [last(region).operands[0] for region in reductions])
+    edit.replace(op, outermost.results)
+    return edit.finish()
 
 
 def _nest(op: Op, dimensions: Sequence[tuple[Bound, Bound, Bound]]) -> Draft:
@@ -63,4 +63,4 @@ def _nest(op: Op, dimensions: Sequence[tuple[Bound, Bound, Bound]]) -> Draft:
         loop = for_(lower, upper, step, given, body=body)
         ops = [loop, yield_(loop.results)]
     names = tuple(result.name for result in op.results)
-    return Draft.__new__(Draft)._fill(loop.head, loop.operands, loop.regions, names=names)
+    return Draft.__new__(Draft).ir_fill(loop.head, loop.operands, loop.regions, names=names)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from ....ir.attributes import DictionaryAttr
-from ....ir.kit.relations import as_tuple
-from ....ir.ssa.drafts import Draft
-from ....ir.ssa.editor import Editor
-from ....ir.ssa.nodes import BlockNode, ValueNode
-from ....ir.ssa.op import Op
-from ....ir.ssa.placing import Placer, Spot
-from ....ir.ssa.registry import definition
-from ....ir.ssa.structure import Block, Region
-from ....ir.ssa.traverse import members
+from ....ir.mlir.attributes import DictionaryAttr
+from ....ir.mlir.kit.relations import as_tuple
+from ....ir.mlir.ssa.drafts import Draft
+from ....ir.mlir.ssa.op import Op
+from ....ir.mlir.ssa.placing import Placer, Spot
+from ....ir.mlir.ssa.structure import Block, Region
+from ....ir.mlir.store.editor import Editor
+from ....ir.mlir.store.nodes import BlockNode, ValueNode
+from ....ir.mlir.store.registry import definition
+from ....ir.mlir.store.traverse import members
 
 
 def obstacle(op: Op) -> str | None:
@@ -19,12 +19,12 @@ def obstacle(op: Op) -> str | None:
     if (block := op.block) is None:
         return "it needs several blocks, and is in no region"
     region, parent = block.region, block.parent
-    node = region._version.links(region._slot)
+    node = region.ir_version.links(region.ir_slot)
     if node.first != node.last:
         return None
     if (known := definition(parent.name)) is None:
         return f"it needs several blocks, which the unknown op '{parent.name}' may not allow"
-    fields = known._schema.regions
+    fields = known.ir_schema.regions
     held = fields.split(parent.regions, parent.head)
     is_single = any(f.single_block and region in as_tuple(held[f.name]) for f in fields)
     if is_single or known.traits.graph or known.traits.no_terminator:
@@ -36,7 +36,7 @@ class _Placer(Placer):
     """Reads a successor as a slot: a new block has no handle, and to find its index is slow."""
 
     def successor(self, op: int, target: Block | int) -> int:
-        return target if isinstance(target, int) else target._slot
+        return target if isinstance(target, int) else target.ir_slot
 
 
 class Unfolding:
@@ -48,14 +48,14 @@ class Unfolding:
 
     def __init__(self, op: Op) -> None:
         self._op = op
-        self._editor = Editor(op._version, op._slot)
+        self._editor = Editor(op.ir_version, op.ir_slot)
         self._placer = _Placer(self._editor, op.location)
         self._start, self.rest = self._split()
         """`rest` holds the ops that followed. Its arguments take over from the op's results."""
 
     def take(self, region: Region) -> int:
         """Move a region's blocks to the end of the line, and give its entry."""
-        blocks = list(members(self._editor.get, region._slot))
+        blocks = list(members(self._editor.get, region.ir_slot))
         for block in blocks:
             self._editor.unlink(block)
             self._link(block, before=self.rest)
@@ -79,12 +79,12 @@ class Unfolding:
     def reroute(self, terminator: Op, branch: Draft, notes: DictionaryAttr | None = None) -> None:
         """Replace a terminator by a branch, which has its location and these attributes."""
         editor = self._editor
-        node = editor.change(slot := self.end(editor.get(terminator._slot).parent, branch))
+        node = editor.change(slot := self.end(editor.get(terminator.ir_slot).parent, branch))
         node.location = terminator.location
         if notes:
             node.head = node.head._replace(attributes=notes)
-        editor.events["replace", terminator._slot] = None
-        editor.erase(terminator._slot, slot)
+        editor.events["replace", terminator.ir_slot] = None
+        editor.erase(terminator.ir_slot, slot)
 
     def finish(self, branch: Draft) -> Op:
         """Erase the op, and go on by this branch where it stood. The handle is vacant."""
@@ -96,10 +96,10 @@ class Unfolding:
             for n, each in enumerate(op.results)
         )
         for result, argument in zip(op.results, rest.arguments):
-            editor.redirect(result._slot, argument)
+            editor.redirect(result.ir_slot, argument)
         editor.modify(editor.get(rest.parent).parent)
-        editor.erase(op._slot)
-        return Op(editor.commit(), op._slot)
+        editor.erase(op.ir_slot)
+        return Op(editor.commit(), op.ir_slot)
 
     def _link(self, block: int, before: int) -> int:
         anchor = self._editor.get(before)
@@ -112,7 +112,7 @@ class Unfolding:
         The half that is cheaper to move does, so a long block is lowered in linear time from
         either end.
         """
-        editor, op = self._editor, self._op._slot
+        editor, op = self._editor, self._op.ir_slot
         old = editor.get(op).parent
         if not self._is_start_cheaper():
             rest = editor.add(BlockNode((), editor.step))
@@ -134,7 +134,7 @@ class Unfolding:
     def _is_start_cheaper(self) -> bool:
         """It takes as long as the cheaper move. The start takes the edges into its block along."""
         get = self._editor.get
-        node = get(self._op._slot)
+        node = get(self._op.ir_slot)
         earlier, later, branches = node.previous, node.next, iter(get(node.parent).users)
         cost = len(get(node.parent).arguments)
         while later:

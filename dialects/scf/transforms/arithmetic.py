@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ....ir.ssa.drafts import Draft
-from ....ir.ssa.op import Op
-from ....ir.ssa.value import Value
+from ....ir.mlir.ssa.drafts import Draft
+from ....ir.mlir.ssa.op import Op
+from ....ir.mlir.ssa.value import Value
 from ... import arith
 from .edits import Edits
 from .ranges import Number, Range

@@ -11,8 +11,8 @@ from typing import TypeAlias
 
 from attrs import frozen
 
-from ....ir.ssa.op import Op
-from ....ir.ssa.value import Value
+from ....ir.mlir.ssa.op import Op
+from ....ir.mlir.ssa.value import Value
 from . import aliasing
 from .ranges import is_within
 from .subscripts import Subscripts
@@ -68,11 +68,11 @@ def _accesses(loop: Op) -> list[Access] | str:
             case "memref.dealloc":
                 found.append(Access(op, operands[0], None, writes=True))
             case "cf.assert":
-                return f"{op._describe()} may stop the program, so its turns must stay in order"
+                return f"{op.ir_describe()} may stop the program, so its turns must stay in order"
             case name if name == "scf.while" or op.successors:
-                return f"{op._describe()} may never end, so its turns must stay in order"
+                return f"{op.ir_describe()} may never end, so its turns must stay in order"
             case name if name not in aliasing.ALLOCATIONS and op.traits.effects != frozenset():
-                return f"the effects of {op._describe()} are not known"
+                return f"the effects of {op.ir_describe()} are not known"
     return found
 
 
@@ -88,9 +88,9 @@ def _conflict(
         buffer = aliasing.origin(a.memref)
         if buffer == aliasing.origin(b.memref) and _is_scratch(buffer, levels[0]):
             continue
-        both = f"two turns of {a.op._describe()}"
+        both = f"two turns of {a.op.ir_describe()}"
         if a.op != b.op:
-            both = f"{a.op._describe()} and {b.op._describe()}"
+            both = f"{a.op.ir_describe()} and {b.op.ir_describe()}"
         if why := _incomparable(a, b, forms):
             return f"{both} may touch the same cell: {why}"
         if any(map(is_reversed, _directions(a, b, forms, len(levels)))):
@@ -109,13 +109,13 @@ def _incomparable(a: Access, b: Access, forms: Subscripts) -> str | None:
     name = aliasing.global_name(first)
     if not name or name != aliasing.global_name(second):
         if first != second:
-            return f"{first._describe()} and {second._describe()} may alias"
+            return f"{first.ir_describe()} and {second.ir_describe()} may alias"
         if forms.varies(first):
-            return f"{first._describe()} may be a different view in each turn"
+            return f"{first.ir_describe()} may be a different view in each turn"
     if a.subscripts is None or b.subscripts is None:
-        return f"all of {first._describe()} is involved"
+        return f"all of {first.ir_describe()} is involved"
     if not (aliasing.is_one_to_one(a.memref) or aliasing.is_one_to_one(first)):
-        return f"the layout of {first._describe()} may give one cell several subscripts"
+        return f"the layout of {first.ir_describe()} may give one cell several subscripts"
     return None
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from ....ir.attributes import UnitAttr
-from ....ir.ssa.drafts import Argument, BlockDraft, Draft, Operand
-from ....ir.ssa.op import Op
-from ....ir.ssa.structure import Region
-from ....ir.ssa.value import Value
+from ....ir.mlir.attributes import UnitAttr
+from ....ir.mlir.ssa.drafts import Argument, BlockDraft, Draft, Operand
+from ....ir.mlir.ssa.op import Op
+from ....ir.mlir.ssa.structure import Region
+from ....ir.mlir.ssa.value import Value
 from ..terminators import yield_
 from .ranges import body
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ....ir.failure import Failure
-from ....ir.ssa.op import Op
+from ....ir.core.failure import Failure
+from ....ir.mlir.ssa.op import Op
 from ....strategies.expression import Expression
 from ....strategies.rules import Rule
 
@@ -15,7 +15,7 @@ F = TypeVar("F", bound=Callable[..., Rule])
 
 def family(function: F) -> F:
     """Offer a function that makes rules to the command line."""
-    function._makes_strategies = True  # type: ignore[attr-defined]
+    function.makes_strategies = True  # type: ignore[attr-defined]
     return function
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ....ir.failure import Failure
-from ....ir.ssa.drafts import Draft
-from ....ir.ssa.op import Op
+from ....ir.core.failure import Failure
+from ....ir.mlir.ssa.drafts import Draft
+from ....ir.mlir.ssa.op import Op
 from ....strategies.rules import rule
 from .dependence import fusion_obstacle
 from .edits import Edits
@@ -24,15 +24,15 @@ def fuse(first: Op) -> Op | Failure:
     between, second = [], first.next
     while second and second.name != "scf.for" and not second.traits.terminator:
         if not _can_pass(second, first):
-            return Failure(f"{second._describe()} follows the loop, and cannot move above it")
+            return Failure(f"{second.ir_describe()} follows the loop, and cannot move above it")
         between.append(second)
         second = second.next
     if not second or second.name != "scf.for":
         return Failure("no loop follows this one")
     if Range.of(first) != Range.of(second):
-        return Failure(f"the range of {second._describe()} is not known to be the same")
+        return Failure(f"the range of {second.ir_describe()} is not known to be the same")
     if any(map(second.encloses, first.users)):
-        return Failure(f"{second._describe()} uses a result of this loop")
+        return Failure(f"{second.ir_describe()} uses a result of this loop")
     if why := Range.of(first).flaw or fusion_obstacle(first, second):
         return Failure(why)
 

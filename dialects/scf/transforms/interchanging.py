@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ....ir.failure import Failure
-from ....ir.ssa.drafts import Argument
-from ....ir.ssa.op import Op
-from ....ir.ssa.value import Value
+from ....ir.core.failure import Failure
+from ....ir.mlir.ssa.drafts import Argument
+from ....ir.mlir.ssa.op import Op
+from ....ir.mlir.ssa.value import Value
 from ....strategies.rules import rule
 from .arithmetic import Arithmetic
 from .edits import Edits

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from attrs import frozen
 
-from ....ir.ssa.op import Op
-from ....ir.ssa.registry import definition
-from ....ir.ssa.value import Value
+from ....ir.mlir.ssa.op import Op
+from ....ir.mlir.ssa.value import Value
+from ....ir.mlir.store.registry import definition
 from .dependence import nest_obstacle
 from .edits import Edits
 from .ranges import Range, body, ending, is_within
@@ -46,10 +46,10 @@ def permutable_nest(outermost: Op, depth: int) -> Nest | str:
             return f"{depth} nested loops are needed, and the nest has {len(nest.loops)}"
         *between, inner = ops
         if inner.name != "scf.for":
-            return f"the nest is not perfect: {inner._describe()} follows the inner loop"
+            return f"the nest is not perfect: {inner.ir_describe()} follows the inner loop"
         for op in between:
             if op.regions or op.traits.effects != frozenset():
-                return f"the nest is not perfect: {op._describe()} is between the loops"
+                return f"the nest is not perfect: {op.ir_describe()} is between the loops"
             if all(map(is_invariant, op.operands)) and not can_trap(op):
                 nest.rising.append(op)
                 risen.update(op.results)
@@ -57,12 +57,12 @@ def permutable_nest(outermost: Op, depth: int) -> Nest | str:
                 nest.sinking.append(op)
         if not all(map(is_invariant, inner.operands[:3])):
             return (
-                f"the bounds of {inner._describe()} depend on an outer loop's turn, "
+                f"the bounds of {inner.ir_describe()} depend on an outer loop's turn, "
                 "or on an op that may trap"
             )
         carried = body(outer).arguments[1:]
         if inner.operands[3:] != carried or ending(outer).operands != inner.results:
-            return f"the carried values do not pass straight through {inner._describe()}"
+            return f"the carried values do not pass straight through {inner.ir_describe()}"
         nest.loops.append(inner)
     for loop in nest.loops:
         if why := Range.of(loop).flaw:

@@ -6,10 +6,10 @@ from typing import TypeAlias
 
 from attrs import frozen
 
-from ....ir.attributes import IntegerType, Type
-from ....ir.ssa.op import Op
-from ....ir.ssa.structure import Block
-from ....ir.ssa.value import Value
+from ....ir.mlir.attributes import IntegerType, Type
+from ....ir.mlir.ssa.op import Op
+from ....ir.mlir.ssa.structure import Block
+from ....ir.mlir.ssa.value import Value
 from ...arith import constant_value
 
 Number: TypeAlias = "int | Value"

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ....ir.ssa.op import Op
-from ....ir.ssa.value import Value
+from ....ir.mlir.ssa.op import Op
+from ....ir.mlir.ssa.value import Value
 from .ranges import body, ending
 
 _EXACT = frozenset(
@@ -22,11 +22,11 @@ def carry_obstacle(loop: Op, position: int) -> str | None:
     associative and commutative kind, and nothing else sees it on the way.
     """
     value: Value = body(loop).arguments[1 + position]
-    what = f"what {value._describe()} carries may depend on the order of turns"
+    what = f"what {value.ir_describe()} carries may depend on the order of turns"
     entered, kind = [(loop, position)], None
     while entered:
         if not value.has_one_use:
-            return f"{what}: {value._describe()} is not used exactly once"
+            return f"{what}: {value.ir_describe()} is not used exactly once"
         ((user, index),) = value.uses
         if user.block != value.block:
             return f"{what}: it is used in a nested region"
@@ -47,11 +47,11 @@ def carry_obstacle(loop: Op, position: int) -> str | None:
 
 def _not_reorderable(op: Op, kind: str) -> str | None:
     if op.name not in _EXACT | _FLOATING:
-        return f"it is updated by {op._describe()}"
+        return f"it is updated by {op.ir_describe()}"
     if op.name != kind:
         return f"it goes through both '{kind}' and '{op.name}'"
     if op.name in _FLOATING and "reassoc" not in op.fastmath:
-        return f"{op._describe()} lacks fastmath<reassoc>"
+        return f"{op.ir_describe()} lacks fastmath<reassoc>"
     if op.name in ("arith.addi", "arith.muli") and op.overflow:
-        return f"{op._describe()} promises no overflow, which another order may break"
+        return f"{op.ir_describe()} promises no overflow, which another order may break"
     return None

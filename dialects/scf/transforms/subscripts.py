@@ -11,8 +11,8 @@ from typing import TypeAlias
 
 from attrs import frozen
 
-from ....ir.ssa.op import Op
-from ....ir.ssa.value import Value
+from ....ir.mlir.ssa.op import Op
+from ....ir.mlir.ssa.value import Value
 from .ranges import Range, counter, is_within, number, width
 
 Interval: TypeAlias = tuple[int, int]

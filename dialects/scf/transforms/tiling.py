@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....ir.failure import Failure
-from ....ir.ssa.drafts import Argument
-from ....ir.ssa.op import Op
-from ....ir.ssa.value import Value
+from ....ir.core.failure import Failure
+from ....ir.mlir.ssa.drafts import Argument
+from ....ir.mlir.ssa.op import Op
+from ....ir.mlir.ssa.value import Value
 from ....strategies.rules import Rule
 from ... import arith
 from .arithmetic import Arithmetic

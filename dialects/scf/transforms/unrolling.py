@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ....ir.failure import Failure
-from ....ir.ssa.drafts import Draft, Operand
-from ....ir.ssa.op import Op
+from ....ir.core.failure import Failure
+from ....ir.mlir.ssa.drafts import Draft, Operand
+from ....ir.mlir.ssa.op import Op
 from ....strategies.rules import Rule, rule
 from ... import arith
 from .arithmetic import Arithmetic

@@ -1,0 +1,8 @@
+from .calls import (
+    call as call,
+    call_indirect as call_indirect,
+    constant as constant,
+    return_ as return_,
+)
+from .function import func as func
+from .inlining import inline as inline, inline_call as inline_call

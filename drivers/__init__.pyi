@@ -1,0 +1,31 @@
+from .greedy import greedy as greedy
+from .mlir.canonicalize import canonicalize as canonicalize, canonicalizer as canonicalizer
+from .mlir.conversion.converter import TypeConverter as TypeConverter
+from .mlir.conversion.driver import convert as convert
+from .mlir.cse import cse as cse
+from .mlir.dataflow import (
+    cone as cone,
+    enclosing as enclosing,
+    producer as producer,
+    users as users,
+)
+from .mlir.dce import dce as dce
+from .mlir.folding import fold as fold, simplifies as simplifies
+from .mlir.keeping import keeping as keeping
+from .mlir.licm import loop_invariant_code_motion as loop_invariant_code_motion
+from .mlir.pipelines import (
+    known_passes as known_passes,
+    pipeline as pipeline,
+    register_pass as register_pass,
+)
+from .mlir.specialize.driver import specialize as specialize
+from .one_shot import one_shot as one_shot
+from .searching import (
+    Candidate as Candidate,
+    SearchProgress as SearchProgress,
+    SearchResult as SearchResult,
+    at_place as at_place,
+    each_place as each_place,
+    grid as grid,
+    search as search,
+)

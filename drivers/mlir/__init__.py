@@ -1,0 +1,1 @@
+"""Passes, and the drivers that need MLIR."""

@@ -1,0 +1,45 @@
+"""Keeping one of each constant, at the top."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...ir.mlir.store.nodes import Head
+from ...ir.mlir.store.registry import UNKNOWN, traits
+from ...ir.mlir.store.traverse import first_ops, members
+from .batch import Batch, batched
+
+
+def _merge(batch: Batch, scope: int) -> Iterator[None]:
+    """Constants rise to the start of the nearest region that they may not leave, in order."""
+    get = batch.editor.base.node  # each op is met once, before anything is done to it
+    walls = list(get(scope).regions)
+    for wall in walls:
+        entry, last = get(wall).first, 0
+        kept: dict[Head, int] = {}
+        stack = [get(block).first for block in members(get, wall)][::-1]
+        while stack:
+            op = stack.pop()
+            while op:
+                node = get(op)
+                following = node.next
+                if node.regions:
+                    known = traits(node.head.name)
+                    if known.isolated or known.symbol_table or known is UNKNOWN:
+                        walls += node.regions
+                    else:
+                        stack += following, *first_ops(get, node)[::-1]
+                        break
+                elif not node.operands and traits(node.head.name).constant:
+                    if (first := kept.setdefault(node.head, op)) != op:
+                        batch.merge(op, first)
+                        yield
+                    else:
+                        if node.parent != entry or batch.editor.get(op).previous != last:
+                            batch.editor.move(op, entry, last)
+                            yield
+                        last = op
+                op = following
+
+
+merge_constants = batched("merge_constants", _merge)

@@ -1,0 +1,116 @@
+"""Loop-invariant code motion."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from attrs import define
+
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.ssa.value import Value
+from ...ir.mlir.store.nodes import OpNode
+from ...ir.mlir.store.registry import definition, traits
+from ...ir.mlir.store.traverse import Get, child_ops, definer
+from ...strategies.core import Strategy, constant
+from .batch import Batch, batched
+
+_REACH = 64
+"""How many values the search for poison may look at."""
+
+
+@define
+class _Level:
+    """The inside of one of the ops around the walk. Level 0 is outside the op where it began."""
+
+    op: int
+    unseen: Iterator[int]
+    limit: int
+    """The outermost level that an op can reach from here by leaving only loops."""
+    is_in_loop: bool
+    needs: int = 0
+    """A bit for each level that defines a value which is used here."""
+    is_safe: bool = True
+    """May all that is here run where it would not have?"""
+
+
+def _hoist(batch: Batch, top: int) -> Iterator[None]:
+    """One walk, contents first. An op moves once, straight to the level where it belongs."""
+    start = batch.editor.base
+    levels, depths = [_Level(0, iter([top]), 0, False)], {}
+    while True:
+        get, level = batch.editor.get, levels[-1]
+        if op := next(level.unseen, 0):
+            if get(op).regions:
+                depths[op] = len(levels)
+                levels.append(_enter(get, op, level, len(levels)))
+                continue
+            needs, is_safe = 0, True
+        elif level.op:
+            op, needs, is_safe = levels.pop().op, level.needs, level.is_safe
+            level = levels[-1]
+        else:
+            return
+        if not level.is_in_loop:
+            continue
+        handle = Op(start, op)
+        if not (is_safe and _is_safe(handle)):
+            level.is_safe = False
+            continue
+        needs &= (1 << len(levels)) - 1  # what is defined inside it moves with it
+        for value in get(op).operands:
+            needs |= 1 << depths.get(_holder(get, value), 0)
+        depth = max(level.limit, needs.bit_length() - 1)
+        if depth < len(levels) - 1 and not handle.traits.terminator:
+            loop, level = get(levels[depth + 1].op), levels[depth]
+            batch.editor.move(op, loop.parent, loop.previous)
+            yield
+        level.needs |= needs
+
+
+def _enter(get: Get, op: int, outer: _Level, depth: int) -> _Level:
+    node = get(op)
+    known = traits(node.head.name)
+    can_be_left = known.loop and not known.isolated and node.parent != 0
+    limit = outer.limit if can_be_left else depth
+    return _Level(op, iter(list(child_ops(get, op))), limit, can_be_left or outer.is_in_loop)
+
+
+def _holder(get: Get, value: int) -> int:
+    """The op in whose regions a value is defined."""
+    node = get(definer(get, value))
+    block = get(node.parent) if type(node) is OpNode else node
+    return int(get(block.parent).parent)
+
+
+def _is_safe(op: Op) -> bool:
+    """May it run where it would not have, leaving aside the ops in it?"""
+    known = definition(op.name)
+    if not known or known.traits.effects != frozenset() or known.traits.symbol:
+        return False
+    if not known.traits.terminator and known.can_trap(op):
+        return False
+    return not (op.regions and may_be_poison(op.operands))
+
+
+def may_be_poison(values: Sequence[Value]) -> bool:
+    """A function's arguments are taken not to be."""
+    found = list(values)
+    for value in found:
+        if op := value.op:
+            known = definition(op.name)
+            if not known or known.can_poison(op) or len(found) > _REACH:
+                return True
+            found += [operand for operand in op.operands if operand not in found]
+        elif not (block := value.block) or not block.parent.traits.isolated or block.predecessors:
+            return True
+    return False
+
+
+@constant
+def loop_invariant_code_motion() -> Strategy:
+    """loop { x = f(a); ... } => x = f(a); loop { ... }, out of as many loops as can be
+
+    if `a` is from outside the loop, and f has no effect and cannot trap: the loop may never turn.
+    Branching on poison counts as trapping.
+    """
+    return batched("hoist_invariants", _hoist)

@@ -1,0 +1,47 @@
+"""Putting pipelines together, from text and from Python."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ....strategies.core import Strategy, StrategyLike, as_strategy
+from ....strategies.expression import Expression
+from .reading import read_pipeline, read_stages
+from .registry import PassDefinition, find_pass
+from .stages import Pass, Pipeline, Stage, check_anchor
+
+
+def pipeline(text: str, /, *stages: str | StrategyLike | PassDefinition) -> Pipeline:
+    """`pipeline("func.func(canonicalize,cse)")`, or `pipeline("func.func", canonicalize, "cse")`.
+
+    A stage is a pass, a pipeline for the op's children, the text of some of those, or any other
+    strategy. Bad text raises `ParseError`. The pipeline fails on an op of another name.
+    """
+    if not isinstance(text, str):
+        raise TypeError(f"a pipeline starts with its text, or the name of an op, not {text!r}")
+    if not stages:
+        return read_pipeline(text)
+    check_anchor(text)
+    return Pipeline(text, *(found for stage in stages for found in _stages(stage, text)))
+
+
+pipeline.makes_strategies = True  # type: ignore[attr-defined]
+
+
+def as_pass(strategy: Strategy) -> Pass:
+    """The registered pass that is just this strategy, or else one named as it prints."""
+    name = str(strategy)
+    with suppress(LookupError, TypeError):
+        if (known := find_pass(name.replace("_", "-"))()).strategy == strategy:
+            return known
+    return Pass(name, strategy, Expression(as_pass, "as_pass", (strategy,)), name, name, None)
+
+
+def _stages(given: str | StrategyLike | PassDefinition, anchor: str) -> Iterator[Stage]:
+    if isinstance(given, str):
+        yield from read_stages(given, anchor)
+    elif isinstance(given, PassDefinition):
+        yield given()
+    else:
+        yield given if isinstance(given, Stage) else as_pass(as_strategy(given))

@@ -1,0 +1,117 @@
+"""Defining passes, and finding them by name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from functools import update_wrapper
+from inspect import getdoc
+from typing import Any, TypeAlias, overload
+
+from ....ir.core.plugins import entry_points, load_entry_point
+from ....strategies.core import Strategy, StrategyLike, as_strategy
+from ....strategies.expression import Expression, find, is_findable
+from ....strategies.groups import unknown
+from .options import REQUIRED, options_of
+from .stages import Pass
+
+NAME = re.compile(r"[\w.$-]+")
+
+_Maker: TypeAlias = Callable[..., StrategyLike]
+
+_registered: dict[str, PassDefinition] = {}
+
+
+class PassDefinition:
+    """A pass before it has its options: call it with them. It prints as a line of usage."""
+
+    makes_strategies = True
+
+    def __init__(self, function: _Maker, name: str, on: tuple[str, ...], title: str) -> None:
+        if not NAME.fullmatch(name):
+            raise ValueError(f"a pass's name has only letters, digits and _-.$, unlike {name!r}")
+        update_wrapper(self, function)
+        self.function = function
+        self.name = name
+        self.on = on
+        self.title = title
+        self.summary = (getdoc(function) or "").partition("\n")[0]
+        self.options = tuple(options_of(function))
+
+    def __call__(self, /, **given: Any) -> Pass:
+        keywords = [option.keyword for option in self.options]
+        for keyword in given:
+            if keyword not in keywords:
+                raise TypeError(unknown(f"option of '{self.name}'", keyword, keywords))
+        values, chosen = {}, []
+        for option in self.options:
+            value = given.get(option.keyword, option.default)
+            if value is REQUIRED:
+                raise TypeError(f"the pass '{self.name}' needs the option {option}")
+            value = values[option.keyword] = option.check(value)
+            if value != option.default:
+                chosen.append((option, value))
+        spelt = " ".join(option.spell(value) for option, value in chosen)
+        text = f"{self.name}{{{spelt}}}" if spelt else self.name
+        arguments = tuple((option.keyword, value) for option, value in chosen)
+        made = Expression(self, self.function.__name__, (), arguments)
+        strategy = as_strategy(self.function(**values))
+        return Pass(self.name, strategy, made, text, self.title, frozenset(self.on) or None)
+
+    def __str__(self) -> str:
+        options = " ".join(map(str, self.options))
+        return f"{self.name}{{{options}}}" if options else self.name
+
+    def __repr__(self) -> str:
+        return f"<pass {self}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if is_findable(self, self.function):
+            return find, (self.function.__module__, self.function.__qualname__)
+        if _registered.get(self.name) is self:
+            return find_pass, (self.name,)
+        return PassDefinition, (self.function, self.name, self.on, self.title)
+
+
+@overload
+def register_pass(function: _Maker, /) -> PassDefinition: ...
+@overload
+def register_pass(
+    name: str | None = None, /, *, on: str | Iterable[str] = (), title: str | None = None
+) -> Callable[[_Maker], PassDefinition]: ...
+def register_pass(
+    name: Any = None, /, *, on: str | Iterable[str] = (), title: str | None = None
+) -> Any:
+    """Make a function from options to a strategy a pass that pipelines can name. The latest wins.
+
+    The name is by default the function's, with hyphens. `on` restricts the pass to ops of some
+    names, and `title` is what dumps and timings call it.
+    """
+    if name is not None and not isinstance(name, str):
+        return register_pass(on=on, title=title)(name)
+    ops = (on,) if isinstance(on, str) else tuple(on)
+
+    def decorate(function: _Maker) -> PassDefinition:
+        if isinstance(function, Strategy) or not callable(function):
+            raise TypeError(f"a pass is a function that returns a strategy, unlike {function!r}")
+        known_as = name or function.__name__.replace("_", "-")
+        made = _registered[known_as] = PassDefinition(function, known_as, ops, title or known_as)
+        return made
+
+    return decorate
+
+
+def find_pass(name: str) -> PassDefinition:
+    """A pass that is registered, or that a package offers under `stratagem.passes`."""
+    if name in _registered:
+        return _registered[name]
+    if (found := load_entry_point("stratagem.passes", name)) is None:
+        raise LookupError(unknown("pass", name, [*_registered, *entry_points("stratagem.passes")]))
+    if not isinstance(found, PassDefinition):
+        raise TypeError(f"the entry point '{name}' must name a pass, not {found!r}")
+    return found
+
+
+def known_passes() -> list[PassDefinition]:
+    """Every pass that a pipeline can name, in order. Each has `name`, `options` and `summary`."""
+    return [find_pass(name) for name in sorted({*_registered, *entry_points("stratagem.passes")})]

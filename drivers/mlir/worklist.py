@@ -1,0 +1,115 @@
+"""The ops that a driver has yet to look at."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.store.nodes import OpNode, Tombstone, ValueNode
+from ...ir.mlir.store.traverse import nested_ops, parent_op, replacement
+from ...ir.mlir.store.version import Program
+
+_FEW = 8
+"""An op that changes brings back its users only if it has no more than these."""
+
+
+class Worklist:
+    """A stack of slots without duplicates, which passes over those that are `settled`."""
+
+    def __init__(self, scope: Op, post_order: bool, settled: set[int]) -> None:
+        """It starts with `scope` and all in it, in order."""
+        self.version = scope.ir_version
+        self.scope = scope.ir_slot
+        self.is_whole = scope.parent is None
+        self.branching: list[int] = []
+        """The regions that had several blocks at the start."""
+        ops = nested_ops(self.version.node, self.scope, post_order, self.branching)
+        self.count = len(ops)
+        self.may_branch = bool(self.branching)
+        """Some region has several blocks, or has changed and so may have."""
+        self.stack = [] if settled.issuperset(ops) else ops[::-1]
+        self.queued = set(self.stack)
+        self.inside = set() if self.is_whole else self.queued.copy()
+        """Ops that are known to be in the scope, with no need to climb."""
+        self.settled = settled
+
+    def __iter__(self) -> Iterator[int]:
+        """The slots, some of which may hold tombstones by now."""
+        stack, queued, settled, inside = self.stack, self.queued, self.settled, self.inside
+        while stack:
+            queued.remove(slot := stack.pop())
+            if slot not in settled and (self.is_whole or slot in inside or self._is_in_scope(slot)):
+                yield slot
+
+    @property
+    def is_all_settled(self) -> bool:
+        """Is it sure, without a walk, that no op is left to look at?"""
+        return self.is_whole and not self.may_branch and self.count == len(self.settled)
+
+    def _is_in_scope(self, slot: int) -> bool:
+        """It climbs only as far as the first op that is known to be, and remembers the way."""
+        get, way = self.version.node, []
+        if type(get(slot)) is not OpNode:
+            return False
+        while slot != self.scope and slot not in self.inside:
+            way.append(slot)
+            if not (slot := parent_op(get, slot)):
+                return False
+        self.inside.update(way)
+        return True
+
+    def _relocate(self, op: int) -> None:
+        """An op is in a new block. If that is out of the scope, it may have taken others along."""
+        if self.inside:
+            self.inside.discard(op)
+            if not self._is_in_scope(op):
+                self.inside.clear()
+
+    def add_neighbours(self, old: Program, new: Program) -> list[int]:
+        """Bring back the ops to which the edits between two versions may have made a difference.
+
+        Those are the ops made or changed, their users, and the producers that have lost a user,
+        with their last user if only one is left. It returns the ops of `old` that no longer branch
+        where they did.
+        """
+        self.version, get, found = new, new.node, []
+        branches: list[int] = []
+        steps = (new.step,) if new.step.previous is old.step else new.step.back_to(old.step)
+        for step in steps:
+            for kind, slot in step.where[0]:
+                if kind == "replace" or kind == "erase_block":  # each has other events too
+                    continue
+                node: Any = None if kind == "erase" else get(slot)
+                if is_live := type(node) is OpNode:
+                    found.append(slot)
+                    if node.regions:
+                        self.may_branch = True
+                        if kind == "insert":  # it may have taken over another's blocks
+                            self._relocate(slot)
+                    if kind == "modify" and len(node.users) <= _FEW:
+                        found += node.users
+                if kind != "modify":
+                    self.count += 1 if kind == "insert" else -1
+                if slot >= old.size:
+                    continue
+                was = old.node(slot)
+                if is_live and node.parent != was.parent:
+                    self._relocate(slot)
+                elif slot == self.scope and not is_live:
+                    self.scope = replacement(get, slot)
+                    self.inside.clear()
+                if was.successors and not (is_live and node.successors == was.successors):
+                    branches.append(slot)
+                for operand in was.operands:
+                    source = get(operand)
+                    if type(source) is not Tombstone and len(source.users) < 2:
+                        found.append(source.owner if type(source) is ValueNode else operand)
+                        if not source.users:
+                            self.settled.discard(found[-1])  # it may be dead
+                        found += source.users
+        for slot in reversed(found):
+            if slot not in self.queued:
+                self.queued.add(slot)
+                self.stack.append(slot)
+        return branches

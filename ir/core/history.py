@@ -1,0 +1,96 @@
+"""Versions of a program, and the log of the edits that led to each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Protocol, Self
+
+from pyrsistent import PMap, pmap
+
+if TYPE_CHECKING:
+    from .events import Event, ListenerSet
+    from .handle import Handle
+
+
+class PendingEvents(Protocol):
+    """What one edit has to tell its listeners. It holds the programs before and after."""
+
+    @property
+    def listeners(self) -> ListenerSet: ...
+    @property
+    def before(self) -> Handle: ...
+    @property
+    def after(self) -> Handle: ...
+    def events_of(self, rule: str) -> Iterator[Event]: ...
+    def deliver(self, rule: str) -> None: ...
+
+
+MID_RULE, MID_REWRITE = 1, 2
+"""Some rule went on to make more edits; or the rule that made this one also made the next."""
+
+
+class Step:
+    """One edit, linked to the one before. A program's first version has a step of its own.
+
+    `where` says what was edited, in the IR's own terms. `rule` is filled in when the rule that made
+    the edit returns. `news` is kept only if someone listens, and only until they have heard it.
+    """
+
+    __slots__ = ("count", "events", "jump", "pending", "previous", "rule", "where")
+
+    def __init__(self, previous: Step | None = None, where: Any = None) -> None:
+        self.previous = previous
+        self.where = where
+        self.rule: str | None = None
+        self.events: PendingEvents | None = None
+        self.pending = 0
+        """`MID_RULE` or `MID_REWRITE`, or 0 if no rule had more edits to make."""
+        self.count: int = 0
+        # Skew-binary jump pointers (Myers, 1983) reach any earlier step in O(log n) moves.
+        self.jump: Step | None = previous
+        if previous is not None:
+            self.count = previous.count + 1
+            near = previous.jump
+            far = near and near.jump
+            if near and far and previous.count - near.count == near.count - far.count:
+                self.jump = far
+
+    def descends_from(self, earlier: Step) -> bool:
+        step: Step | None = self
+        while step is not None and step.count > earlier.count:
+            jump = step.jump
+            step = jump if jump is not None and jump.count >= earlier.count else step.previous
+        return step is earlier
+
+    def back_to(self, earlier: Step) -> Iterator[Step]:
+        """The steps after `earlier`, latest first."""
+        step: Step | None = self
+        while step is not None and step.count > earlier.count:
+            yield step
+            step = step.previous
+
+    @property
+    def author(self) -> str:
+        """Who made the edit, for messages."""
+        return f"rule '{self.rule}'" if self.rule else "an edit outside any rule"
+
+
+NO_LABELS: PMap[str, Any] = pmap()
+
+
+class Version:
+    """What every handle into one version of a program shares."""
+
+    __slots__ = ("labels", "listeners", "step")
+
+    def __init__(
+        self, step: Step, labels: PMap[str, Any] = NO_LABELS, listeners: ListenerSet | None = None
+    ) -> None:
+        self.step = step
+        self.labels = labels
+        self.listeners = listeners
+        """Who hears of edits to this version. None outside a strategy's run."""
+
+    def but(self, labels: PMap[str, Any], listeners: ListenerSet | None) -> Self:
+        """The same program, with other labels or another listeners."""
+        return type(self)(self.step, labels, listeners)

@@ -1,0 +1,60 @@
+"""What listeners are told besides edits, such as that a pass has begun.
+
+Notices ride along in a version's labels, so they are no edits, and a branch that is dropped takes
+its own along.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from .handle import Handle
+
+H = TypeVar("H", bound="Handle")
+
+NOTICES = "\0notices"
+"""The label under which a version keeps its latest notice."""
+
+
+class Notice:
+    """Calls that are due once the edits up to `count` have been heard."""
+
+    __slots__ = ("arguments", "count", "hooks", "previous")
+
+    def __init__(self, hooks: Sequence[Callable[..., None]], name: str, place: Handle) -> None:
+        self.hooks = hooks
+        self.arguments: tuple[Any, ...] = name, without_notices(place).ir_with_listeners(None)
+        self.count = place.ir_version.step.count
+        self.previous: Notice | None = place.ir_version.labels.get(NOTICES)
+
+    def tell(self) -> None:
+        arguments, self.arguments, self.previous = self.arguments, (), None
+        for hook in self.hooks:
+            hook(*arguments)
+
+
+def with_notice(place: H, hooks: Sequence[Callable[..., None]], name: str) -> H:
+    """`place`, in a version which, if it is kept, has each hook called with `name` and `place`."""
+    version = place.ir_version
+    assert version.listeners is not None
+    version.listeners.call.has_notices = True
+    labels = version.labels.set(NOTICES, Notice(hooks, name, place))
+    return place.ir_with_version(version.but(labels, version.listeners))
+
+
+def without_notices(place: H) -> H:
+    version = place.ir_version
+    if not version.labels or NOTICES not in version.labels:
+        return place
+    return place.ir_with_version(version.but(version.labels.remove(NOTICES), version.listeners))
+
+
+def untold(place: Handle) -> list[Notice]:
+    """The notices of a version that are still due, latest first."""
+    found, notice = [], place.ir_version.labels.get(NOTICES)
+    while notice is not None and notice.arguments:
+        found.append(notice)
+        notice = notice.previous
+    return found

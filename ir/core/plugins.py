@@ -1,0 +1,51 @@
+"""Finding dialects, groups and passes by name: first the built-in ones, then installed packages'."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any
+
+DIALECTS = ("arith", "builtin", "cf", "func", "math", "memref", "pdl", "scf", "tensor")
+
+BUILT_IN: Mapping[str, Mapping[str, str]] = {
+    "stratagem.dialects": {name: f"stratagem.dialects.{name}" for name in DIALECTS},
+    "stratagem.groups": {
+        "arith": "stratagem.dialects.arith:simplify",
+        "facts": "stratagem.dialects.facts:facts",
+    },
+    "stratagem.passes": {},
+}
+"""Our own entry points, which are found without importing the slow `importlib.metadata`."""
+
+
+def entry_points(group: str) -> dict[str, str]:
+    """The `module` or `module:attribute` of each entry point in `group`, sorted by name."""
+    from importlib import metadata
+
+    found = {
+        entry.name: ":".join(filter(None, (entry.module, entry.attr)))
+        for entry in metadata.entry_points(group=group)
+    }
+    return dict(sorted({**found, **BUILT_IN[group]}.items()))
+
+
+def load_entry_point(group: str, name: str) -> Any:
+    """What the entry point `name` refers to, or None if there is no such entry point."""
+    target = BUILT_IN[group].get(name) or entry_points(group).get(name)
+    return target and resolve_name(target)
+
+
+@cache
+def installed_dialects() -> dict[str, str]:
+    """The entry points of all dialects. It is cached, since each unknown op asks."""
+    return entry_points("stratagem.dialects")
+
+
+def load_dialect(name: str) -> ModuleType | None:
+    """Import and return the module of the dialect called `name`, if one is installed."""
+    target = BUILT_IN["stratagem.dialects"].get(name) or installed_dialects().get(name)
+    return import_module(target.partition(":")[0]) if target else None

@@ -1,0 +1,45 @@
+"""One application of a rule, as listeners hear of it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .events import Event
+    from .handle import Handle
+    from .history import PendingEvents
+
+
+class Rewrite:
+    """The edits that one rule made in one go, or one edit by a pass such as `cse`.
+
+    If the rule calls other rules, each of theirs is a rewrite of its own, between parts of this.
+    """
+
+    __slots__ = ("ir_edits", "is_whole", "rule", "within")
+
+    def __init__(self, rule: str, edits: Sequence[PendingEvents], is_whole: bool) -> None:
+        self.rule = rule
+        self.within: tuple[str, ...] = edits[-1].listeners.within
+        """The strategy and the passes that were running, outermost first."""
+        self.is_whole = is_whole
+        """No rule was still at work afterwards, so the program ought to be valid."""
+        self.ir_edits = edits
+
+    @property
+    def before(self) -> Handle:
+        """Where the first edit was made, in the program as it was."""
+        return self.ir_edits[0].before
+
+    @property
+    def after(self) -> Handle:
+        """Where the last edit was made, in the program that it left. It may be vacant."""
+        return self.ir_edits[-1].after
+
+    @property
+    def events(self) -> list[Event]:
+        return [event for edit in self.ir_edits for event in edit.events_of(self.rule)]
+
+    def __repr__(self) -> str:
+        return f"<Rewrite {self.rule} at {self.before.ir_describe()}>"

@@ -1,0 +1,228 @@
+"""Where an op came from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from attrs import field, frozen
+
+from .. import hooks
+from .base import Attribute, Part, Spelled, separated
+from .source import Source
+from .spelling import quote
+
+
+class Location(Spelled):
+    """`loc(...)`. Two locations are equal when their text is."""
+
+    __slots__ = ()
+
+    @property
+    def text(self) -> str:
+        """What stands between the brackets of `loc(...)`."""
+        raise NotImplementedError
+
+    @property
+    def children(self) -> tuple[Location, ...]:
+        return ()
+
+    @property
+    def bare(self) -> Bare:
+        return Bare(self)
+
+    @property
+    def bare_parts(self) -> Iterable[Part]:
+        return (self.text,)
+
+    @property
+    def parts(self) -> Iterable[Part]:
+        return "loc(", self.bare, ")"
+
+    @property
+    def place(self) -> FileLocation | SourceLocation | None:
+        """The first location inside it that has a `filename`, a `line` and a `column`."""
+        pending: list[Location] = [self]
+        while pending:
+            location = pending.pop()
+            if isinstance(location, FileLocation | SourceLocation):
+                return location
+            pending += reversed(location.children)
+        return None
+
+    def diagnostic(self, message: str, severity: str = "error") -> str:
+        """`file:line:col: error: message`, then the line and a caret if the source is at hand."""
+        place = self.place
+        if place is None:
+            return f"{severity}: {message}"
+        # Line 0 stands for a whole file, as it does for the module that the parser adds.
+        position = f":{place.line}:{place.column}" if place.line else ""
+        heading = f"{place.filename}{position}: {severity}: {message}"
+        if isinstance(place, SourceLocation):
+            return f"{heading}\n{place.source.excerpt(place.offset)}"
+        return heading
+
+    def __str__(self) -> str:
+        return f"loc({self.text})"
+
+    __repr__ = __str__
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Location) and self.text == other.text)
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+
+@frozen
+class Bare(Spelled):
+    """A location without its `loc(...)`, as it is spelt inside another."""
+
+    location: Location
+
+    @property
+    def parts(self) -> Iterable[Part]:
+        return self.location.bare_parts
+
+    def __str__(self) -> str:
+        return self.location.text
+
+
+@frozen(eq=False, repr=False)
+class UnknownLocation(Location):
+    @property
+    def text(self) -> str:
+        return "unknown"
+
+
+UNKNOWN_LOCATION = UnknownLocation()
+
+
+@frozen(eq=False, repr=False)
+class FileLocation(Location):
+    """`"file":1:2`, or the range `"file":1:2 to 3:4`."""
+
+    filename: str
+    line: int
+    column: int = 0
+    end: tuple[int, int] | None = None
+
+    @property
+    def text(self) -> str:
+        start = f"{quote(self.filename)}:{self.line}:{self.column}"
+        if self.end is None:
+            return start
+        line, column = self.end
+        return f"{start} to {'' if line == self.line else line}:{column}"
+
+
+class SourceLocation(Location):
+    """A place in parsed text. Every op has one, so its line is found only when asked for."""
+
+    __slots__ = ("offset", "source")
+
+    def __init__(self, source: Source, offset: int) -> None:
+        self.source = source
+        self.offset = offset
+
+    @property
+    def filename(self) -> str:
+        return self.source.name
+
+    @property
+    def line(self) -> int:
+        return self.source.line_and_column(self.offset)[0]
+
+    @property
+    def column(self) -> int:
+        return self.source.line_and_column(self.offset)[1]
+
+    @property
+    def text(self) -> str:
+        line, column = self.source.line_and_column(self.offset)
+        return f"{quote(self.filename)}:{line}:{column}"
+
+
+@frozen(eq=False, repr=False)
+class _Nested(Location):
+    """A location that holds others. Its text is made at once, so reading it never recurses."""
+
+    _text: str = field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "_text", "".join(map(str, self.bare_parts)))
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_text, (str(self),)
+
+
+@frozen(eq=False, repr=False)
+class NameLocation(_Nested):
+    """`"name"`, or `"name"(child)`."""
+
+    name: str
+    child: Location = UNKNOWN_LOCATION
+
+    @property
+    def children(self) -> tuple[Location, ...]:
+        return (self.child,)
+
+    @property
+    def bare_parts(self) -> Iterable[Part]:
+        if isinstance(self.child, UnknownLocation):
+            return (quote(self.name),)
+        return quote(self.name), "(", self.child.bare, ")"
+
+
+@frozen(eq=False, repr=False)
+class CallSiteLocation(_Nested):
+    """`callsite(callee at caller)`."""
+
+    callee: Location
+    caller: Location
+
+    @property
+    def children(self) -> tuple[Location, ...]:
+        return self.callee, self.caller
+
+    @property
+    def bare_parts(self) -> Iterable[Part]:
+        return "callsite(", self.callee.bare, " at ", self.caller.bare, ")"
+
+
+@frozen(eq=False, repr=False)
+class FusedLocation(_Nested):
+    """`fused[a, b]`, or `fused<metadata>[a, b]`."""
+
+    locations: tuple[Location, ...]
+    metadata: Attribute | None = None
+
+    @property
+    def children(self) -> tuple[Location, ...]:
+        return self.locations
+
+    @property
+    def bare_parts(self) -> Iterable[Part]:
+        metadata = () if self.metadata is None else ("<", self.metadata, ">")
+        return "fused", *metadata, "[", *separated(each.bare for each in self.locations), "]"
+
+
+def fuse(*locations: Location) -> Location:
+    """One location for all of these: flat, and without duplicates or unknowns."""
+    flat: dict[Location, None] = {}
+    pending = list(reversed(locations))
+    while pending:
+        location = pending.pop()
+        if isinstance(location, FusedLocation) and location.metadata is None:
+            pending += reversed(location.locations)
+        elif not isinstance(location, UnknownLocation):
+            flat.setdefault(location)
+    return FusedLocation(tuple(flat)) if len(flat) > 1 else next(iter(flat), UNKNOWN_LOCATION)
+
+
+def _from_text(text: str) -> Location:
+    return hooks.parse_location(text)

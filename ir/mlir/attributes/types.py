@@ -1,0 +1,155 @@
+"""The builtin types that have no shape, and the types of other dialects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias, cast
+
+from .base import Part, Type, as_type, separated
+from .floats import FORMATS, FloatFormat, Real
+from .spelling import dialect_symbol
+
+if TYPE_CHECKING:
+    from ..kit.typedef import ShapedTypeDef
+
+Signedness: TypeAlias = Literal["signless", "signed", "unsigned"]
+
+MAX_WIDTH = (1 << 24) - 1
+_PREFIXES = {"signless": "i", "signed": "si", "unsigned": "ui"}
+
+
+class IntegerType(Type):
+    """`i32`, `si8` or `ui64`."""
+
+    __match_args__ = ("width", "signedness")
+    width: int
+    signedness: Signedness
+
+    def __new__(cls, width: int, signedness: Signedness = "signless") -> Self:
+        if not 0 <= width <= MAX_WIDTH:
+            raise ValueError(f"integer bitwidth is limited to {MAX_WIDTH} bits")
+        if signedness not in _PREFIXES:
+            raise ValueError(f"signedness is one of {', '.join(_PREFIXES)}, not {signedness!r}")
+        return cls._intern(f"{_PREFIXES[signedness]}{width:d}", width=width, signedness=signedness)
+
+
+class IndexType(Type):
+    """`index`. Its constants are held in 64 bits."""
+
+    width = 64
+    signedness: Signedness = "signless"
+
+    def __new__(cls) -> Self:
+        return cls._intern("index")
+
+
+class FloatType(Type):
+    """`f32`, `bf16`, `f8E4M3FN` and the rest, by name."""
+
+    __match_args__ = ("name",)
+    name: str
+    width: int
+    format: FloatFormat
+
+    def __new__(cls, name: str) -> Self:
+        if name not in FORMATS:
+            raise ValueError(f"{name!r} is not one of the float types: {', '.join(FORMATS)}")
+        return cls._intern(name, name=name, width=FORMATS[name].width, format=FORMATS[name])
+
+    def to_bits(self, value: Real | str) -> int:
+        """The bit pattern nearest to a number or to decimal text, rounded once."""
+        if isinstance(value, str):
+            digits = value.lower().partition("e")[0].strip(" +-.0")
+            # A fraction has no minus zero, infinity or NaN.
+            value = Fraction(value) if digits[:1].isdigit() else float(value)
+        return self.format.encode(value)
+
+    def from_bits(self, bits: int) -> float:
+        """The value of a bit pattern: exact, except for `f80` and `f128`."""
+        return self.format.to_float(bits)
+
+    def round(self, value: Real) -> float:
+        """The value of this type that is nearest to `value`."""
+        return self.from_bits(self.to_bits(value))
+
+
+class NoneType(Type):
+    """`none`."""
+
+    def __new__(cls) -> Self:
+        return cls._intern("none")
+
+
+class FunctionType(Type):
+    """`(i32, i32) -> f32`."""
+
+    __match_args__ = ("inputs", "results")
+    inputs: tuple[Type, ...]
+    results: tuple[Type, ...]
+
+    def __new__(cls, inputs: Iterable[Type | str], results: Iterable[Type | str]) -> Self:
+        taken, given = tuple(map(as_type, inputs)), tuple(map(as_type, results))
+        return cls._compose(*signature(taken, given), inputs=taken, results=given)
+
+
+def signature(inputs: Iterable[Type], results: tuple[Type, ...]) -> list[Part]:
+    """The parts of a function type's text."""
+    if len(results) == 1 and not isinstance(results[0], FunctionType):
+        return ["(", *separated(inputs), ") -> ", results[0]]
+    return ["(", *separated(inputs), ") -> (", *separated(results), ")"]
+
+
+class ComplexType(Type):
+    """`complex<f32>`."""
+
+    __match_args__ = ("element",)
+    element: Type
+
+    def __new__(cls, element: Type | str) -> Self:
+        element = as_type(element)
+        if not isinstance(element, IntegerType | FloatType):
+            raise ValueError(f"invalid element type for complex: '{element}'")
+        return cls._compose("complex<", element, ">", element=element)
+
+
+class TupleType(Type):
+    """`tuple<i32, f32>`."""
+
+    __match_args__ = ("types",)
+    types: tuple[Type, ...]
+
+    def __new__(cls, types: Iterable[Type | str]) -> Self:
+        held = tuple(map(as_type, types))
+        return cls._compose("tuple<", *separated(held), ">", types=held)
+
+
+class DialectType(Type):
+    """A type that starts with `!`."""
+
+
+DECLARED: dict[str, type[ShapedTypeDef]] = {}
+"""The types that are not opaque, by names such as `dma.view`."""
+
+
+def declared(dialect: str, body: str) -> type[ShapedTypeDef] | None:
+    return DECLARED.get(f"{dialect}.{body.partition('<')[0]}")
+
+
+class OpaqueType(DialectType):
+    """A dialect's type, as text: `!llvm.ptr<1>` has the dialect `llvm` and the body `ptr<1>`."""
+
+    __match_args__ = ("dialect", "body")
+    dialect: str
+    body: str
+
+    def __new__(cls, dialect: str, body: str) -> Self:
+        text = f"!{dialect_symbol(dialect, body)}"
+        if declared(dialect, body):  # one text is one type, however it is asked for
+            return cast("Self", as_type(text))
+        return cls._intern(text, dialect=dialect, body=body)
+
+
+i1, i8, i16, i32, i64 = (IntegerType(width) for width in (1, 8, 16, 32, 64))
+f16, bf16, f32, f64 = map(FloatType, ("f16", "bf16", "f32", "f64"))
+index = IndexType()

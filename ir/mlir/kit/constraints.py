@@ -1,0 +1,124 @@
+"""Which types an operand or a result may have."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from attrs import frozen
+
+from ..attributes import (
+    FloatType,
+    FunctionType,
+    IndexType,
+    IntegerType,
+    MemRefType,
+    ShapedType,
+    TensorType,
+    Type,
+    VectorType,
+    i1,
+    index,
+)
+from .typedef import ShapedTypeDef
+
+
+@frozen(eq=False)
+class Constraint:
+    """A set of types. The summary reads on from "must be ". Combine them with `|` and `&`."""
+
+    summary: str
+    accepts: Callable[[Type], bool]
+    only: Type | None = None
+    """Its one type, if it has just one: then nobody needs to spell it."""
+    parts: tuple[Constraint, ...] = ()
+    """Those that `&` made it of."""
+
+    def unmet(self, type_: Type) -> Constraint:
+        """The first part that rejects a type, so that a message says only what is wrong."""
+        return next((part.unmet(type_) for part in self.parts if not part.accepts(type_)), self)
+
+    def __or__(self, other: Constraint) -> Constraint:
+        summary = f"{self.summary} or {other.summary}"
+        return Constraint(summary, lambda type_: self.accepts(type_) or other.accepts(type_))
+
+    def __and__(self, other: Constraint) -> Constraint:
+        summary = f"{self.summary} and {other.summary}"
+        return Constraint(
+            summary, lambda type_: self.accepts(type_) and other.accepts(type_), parts=(self, other)
+        )
+
+
+def exactly(only: Type) -> Constraint:
+    return Constraint(str(only), lambda type_: type_ is only, only)
+
+
+def instance_of(cls: type[Type], summary: str) -> Constraint:
+    return Constraint(summary, lambda type_: isinstance(type_, cls))
+
+
+def elementwise(element: Constraint) -> Constraint:
+    """The scalars that `element` accepts, and vectors and tensors of them."""
+    return Constraint(
+        f"{element.summary} (or a vector or tensor of that)",
+        lambda type_: element.accepts(element_of(type_, VectorType, TensorType)),
+    )
+
+
+def memref_of(element: Constraint) -> Constraint:
+    return Constraint(
+        f"a memref of {element.summary}",
+        lambda type_: isinstance(type_, MemRefType) and element.accepts(type_.element),
+    )
+
+
+def element_of(type_: Type, *containers: type[ShapedType]) -> Type:
+    """The elements' type if this is one of the containers (any, by default), or else itself."""
+    return type_.element if isinstance(type_, containers or ShapedType) else type_
+
+
+def with_element(type_: Type, element: Type) -> Type:
+    """The same container around another element; for a scalar, just that element."""
+    match type_:
+        case VectorType():
+            return VectorType(type_.shape, element, type_.scalable)
+        case TensorType():
+            return TensorType(type_.shape, element, type_.encoding)
+        case MemRefType():
+            return MemRefType(type_.shape, element, type_.layout, type_.memory_space)
+        case ShapedTypeDef():
+            return type(type_)(type_.shape, element)
+    return element
+
+
+def shapes_agree(first: Any, second: Any) -> bool:
+    """Both are scalars, or like containers whose sizes are equal wherever both are known."""
+    if not isinstance(first, ShapedType) and not isinstance(second, ShapedType):
+        return True
+    if type(first) is not type(second):
+        return False
+    if isinstance(first, VectorType) and first.scalable != second.scalable:
+        return False
+    if first.shape is None or second.shape is None:
+        return True
+    sizes = zip(first.shape, second.shape)
+    return len(first.shape) == len(second.shape) and all(a == b or None in (a, b) for a, b in sizes)
+
+
+ANY_TYPE = Constraint("any type", lambda _: True)
+BOOL = exactly(i1)
+INDEX = exactly(index)
+INTEGER = Constraint(
+    "a signless integer",
+    lambda type_: isinstance(type_, IntegerType) and type_.signedness == "signless",
+)
+INTEGER_OR_INDEX = INTEGER | instance_of(IndexType, "an index")
+FLOAT = instance_of(FloatType, "a float")
+FUNCTION = instance_of(FunctionType, "a function")
+STATIC_SHAPE = Constraint(
+    "of static shape", lambda type_: isinstance(type_, ShapedType) and type_.size is not None
+)
+POSITIVE_EXTENTS = Constraint(
+    "of positive or dynamic extents",
+    lambda type_: isinstance(type_, ShapedType) and 0 not in (type_.shape or ()),
+)

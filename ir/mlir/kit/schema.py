@@ -1,0 +1,156 @@
+"""All that one op declares, and what follows from it: inferred types, heads, and what fits."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+from ..attributes import Attribute, DictionaryAttr, Type
+from ..store.nodes import Head
+from .errors import DeclarationError, Mismatch
+from .fields import (
+    REQUIRED,
+    Arity,
+    Field,
+    OperandField,
+    Property,
+    RegionField,
+    ResultField,
+    Span,
+    SuccessorField,
+    Typed,
+)
+from .layout import Layout
+from .relations import Inference, Relation, as_tuple, fixed
+
+F = TypeVar("F")
+
+Known: TypeAlias = dict[str, Any]
+"""By field name: the types of operands and results, and the attributes of properties."""
+
+
+class Schema:
+    def __init__(
+        self, name: str, fields: Mapping[str, Field[Any, Any]], relations: Iterable[Relation]
+    ) -> None:
+        self.name = name
+        self.fields = fields
+        self.relations = tuple(relations)
+        self.operands = Layout("operand", self._all(OperandField))
+        self.results = Layout("result", self._all(ResultField))
+        self.regions = Layout("region", self._all(RegionField))
+        self.successors = Layout("successor", self._all(SuccessorField))
+        self.properties: list[Property[Any]] = self._all(Property)
+        self.segments = {self.operands.segments, self.results.segments} - {None}
+        self.keys = {field.key for field in self.properties} | self.segments
+        for relation in self.relations:
+            for mentioned in relation.names:
+                if not isinstance(fields.get(mentioned), Typed | Property):
+                    raise DeclarationError(
+                        f"a relation names '{mentioned}', which is no operand, result or property"
+                    )
+
+    def _all(self, sort: type[F]) -> list[F]:
+        return [field for field in self.fields.values() if isinstance(field, sort)]
+
+    def plan(self, given: Iterable[str]) -> list[Inference]:
+        """The steps that work out all the types that follow from those of the `given` fields."""
+        known = {*given, *(field.name for field in self.properties)}
+        usable = [step for step in self._inferences() if self._usable(step)]
+        steps = []
+        while step := next(
+            (s for s in usable if s.target not in known and known.issuperset(s.sources)), None
+        ):
+            steps.append(step)
+            known.add(step.target)
+        return steps
+
+    def _inferences(self) -> Iterable[Inference]:
+        for field in (*self.operands, *self.results):
+            if field.constraint.only is not None:
+                yield fixed(field.name, field.constraint.only)
+        for relation in self.relations:
+            yield from relation.inferences
+
+    def _usable(self, step: Inference) -> bool:
+        def single(name: str) -> bool:
+            field = self.fields[name]
+            return isinstance(field, Span) and field.arity is Arity.ONE
+
+        # Operands can be counted; nothing says over how many results to spread a type.
+        counted = single(step.target) or isinstance(self.fields[step.target], OperandField)
+        return not step.spread or (counted and all(map(single, step.sources)))
+
+    def infer(self, plan: Sequence[Inference], known: Known, operands: Mapping[str, Any]) -> None:
+        """Add to `known` by a `plan`. The `operands` of each field are only counted."""
+        for step in plan:
+            if step.spread:
+                found = step.compute(*map(known.get, step.sources))
+                target = self.fields[step.target]
+                if isinstance(target, OperandField) and target.arity is not Arity.ONE:
+                    found = target.pack([found] * len(as_tuple(operands.get(step.target))))
+            else:
+                for source in step.sources:
+                    self._check_field(source, known.get(source))
+                found = step.compute(*map(known.get, step.sources))
+            known[step.target] = found
+
+    def stored(self, known: Known) -> dict[str, Attribute]:
+        """The properties of the op that `known` describes, by key."""
+        found = {f.key: known[f.name] for f in self.properties if known.get(f.name) is not None}
+        self.operands.record(known, found)
+        self.results.record(known, found)
+        return found
+
+    def known(self, head: Head, operand_types: Sequence[Type]) -> Known:
+        found = self.operands.split(operand_types, head) | self.results.split(head.types, head)
+        return found | {field.name: field.stored(head) for field in self.properties}
+
+    def normalize(self, head: Head) -> Head:
+        """`head` as MLIR holds it: with all that is inherent in its properties, and defaults."""
+        if not self.keys or not isinstance(head.properties, DictionaryAttr | None):
+            return head
+        properties = dict(head.properties or {})
+        attributes = dict(head.attributes)
+        for key in [key for key in attributes if key in self.keys]:
+            properties[key] = attributes.pop(key)
+        for field in self.properties:
+            value = properties.get(field.key, field.implied)
+            if value is not None:
+                properties[field.key] = field.kind.canonical(value)
+        stored = DictionaryAttr(properties) if properties else None
+        return Head(head.name, head.types, stored, DictionaryAttr(attributes))
+
+    def check(self, head: Head, operand_types: Sequence[Type]) -> None:
+        """Raise `Mismatch` unless an op with this head and these operands is as declared."""
+        if not isinstance(head.properties, DictionaryAttr | None):
+            raise Mismatch("requires its properties to be a dictionary")
+        for key in head.properties or ():
+            if key not in self.keys:
+                raise Mismatch(f"has no property '{key}'")
+        for key in head.attributes:
+            if key in self.keys:
+                raise Mismatch(f"has '{key}' among its attributes, but that is a property")
+        known = self.known(head, operand_types)
+        for name, value in known.items():
+            self._check_field(name, value)
+        for relation in self.relations:
+            values = [known[name] for name in relation.names]
+            if not relation.holds(*values):
+                found = ", ".join(f"{n}: {_show(v)}" for n, v in zip(relation.names, values))
+                raise Mismatch(f"requires that {relation.summary}, but has {found}")
+
+    def _check_field(self, name: str, value: Any) -> None:
+        field = self.fields[name]
+        if isinstance(field, Typed):
+            for type_ in as_tuple(value):
+                if not field.constraint.accepts(type_):
+                    wanted = field.constraint.unmet(type_).summary
+                    raise Mismatch(f"{field} must be {wanted}, not {type_}")
+        elif isinstance(field, Property):
+            if value is None and field.default is REQUIRED:
+                raise Mismatch(f"requires {field}")
+            if value is not None and not field.kind.accepts(value):
+                raise Mismatch(f"{field} must be {field.kind.summary}, not {value}")
+
+
+def _show(value: Any) -> str:
+    return f"({', '.join(map(str, value))})" if isinstance(value, tuple) else str(value)

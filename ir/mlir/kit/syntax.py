@@ -1,0 +1,96 @@
+"""Parsing and printing a whole op by its format."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from ...core.trampoline import Task
+from ..attributes import Type
+from ..text import ParsedOp, Use
+from .directives import Directive
+from .elements import Output, Parts, Pending, in_turn
+from .errors import Mismatch
+from .fields import Arity
+from .format import FormatReader
+from .relations import as_tuple
+from .schema import Schema
+
+if TYPE_CHECKING:
+    from ..ssa.op import Op
+    from ..text import Parser, Printer
+
+
+class Syntax:
+    def __init__(self, text: str, schema: Schema, directives: Mapping[str, Directive]) -> None:
+        format_ = FormatReader(text, schema, directives)
+        self.schema = schema
+        self.elements = format_.elements
+        self.plan = format_.plan
+        self.templated = all(element.templated for element in self.elements)
+
+    def parse(self, p: Parser) -> ParsedOp | Task[ParsedOp]:
+        if self.schema.regions.fields:
+            return self._parse_with_regions(p)
+        parts, start = Parts(), p.position
+        try:
+            for element in self.elements:
+                element.parse(p, parts)
+            return self._assemble(p, parts)
+        except Mismatch as problem:
+            p.error(f"'{self.schema.name}' op {problem}", start)
+
+    def _parse_with_regions(self, p: Parser) -> Task[ParsedOp]:
+        parts, start = Parts(), p.position
+        try:
+            for element in self.elements:
+                if rest := element.parse(p, parts):
+                    yield from rest
+            return self._assemble(p, parts)
+        except Mismatch as problem:
+            p.error(f"'{self.schema.name}' op {problem}", start)
+
+    def _assemble(self, p: Parser, parts: Parts) -> ParsedOp:
+        schema, items, known = self.schema, parts.items, parts.known
+        for prop in schema.properties:
+            given = parts.attributes.pop(prop.key, known.get(prop.name))
+            known[prop.name] = prop.implied if given is None else given
+        schema.infer(self.plan, known, items)
+        uses: list[Use] = []
+        types: list[Type] = []
+        for field in schema.operands.fields:
+            found, typed = as_tuple(items.get(field.name)), as_tuple(known.get(field.name))
+            if len(found) != len(typed):
+                raise Mismatch(f"has {len(found)} values for {field}, but {len(typed)} types")
+            uses += found
+            types += typed
+        for body in schema.regions.fields:
+            if body.name not in items and body.arity is Arity.ONE:
+                items[body.name] = [p.empty_region()]
+        return ParsedOp(
+            operands=uses,
+            operand_types=types,
+            types=schema.results.join(known),
+            properties=schema.stored(known),
+            attributes=parts.attributes,
+            regions=schema.regions.join(items),
+            successors=schema.successors.join(items),
+        )
+
+    def print(self, p: Printer, op: Op) -> Pending:
+        out, parts = Output(p), self._take_apart(op)
+        return in_turn(element.print(out, parts) for element in self.elements)
+
+    def keeps(self, op: Op) -> bool:
+        """Whether an op that fits its declaration reads back the same from this syntax."""
+        parts = self._take_apart(op)
+        return all(element.keeps(parts) for element in self.elements)
+
+    def _take_apart(self, op: Op) -> Parts:
+        schema, head, operands = self.schema, op.head, op.operands
+        items = schema.operands.split(operands, head)
+        if schema.regions.fields or schema.successors.fields:
+            items |= schema.regions.split(op.regions, head)
+            items |= schema.successors.split(op.successors, head)
+        known = schema.known(head, [value.type for value in operands])
+        return Parts(items, known, dict(head.attributes))

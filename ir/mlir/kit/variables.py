@@ -1,0 +1,193 @@
+"""The elements of a format that spell a field: `$field`, `type(...)` and `functional-type(...)`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ...core.trampoline import Task
+from ..attributes import FunctionType, Type
+from .bodies import parse_region, print_region, region_fits
+from .elements import Element, Output, Parts, Pending
+from .errors import Mismatch
+from .fields import Arity, OperandField, Property, RegionField, Span, Typed
+from .relations import as_tuple
+
+if TYPE_CHECKING:
+    from ..text import Parser
+
+
+class Variable(Element):
+    """An element that stands for a value, which a custom directive can supply instead."""
+
+    def get(self, parts: Parts) -> Any:
+        raise NotImplementedError
+
+    def put(self, parts: Parts, value: Any) -> None:
+        raise NotImplementedError
+
+    def present(self, parts: Parts) -> bool:
+        return bool(as_tuple(self.get(parts)))
+
+
+class PropertyValue(Variable):
+    def __init__(self, field: Property[Any], qualified: bool) -> None:
+        self.field = field
+        self.fields = (field,)
+        self.qualified = qualified and field.kind.abbreviated
+        self.recognisable = self.qualified or bool(field.kind.openers)
+
+    def get(self, parts: Parts) -> Any:
+        return parts.known.get(self.field.name)
+
+    def put(self, parts: Parts, value: Any) -> None:
+        parts.known[self.field.name] = value
+
+    def present(self, parts: Parts) -> bool:
+        return bool(self.get(parts) != self.field.implied)
+
+    def ahead(self, p: Parser) -> bool:
+        return any(map(p.peek, ("#",) if self.qualified else self.field.kind.openers))
+
+    def parse(self, p: Parser, parts: Parts) -> None:
+        self.put(parts, self.field.kind.parse(p))
+
+    def keeps(self, parts: Parts) -> bool:
+        return self.get(parts) is not None
+
+    def print(self, out: Output, parts: Parts) -> None:
+        value = self.get(parts)
+        if text := str(value) if self.qualified else self.field.kind.format(out.p, value):
+            out.word(text)
+
+
+class Items(Variable):
+    """The operands or successors of one field."""
+
+    recognisable = True
+
+    def __init__(self, field: Span[Any, Any]) -> None:
+        self.field = field
+        self.fields = (field,)
+        self.sigil = {"operand": "%", "successor": "^", "region": "{"}[field.noun]
+        self.templated = self.sigil == "%"
+
+    def get(self, parts: Parts) -> Any:
+        return parts.items.get(self.field.name)
+
+    def put(self, parts: Parts, value: Any) -> None:
+        parts.items[self.field.name] = value
+
+    def ahead(self, p: Parser) -> bool:
+        return bool(p.peek(self.sigil))
+
+    def parse(self, p: Parser, parts: Parts) -> Pending:
+        one = p.operand if self.sigil == "%" else p.successor
+        if self.field.arity is Arity.ONE:
+            parts.items[self.field.name] = [one()]
+        elif self.ahead(p):
+            items = parts.items[self.field.name] = [one()]
+            while self.field.arity is Arity.MANY and p.accept(","):
+                items.append(one())
+        return None
+
+    def print(self, out: Output, parts: Parts) -> Pending:
+        show: Any = out.p.value if self.sigil == "%" else out.p.block
+        if items := as_tuple(self.get(parts)):
+            out.word(", ".join(map(show, items)))
+        return None
+
+
+class Regions(Items):
+    field: RegionField[Any, Any]
+
+    def present(self, parts: Parts) -> bool:
+        regions = as_tuple(self.get(parts))
+        return bool(regions if self.field.arity is Arity.MANY else regions[0].blocks)
+
+    def keeps(self, parts: Parts) -> bool:
+        return all(region_fits(self.field, region) for region in as_tuple(self.get(parts)))
+
+    def parse(self, p: Parser, parts: Parts) -> Task[None]:
+        regions = parts.items[self.field.name] = []
+        more = self.field.arity is Arity.ONE or self.ahead(p)
+        while more:
+            regions.append((yield parse_region(p, self.field)))
+            more = self.field.arity is Arity.MANY and p.accept(",")
+
+    def print(self, out: Output, parts: Parts) -> Task[None]:
+        for index, region in enumerate(as_tuple(self.get(parts))):
+            if index:
+                out.literal(",")
+            out.word()
+            yield print_region(out.p, self.field, region)
+
+
+class Types(Variable):
+    """The types of one field, or of all the operands or all the results."""
+
+    fields: Sequence[Typed[Any, Any]]
+
+    def __init__(self, fields: Sequence[Typed[Any, Any]]) -> None:
+        self.fields = fields
+        self.single = len(fields) == 1 and fields[0].arity is not Arity.MANY
+        self.counted = all(isinstance(f, OperandField) or f.arity is Arity.ONE for f in fields)
+        """The number of types is known before they are read."""
+
+    def get(self, parts: Parts) -> Any:
+        if self.single:
+            return parts.known.get(self.fields[0].name)
+        return tuple(t for field in self.fields for t in as_tuple(parts.known.get(field.name)))
+
+    def put(self, parts: Parts, value: Any) -> None:
+        types = as_tuple(value)
+        sizes = self._sizes(parts, len(types))
+        if sum(sizes) != len(types):
+            raise Mismatch(f"requires {sum(sizes)} types here, but has {len(types)}")
+        for field, size in zip(self.fields, sizes):
+            parts.known[field.name], types = field.pack(types[:size]), types[size:]
+
+    def _sizes(self, parts: Parts, total: int) -> list[int]:
+        def size(field: Typed[Any, Any]) -> int:
+            if field.arity is Arity.ONE:
+                return 1
+            if isinstance(field, OperandField):
+                return len(as_tuple(parts.items.get(field.name)))
+            spare = max(0, total - len(self.fields) + 1)
+            return spare if field.arity is Arity.MANY else min(spare, 1)
+
+        return [size(field) for field in self.fields]
+
+    def keeps(self, parts: Parts) -> bool:
+        return self.counted or self.present(parts)
+
+    def parse(self, p: Parser, parts: Parts) -> None:
+        if self.single and self.fields[0].arity is Arity.ONE:
+            parts.known[self.fields[0].name] = p.type()
+        elif not self.counted or any(self._sizes(parts, 0)):
+            self.put(parts, p.type() if self.single else p.types())
+
+    def print(self, out: Output, parts: Parts) -> None:
+        if types := as_tuple(self.get(parts)):
+            out.word(", ".join(map(out.p.type, types)))
+
+
+class FunctionalType(Element):
+    def __init__(self, inputs: Types, results: Types) -> None:
+        self.inputs = inputs
+        self.results = results
+        self.fields = (*inputs.fields, *results.fields)
+
+    def present(self, parts: Parts) -> bool:
+        return self.inputs.present(parts) or self.results.present(parts)
+
+    def parse(self, p: Parser, parts: Parts) -> None:
+        found: Type = p.type()
+        if not isinstance(found, FunctionType):
+            raise Mismatch(f"requires a function type, not {found}")
+        self.inputs.put(parts, found.inputs)
+        self.results.put(parts, found.results)
+
+    def print(self, out: Output, parts: Parts) -> None:
+        sides = (as_tuple(side.get(parts)) for side in (self.inputs, self.results))
+        out.word(out.p.type(FunctionType(*sides)))

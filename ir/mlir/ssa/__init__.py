@@ -1,0 +1,1 @@
+"""The handles into a program (`Op`, `Value`, `Block`, `Region`), and the edits that they offer."""

@@ -1,0 +1,142 @@
+"""What a slot of the table holds. Nodes name each other by slot; slot 0 means "none".
+
+An op owns regions, a region a list of blocks and a block a list of ops. The lists are linked
+through `previous` and `next`, and `order` rises along each, so "comes before" is one comparison.
+
+Every value has a slot. An op's first result shares the op's own, and the others are `ValueNode`s
+in the slots right after it.
+
+`born` is an object unique to the parse or the edit that made the node. Sibling versions hand out
+the same slots, so only the pair (slot, born) is an identity.
+
+These are plain slotted classes because frozen ones take three times as long to build. A node may
+be changed only until a table holds it: after that, `copy` it.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from attrs import define
+
+if TYPE_CHECKING:
+    from ...core.history import Step
+    from ..attributes import Attribute, DictionaryAttr, Location, Type
+    from .users import Users
+
+_new = object.__new__
+
+GAP = 1 << 20
+"""The distance between the `order` keys of neighbours in a fresh list."""
+
+
+class Head(NamedTuple):
+    """What an op is, apart from its operands and its place. Like ops share one."""
+
+    name: str
+    types: tuple[Type, ...]
+    properties: Attribute | None
+    attributes: DictionaryAttr
+
+
+@define(eq=False, weakref_slot=False)
+class OpNode:
+    head: Head
+    operands: tuple[int, ...]
+    regions: tuple[int, ...]
+    successors: tuple[int, ...]
+    location: Location
+    born: object
+    name: str | None = None
+    """What the first result was called in the text, without the `%`."""
+    users: Users = ()
+    parent: int = 0
+    previous: int = 0
+    next: int = 0
+    order: int = 0
+
+    @property
+    def type(self) -> Type:
+        return self.head.types[0]
+
+    def copy(self) -> OpNode:
+        made = _new(OpNode)  # a third quicker than a call of the class
+        made.head, made.operands, made.regions = self.head, self.operands, self.regions
+        made.successors, made.location, made.born = self.successors, self.location, self.born
+        made.name, made.users, made.parent = self.name, self.users, self.parent
+        made.previous, made.next, made.order = self.previous, self.next, self.order
+        return made
+
+
+@define(eq=False, weakref_slot=False)
+class ValueNode:
+    """A block's argument, or an op's result other than the first."""
+
+    type: Type
+    owner: int
+    index: int
+    location: Location | None
+    """An argument's location. A result has its op's."""
+    born: object
+    name: str | None = None
+    """For a result, None means that it is grouped with the one before, as in `%r:2`."""
+    users: Users = ()
+
+    def copy(self) -> ValueNode:
+        return ValueNode(
+            self.type, self.owner, self.index, self.location, self.born, self.name, self.users
+        )
+
+
+@define(eq=False, weakref_slot=False)
+class BlockNode:
+    arguments: tuple[int, ...]
+    born: object
+    name: str | None = None
+    users: Users = ()
+    """The ops that have this block as a successor."""
+    first: int = 0
+    last: int = 0
+    parent: int = 0
+    previous: int = 0
+    next: int = 0
+    order: int = 0
+
+    def copy(self) -> BlockNode:
+        return BlockNode(
+            self.arguments, self.born, self.name, self.users, self.first, self.last,
+            self.parent, self.previous, self.next, self.order,
+        )  # fmt: skip
+
+
+@define(eq=False, weakref_slot=False)
+class RegionNode:
+    born: object
+    first: int = 0
+    last: int = 0
+    parent: int = 0
+    order: int = 0
+    """Which of its op's regions this is."""
+
+    def copy(self) -> RegionNode:
+        return RegionNode(self.born, self.first, self.last, self.parent, self.order)
+
+
+@define(eq=False, weakref_slot=False)
+class Tombstone:
+    """What is left in the slot of an erased node, so that old handles can be tracked."""
+
+    was: Any
+    """The node as it last was."""
+    step: Step
+    replacement: int = 0
+    """The op that was put in this op's place."""
+    value: int = 0
+    """The value that took over this value's uses."""
+
+    @property
+    def born(self) -> object:
+        return self.was.born
+
+
+Node: TypeAlias = OpNode | ValueNode | BlockNode | RegionNode | Tombstone

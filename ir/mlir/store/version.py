@@ -1,0 +1,86 @@
+"""One version of an SSA program."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
+
+from attrs import field, frozen
+
+from ...core.history import NO_LABELS, Step, Version
+from .table import Table, from_items
+
+if TYPE_CHECKING:
+    from pyrsistent import PMap
+
+    from ...core.events import ListenerSet
+    from ..attributes import Attribute, Type
+
+ROOT = 1
+"""The slot of the outermost op."""
+
+
+@frozen
+class Preamble:
+    """What a file holds beside its ops."""
+
+    aliases: tuple[tuple[str, Attribute | Type], ...] = ()
+    """Each alias, spelt with its `#` or `!`, in the order of definition."""
+    metadata: tuple[str, ...] = ()
+    """The text of each `{-# ... #-}` section."""
+    symbols: dict[int, Any] = field(factory=dict, eq=False, repr=False, init=False)
+    """Hints for `symbols.lookup`, which all versions share. No result depends on them."""
+    analyses: dict[str, Any] = field(factory=dict, eq=False, repr=False, init=False)
+    """What each analysis last worked out, and for which table. No result depends on it."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Preamble, (self.aliases, self.metadata)
+
+
+class Program(Version):
+    """A table of nodes. Slots below `size` are taken."""
+
+    __slots__ = ("preamble", "size", "table")
+
+    def __init__(
+        self,
+        step: Step,
+        labels: PMap[str, Any],
+        listeners: ListenerSet | None,
+        table: Table,
+        size: int,
+        preamble: Preamble,
+    ) -> None:
+        self.step = step
+        self.labels = labels
+        self.listeners = listeners
+        self.table = table
+        self.size = size
+        self.preamble = preamble
+
+    @staticmethod
+    def from_nodes(nodes: list[Any], preamble: Preamble) -> Program:
+        """The first version of a program, with `nodes[i]` in slot `i` and its module at `ROOT`."""
+        return Program(Step(), NO_LABELS, None, from_items(nodes), len(nodes), preamble)
+
+    def but(self, labels: PMap[str, Any], listeners: ListenerSet | None) -> Self:
+        return type(self)(self.step, labels, listeners, self.table, self.size, self.preamble)
+
+    def node(self, slot: int) -> Any:
+        """The node in a slot."""
+        return self.table[slot >> 12][slot >> 6 & 63][slot & 63]
+
+    # The same node, with a promise to look at only a part of it. `normalize` watches what a rule
+    # reads, and retries the rule only when that part changes.
+    content = node
+    """What it is: its head, operands, regions, successors, type, arguments, name or location."""
+    links = node
+    """Where it is: its parent, neighbours, order, first or last."""
+    uses = node
+    """Its `users`."""
+
+    def plain(self) -> Program:
+        """This version, without the lens of any subclass through which a rule is reading it.
+
+        A driver that is watching must then assume that the rule has read everything.
+        """
+        return self

@@ -1,0 +1,85 @@
+"""The parser's fast path: a line that differs from an earlier one only in its values' names.
+
+Most ops fill one line, and most such lines are alike once the names are out. What the parser made
+of the first serves for the rest. Anything unusual, and every error, is left to the parser.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..attributes import Type
+from ..attributes.locations import SourceLocation
+from ..store.nodes import Head
+from .assembly import Assembly
+from .records import Use
+from .scanner import NAME, SPACE, Scanner
+
+# The token after the line is part of the key: it is how the parser knew that the op had ended.
+_LINE = re.compile(rf"([^\n]{{1,500}}+)\n{SPACE}(?=([\w$.]++|\{{-#|.|\Z))")
+_VALUE = re.compile(f"%({NAME})")
+_MAX_RECIPES = 20_000
+
+
+class Recipe(NamedTuple):
+    head: Head
+    operands: tuple[tuple[int, Type], ...]
+    """For each operand, which of the line's names it is, and its type."""
+    gap: int | None
+    """The distance from the end of the result's name to the op's, if a result is named."""
+
+
+class Recipes:
+    def __init__(self, scanner: Scanner, assembly: Assembly) -> None:
+        self._scanner = scanner
+        self._assembly = assembly
+        self._known: dict[tuple[str | None, ...], Recipe] = {}
+
+    def follow(self, dialect: str | None) -> None:
+        """Read ops for as long as there is a recipe for them."""
+        scanner, assembly, known = self._scanner, self._assembly, self._known
+        source, text, at = scanner.source, scanner.text, scanner.position
+        nodes, values, floor = assembly.nodes, assembly.values, assembly.scope.floor
+        while line := _LINE.match(text, at):
+            pieces = _VALUE.split(line[1])
+            recipe = known.get((dialect, line[2], *pieces[::2]))
+            if recipe is None:
+                break
+            head, wanted, gap = recipe
+            operands = []
+            for piece, type in wanted:
+                slot = values.get(pieces[piece], -1)
+                if slot < floor or nodes[slot].type is not type:
+                    scanner.position = at
+                    return
+                operands.append(slot)
+            if gap is None:
+                assembly.add_op(head, tuple(operands), SourceLocation(source, at))
+            else:
+                location = SourceLocation(source, at + len(pieces[1]) + gap)
+                assembly.define(pieces[1], assembly.add_op(head, tuple(operands), location), at)
+            at = line.end()
+        scanner.position = at
+
+    def learn(
+        self,
+        dialect: str | None,
+        start: int,
+        name_at: int,
+        head: Head,
+        uses: Sequence[Use],
+        types: Sequence[Type],
+    ) -> None:
+        """Note the op that the parser has just read from `start`, if it fills one line."""
+        text = self._scanner.text
+        line = _LINE.match(text, start)
+        if line is None or line.end() != self._scanner.position or len(self._known) > _MAX_RECIPES:
+            return
+        places = [found.start() for found in _VALUE.finditer(text, start, line.end(1))]
+        expected = [start] * (name_at > start) + sorted(use.at for use in uses)
+        if places != expected or len(head.types) > 1 or any(use.number for use in uses):
+            return
+        pieces = _VALUE.split(line[1])
+        operands = tuple((2 * places.index(use.at) + 1, type) for use, type in zip(uses, types))
+        gap = name_at - start - len(pieces[1]) if name_at > start else None
+        self._known[dialect, line[2], *pieces[::2]] = Recipe(head, operands, gap)

@@ -1,0 +1,108 @@
+"""The phrases that ops' syntax is made of: types, attributes, operands and arguments."""
+
+import re
+from typing import Any
+
+from ...core.trampoline import finish
+from ..attributes import Attribute, Location, LocationAttr, Type
+from ..attributes.locations import SourceLocation
+from ..attributes.source import Source
+from . import grammar
+from .errors import clipped
+from .reader import Reader
+from .records import ParsedArgument, Use
+from .scanner import NAME, SPACE
+
+_USE = re.compile(rf"%({NAME})(?:{SPACE}#([0-9]+))?")
+_VALUE = re.compile(f"%({NAME})")
+_PLAIN_TYPE = re.compile(r"[a-z][\w$.]*+(?:<[\w?*, ]*+>)?")
+_LOCATION_ALIAS = re.compile(rf"#(?:{NAME})(?!<)")
+
+
+class Postponed(Location):
+    """The `loc(#alias)` of an op or argument, whose alias may be defined further on."""
+
+    def __init__(self, alias: str, at: int) -> None:
+        self.alias = alias
+        self.at = at
+
+
+class Phrases(Reader):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self._plain_types: dict[str, Type] = {}
+
+    def type(self) -> Type:
+        plain = _PLAIN_TYPE.match(self.text, self.position)
+        found = self._plain_types.get(plain[0]) if plain else None
+        if plain and found:
+            self.move_to(plain.end())
+            return found
+        found = finish(grammar.type_(self))
+        if plain and plain[0] == str(found):
+            self._plain_types[plain[0]] = found
+        return found
+
+    def types(self) -> list[Type]:
+        """One or more, with commas between."""
+        return self.separated(self.type)
+
+    def arrow_types(self) -> list[Type]:
+        """`-> t`, `-> (t, ...)` or nothing."""
+        if not self.accept("->"):
+            return []
+        return self.separated(self.type, "(", ")") if self.peek("(") else [self.type()]
+
+    def attribute(self, type: Type | None = None) -> Attribute:
+        """An attribute. Given its `type`, a literal is not followed by one."""
+        return finish(grammar.attribute(self, type))
+
+    def dictionary(self) -> dict[str, Attribute]:
+        """`{key = value, ...}` or nothing."""
+        return finish(grammar.entries(self)) if self.accept("{") else {}
+
+    def optional_operand(self) -> Use | None:
+        found = self.match(_USE)
+        if found is None:
+            return None
+        return Use(found[1], self.to_integer(found[2] or "0", found.start()), found.start())
+
+    def operand(self) -> Use:
+        return self.optional_operand() or self.expected("a value such as '%name'")
+
+    def operands(self) -> list[Use]:
+        """None or more, with commas between."""
+        return self.separated(self.operand) if self.peek("%") else []
+
+    def value_name(self) -> str:
+        return (self.match(_VALUE) or self.expected("a value such as '%name'"))[1]
+
+    def argument(self, typed: bool = True) -> ParsedArgument:
+        """`%name: type {attributes} loc(...)`; or, unless `typed`, just `%name loc(...)`."""
+        at, name = self.position, self.value_name()
+        if not typed:
+            return ParsedArgument(name, at, self.trailing_location(at))
+        self.expect(":")
+        type, attributes = self.type(), self.dictionary()
+        return ParsedArgument(name, at, self.trailing_location(at), type, attributes)
+
+    def trailing_location(self, at: int) -> Location:
+        """`loc(...)` if it comes next, and otherwise the place `at` in this file."""
+        if not self.accept("loc"):
+            return SourceLocation(self.source, at)
+        self.expect("(")
+        alias = self.match(_LOCATION_ALIAS)
+        found = Postponed(alias[0], alias.start()) if alias else finish(grammar.location(self))
+        self.expect(")")
+        return found
+
+    def settle_locations(self, nodes: list[Any]) -> None:
+        """At the end of the file, look up every postponed location."""
+        for node in nodes:
+            location = getattr(node, "location", None)
+            if isinstance(location, Postponed):
+                found = self.aliases.get(location.alias)
+                if not isinstance(found, LocationAttr):
+                    problem = "is never defined" if found is None else "is not a location"
+                    self.error(f"the alias {clipped(location.alias)} {problem}", location.at)
+                node.location = found.location

@@ -1,1 +1,0 @@
-"""MLIR's model of a program, as immutable versions of one table of nodes."""

@@ -1,0 +1,118 @@
+"""Names for values and blocks that last from one version to the next.
+
+The printer numbers them afresh each time, so one erased op would change every later line. Here
+the first to ask for a name in a function has it for life.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any, TypeAlias
+
+from ...ir.core.history import Step
+from ...ir.mlir.store import registry
+from ...ir.mlir.store.nodes import BlockNode, OpNode, Tombstone
+from ...ir.mlir.store.version import Program
+from ...ir.mlir.text.names import Names, _legalized
+
+Identity: TypeAlias = tuple[int, object]
+"""A node's slot and its `born`."""
+
+
+class Register:
+    """Who has which name in each scope: a function for values, and a region for blocks."""
+
+    def __init__(self) -> None:
+        self._names: dict[Identity, dict[Identity, str]] = {}
+        self._holders: dict[tuple[Identity, str], Identity] = {}
+        self._counts: Counter[Identity] = Counter()
+
+    def name(self, program: Program, slot: int, scope: Identity, is_new: bool) -> str:
+        node = program.node(slot)
+        names = self._names.setdefault((slot, node.born), {})
+        if scope not in names:
+            name = next(iter(names.values()), None) or (node.name and _legalized(node.name))
+            stem = f"{name}_" if name and not name.isdigit() else "v"
+            if stem == "v" and type(node) is BlockNode:
+                stem = "b"
+            while not name or not self._is_free(program, node, (scope, name), is_new):
+                self._counts[scope] += 1
+                name = f"{stem}{self._counts[scope]}"
+            names[scope] = name
+            self._holders[scope, name] = slot, node.born
+        return names[scope]
+
+    def _is_free(
+        self, program: Program, node: Any, claim: tuple[Identity, str], is_new: bool
+    ) -> bool:
+        """A name passes on only between nodes that are never shown in the same version."""
+        if claim not in self._holders:
+            return True
+        slot, born = self._holders[claim]
+        holder = program.node(slot) if slot < program.size else None
+        if holder is None or holder.born is not born:
+            return False
+        if type(holder) is not Tombstone:
+            return False
+        return is_new or (isinstance(node.born, Step) and holder.step.count <= node.born.count)
+
+    def forget(self, identity: Identity) -> None:
+        """Drop what is known of a node that was erased."""
+        self._counts.pop(identity, None)
+        for scope, name in self._names.pop(identity, {}).items():
+            if self._holders.get((scope, name)) == identity:
+                del self._holders[scope, name]
+
+
+class LastingNames(Names):
+    """The register's names in one version. Slots from `first_new` on were filled just now."""
+
+    def __init__(self, program: Program, register: Register, first_new: int) -> None:
+        self._program = program
+        self._register = register
+        self._first_new = first_new
+        self._scopes: dict[int, Identity] = {}
+        self.values = {}
+
+    def value(self, slot: int) -> str:
+        if slot not in self.values:
+            node = self._program.node(slot)
+            owner = slot if type(node) is OpNode else node.owner
+            if type(op := self._program.node(owner)) is OpNode:
+                self.results(owner, op)
+            else:
+                self.values[slot] = f"%{self._name(slot, self._scope(owner))}"
+        return self.values[slot]
+
+    def results(self, slot: int, op: OpNode) -> str:
+        end = slot + len(op.head.types)
+        starts = [at for at in range(slot, end) if at == slot or self._program.node(at).name]
+        return ", ".join(self._group(g, op.parent) for g in map(range, starts, [*starts[1:], end]))
+
+    def _group(self, slots: range, block: int) -> str:
+        name = f"%{self._name(slots[0], self._scope(block))}"
+        for number, slot in enumerate(slots):
+            self.values[slot] = f"{name}#{number}" if len(slots) > 1 else name
+        return f"{name}:{len(slots)}" if len(slots) > 1 else name
+
+    def label(self, slot: int) -> str:
+        region = self._program.node(slot).parent
+        return f"^{self._name(slot, (region, self._program.node(region).born))}"
+
+    def _name(self, slot: int, scope: Identity) -> str:
+        return self._register.name(self._program, slot, scope, slot >= self._first_new)
+
+    def _scope(self, block: int) -> Identity:
+        """The nearest op around a block that is isolated from above."""
+        node, climbed = self._program.node, []
+        scope: Identity = 0, None
+        while block:
+            if block in self._scopes:
+                scope = self._scopes[block]
+                break
+            climbed.append(block)
+            op = node(slot := node(node(block).parent).parent)
+            scope = slot, op.born
+            block = 0 if registry.traits(op.head.name).isolated else op.parent
+        self._scopes.update(dict.fromkeys(climbed, scope))
+        return scope

@@ -1,0 +1,181 @@
+"""The lines of one version of an SSA program, an op or a block at a time.
+
+Dialect prefixes and terminators are never left out, so an op reads the same wherever it is put.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...ir.core.trampoline import Task, finish
+from ...ir.mlir.ssa.op import Op
+from ...ir.mlir.store import registry
+from ...ir.mlir.store.nodes import BlockNode, OpNode, RegionNode
+from ...ir.mlir.store.traverse import replacement
+from ...ir.mlir.store.version import ROOT, Program
+from ...ir.mlir.text.aliases import Aliases
+from ...ir.mlir.text.names import linked
+from ...ir.mlir.text.printer import Printer
+from .hunks import Key, Line, clip
+from .names import LastingNames
+
+if TYPE_CHECKING:
+    from ...ir.mlir.kit import OpDef
+
+
+class Opening(NamedTuple):
+    """Where a region goes in its op's text."""
+
+    line: int
+    shows_arguments: bool
+
+
+class Layout(NamedTuple):
+    """An op's own lines, and the regions between them."""
+
+    lines: list[Line]
+    regions: dict[int, Opening]
+
+
+class _OpPrinter(Printer):
+    """Writes one op, and only notes where its regions go."""
+
+    def __init__(self, program: Program, aliases: Aliases, names: LastingNames) -> None:
+        super().__init__(program, ROOT, aliases, generic=False, locations=False)
+        self._names = names
+        self._openings: dict[int, Opening] = {}
+
+    def lay_out(self, slot: int, depth: int) -> Layout:
+        op = self._program.node(slot)
+        try:
+            self._print(slot, op, generic=False)
+            blocks = (self._program.node(r).first for r in op.regions if r not in self._openings)
+            is_complete = not any(blocks)
+        except Exception:  # custom syntax may assume a valid op, and in mid-rule it need not be
+            is_complete = False
+        if not is_complete:
+            self._print(slot, op, generic=True)
+        texts = "".join(self.pieces).split("\n")
+        # The last key is the slot, so that what follows an op can be placed without printing it.
+        keys: list[Key] = [*(f"{slot}.{n}" for n in range(len(texts) - 1)), slot]
+        return Layout([Line(k, depth, clip(text)) for k, text in zip(keys, texts)], self._openings)
+
+    def _print(self, slot: int, op: OpNode, generic: bool) -> None:
+        self.pieces, self._openings, self.generic, self._dialect = [], {}, generic, "builtin"
+        finish(self.operation(slot, op))
+
+    def _region(self, slot: int, arguments: bool = True, terminator: bool = True) -> Task[None]:
+        self._openings[slot] = Opening("".join(self.pieces).count("\n"), arguments)
+        self.write("{\n}")
+        yield from ()
+
+    def _syntax(self, slot: int, op: OpNode) -> type[OpDef] | None:
+        definition = None if self.generic else registry.definition(op.head.name)
+        if definition and definition.has_syntax and definition.printable(Op(self._program, slot)):
+            return definition
+        return None
+
+
+class Sheet:
+    """The text of a version, of which only what is asked for gets printed."""
+
+    def __init__(self, program: Program, aliases: Aliases, names: LastingNames) -> None:
+        self.program = program
+        self.names = names
+        self._printer = _OpPrinter(program, aliases, names)
+        self._layouts: dict[int, Layout] = {}
+        self._depths = {0: 0}
+
+    def has(self, slot: int) -> bool:
+        """Whether an op, a block or a region is in this slot."""
+        return slot < self.program.size and isinstance(
+            self.program.node(slot), OpNode | BlockNode | RegionNode
+        )
+
+    def listing(self) -> list[Line]:
+        node, lines = self.program.node, []
+        root = replacement(node, ROOT)
+        pending: list[Line | int] = [root] if self.has(root) else []
+        while pending:
+            item = pending.pop()
+            if isinstance(item, Line):
+                lines.append(item)
+            else:
+                pending += reversed(list(self._parts(item)))
+        return lines
+
+    def _parts(self, slot: int) -> Iterator[Line | int]:
+        """The lines of an op and of its blocks, and between them the slots of the ops inside."""
+        layout = self.layout(slot)
+        regions = {opening.line: region for region, opening in layout.regions.items()}
+        for number, line in enumerate(layout.lines):
+            yield line
+            if number in regions:
+                for each, block in linked(self.program, self.program.node(regions[number]).first):
+                    yield from self.lines(each)
+                    yield from (op for op, _ in linked(self.program, block.first))
+
+    def layout(self, op: int) -> Layout:
+        if op not in self._layouts:
+            depth = self._depth(self.program.node(op).parent)
+            self._layouts[op] = self._printer.lay_out(op, depth)
+        return self._layouts[op]
+
+    def lines(self, slot: int) -> list[Line]:
+        """An op's own lines, or a block's label if it needs one."""
+        node = self.program.node(slot)
+        if type(node) is OpNode:
+            return self.layout(slot).lines
+        if node.previous or (node.arguments and self._opening(node.parent)[1].shows_arguments):
+            return [Line(slot, self._depth(slot) - 1, clip(self._printer._label(slot, node)))]
+        return []
+
+    def key_above(self, slot: int, number: int) -> Key | None:
+        """The key of the line above one of `lines(slot)`."""
+        node = self.program.node(slot)
+        if type(node) is BlockNode:
+            return self._end_of(node.previous) if node.previous else self._start_of(node.parent)
+        if not number:
+            return node.previous or (self._head_of(node.parent) if node.parent else None)
+        layout = self.layout(slot)
+        for region, opening in layout.regions.items():
+            if opening.line == number - 1 and (last := self.program.node(region).last):
+                return self._end_of(last)
+        return layout.lines[number - 1].key
+
+    def position(self, slot: int, number: int) -> list[int]:
+        """What sorts one of `lines(slot)` among all the others."""
+        node = self.program.node(slot)
+        path = [2 * number] if type(node) is OpNode else []
+        while node.parent:
+            is_region = type(node) is RegionNode
+            path.append(2 * self._opening(slot)[1].line + 1 if is_region else node.order)
+            node = self.program.node(slot := node.parent)
+        return path[::-1]
+
+    def _opening(self, region: int) -> tuple[Layout, Opening]:
+        layout = self.layout(self.program.node(region).parent)
+        return layout, layout.regions[region]
+
+    def _start_of(self, region: int) -> Key:
+        layout, opening = self._opening(region)
+        return layout.lines[opening.line].key
+
+    def _head_of(self, block: int) -> Key:
+        node = self.program.node(block)
+        return block if node.previous or self.lines(block) else self._start_of(node.parent)
+
+    def _end_of(self, block: int) -> Key:
+        return self.program.node(block).last or self._head_of(block)
+
+    def _depth(self, block: int) -> int:
+        """That of a block's ops."""
+        node, climbed = self.program.node, []
+        while block not in self._depths:
+            climbed.append(block)
+            block = node(node(node(block).parent).parent).parent
+        depth = self._depths[block]
+        for block in reversed(climbed):
+            self._depths[block] = depth = depth + 1
+        return depth

@@ -1,0 +1,1 @@
+"""What works only on Python trees: the fused loops, and environments of bound names."""
