@@ -1,15 +1,15 @@
 """The examples of docs/dialects.md do what the page says."""
 
 import re
-from pathlib import Path
 
 from stratagem.dialects import builtin
 from stratagem.ir.mlir.ssa.op import build
 from stratagem.ir.mlir.text import parse, to_text
 
 import oracle
+from paths import ROOT
 
-PAGE = Path(__file__).parents[2] / "docs" / "dialects.md"
+PAGE = ROOT / "docs" / "dialects.md"
 
 
 def test_the_examples():

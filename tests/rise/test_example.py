@@ -3,13 +3,14 @@
 import json
 import runpy
 import sys
-from pathlib import Path
 
 import pytest
 from stratagem import rise
 from stratagem.rise import matmul
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "matmul.py"
+from paths import ROOT
+
+EXAMPLE = ROOT / "examples" / "matmul.py"
 SEVEN = [
     "baseline",
     "blocking",

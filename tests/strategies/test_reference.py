@@ -2,15 +2,15 @@
 
 import random
 import re
-from pathlib import Path
 
 import pytest
 from stratagem import drivers, strategies
 from stratagem.strategies import fix, one, try_
 
 from languages import Add, Neg, Num, X, add_numbers, add_zero, neg_neg
+from paths import ROOT
 
-PAGE = (Path(__file__).parents[2] / "docs/strategies.md").read_text("utf-8")
+PAGE = (ROOT / "docs/strategies.md").read_text("utf-8")
 TABLE = PAGE.split("## Reference")[1].split("\n## ")[0]
 ROWS = re.findall(r"^\| `(.*?)`.*? \| (.*?) \| ", TABLE, re.M)
 EQUATIONS = [

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from stratagem.dialects import arith
@@ -42,6 +41,7 @@ from languages import (
     plus_zero,
     rename,
 )
+from paths import ROOT
 
 xy, yz = rename("x", "y"), rename("y", "z")
 
@@ -135,7 +135,7 @@ def test_hash_seeds_make_no_difference():
             normalize(rename("x", "y") | rename("y", "z") | rename("z", "x"))(X)
         except Diverged as error:
             print(error)"""
-    path = os.pathsep.join(str(Path(__file__).parents[2] / p) for p in ("tests", "benchmarks"))
+    path = os.pathsep.join(str(ROOT / p) for p in ("tests/support", "benchmarks"))
     outputs = {
         subprocess.check_output(
             [sys.executable, "-c", script],

@@ -6,7 +6,6 @@ import subprocess
 import sys
 from enum import Enum
 from itertools import combinations
-from pathlib import Path
 
 import pytest
 from stratagem import drivers, strategies
@@ -15,6 +14,7 @@ from stratagem.strategies import Group, combinator, innermost, normalize, progre
 
 import languages
 from languages import Add, Num, X, add_zero, find, function
+from paths import ROOT
 
 
 class Mode(Enum):
@@ -118,7 +118,7 @@ def test_pickles_work_in_another_process():
         for made, text in zip(got, t.TEXTS, strict=True):
             assert made == t.build(text) and str(made) == text, text
         print(group, group(t.Add(t.X, t.Num(5))).node.rhs)"""
-    path = os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
+    path = os.pathsep.join([str(ROOT), *sys.path])
     env = os.environ | {"PYTHONPATH": path, "PYTHONHASHSEED": "7"}
     done = subprocess.run(
         [sys.executable, "-c", script],

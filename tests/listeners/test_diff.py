@@ -1,0 +1,286 @@
+"""Applying each rewrite's hunks to the first listing gives each later one, and hunks are small."""
+
+import ast
+from collections import Counter
+from dataclasses import dataclass, field
+from random import Random
+
+import pytest
+from stratagem.dialects import arith, func, scf
+from stratagem.drivers import canonicalize, cse, greedy, loop_invariant_code_motion, one_shot
+from stratagem.ir import DATA, Cursor, IRError, parse, register_tree, to_text, verify
+from stratagem.listeners import Listener
+from stratagem.listeners.diff import Lines, ops, trees
+from stratagem.strategies import normalize, rule, seq, topdown, try_
+from test_versions import Versions, agree
+
+from languages import Add, Mul, Neg, Num, Var, X, add_numbers, add_zero, neg_neg, tower
+from oracle import CASES
+from random_control import function
+from random_edits import EDITS, Edit, NoChoice
+
+
+class Heard(Listener):
+    def __init__(self):
+        self.rewrites = []
+
+    def on_rewrite(self, rewrite):
+        self.rewrites.append(rewrite)
+
+
+def rewrites(strategy, program):
+    strategy(program, listeners=[heard := Heard()]).unwrap()
+    return heard.rewrites
+
+
+def patch(listing, hunks):
+    for after, removed, added in hunks:
+        assert removed != added
+        for line in removed:
+            listing.remove(line)
+        keys = [line.key for line in listing]
+        at = 0 if after is None else keys.index(after) + 1
+        listing[at:at] = added
+        assert len({line.key for line in listing}) == len(listing)
+
+
+def replay(found):
+    """Check each version against its listing, and give the last one."""
+    lines = Lines()
+    listing = lines.listing(found[0].before)
+    for rewrite in found:
+        patch(listing, lines.diff(rewrite))
+        assert listing == lines.listing(rewrite.after), rewrite
+        if isinstance(rewrite.after, Cursor):  # a tree's listing is itself kept up by `diff`
+            assert text(listing) == text(Lines().listing(rewrite.after))
+    return listing
+
+
+def text(listing):
+    return "\n".join("  " * line.depth + line.text for line in listing)
+
+
+def signed(hunks):
+    sides = [side for hunk in hunks for side in (("-", hunk.removed), ("+", hunk.added))]
+    return [f"{sign} {line.text}" for sign, lines in sides for line in lines]
+
+
+def shown(strategy, program):
+    found, lines = rewrites(strategy, program), Lines()
+    lines.listing(found[0].before)
+    return [signed(lines.diff(rewrite)) for rewrite in found]
+
+
+def assert_says_the_same(listing, root):
+    """The parser judges whether names are unambiguous."""
+    verify(reread := parse(text(listing)))
+
+    def wiring(module):
+        places = {op: n for n, op in enumerate(module.walk())}
+        uses = [[(places[v.op or v.block.parent], v.index) for v in op.operands] for op in places]
+        return [op.name for op in places], uses
+
+    assert wiring(reread) == wiring(root)
+
+
+@pytest.mark.parametrize("seed", [0])
+@pytest.mark.parametrize(
+    "steps", [(cse, canonicalize), (scf.to_cf, canonicalize)], ids=["cse", "cf"]
+)
+def test_random_control_flow(seed, steps):
+    found = rewrites(seq(*steps), parse(function(seed)))[:40]
+    assert_says_the_same(replay(found), found[-1].after.root)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [one_shot(scf.unroll(2)), one_shot(scf.tile(2)), loop_invariant_code_motion, func.inline],
+    ids=["unroll", "tile", "hoist", "inline"],
+)
+def test_loops_and_calls(step):
+    cases = [case for case in CASES if case.name.startswith("licm_")][:2]
+    runs = [rewrites(step, parse(case.read_text("utf-8"))) for case in cases]
+    assert any(runs)
+    for found in filter(None, runs):
+        assert_says_the_same(replay(found), found[-1].after.root)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_kind_of_edit_alone_and_in_bunches(seed):
+    random, start = Random(seed), Versions(Counter())
+    start.start(seed)
+    model, at = start.versions[0]
+
+    @rule("builtin.module", "test.op", "scf.if", "func.func")
+    def edits(root):
+        nonlocal model
+        for _ in range(random.choice([1, 2, 4])):
+            here = agree(model, root)
+            edit = Edit(random, changed := model.copy(), here, [(model, here)])
+            try:
+                result = getattr(edit, random.choice(EDITS))()()
+            except (NoChoice, IRError):
+                continue
+            if changed.is_valid():
+                model, root = changed, result.root
+        return root
+
+    replay(rewrites(seq(*[edits] * 12), at[model.root.id]))
+
+
+CHAIN = """func.func @f(%x: i32, %n: index) -> i32 {
+  %zero = arith.constant 0 : i32
+  %0 = arith.muli %x, %x : i32
+  %1 = arith.addi %0, %zero : i32
+  %2 = arith.subi %x, %0 : i32
+  scf.for %i = %n to %n step %n {
+    "test.use"(%2) : (i32) -> ()
+  }
+  %3 = arith.xori %1, %2 : i32
+  return %3 : i32
+}"""
+
+
+def test_a_diff_leaves_out_neighbours():
+    assert shown(greedy(arith.simplify), parse(CHAIN))[0] == [
+        "- %1 = arith.addi %0, %zero : i32",
+        "- %3 = arith.xori %1, %2 : i32",
+        "+ %3 = arith.xori %0, %2 : i32",
+    ]
+
+
+def test_only_the_op_that_moved_is_shown_to():
+    @rule("arith.xori")
+    def lift(op):
+        return op.move(before=op.previous) if op.previous.regions else None
+
+    line = "%3 = arith.xori %1, %2 : i32"
+    assert shown(normalize(lift), parse(CHAIN)) == [[f"- {line}", f"+ {line}"]]
+
+
+def test_a_retyped_argument_changes_its_users():
+    @rule("builtin.module")
+    def retype(module):
+        return next(module.children()).regions[0].entry.arguments[0].set_type("f32")
+
+    source = '"t.a"() ({ ^e(%x: i32): "t.b"() : () -> () "t.c"(%x) : (i32) -> () }) : () -> ()'
+    assert shown(retype, parse(source)) == [
+        [
+            "- ^e(%x: i32):",
+            "+ ^e(%x: f32):",
+            '- "t.c"(%x) : (i32) -> ()',
+            '+ "t.c"(%x) : (f32) -> ()',
+        ]
+    ]
+
+
+def test_a_long_line_keeps_its_ends():
+    module = parse(f"%c = arith.constant dense<{list(range(999))}> : tensor<999xi32>")
+    line = Lines().listing(module)[1].text
+    assert len(line) <= 240 < len(to_text(module))
+    assert line.startswith("%c = arith.constant dense<[0, 1") and line.endswith("<999xi32>")
+
+
+def counted(monkeypatch, owner, name):
+    calls, real = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *args: calls.append(1) or real(*args))
+    return calls
+
+
+def test_a_diff_prints_only_near_the_change(monkeypatch):
+    filler = '"test.use"(%x) : (i32) -> ()\n' * 300
+    found = rewrites(greedy(arith.simplify), parse(CHAIN.replace("  %2 =", f"{filler}%2 =")))
+    calls = counted(monkeypatch, ops._OpPrinter, "lay_out")
+    assert len(signed(Lines().diff(found[0]))) == 3
+    assert len(calls) < 15
+
+
+class Bag:
+    def __init__(self, *items):
+        self.items = items
+
+
+# Like SymPy's, this rebuilding simplifies.
+register_tree(Bag, lambda b: b.items, lambda _, items: Bag(*(i for i in items if i != Num(7))))
+
+
+@dataclass
+class Seq:
+    name: str
+    body: object
+    note: object = field(default=None, metadata=DATA)
+
+
+def a_tree(random, depth):
+    if not depth or random.random() < 0.1:
+        return random.choice([X, Num(0), Num(1), Var("a_rather_long_name" * 2)])
+    parts = [a_tree(random, depth - 1) for _ in range(random.choice([2, 2, 3]))]
+    return random.choice(
+        [
+            Add(*parts[:2]),
+            Mul(parts[0], parts[0]),
+            Neg(Neg(parts[0])),
+            Seq("s", parts),
+            Seq("d", dict(zip("abc", parts))),
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_random_trees(seed):
+    random = Random(seed)
+
+    @rule(Add, Mul, Seq)
+    def stir(e):
+        match e, random.randrange(5):
+            case Seq(name, [*body]), 0 | 1:
+                return Seq(name, random.sample([*body, a_tree(random, 2)], len(body)))
+            case Seq(name, {**body}), 0 | 1:
+                return Seq(f"{name}x", {"new": X, **dict(list(body.items())[seed % 3 :])})
+            case Add(a, b) | Mul(a, b), 0:
+                return random.choice([Add(b, a), Neg(e.lhs), Seq("t", (a, b))])
+
+    tree = Seq("top", [a_tree(random, 4), Add(X, Num(0))])
+    found = rewrites(topdown(try_(stir)) >> normalize(add_zero | add_numbers | neg_neg), tree)
+    replay(found)
+    for rewrite in found:
+        lines = Lines()
+        lines.listing(rewrite.before)
+        assert signed(Lines().diff(rewrite)) == signed(lines.diff(rewrite))
+
+
+def test_a_class_that_simplifies_when_it_is_rebuilt():
+    tree = Bag(Var("v" * 70), Add(Num(3), Num(4)), Bag(Add(X, Num(0))))
+    listing = replay(rewrites(normalize(add_numbers | add_zero), tree))
+    assert text(listing) == f"Bag\n  Var(name='{'v' * 70}')\n  Bag(Var('x'))"
+
+
+def test_an_inserted_statement_is_one_line():
+    @rule(ast.FunctionDef)
+    def begin(node):
+        return ast.FunctionDef(node.name, node.args, [ast.Pass(), *node.body], [])
+
+    tree = ast.parse("def f(x):\n  y = g(x + 1, 'some text', x)\n  return None").body[0]
+    assert text(Lines().listing(Cursor(tree))).splitlines()[:4] == [
+        "FunctionDef(name='f')",
+        "  args: arguments(args=[arg('x')])",
+        "  body: list",
+        "    Assign",
+    ]
+    assert shown(begin, tree) == [["+ Pass()"]]
+
+
+def test_a_deep_tree_is_listed_and_its_diff_stops_early(monkeypatch):
+    (rewrite,) = rewrites(neg_neg, tower(5000, X))
+    assert Lines().listing(rewrite.before)[-1].depth > 4900
+    calls = counted(monkeypatch, trees, "one_line")
+    hunks = Lines().diff(rewrite, limit=3)
+    assert [line[0] for line in signed(hunks)] == list("---+++")
+    assert len(calls) < 30
+
+
+def test_a_cycle_is_refused():
+    loop = Seq("loop", [])
+    loop.body.append(loop)
+    with pytest.raises(IRError, match="cycle"):
+        Lines().listing(Cursor(loop))

@@ -1,0 +1,77 @@
+"""Upstream MLIR's tools and the corpus of real files, for tests that need an outside judge.
+
+Where one is absent its tests skip, except in CI, where they fail.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+def _absent(reason):
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def tool(name):
+    return shutil.which(f"{name}-22") or _absent(f"{name}-22 is not installed (mlir-22-tools)")
+
+
+def program(name):
+    return shutil.which(name) or _absent(f"{name} is not installed")
+
+
+def run_mlir_opt(text, *flags):
+    """The finished process, whether or not mlir-opt accepted `text`."""
+    command = [tool("mlir-opt"), "--allow-unregistered-dialect", *flags]
+    data = text if isinstance(text, bytes) else text.encode()
+    return subprocess.run(command, input=data, capture_output=True, timeout=120, check=False)
+
+
+def mlir_opt(text, *flags):
+    """What mlir-opt prints for `text`, which it must accept."""
+    done = run_mlir_opt(text, *flags)
+    assert done.returncode == 0, done.stderr.decode(errors="replace")[:2000]
+    return done.stdout.decode(errors="surrogateescape")
+
+
+def judged(text, locations=False):
+    """Two texts are the same program when this is equal for both."""
+    return mlir_opt(text, "--mlir-print-op-generic", *["--mlir-print-debuginfo"] * locations)
+
+
+def corpus(folder):
+    """The files of one folder of the corpus, as pytest parameters to hand to `corpus_file`."""
+    root = os.environ.get("STRATAGEM_CORPUS")
+    files = sorted(Path(root, folder).glob("*.mlir")) if root else []
+    return [pytest.param(file, id=file.stem) for file in files] or [pytest.param(None, id="absent")]
+
+
+def corpus_file(path):
+    return path or _absent("STRATAGEM_CORPUS does not name the corpus of MLIR files")
+
+
+CASES = sorted(Path(__file__).parents[1].glob("cases/*.mlir"))
+"""Programs that each expose a kind of miscompilation."""
+
+
+def expected(case):
+    """What the `@main` of one of the `CASES` returns."""
+    return int(re.search(r"// EXPECT: *(-?\d+)", case.read_text("utf-8"))[1])
+
+
+def run_natively(text, result="i32"):
+    """What mlir-runner prints for `@main`, with no optimisation of MLIR's on the way."""
+    lowering = "arith-expand convert-scf-to-cf convert-to-llvm reconcile-unrealized-casts"
+    lowered = mlir_opt(text, *(f"--{name}" for name in lowering.split()))
+    command = [tool("mlir-runner"), "-e", "main", f"--entry-point-result={result}"]
+    done = subprocess.run(
+        command, input=lowered, capture_output=True, text=True, timeout=120, check=False
+    )
+    assert done.returncode == 0, done.stderr[:2000]
+    return done.stdout.strip()
