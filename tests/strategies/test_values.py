@@ -37,7 +37,7 @@ def parent_is_add(here):
 
 NAMES = {
     **vars(languages),
-    **vars(strategies),
+    **{name: getattr(strategies, name) for name in strategies.__all__},
     **{name: getattr(drivers, name) for name in drivers.__all__},
     **globals(),
 }

@@ -4,11 +4,11 @@ import random
 
 import numpy as np
 import pytest
-from shaped.test_random_programs import OPAQUE, Chain, evaluate
 from stratagem.dialects import arith, builtin, func
 from stratagem.drivers import specialize
 from stratagem.ir import build, to_text, verify
 from stratagem.ir.attributes import MemRefType, TensorType
+from test_random_programs import OPAQUE, Chain, evaluate
 
 import oracle
 
