@@ -24,14 +24,14 @@ def preview(value: Any) -> str:
 def _pieces(value: Any, depth: int) -> Iterator[str]:
     shape, name = SHAPES[type(value)], type(value).__name__
     if shape is None:
-        yield _datum(value)
+        yield leaf_text(value)
         return
     if own := getattr(type(value), "__preview__", None):
         yield " ".join(own(value).split())
         return
     parts = shape.split(value)
     if shape.is_custom and not parts and has_own(value, "__repr__"):
-        yield _datum(value)
+        yield leaf_text(value)
         return
     if not shape.is_custom and (found := fields(type(value))) and not parts:
         parts = [getattr(value, field, None) for field, _, _ in found]
@@ -49,7 +49,7 @@ def _pieces(value: Any, depth: int) -> Iterator[str]:
     yield brackets[1]
 
 
-def _datum(value: Any) -> str:
+def leaf_text(value: Any) -> str:
     """One short line, with no address in it, and no order that follows the hash seed."""
     name = type(value).__name__
     if isinstance(value, Enum):

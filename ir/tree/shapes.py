@@ -144,7 +144,7 @@ def _derive(cls: type) -> Shape | None:
     if issubclass(cls, PVector):
         return Shape(tuple, lambda _, parts: pvector(parts), _subscript, False)
     if issubclass(cls, dict | PMap | MappingProxyType):
-        return Shape(_split_mapping, _join_mapping, lambda m, i: f"[{_keys(m)[i]!r}]", False)
+        return Shape(_split_mapping, _join_mapping, lambda m, i: f"[{ordered_keys(m)[i]!r}]", False)
     return None
 
 
@@ -162,17 +162,17 @@ def _join_list(old: list[Any], parts: list[Any]) -> list[Any]:
     return made
 
 
-def _keys(mapping: Mapping[Any, Any]) -> list[Any]:
+def ordered_keys(mapping: Mapping[Any, Any]) -> list[Any]:
     # A pmap's own order changes with the hash seed.
     return sorted(mapping, key=repr) if isinstance(mapping, PMap) else list(mapping)
 
 
 def _split_mapping(mapping: Mapping[Any, Any]) -> Sequence[Any]:
-    return [mapping[key] for key in _keys(mapping)]
+    return [mapping[key] for key in ordered_keys(mapping)]
 
 
 def _join_mapping(old: Any, parts: list[Any]) -> Any:
-    items = dict(zip(_keys(old), parts))
+    items = dict(zip(ordered_keys(old), parts))
     if isinstance(old, PMap):
         return old.update(items)
     if isinstance(old, MappingProxyType):

@@ -13,7 +13,7 @@ from ...ir.core.history import Step
 from ...ir.mlir.store import registry
 from ...ir.mlir.store.nodes import BlockNode, OpNode, Tombstone
 from ...ir.mlir.store.version import Program
-from ...ir.mlir.text.names import Names, _legalized
+from ...ir.mlir.text.names import Names, legalize_name
 
 Identity: TypeAlias = tuple[int, object]
 """A node's slot and its `born`."""
@@ -31,7 +31,7 @@ class Register:
         node = program.node(slot)
         names = self._names.setdefault((slot, node.born), {})
         if scope not in names:
-            name = next(iter(names.values()), None) or (node.name and _legalized(node.name))
+            name = next(iter(names.values()), None) or (node.name and legalize_name(node.name))
             stem = f"{name}_" if name and not name.isdigit() else "v"
             if stem == "v" and type(node) is BlockNode:
                 stem = "b"

@@ -128,7 +128,7 @@ class Sheet:
         if type(node) is OpNode:
             return self.layout(slot).lines
         if node.previous or (node.arguments and self._opening(node.parent)[1].shows_arguments):
-            return [Line(slot, self._depth(slot) - 1, clip(self._printer._label(slot, node)))]
+            return [Line(slot, self._depth(slot) - 1, clip(self._printer.block_header(slot, node)))]
         return []
 
     def key_above(self, slot: int, number: int) -> Key | None:

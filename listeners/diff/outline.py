@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from ...ir.tree.preview import _datum, preview
+from ...ir.tree.preview import leaf_text, preview
 from ...ir.tree.records import UNSET
-from ...ir.tree.shapes import SHAPES, _keys, fields, has_own
+from ...ir.tree.shapes import SHAPES, fields, has_own, ordered_keys
 from .hunks import LONGEST, clip
 
 WIDTH = 60
@@ -50,7 +50,7 @@ def branches(value: Any) -> tuple[list[str], list[Any]]:
         return [f"{field}: " for field, _ in found], [part for _, part in found]
     parts = list(shape.split(value))
     if isinstance(value, Mapping) and not shape.is_node:
-        return [f"{_leaf(key)}: " for key in _keys(value)], parts
+        return [f"{_leaf(key)}: " for key in ordered_keys(value)], parts
     return [""] * len(parts), parts
 
 
@@ -117,4 +117,4 @@ def _leaf(value: Any) -> str:
         return clip(repr(value if len(value) < 2 * LONGEST else clip(value)))
     if isinstance(value, ast.AST) and SHAPES[type(value)] is None:
         return f"{type(value).__name__}()"
-    return clip(_datum(value) if _is_leaf(value) else preview(value))
+    return clip(leaf_text(value) if _is_leaf(value) else preview(value))

@@ -26,7 +26,7 @@ def linked(program: Program, first: int) -> Iterator[tuple[int, Any]]:
         first = node.next
 
 
-def _legalized(name: str) -> str:
+def legalize_name(name: str) -> str:
     name = _ILLEGAL_CHARACTER.sub("_", name)
     return name if _LEGAL(name) else f"_{name}"
 
@@ -79,7 +79,7 @@ class Names:
         if not name:
             name = self._invent(stem)
         elif name in self._taken or not _LEGAL(name):
-            name = _legalized(name)
+            name = legalize_name(name)
             if name in self._taken or name in self._written:
                 name = self._invent(stem if name.isdigit() else f"{name}_")
         self._taken.add(name)
@@ -119,7 +119,7 @@ class Names:
             block = self._program.node(slot)
             taken = self._taken_labels[block.parent]
             number = len(taken)
-            name = _legalized(block.name) if block.name else f"bb{number}"
+            name = legalize_name(block.name) if block.name else f"bb{number}"
             while name in taken:
                 name = f"bb{number}"
                 number += 1

@@ -141,7 +141,7 @@ class Printer:
         self.write("{")
         for each, block in blocks.items():
             if block.previous or (arguments and (block.arguments or not block.first)):
-                self.write(f"{outer}{self._label(each, block)}")
+                self.write(f"{outer}{self.block_header(each, block)}")
             implied = not terminator and not block.next and self._is_implied(block.last)
             self._newline = f"{outer}  "
             yield from self._operations(block.first, block.last if implied else 0)
@@ -150,7 +150,7 @@ class Printer:
         self._newline = outer
         self.write(f"{outer}}}")
 
-    def _label(self, slot: int, block: BlockNode) -> str:
+    def block_header(self, slot: int, block: BlockNode) -> str:
         arguments = ", ".join(map(self._argument, block.arguments))
         return self._names.label(slot) + (f"({arguments}):" if arguments else ":")
 
