@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from attrs import field, frozen
 
-from ..ir import Failure, IRError, VerifyError
+from ..ir import Failure, IRError
 from ..ir.core.handle import Handle
 from ..ir.core.rewrite import Rewrite
 from .timeline import Timeline, title
@@ -122,7 +122,7 @@ class _Judge:
         try:
             answer = self._check(program)
         except Exception as error:
-            if isinstance(error, IRError | VerifyError) or hasattr(error, "location"):
+            if isinstance(error, IRError) or hasattr(error, "location"):
                 return str(error) or type(error).__name__
             return f"the check raised {type(error).__name__}: {error}".removesuffix(": ")
         if answer is None or answer:

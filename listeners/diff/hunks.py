@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Sequence
+from itertools import compress, count
+from operator import ne
+from typing import Any, NamedTuple, TypeAlias
 
 Key: TypeAlias = int | str
 
@@ -35,8 +37,15 @@ def clip(text: str) -> str:
     return f"{text[: LONGEST - tail - 3]}...{text[-tail:]}"
 
 
-def shortened(hunks: Iterable[Hunk], limit: int) -> list[Hunk]:
+def common_prefix(old: Sequence[object], new: Sequence[object], differ: Any = ne) -> int:
+    """The length of the common prefix of two sequences."""
+    return next(compress(count(), map(differ, old, new)), min(len(old), len(new)))
+
+
+def shortened(hunks: list[Hunk], limit: int | None) -> list[Hunk]:
     """The first `limit` removed lines and the first `limit` added ones."""
+    if limit is None:
+        return hunks
     found, to_remove, to_add = [], limit, limit
     for after, removed, added in hunks:
         hunk = Hunk(after, removed[:to_remove], added[:to_add])

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...ir.mlir.ssa.op import Op
 from ...ir.mlir.store.nodes import RegionNode, Tombstone
 from ...ir.mlir.store.version import Preamble, Program
 from ...ir.mlir.text.aliases import Aliases
 from .dirty import suspects
-from .hunks import Hunk, Key, Line, rising
+from .hunks import Hunk, Key, Line, rising, shortened
 from .names import LastingNames, Register
 from .ops import Sheet
 
@@ -27,11 +28,12 @@ class ProgramLines:
         self._aliases: tuple[Preamble, Aliases] | None = None
         self._is_listed = False
 
-    def listing(self, program: Program) -> list[Line]:
+    def listing(self, place: Op) -> list[Line]:
         self._is_listed = True
-        return self._sheet(program, program.size).listing()
+        return self._sheet(place.ir_version, place.ir_version.size).listing()
 
-    def diff(self, before: Program, after: Program) -> list[Hunk]:
+    def diff(self, first: Op, last: Op, limit: int | None) -> list[Hunk]:
+        before, after = first.ir_version, last.ir_version
         touched: set[int] = set()
         modified: set[int] = set()
         for step in after.step.back_to(before.step):
@@ -45,7 +47,7 @@ class ProgramLines:
             for slot in touched:
                 if type(node := after.node(slot)) is Tombstone:
                     self._register.forget((slot, node.born))
-        return _removing_first(hunks)
+        return shortened(_removing_first(hunks), limit)
 
     def _sheet(self, program: Program, first_new: int) -> Sheet:
         program = program.plain()

@@ -7,7 +7,7 @@ live in a tree of entries, one for each line, which `diff` edits in step with th
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain, compress, count, islice, zip_longest
+from itertools import chain, count, islice, zip_longest
 from operator import is_not
 from typing import Any, TypeAlias
 
@@ -15,7 +15,7 @@ from ...ir.core.errors import IRError
 from ...ir.core.history import Step
 from ...ir.tree.cursor import Cursor
 from ...ir.tree.shapes import is_node
-from .hunks import Hunk, Key, Line, rising
+from .hunks import Hunk, Key, Line, common_prefix, rising
 from .outline import WIDTH, branches, heading, one_line
 
 _CYCLE_CHECK = 0xFFF
@@ -117,9 +117,9 @@ class TreeLines:
         before = [entry.value for entry in was]
         start = end = 0
         if [entry.label for entry in was[: len(labels)]] == labels[: len(was)]:
-            start = _shared(before, values)
+            start = common_prefix(before, values, is_not)
             if len(was) == len(values) or not any(labels):
-                end = _shared(before[start:][::-1], values[start:][::-1])
+                end = common_prefix(before[start:][::-1], values[start:][::-1], is_not)
         old_end, new_end = len(was) - end, len(values) - end
         depth = new.line.depth + 1
         made = (self._entry(depth, labels[at], values[at]) for at in range(start, new_end))
@@ -158,11 +158,6 @@ class TreeLines:
             yield entry.line
             _check_depth(entry)
             pending += reversed(self._below(entry))
-
-
-def _shared(old: list[Any], new: list[Any]) -> int:
-    """How many objects two lists start with in common."""
-    return next(compress(count(), map(is_not, old, new)), min(len(old), len(new)))
 
 
 def _key_above(parent: Entry | None, above: Entry | None) -> Key | None:

@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple
 
 from attrs import frozen
 
-from ...ir import Cursor, Op, Value
 from ...ir.core.rewrite import Rewrite
+from ...ir.detect import is_op
+from ...ir.tree.cursor import Cursor
 from ..timeline import Timeline, title
-from .ssa import SlotTrail
 from .trees import PathTrail, place_of
 
 
@@ -73,13 +73,17 @@ def origin(timeline: Timeline, place: Any) -> Origin:
     """The past of a place in any version that was kept, or of a bare node of the last tree."""
     if not timeline:
         raise ValueError("the trace kept no rewrites, so it holds no program")
-    if not isinstance(place, Cursor | Op | Value):
-        if not isinstance(last := timeline[-1][1].after, Cursor):
-            raise TypeError(f"expected an Op or a Value, not {type(place).__name__}")
+    last = timeline[-1][1].after
+    if isinstance(last, Cursor) and not hasattr(place, "ir_version"):
         place = place_of(place, last)
-    if isinstance(place, Op) and place.is_vacant:
-        raise ValueError(f"nothing is at {place.ir_describe()}, so it has no origin")
-    trail = PathTrail(place) if isinstance(place, Cursor) else SlotTrail(place)
+    if isinstance(place, Cursor):
+        trail: PathTrail | SlotTrail = PathTrail(place)
+    elif isinstance(last, Cursor) or is_op(last):
+        from .ssa import SlotTrail  # here, so that other IRs do not load MLIR
+
+        trail = SlotTrail(place)
+    else:
+        raise TypeError(f"origin() supports only trees and MLIR, not {type(last).__name__}")
 
     links, step, source, earliest = [], place.ir_version.step, place, None
     for number, rewrite in reversed(timeline):

@@ -14,7 +14,11 @@ from ...ir.mlir.store.version import Program
 class SlotTrail:
     """The slot holds an op, which stands for its results too, or a block's argument."""
 
-    def __init__(self, place: Op | Value) -> None:
+    def __init__(self, place: object) -> None:
+        if not isinstance(place, Op | Value):
+            raise TypeError(f"expected an Op or a Value, not {type(place).__name__}")
+        if isinstance(place, Op) and place.is_vacant:
+            raise ValueError(f"nothing is at {place.ir_describe()}, so it has no origin")
         self._slot = (place.op or place if isinstance(place, Value) else place).ir_slot
 
     def place_in(self, other: Any) -> Op | Value:

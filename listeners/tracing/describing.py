@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...ir.core.handle import Handle
 from ...ir.core.history import Step
 from ...ir.core.rewrite import Rewrite
+from ...ir.detect import is_op
 from ...ir.tree.cursor import Cursor
 from ..diff import Lines
 from .entry import TraceEntry
@@ -47,7 +48,9 @@ def _diff(lines: Lines, rewrite: Rewrite) -> tuple[str, ...]:
 def _location(place: Handle) -> str:
     if isinstance(place, Cursor):
         return f"root{place.path}"
-    found = place.location.place  # type: ignore[attr-defined]
+    if not is_op(place):
+        return str(place.ir_position)
+    found = place.location.place
     if found is None:
         return ""
     # Line 0 stands for a whole file.

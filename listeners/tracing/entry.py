@@ -27,7 +27,7 @@ class TraceEntry(NamedTuple):
     op: str
     """The name of the op, or of the node's class."""
     location: str
-    """`file:line:column` for an op, or empty if that is unknown; the path for a node."""
+    """An op's `file:line:column` (empty if unknown), a tree node's path, or else `ir_position`."""
     diff: tuple[str, ...] = ()
     """Lines that start with `-` or `+`."""
     reason: str = ""
