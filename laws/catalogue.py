@@ -36,7 +36,8 @@ from ..strategies import (
 )
 from .combinations import some_rules
 from .equations import Equation, check_equation, spell
-from .generator import Inputs, as_generator, start_of
+from .generator import Inputs, as_generator
+from .handles import as_handle
 from .reports import Report
 
 
@@ -64,7 +65,7 @@ def laws_for(inputs: Inputs) -> list[Law]:
     """The laws that hold on this kind of IR."""
     generator = as_generator(inputs, 0)
     sample = generator.build(generator.smallest(generator.forms[generator.root][0]))
-    return [law for law in _LAWS if law.on_ssa or isinstance(start_of(sample), Cursor)]
+    return [law for law in _LAWS if law.on_ssa or isinstance(as_handle(sample), Cursor)]
 
 
 def check_laws(rules: Rules, inputs: Inputs, *, cases: int = 100, seed: int = 0) -> list[Report]:

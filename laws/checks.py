@@ -9,6 +9,7 @@ from ..ir import equivalent
 from ..strategies import Diverged, choice, innermost, normalize, progress
 from .combinations import some_rules
 from .generator import Inputs
+from .handles import program_of
 from .judges import Judge, default_validator, same_normal_form
 from .reports import Report
 from .search import Refuted, Trial, bounded, search
@@ -33,7 +34,7 @@ def check_valid(
         for rule, _, result in rewrites:
             trial.tested.add(str(rule))
             if (problem := _problem(judge, result.root)) is not None:
-                raise Refuted({"rule": rule, "output": result.root, "problem": problem})
+                raise Refuted({"rule": rule, "output": program_of(result), "problem": problem})
 
     return search(f"{rules} keeps programs valid", test, given, inputs, cases, seed)
 
@@ -54,8 +55,8 @@ def check_idempotent(rules: Rules, inputs: Inputs, *, cases: int = 1000, seed: i
     def test(trial: Trial) -> None:
         for rule, place, once in trial.rewrites(given):
             twice = trial.run(rule, place.ir_revisit(once), 1000)
-            if twice and not equivalent(once.root, twice.root):
-                raise Refuted({"rule": rule, "once": once.root, "twice": twice.root})
+            if twice and not equivalent(first := program_of(once), second := program_of(twice)):
+                raise Refuted({"rule": rule, "once": first, "twice": second})
             if twice is not None:
                 trial.tested.add(str(rule))
 
@@ -108,11 +109,11 @@ def check_confluent(
             if not end:
                 return
             trial.tested.add(str(rule))
-            step = f"{rule} at {place.ir_describe()}"
+            step, normal_form = f"{rule} at {place.ir_describe()}", program_of(end)
             if first is None:
-                first = step, end.root
-            elif not same_normal_form(first[1], end.root):
+                first = step, normal_form
+            elif not same_normal_form(first[1], normal_form):
                 one = {"one first step": first[0], "its normal form": first[1]}
-                raise Refuted(one | {"another first step": step, "that normal form": end.root})
+                raise Refuted(one | {"another first step": step, "that normal form": normal_form})
 
     return search(f"{rules} has one normal form", test, given, inputs, cases, seed)

@@ -7,11 +7,12 @@ from inspect import signature
 from typing import Any, TypeAlias
 
 from ..drivers.options import Rules
-from ..ir import Handle, Op, equivalent
+from ..ir import equivalent
 from ..strategies import Strategy, fail, rule, try_
 from ..strategies.core import Result, as_strategy
 from .combinations import some_rules, strategies
 from .generator import Inputs
+from .handles import position_of, program_of
 from .reports import Report
 from .search import Refuted, Trial, search
 
@@ -85,20 +86,9 @@ def _sides(equation: Equation, *arguments: Strategy) -> list[Strategy]:
 def _difference(left: Result, right: Result) -> dict[str, Any] | None:
     if not left and not right:
         return None
-    shown = {"left": left and left.root, "right": right and right.root}
-    if not left or not right or not equivalent(left.root, right.root):
+    shown = {"left": left and program_of(left), "right": right and program_of(right)}
+    if not left or not right or not equivalent(shown["left"], shown["right"]):
         return shown
-    if _position(left) != _position(right):
+    if position_of(left) != position_of(right):
         return shown | {"left ends at": left.ir_describe(), "right ends at": right.ir_describe()}
     return None
-
-
-def _position(place: Handle) -> Any:
-    """What two places in equivalent programs share when they correspond."""
-    if not isinstance(place, Op):
-        return place.ir_position
-    ops, block = list(place.root.walk()), place.block
-    if not place.is_vacant or block is None:
-        return ops.index(place)
-    blocks = [each for op in ops for region in op.regions for each in region.blocks]
-    return blocks.index(block), place.previous and ops.index(place.previous)

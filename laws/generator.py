@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 import hypothesis
 from hypothesis import strategies as st
 
-from ..ir import Cursor, Handle
+from ..ir import Handle
+from .reports import show
 from .terms import Data, Dice, Form, Sort, Term, pick
 
 Inputs: TypeAlias = "st.SearchStrategy[Any] | Iterable[Any]"
@@ -101,11 +102,6 @@ class _Terms(st.SearchStrategy[Term]):
         return Term(form, tuple(map(data.draw, below)), form.data and form.data.draw(dice))
 
 
-def start_of(program: Any) -> Handle:
-    """The handle on an input, which may be a bare tree."""
-    return program if isinstance(program, Handle) else Cursor(program)
-
-
 def as_generator(inputs: Inputs, seed: int) -> Generator:
     if isinstance(inputs, Generator):
         return inputs
@@ -143,7 +139,9 @@ def examples(source: Inputs, count: int = 100, seed: int = 0) -> list[Any]:
         found.append(value)
 
     sample()
-    return sorted(found, key=lambda value: len(str(value)))
+    return sorted(
+        found, key=lambda value: len(show(value) if isinstance(value, Handle) else str(value))
+    )
 
 
 def _families(forms: Iterable[Form]) -> _Families:

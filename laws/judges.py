@@ -22,7 +22,7 @@ _FUEL = 100_000
 def default_evaluator(start: Handle) -> Judge:
     """For SSA, it runs the first function. A failed assertion is an outcome like any other."""
     if not isinstance(start, Op):
-        raise TypeError("on trees, check_meaning needs evaluate=, which gives a tree's value")
+        raise TypeError("except on MLIR, check_meaning needs evaluate=, to compute a value")
 
     @cache
     def compiled(module: Op) -> Judge:
@@ -49,7 +49,7 @@ def default_evaluator(start: Handle) -> Judge:
 def default_validator(start: Handle) -> Judge:
     if isinstance(start, Op):
         return _verify
-    raise TypeError("on trees, check_valid needs valid=, a function that accepts or rejects one")
+    raise TypeError("except on MLIR, check_valid needs valid=, to accept or reject a program")
 
 
 def _verify(module: Op) -> None:

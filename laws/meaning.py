@@ -12,9 +12,10 @@ from ..drivers.options import Rules
 from ..ir import Op
 from .combinations import some_rules
 from .generator import Inputs, examples
+from .handles import program_of
 from .judges import Judge, default_evaluator, same_value
 from .literals import FLOATS, INTEGERS, neighbours, numbers
-from .reports import Report, Undefined
+from .reports import Report, Undefined, show
 from .search import Refuted, Trial, search
 from .ssa import parameters
 from .terms import Data
@@ -55,7 +56,7 @@ def check_meaning(
             except Undefined:
                 continue
             except Exception as error:
-                error.add_note(f"while evaluating the input {before}")
+                error.add_note(f"while evaluating the input {show(trial.program)}")
                 error.add_note("If it has no meaning, raise stratagem.laws.Undefined.")
                 raise
             for rule, _, result in rewrites:
@@ -65,7 +66,7 @@ def check_meaning(
                         continue
                 except Exception as error:
                     found = error
-                details = {"rule": rule, "output": result.root}
+                details = {"rule": rule, "output": program_of(result)}
                 details |= {"with": more[0]} if any(more) else {}
                 raise Refuted(details | {"value before": expected, "value after": found})
             if not any(more):

@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import frozen
 
-from ..ir import Cursor, Failure, Op
+from ..ir import Cursor, Failure, Handle, Op
 
 
 @frozen
@@ -39,7 +39,7 @@ class Counterexample(AssertionError):
     def __str__(self) -> str:
         lines = [f"it is false that {self.claim} (seed={self.seed})"]
         for name, value in {"input": self.input, **self.details}.items():
-            text = _show(value).rstrip()
+            text = show(value).rstrip()
             lines.append(f"{name}:\n{indent(text, '  ')}" if "\n" in text else f"{name}: {text}")
         return "\n  ".join("\n".join(lines).splitlines())
 
@@ -52,9 +52,11 @@ class Undefined(Exception):
     """For an evaluator to raise when a program has no meaning, as on division by zero."""
 
 
-def _show(value: Any) -> str:
+def show(value: Any) -> str:
     if isinstance(value, Failure):
         return "fails"
     if isinstance(value, Cursor):
         return repr(value.root)
-    return str(value) if isinstance(value, Op | str) else repr(value)
+    if isinstance(value, Op | str):
+        return str(value)
+    return value.ir_text() if isinstance(value, Handle) else repr(value)

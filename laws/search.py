@@ -11,7 +11,8 @@ from ..strategies import Diverged, Strategy
 from ..strategies.budget import Budget
 from ..strategies.core import Result, Steps
 from .clues import Clues
-from .generator import Generator, Inputs, as_generator, start_of
+from .generator import Generator, Inputs, as_generator
+from .handles import as_handle
 from .reports import Counterexample, Report, Vacuous
 from .shrinking import shrink
 from .steering import Steering
@@ -33,7 +34,7 @@ class Trial:
 
     def __init__(self, program: Any, strategies: Sequence[Strategy], salt: int) -> None:
         self.program, self.strategies, self.salt = program, strategies, salt
-        self.start = start_of(program)
+        self.start = as_handle(program)
         self.tested: set[str] = set()
         """The rules that fired, with the claim put to the test."""
         self.aside: str | None = None

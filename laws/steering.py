@@ -13,7 +13,8 @@ from typing import Any
 
 from ..ir import Handle
 from .clues import Clues, Way
-from .generator import Generator, start_of
+from .generator import Generator
+from .handles import as_handle
 from .literals import neighbours
 from .terms import Form, Path, Sort, Term, pick
 
@@ -110,7 +111,7 @@ class Steering:
         generator = self.generator
 
         def goes(smaller: Term) -> bool:
-            return way in self.clues.ways(start_of(generator.build(smaller)))
+            return way in self.clues.ways(as_handle(generator.build(smaller)))
 
         for _, _, inner in sorted(term.places(generator.root), key=lambda at: at[2].size())[:-1]:
             whole = generator.around(inner) if inner.parts else None
