@@ -46,13 +46,13 @@ def among(modules, names):
 def test_the_command_imports_only_what_it_needs(steps):
     code = "from stratagem.cli.__main__ import run; assert run() == 0"
     modules = imported_by(code, "opt", "-o", os.devnull, *steps, input=LOOP)
-    assert among(modules, "dialects.scf.loops")
+    assert among(modules, "dialects.scf.ops.loops")
     needless = """
         backends laws rise ir.dot cli.expectations cli.progress
         listeners.blame listeners.diff listeners.report listeners.statistics listeners.trace
         drivers.mlir.conversion drivers.searching drivers.mlir.specialize.driver
         dialects.facts dialects.math dialects.memref dialects.pdl dialects.tensor
-        dialects.func.inlining dialects.scf.lowering dialects.scf.transforms
+        dialects.func.transforms dialects.scf.transforms
         difflib importlib.metadata json pathlib rich shutil tempfile
     """
     assert among(modules, needless) == []

@@ -1,4 +1,8 @@
-from .assertions import assert_ as assert_
-from .branches import Branch as Branch, br as br, cond_br as cond_br
-from .lifting import lift_assertion as lift_assertion
-from .switches import switch as switch
+from .ops import (
+    Branch as Branch,
+    assert_ as assert_,
+    br as br,
+    cond_br as cond_br,
+    switch as switch,
+)
+from .transforms.lifting import lift_assertion as lift_assertion

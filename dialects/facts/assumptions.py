@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...ir.mlir.store.table import Table, lookup, write
-from .orders import ANY, mirrored
+from .orderings import ANY, mirrored
 from .ranges import Range
 
 _PARTNERS = 8

@@ -7,12 +7,12 @@ from ...ir.mlir.ssa.edits import slot_in
 from ...ir.mlir.store.nodes import OpNode
 from ...ir.mlir.store.table import Table
 from ...ir.mlir.store.version import Program
-from . import orders
+from . import orderings
+from .analysis import Survey
 from .assumptions import Assumptions
+from .incremental import Revision
 from .ranges import Range, width_of
-from .reasoning import Inquiry
-from .revision import Revision
-from .survey import Survey
+from .reasoner import Inquiry
 
 
 class Facts:
@@ -49,14 +49,14 @@ class Facts:
 
     def compare(self, predicate: str, a: Value, b: Value) -> bool | None:
         """What `arith.cmpi` would give here, or None if that is not known."""
-        if predicate not in orders.OUTCOMES:
-            raise ValueError(f"{predicate!r} is none of {', '.join(orders.OUTCOMES)}")
+        if predicate not in orderings.OUTCOMES:
+            raise ValueError(f"{predicate!r} is none of {', '.join(orderings.OUTCOMES)}")
         if a.type is not b.type:
             raise IRError(f"cannot compare a value of type {a.type} with one of type {b.type}")
         if not width_of(a.type):
             return None
         inquiry, slots = self._inquire(a, b)
-        return orders.verdict(inquiry.outcomes(*slots), orders.OUTCOMES[predicate])
+        return orderings.verdict(inquiry.outcomes(*slots), orderings.OUTCOMES[predicate])
 
     def equal(self, a: Value, b: Value) -> bool | None:
         """Whether two values are equal, or None if that is not known."""

@@ -1,8 +1,8 @@
-from .calls import (
+from .ops.calls import (
     call as call,
     call_indirect as call_indirect,
     constant as constant,
     return_ as return_,
 )
-from .function import func as func
-from .inlining import inline as inline, inline_call as inline_call
+from .ops.function import func as func
+from .transforms.inlining import inline as inline, inline_call as inline_call

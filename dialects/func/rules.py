@@ -1,8 +1,8 @@
 """What `canonicalize` does to calls."""
 
 from ...drivers.mlir.folding import simplifies
-from ...ir.mlir.ssa.op import Op
-from .calls import call, call_indirect, constant
+from ...ir import Op
+from .ops.calls import call, call_indirect, constant
 
 
 @simplifies(call_indirect)

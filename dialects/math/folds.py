@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
-from ..arith import ieee
-from ..arith.elements import signed
-from ..arith.evaluation import EVALUATORS, Elementwise, Evaluator, Site, evaluates
-from ..arith.float_folds import arithmetic, with_sign
-from . import floats, integers
+from ..arith.folds import ieee
+from ..arith.folds.floats import arithmetic, with_sign
+from ..arith.ops.elements import signed
+from ..arith.ops.elementwise import EVALUATORS, Elementwise, Evaluator, Site, evaluates
+from . import ops
 
 
 def _to_whole(magnitude: Callable[[Fraction], int]) -> Evaluator:
@@ -34,25 +34,25 @@ def _root(x: ieee.Exact) -> ieee.Exact:
 
 
 _TABLE: dict[type[Elementwise], Evaluator] = {
-    floats.ceil: _to_whole(math.ceil),
-    floats.floor: _to_whole(math.floor),
-    floats.trunc: _to_whole(math.trunc),
-    floats.roundeven: _to_whole(round),
-    floats.round: _to_whole(lambda x: math.floor(abs(x) + Fraction(1, 2))),
-    floats.sqrt: arithmetic(_root),
-    floats.absf: lambda at, a: with_sign(at, a, False),
-    floats.isnan: _test(ieee.is_nan),
-    floats.isinf: _test(ieee.is_infinite),
-    floats.isfinite: _test(lambda x: not ieee.is_nan(x) and not ieee.is_infinite(x)),
-    integers.absi: lambda at, a: abs(signed(a, at.source.width)),
-    integers.ctlz: lambda at, a: at.source.width - a.bit_length(),
-    integers.cttz: lambda at, a: (a & -a).bit_length() - 1 if a else at.source.width,
-    integers.ctpop: lambda _, a: a.bit_count(),
+    ops.ceil: _to_whole(math.ceil),
+    ops.floor: _to_whole(math.floor),
+    ops.trunc: _to_whole(math.trunc),
+    ops.roundeven: _to_whole(round),
+    ops.round: _to_whole(lambda x: math.floor(abs(x) + Fraction(1, 2))),
+    ops.sqrt: arithmetic(_root),
+    ops.absf: lambda at, a: with_sign(at, a, False),
+    ops.isnan: _test(ieee.is_nan),
+    ops.isinf: _test(ieee.is_infinite),
+    ops.isfinite: _test(lambda x: not ieee.is_nan(x) and not ieee.is_infinite(x)),
+    ops.absi: lambda at, a: abs(signed(a, at.source.width)),
+    ops.ctlz: lambda at, a: at.source.width - a.bit_length(),
+    ops.cttz: lambda at, a: (a & -a).bit_length() - 1 if a else at.source.width,
+    ops.ctpop: lambda _, a: a.bit_count(),
 }
 EVALUATORS.update({op.op_name: evaluator for op, evaluator in _TABLE.items()})
 
 
-@evaluates(floats.fma)
+@evaluates(ops.fma)
 def _fused(at: Site, a: int, b: int, c: int) -> int | None:
     format = at.source.format
     x, y = format.decode(a), format.decode(b)
@@ -61,7 +61,7 @@ def _fused(at: Site, a: int, b: int, c: int) -> int | None:
     return ieee.computed(lambda x, y, z: ieee.add(ieee.multiply(x, y), z), format, a, b, c)
 
 
-@evaluates(floats.copysign)
+@evaluates(ops.copysign)
 def _copy_sign(at: Site, a: int, b: int) -> int | None:
     format = at.source.format
     if format.specials == "nan is minus zero" and ieee.is_nan(format.decode(b)):
@@ -69,14 +69,14 @@ def _copy_sign(at: Site, a: int, b: int) -> int | None:
     return with_sign(at, a, b >> (format.width - 1))
 
 
-@evaluates(floats.isnormal)
+@evaluates(ops.isnormal)
 def _is_normal(at: Site, a: int) -> int:
     format = at.source.format
     x, least = format.decode(a), Fraction(2) ** (bool(format.fraction_bits) - format.bias)
     return int(isinstance(x, Fraction) and abs(x) >= least)
 
 
-@evaluates(floats.clampf)
+@evaluates(ops.clampf)
 def _clamp(at: Site, a: int, low: int, high: int) -> int | None:
     decode = at.source.format.decode
     if not decode(low) <= decode(high) or ieee.is_nan(decode(a)):
@@ -87,7 +87,7 @@ def _clamp(at: Site, a: int, low: int, high: int) -> int | None:
     return None if tied else chosen
 
 
-@evaluates(integers.ipowi)
+@evaluates(ops.ipowi)
 def _power(at: Site, a: int, b: int) -> int | None:
     width = at.source.width
     base, power = signed(a, width), signed(b, width)

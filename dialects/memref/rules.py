@@ -4,20 +4,20 @@ from typing import Any
 
 from ...drivers.mlir.folding import simplifies
 from ...drivers.mlir.specialize.walk import prunes
-from ...ir.mlir.ssa.op import Op
+from ...ir import Op
 from ...ir.mlir.ssa.symbols import lookup
-from ..shaping import rules as shared
-from ..shaping.checks import type_of
-from ..shaping.constants import element_at
-from ..shaping.mixed import as_value, dynamics, same, settled, statics
-from ..shaping.refining import bypass_cast, class_of, join_casts, rebuilt, uncast
-from ..shaping.slices import box_of, covers, dropped, settled_box
-from .access import copy, load, store
-from .allocation import alloc, alloca, alloca_scope, dealloc
-from .atomics import atomic_rmw
-from .globals import get_global, global_
-from .layouts import reshaped, strided
-from .queries import (
+from ..shaped_common import rules as shared
+from ..shaped_common.checks import type_of
+from ..shaped_common.constants import element_at
+from ..shaped_common.mixed import as_value, dynamics, same, settled, statics
+from ..shaped_common.rules import bypass_cast, class_of, join_casts, rebuilt, uncast
+from ..shaped_common.slices import box_of, covers, dropped, settled_box
+from .ops.access import copy, load, store
+from .ops.allocation import alloc, alloca, alloca_scope, dealloc
+from .ops.atomics import atomic_rmw
+from .ops.globals import get_global, global_
+from .ops.layouts import reshaped, strided
+from .ops.queries import (
     cast,
     dim,
     extract_aligned_pointer_as_index,
@@ -25,9 +25,9 @@ from .queries import (
     memory_space_cast,
     rank,
 )
-from .reshapes import collapse_shape, expand_shape, transpose
-from .transfers import dma_start, dma_wait, prefetch
-from .views import reinterpret_cast, subview, view
+from .ops.reshapes import collapse_shape, expand_shape, transpose
+from .ops.transfers import dma_start, dma_wait, prefetch
+from .ops.views import reinterpret_cast, subview, view
 
 
 @simplifies(cast, memory_space_cast)

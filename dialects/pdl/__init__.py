@@ -1,43 +1,8 @@
 """The pdl dialect: rewrite patterns written as IR, and the means to make them rules."""
 
-from .driving import apply
-from .loading import load
-from .model import PatternError
-from .ops import (
-    apply_native_constraint,
-    apply_native_rewrite,
-    attribute,
-    erase,
-    operand,
-    operands,
-    operation,
-    pattern,
-    range_,
-    replace,
-    result,
-    results,
-    rewrite,
-    type_,
-    types,
-)
+import lazy_loader
 
-__all__ = [
-    "PatternError",
-    "apply",
-    "apply_native_constraint",
-    "apply_native_rewrite",
-    "attribute",
-    "erase",
-    "load",
-    "operand",
-    "operands",
-    "operation",
-    "pattern",
-    "range_",
-    "replace",
-    "result",
-    "results",
-    "rewrite",
-    "type_",
-    "types",
-]
+from .ops import definitions  # noqa: F401  (importing it registers the ops)
+
+# The names are listed in __init__.pyi, and each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

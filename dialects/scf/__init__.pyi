@@ -1,20 +1,17 @@
-from .branches import execute_region as execute_region, if_ as if_, index_switch as index_switch
-from .carrying import add_carried as add_carried
-from .grids import forall as forall, parallel as parallel
-from .loops import for_ as for_, while_ as while_
-from .lowering import to_cf as to_cf
-from .terminators import (
+from .ops.branches import execute_region as execute_region, if_ as if_, index_switch as index_switch
+from .ops.loops import for_ as for_, while_ as while_
+from .ops.parallel import forall as forall, parallel as parallel
+from .ops.terminators import (
     condition as condition,
     in_parallel as in_parallel,
     reduce as reduce,
     reduce_return as reduce_return,
     yield_ as yield_,
 )
-from .transforms import (
-    fuse as fuse,
-    interchange as interchange,
-    peel as peel,
-    tile as tile,
-    unroll as unroll,
-    unroll_fully as unroll_fully,
-)
+from .transforms.fusion import fuse as fuse
+from .transforms.interchange import interchange as interchange
+from .transforms.iter_args import add_carried as add_carried
+from .transforms.lowering import to_cf as to_cf
+from .transforms.peeling import peel as peel
+from .transforms.tiling import tile as tile
+from .transforms.unrolling import unroll as unroll, unroll_fully as unroll_fully

@@ -8,11 +8,19 @@ from ....drivers.mlir.canonicalize import constant_to_right as _commute
 from ....drivers.mlir.folding import fold
 from ....ir import Op
 from ....strategies import Group, rule
-from .. import float_folds, integer_folds  # noqa: F401  (they register what each op computes)
-from ..evaluation import Elementwise
-from ..floats import FloatBinary
-from ..integers import IntegerBinary, WideProduct, addui_extended
-from . import comparing, conversions, extended, floating, identities, regrouping, selecting
+from .. import folds  # noqa: F401  (importing it registers the evaluators)
+from ..ops.elementwise import Elementwise
+from ..ops.floats import FloatBinary
+from ..ops.integers import IntegerBinary, WideProduct, addui_extended
+from . import (
+    casts as conversions,
+    comparisons as comparing,
+    extended,
+    floats as floating,
+    identities,
+    reassociation as regrouping,
+    selects as selecting,
+)
 
 
 @rule(Elementwise)

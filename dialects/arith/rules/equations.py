@@ -8,16 +8,15 @@ from typing import Any, TypeAlias
 
 from ....drivers.mlir import operand_index as sieve
 from ....drivers.mlir.folding import simplifies
-from ....ir import Failure, IRError, Op
+from ....ir import Failure, IRError, Op, Value
 from ....ir.mlir.kit import OpDef
 from ....ir.mlir.ssa.drafts import Operand
-from ....ir.mlir.ssa.value import Value
 from ....ir.mlir.store.nodes import OpNode
 from ....ir.mlir.store.registry import definition
 from ....ir.mlir.store.traverse import Get
-from ....strategies.rules import Rule
-from ..elements import is_static
-from ..evaluation import Elementwise
+from ....strategies import Rule
+from ..ops.elements import is_static
+from ..ops.elementwise import Elementwise
 
 Equal: TypeAlias = "Operand | tuple[Operand, ...] | None"
 """What stands for the op's result, or for each of them; None if the rule does not apply."""

@@ -1,11 +1,11 @@
 """The ops that give a carry or a high half as well."""
 
 from ....ir import Op
-from ..casts import extsi, trunci
-from ..constants import constant, constant_value
-from ..elements import splat, width_of
-from ..integers import addi, addui_extended, muli, mulsi_extended, mului_extended, shrsi, shrui
-from .conversions import extended_alike
+from ..ops.casts import extsi, trunci
+from ..ops.constants import constant, constant_value
+from ..ops.elements import splat, width_of
+from ..ops.integers import addi, addui_extended, muli, mulsi_extended, mului_extended, shrsi, shrui
+from .casts import extended_alike
 from .equations import Equal, equation, made_by
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from ....ir import Op
-from ..constants import constant, constant_value
-from ..elements import splat, width_of
-from ..integers import (
+from ..ops.constants import constant, constant_value
+from ..ops.elements import splat, width_of
+from ..ops.integers import (
     addi,
     andi,
     ceildivsi,

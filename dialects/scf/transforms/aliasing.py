@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ....ir import Value
 from ....ir.mlir.attributes import MemRefType, StridedLayoutAttr
-from ....ir.mlir.ssa.value import Value
 
 ALLOCATIONS = frozenset({"memref.alloc", "memref.alloca"})
 

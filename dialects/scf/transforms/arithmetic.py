@@ -7,9 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ....ir.mlir.ssa.drafts import Draft
-from ....ir.mlir.ssa.op import Op
-from ....ir.mlir.ssa.value import Value
+from ....ir import Draft, Op, Value
 from ... import arith
 from .edits import Edits
 from .ranges import Number, Range

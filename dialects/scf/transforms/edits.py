@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from ....ir import Op, Region, Value
 from ....ir.mlir.attributes import UnitAttr
 from ....ir.mlir.ssa.drafts import Argument, BlockDraft, Draft, Operand
-from ....ir.mlir.ssa.op import Op
-from ....ir.mlir.ssa.structure import Region
-from ....ir.mlir.ssa.value import Value
-from ..terminators import yield_
+from ..ops.terminators import yield_
 from .ranges import body
 
 T = TypeVar("T", Op, Value)

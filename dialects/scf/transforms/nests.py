@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from attrs import frozen
 
-from ....ir.mlir.ssa.op import Op
-from ....ir.mlir.ssa.value import Value
+from ....ir import Op, Value
 from ....ir.mlir.store.registry import definition
 from .dependence import nest_obstacle
 from .edits import Edits

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from ....ir.core.failure import Failure
-from ....ir.mlir.ssa.op import Op
-from ....ir.mlir.ssa.value import Value
-from ....strategies.rules import rule
+from ....ir import Failure, Op, Value
+from ....strategies import rule
 from .arithmetic import Arithmetic
 from .edits import Edits, loop_like
 from .ranges import Range, counter, number

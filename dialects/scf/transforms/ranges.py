@@ -6,10 +6,8 @@ from typing import TypeAlias
 
 from attrs import frozen
 
+from ....ir import Block, Op, Value
 from ....ir.mlir.attributes import IntegerType, Type
-from ....ir.mlir.ssa.op import Op
-from ....ir.mlir.ssa.structure import Block
-from ....ir.mlir.ssa.value import Value
 from ...arith import constant_value
 
 Number: TypeAlias = "int | Value"

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ....ir.mlir.ssa.op import Op
-from ....ir.mlir.ssa.value import Value
+from ....ir import Op, Value
 from .ranges import body, ending
 
 _EXACT = frozenset(

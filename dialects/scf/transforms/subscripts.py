@@ -11,8 +11,7 @@ from typing import TypeAlias
 
 from attrs import frozen
 
-from ....ir.mlir.ssa.op import Op
-from ....ir.mlir.ssa.value import Value
+from ....ir import Op, Value
 from .ranges import Range, counter, is_within, number, width
 
 Interval: TypeAlias = tuple[int, int]

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....ir.core.failure import Failure
-from ....ir.mlir.ssa.drafts import Argument
-from ....ir.mlir.ssa.op import Op
-from ....ir.mlir.ssa.value import Value
-from ....strategies.rules import Rule
+from ....ir import Argument, Failure, Op, Value
+from ....strategies import Rule
 from ... import arith
 from .arithmetic import Arithmetic
 from .edits import Edits

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from ....ir.core.failure import Failure
+from ....ir import Failure, Op
 from ....ir.mlir.ssa.drafts import Draft, Operand
-from ....ir.mlir.ssa.op import Op
-from ....strategies.rules import Rule, rule
+from ....strategies import Rule, rule
 from ... import arith
 from .arithmetic import Arithmetic
 from .edits import Edits

@@ -8,10 +8,10 @@ from functools import partial
 import pytest
 from stratagem.backends import UndefinedBehaviour, compile_module
 from stratagem.dialects import arith, builtin, func, math as math_
-from stratagem.dialects.arith import ieee
-from stratagem.dialects.arith.elements import elements, from_bits
-from stratagem.dialects.arith.evaluation import EVALUATORS
-from stratagem.dialects.arith.properties import FLOAT_PREDICATE, INTEGER_PREDICATE, ROUNDING
+from stratagem.dialects.arith.folds import ieee
+from stratagem.dialects.arith.ops.elements import elements, from_bits
+from stratagem.dialects.arith.ops.elementwise import EVALUATORS
+from stratagem.dialects.arith.ops.properties import FLOAT_PREDICATE, INTEGER_PREDICATE, ROUNDING
 from stratagem.drivers import canonicalize
 from stratagem.ir import Draft, parse, to_text
 from stratagem.ir.mlir.attributes import FloatType, IntegerType, as_type

@@ -12,7 +12,7 @@ import pytest
 from stratagem.backends import UndefinedBehaviour, compile_module
 from stratagem.dialects import arith, builtin, func
 from stratagem.dialects.arith import *  # noqa: F403
-from stratagem.dialects.arith.properties import FLOAT_PREDICATE, INTEGER_PREDICATE
+from stratagem.dialects.arith.ops.properties import FLOAT_PREDICATE, INTEGER_PREDICATE
 from stratagem.drivers import canonicalize, one_shot
 from stratagem.drivers.mlir.operand_index import admits
 from stratagem.ir import Draft, equivalent

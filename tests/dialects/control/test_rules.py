@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from stratagem.dialects import arith
-from stratagem.dialects.scf.trips import trips
+from stratagem.dialects.scf.rules.trip_count import trips
 from stratagem.drivers import canonicalize, cse, loop_invariant_code_motion
 from stratagem.ir import parse, to_text, verify
 from stratagem.ir.mlir.attributes import as_type

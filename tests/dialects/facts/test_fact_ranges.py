@@ -4,7 +4,7 @@ import operator
 from itertools import product
 
 import pytest
-from stratagem.dialects.facts import orders, transfer
+from stratagem.dialects.facts import orderings, transfer
 from stratagem.dialects.facts.ranges import Range, meet
 
 
@@ -84,26 +84,26 @@ def is_true(predicate, x, y):
     return s(f)(x, y) if predicate[0] == "s" else f(x, y)
 
 
-@pytest.mark.parametrize("predicate", orders.OUTCOMES)
+@pytest.mark.parametrize("predicate", orderings.OUTCOMES)
 def test_comparisons_are_decided_and_assumed_soundly(predicate):
-    wanted = orders.OUTCOMES[predicate]
+    wanted = orderings.OUTCOMES[predicate]
     true = [{y for y in range(8) if is_true(predicate, x, y)} for x in range(8)]
     for a, b in PAIRS:
-        verdict = orders.verdict(orders.between(a, b), wanted)
+        verdict = orderings.verdict(orderings.between(a, b), wanted)
         assert verdict is None or all(
             (y in true[x]) == verdict for x in RANGES[a] for y in RANGES[b]
         )
-        kept = orders.restricted(a, wanted, b)
+        kept = orderings.restricted(a, wanted, b)
         possible = {x for x in RANGES[a] if true[x].intersection(RANGES[b])}
         assert possible <= set(members(kept) if kept else ())
 
 
 def test_orders_chain_and_mirror():
-    outcome = {(x, y): orders.between(hull([x]), hull([y])) for x in range(8) for y in range(8)}
-    assert all(orders.mirrored(found) == outcome[y, x] for (x, y), found in outcome.items())
+    outcome = {(x, y): orderings.between(hull([x]), hull([y])) for x in range(8) for y in range(8)}
+    assert all(orderings.mirrored(found) == outcome[y, x] for (x, y), found in outcome.items())
     triples = {
         (outcome[x, y], outcome[y, z], outcome[x, z]) for x, y, z in product(range(8), repeat=3)
     }
     for first, second, (p, q, r) in product(range(32), range(32), triples):
         if p & first and q & second:
-            assert r & orders.chained(first, second)
+            assert r & orderings.chained(first, second)

@@ -4,7 +4,7 @@ import pytest
 from stratagem.backends import compile_module
 from stratagem.dialects import cf
 from stratagem.dialects.facts import facts, facts_at
-from stratagem.dialects.facts.survey import Survey
+from stratagem.dialects.facts.analysis import Survey
 from stratagem.drivers import greedy
 from stratagem.ir import IRError, parse, verify
 from stratagem.strategies import Group, normalize, rule, topdown, try_

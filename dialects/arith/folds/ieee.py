@@ -1,0 +1,146 @@
+"""Exact arithmetic on the values of floats, and rounding back to any format."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import TypeAlias
+
+from ....ir.mlir.attributes.floats import FloatFormat
+
+Exact: TypeAlias = Fraction | float
+"""A `float` only for a zero, an infinity or a NaN, as from `FloatFormat.decode`."""
+
+_HALF = Fraction(1, 2)
+
+
+def is_nan(x: Exact) -> bool:
+    return x != x
+
+
+def is_infinite(x: Exact) -> bool:
+    return x in (math.inf, -math.inf)
+
+
+def is_negative(x: Exact) -> bool:
+    return math.copysign(1, _like(x)) < 0
+
+
+def is_quiet(bits: int, format: FloatFormat) -> bool:
+    """Whether a NaN passes through arithmetic as it is."""
+    return format.specials != "ieee" or bool(bits >> (format.fraction_bits - 1) & 1)
+
+
+def signed_like(magnitude: Fraction | int, x: Exact) -> Exact:
+    """`magnitude` with the sign of `x`, even if it is zero."""
+    value = Fraction(magnitude) or 0.0
+    return -value if is_negative(x) else value
+
+
+def _like(x: Exact) -> float:
+    """A float that acts as `x` does beside a zero or an infinity."""
+    return x if isinstance(x, float) else 1.0 if x > 0 else -1.0
+
+
+def add(x: Exact, y: Exact) -> Exact:
+    if is_nan(x) or is_infinite(x) or is_infinite(y) or x == y == 0:
+        return _like(x) + _like(y)
+    return Fraction(x) + Fraction(y) or 0.0
+
+
+def multiply(x: Exact, y: Exact) -> Exact:
+    return _like(x) * _like(y) if isinstance(x, float) or isinstance(y, float) else x * y
+
+
+def divide(x: Exact, y: Exact) -> Exact:
+    return multiply(x, 1 / y if y else math.copysign(math.inf, y))
+
+
+def remainder(x: Exact, y: Exact) -> Exact:
+    if is_infinite(x) or not y:
+        return math.nan
+    return x if is_infinite(y) else signed_like(abs(Fraction(x)) % abs(Fraction(y)), x)
+
+
+def rank(x: Exact) -> tuple[Exact, bool]:
+    """A key that orders numbers, with -0.0 below 0.0."""
+    return x, not is_negative(x)
+
+
+def largest(format: FloatFormat) -> Fraction:
+    """The largest finite number of a format that has infinities."""
+    return (2 - _HALF**format.fraction_bits) * Fraction(2) ** format.bias
+
+
+def includes(wide: FloatFormat, narrow: FloatFormat) -> bool:
+    """Whether it is certain that every value of `narrow` is one of `wide`."""
+    return (
+        wide.specials == "ieee"
+        and wide.fraction_bits >= narrow.fraction_bits
+        and wide.bias >= narrow.bias
+        and wide.bias >= (1 << narrow.exponent_bits) - narrow.bias - 1 - (narrow.specials == "ieee")
+    )
+
+
+def includes_integers(format: FloatFormat, width: int) -> bool:
+    """Whether every integer of this width, signed or not, is a value of `format`."""
+    return format.specials == "ieee" and width <= min(format.fraction_bits + 1, format.bias)
+
+
+def exactly(x: Exact, format: FloatFormat) -> int | None:
+    """The bits of `x`, if the format has that number."""
+    if is_nan(x):
+        return None
+    try:
+        bits = format.encode(x)
+    except ValueError:
+        return None
+    return bits if format.decode(bits) == x else None
+
+
+def rounded(x: Exact, format: FloatFormat, mode: str | None = None) -> int | None:
+    """The bits of `x` under a rounding mode, which by default is to the nearest, ties to even.
+
+    None where targets differ: for a new NaN, and past the range of a format with no infinity.
+    """
+    if isinstance(x, float) or not format.fraction_bits:
+        return exactly(x, format)
+    size = abs(x)
+    exponent = size.numerator.bit_length() - size.denominator.bit_length()
+    exponent -= size < Fraction(2) ** exponent
+    unit = Fraction(2) ** (max(exponent, 1 - format.bias) - format.fraction_bits)
+    inward = mode in ("toward_zero", "downward" if x > 0 else "upward")
+    if mode in (None, "to_nearest_even"):
+        size = round(size / unit) * unit
+    elif mode == "to_nearest_away":
+        size = math.floor(size / unit + _HALF) * unit
+    else:
+        size = (math.floor(size / unit) if inward else math.ceil(size / unit)) * unit
+    if format.specials == "ieee" and size > largest(format):
+        limit = largest(format) if inward else math.inf
+        return format.encode(limit if x > 0 else -limit)
+    return exactly(signed_like(size, x), format)
+
+
+def computed(function: Callable[..., Exact], format: FloatFormat, *operands: int) -> int | None:
+    """The rounded result of a function of numbers. One quiet NaN among them is the result."""
+    values = [format.decode(bits) for bits in operands]
+    nans = {bits for bits, value in zip(operands, values) if is_nan(value)}
+    if not nans:
+        return rounded(function(*values), format)
+    nan = nans.pop()
+    return nan if not nans and is_quiet(nan, format) else None
+
+
+def converted(
+    bits: int, source: FloatFormat, target: FloatFormat, mode: str | None = None
+) -> int | None:
+    """A float in another format. A quiet NaN keeps its sign and the top of its payload."""
+    value = source.decode(bits)
+    if not is_nan(value):
+        return rounded(value, target, mode)
+    if not (source.specials == target.specials == "ieee" and is_quiet(bits, source)):
+        return None
+    payload = bits % (1 << source.fraction_bits) << target.fraction_bits >> source.fraction_bits
+    return target.encode(value) | payload

@@ -1,0 +1,1 @@
+"""The ops of the arith dialect, their flags, and access to constant operands."""

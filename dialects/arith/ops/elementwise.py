@@ -1,0 +1,103 @@
+"""Folding an op on constants, from what it does to the bits of one element."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from ....ir import Draft, Op, Value
+from ....ir.mlir.attributes import ShapedType, TensorType, Type
+from ....ir.mlir.kit import OpDef
+from ....ir.mlir.kit.constraints import element_of
+from ....ir.mlir.kit.opdef import Folded
+from ....ir.mlir.kit.refining import cast_to, shared_shape
+from .elements import Elements, elements, from_bits, is_static
+
+
+class Site(NamedTuple):
+    """An op that is being folded."""
+
+    op: Op
+    operands: list[Elements]
+    source: Any
+    """The type of an element of its first operand."""
+
+    @property
+    def target(self) -> Any:
+        """The type of an element of its result."""
+        return element_of(self.op.type)
+
+
+Evaluator: TypeAlias = Callable[..., int | tuple[int, int] | None]
+"""From a `Site` and each operand's bits to each result's; None if they are not certain."""
+
+_E = TypeVar("_E", bound=Evaluator)
+EVALUATORS: dict[str, Evaluator] = {}
+
+_LIMITED = {
+    "math.clampf",
+    *(f"arith.{name}" for name in ("shli", "shrsi", "shrui", "fptosi", "fptoui")),
+}
+"""The ops that give poison for some operands, even with no flag."""
+
+
+def evaluates(*ops: type[Elementwise]) -> Callable[[_E], _E]:
+    def register(evaluator: _E) -> _E:
+        EVALUATORS.update({op.op_name: evaluator for op in ops})
+        return evaluator
+
+    return register
+
+
+class Elementwise(OpDef):
+    """Any op that works on each element alone."""
+
+    ir_folds_only_constants = True
+
+    @classmethod
+    def can_poison(cls, op: Op) -> bool:
+        flags = (getattr(op, name, None) for name in ("overflow", "exact", "fastmath"))
+        return cls.op_name in _LIMITED or any(flag for flag in flags if not isinstance(flag, Value))
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        operands = []
+        for value in op.operands:
+            known = elements(value)
+            if known is None:
+                return None
+            operands.append(known)
+        evaluate = EVALUATORS.get(cls.op_name)
+        if evaluate is None or not operands:
+            return None
+        site, types = Site(op, operands, operands[0].type), op.head.types
+        if len(types) == 1 and not isinstance(types[0], ShapedType):
+            bits: Any = evaluate(site, *[known.bits[0] for known in operands])
+            return None if bits is None else from_bits((bits,), types[0])
+        if not all(map(is_static, types)):
+            return None
+        count = max(len(known.bits) for known in operands)
+        columns = [known.bits * (count // len(known.bits)) for known in operands]
+        rows: list[Any] = [evaluate(site, *row) for row in zip(*columns)]
+        if None in rows:
+            return None
+        return list(map(from_bits, zip(*rows) if len(types) > 1 else [rows], types))
+
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        shape = shared_shape(*_tensors(op.operands))
+        return [each.type.with_shape(shape) for each in op.results] if shape is not None else None
+
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        if tensors := _tensors(operands):
+            shape = shared_shape(*tensors, *types)
+            operands = [
+                cast_to(each, each.type.with_shape(shape)) if each.type in tensors else each
+                for each in operands
+            ]
+        return super().with_types(op, operands, types)
+
+
+def _tensors(values: Sequence[Any]) -> list[TensorType]:
+    return [each.type for each in values if isinstance(each.type, TensorType)]

@@ -1,0 +1,136 @@
+"""Comparisons whose outcome is known, or that have a simpler form."""
+
+import math
+
+from ....ir import Op
+from ..folds import ieee
+from ..ops.casts import extsi, extui, sitofp, uitofp
+from ..ops.comparisons import cmpf, cmpi
+from ..ops.constants import constant
+from ..ops.elements import elements, limits, signed, splat, width_of
+from ..ops.integers import xori
+from ..ops.predicates import (
+    holds,
+    holds_of_floats,
+    mirrored,
+    on_integers,
+    opposite,
+    opposite_of_floats,
+)
+from .casts import extended_alike, format_of
+from .equations import Equal, equation, made_by
+
+
+@equation(cmpi, cmpf)
+def compare_constant_last(op: Op) -> Equal:
+    """n < x => x > n, and so on, if x is no constant"""
+    n, x = op.operands
+    if not elements(n) or elements(x):
+        return None
+    predicate = mirrored(op.predicate)
+    return cmpi(predicate, x, n) if isinstance(op, cmpi) else cmpf(predicate, x, n, op.fastmath)
+
+
+@equation(cmpi)
+def compare_to_self(op: Op) -> Equal:
+    """x <= x => true, x < x => false, and so on"""
+    x, y = op.operands
+    return constant(holds(op.predicate[-2:], 0, 0), op.type) if x == y else None
+
+
+@equation(cmpi, fed_by=[constant])
+def compare_to_limit(op: Op) -> Equal:
+    """x < least => false, x <= greatest => true, and so on"""
+    y = op.operands[1]
+    if (n := splat(y)) is None or op.predicate in ("eq", "ne"):
+        return None
+    width, is_signed = width_of(y.type), op.predicate.startswith("s")
+    n = signed(n, width) if is_signed else n
+    first, last = (holds(op.predicate[1:], limit, n) for limit in limits(width, is_signed))
+    return constant(first, op.type) if first == last else None
+
+
+@equation(cmpi, fed_by=[constant])
+def compare_bit(op: Op) -> Equal:
+    """x == true => x and x != false => x"""
+    x, y = op.operands
+    return x if x.type is op.type and (op.predicate, splat(y)) in (("eq", 1), ("ne", 0)) else None
+
+
+@equation(cmpi, fed_by=[extsi, extui])
+def compare_unextended(op: Op) -> Equal:
+    """ext x < ext y => x < y and ext x < n => x < n, and so on
+
+    Both must extend one type in the same way, or n be such an extension. What was extended with
+    zeros compares as unsigned.
+    """
+    left, right = op.operands
+    if not (extension := made_by(left, extsi, extui)):
+        return None
+    x, by_sign = extension.operands[0], isinstance(extension, extsi)
+    predicate = op.predicate if by_sign else on_integers(op.predicate[-2:], False)
+    if extended := extended_alike(op):
+        return cmpi(predicate, x, extended[2])
+    if (n := splat(right)) is None:
+        return None
+    n = signed(n, width_of(right.type)) if by_sign else n
+    least, greatest = limits(width_of(x.type), by_sign)
+    return cmpi(predicate, x, constant(n, x.type)) if least <= n <= greatest else None
+
+
+@equation(xori, fed_by=[cmpi, cmpf])
+def negate_comparison(op: Op) -> Equal:
+    """not (x < y) => x >= y, and so on; for floats, the answer for a NaN is negated too"""
+    outcome, flip = op.operands
+    if splat(flip) != 1:
+        return None
+    match outcome:
+        case cmpi(predicate, x, y):
+            return cmpi(opposite(predicate), x, y)
+        case cmpf(predicate, x, y, flags):
+            return cmpf(opposite_of_floats(predicate), x, y, flags)
+    return None
+
+
+@equation(cmpf)
+def compare_regardless(op: Op) -> Equal:
+    """cmpf(x, y) => true or false, if that is the predicate or y is a NaN"""
+    y = op.operands[1]
+    is_nan = (bits := splat(y)) is not None and ieee.is_nan(format_of(y.type).decode(bits))
+    if is_nan or op.predicate in ("true", "false"):
+        return constant(holds_of_floats(op.predicate, math.nan, math.nan), op.type)
+    return None
+
+
+@equation(cmpf)
+def compare_as_integers(op: Op) -> Equal:
+    """itofp x < c => x < n, true or false, and so on, if the conversion is exact"""
+    left, right = op.operands
+    conversion = made_by(left, sitofp, uitofp)
+    if not conversion or (bits := splat(right)) is None:
+        return None
+    x, format = conversion.operands[0], format_of(left.type)
+    if not ieee.includes_integers(format, width_of(x.type)):
+        return None
+    c, relation = format.decode(bits), op.predicate[1:]
+    is_signed = conversion.name == sitofp.op_name
+    least, greatest = limits(width_of(x.type), is_signed)
+    depends_on_x = least <= c <= greatest and (
+        relation in ("lt", "le", "gt", "ge") or (relation in ("eq", "ne") and c == int(c))
+    )
+    if not depends_on_x:
+        return constant(holds_of_floats(op.predicate, least, c), op.type)
+    n = math.ceil(c) if relation in ("lt", "ge") else math.floor(c)
+    return cmpi(on_integers(relation, is_signed), x, constant(n, x.type))
+
+
+RULES = (
+    compare_constant_last,
+    compare_to_self,
+    compare_to_limit,
+    compare_bit,
+    compare_unextended,
+    negate_comparison,
+    compare_regardless,
+    compare_as_integers,
+)

@@ -1,0 +1,172 @@
+"""Pairs of integer ops that undo each other, or whose constants combine."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ....ir import Op, Value
+from ....ir.mlir.kit.constraints import element_of
+from ..ops.constants import constant, constant_value
+from ..ops.elements import limits, signed, splat, width_of
+from ..ops.elementwise import EVALUATORS, Site
+from ..ops.integers import (
+    addi,
+    andi,
+    divsi,
+    divui,
+    maxsi,
+    maxui,
+    minsi,
+    minui,
+    muli,
+    ori,
+    subi,
+    xori,
+)
+from .equations import Equal, either_order, equation, like, made_by
+
+
+@equation(addi, fed_by=[subi])
+def add_back(op: Op) -> Equal:
+    """(x - y) + y => x"""
+    for difference, y in either_order(op):
+        if (inner := made_by(difference, subi)) and inner.operands[1] == y:
+            return inner.operands[0]
+    return None
+
+
+@equation(subi, fed_by=[addi, subi])
+def take_back(op: Op) -> Equal:
+    """(x + y) - y => x, x - (x - y) => y and (x - y) - x => 0 - y"""
+    left, right = op.operands
+    if (total := made_by(left, addi)) and right in total.operands:
+        return _other_operand(total, right)
+    if (inner := made_by(right, subi)) and inner.lhs == left:
+        return inner.operands[1]
+    if (inner := made_by(left, subi)) and inner.lhs == right:
+        return subi(constant(0, op.type), inner.rhs)
+    return None
+
+
+@equation(xori, fed_by=[xori])
+def flip_back(op: Op) -> Equal:
+    """(x ^ y) ^ y => x"""
+    for flipped, y in either_order(op):
+        if (inner := made_by(flipped, like(op))) and (x := _other_operand(inner, y)) is not None:
+            return x
+    return None
+
+
+@equation(divsi, divui, fed_by=[muli])
+def divide_back(op: Op) -> Equal:
+    """(x * y) / y => x, if a flag says that the product does not wrap as the division reads it"""
+    left, y = op.operands
+    product = made_by(left, muli)
+    flag = "nsw" if isinstance(op, divsi) else "nuw"
+    return _other_operand(product, y) if product and flag in product.overflow else None
+
+
+@equation(addi, subi, fed_by=[subi, muli])
+def add_negation(op: Op) -> Equal:
+    """x + -y => x - y and x - -y => x + y, where -y is 0 - y or y * -1"""
+    for x, negation in either_order(op):
+        if (y := _negated(negation)) is not None:
+            return subi(x, y) if isinstance(op, addi) else addi(x, y)
+    return None
+
+
+@equation(addi, subi, fed_by=[constant])
+def gather_offsets(op: Op) -> Equal:
+    """±(±x ± m) ± n => x + k or k - x
+
+    A flag stays if both ops have it, and k does not wrap as that flag reads it.
+    """
+    if not (outer := _offset(op)):
+        return None
+    term, sign, n_sign, n = outer
+    if not (source := made_by(term, addi, subi)) or not (inner := _offset(source)):
+        return None
+    x, x_sign, m_sign, m = inner
+    k, flags = _combined(op, source, lambda m, n: sign * m_sign * m + n_sign * n, m, n)
+    return addi(x, k, flags) if sign == x_sign else subi(k, x, flags)
+
+
+@equation(muli, fed_by=[constant])
+def gather_factors(op: Op) -> Equal:
+    """(x * m) * n => x * k
+
+    A flag stays if both ops have it, and k does not wrap as that flag reads it.
+    """
+    if not (found := _nested(op)):
+        return None
+    inner, m, n = found
+    k, flags = _combined(op, inner, lambda m, n: m * n, m, n)
+    return muli(inner.operands[0], k, flags)
+
+
+@equation(andi, ori, xori, minsi, maxsi, minui, maxui, fed_by=[constant])
+def gather_constants(op: Op) -> Equal:
+    """(x op m) op n => x op k, for &, |, ^, min and max"""
+    if not (found := _nested(op)):
+        return None
+    inner, m, n = found
+    k: Any = EVALUATORS[op.name](Site(op, [], element_of(op.type)), m, n)
+    gathered: Equal = like(op)(inner.operands[0], constant(k, op.type))
+    return gathered
+
+
+def _other_operand(op: Op, known: Value) -> Value | None:
+    x, y = op.operands
+    return x if y == known else y if x == known else None
+
+
+def _negated(value: Value) -> Value | None:
+    if (op := made_by(value, subi, muli)) is None:
+        return None
+    x, y = op.operands
+    if op.name == subi.op_name:
+        return y if splat(x) == 0 else None
+    return x if constant_value(y) == -1 else None
+
+
+def _offset(op: Op) -> tuple[Value, int, int, int] | None:
+    """x, its sign, n's sign and n's bits, if the op is ±x ± n."""
+    x, y = op.operands
+    sign = 1 if op.name == addi.op_name else -1
+    if (bits := splat(y)) is not None:
+        return x, 1, sign, bits
+    return None if (bits := splat(x)) is None else (y, sign, 1, bits)
+
+
+def _nested(op: Op) -> tuple[Op, int, int] | None:
+    """The inner op, m and n of (x op m) op n."""
+    left, right = op.operands
+    if (n := splat(right)) is None or not (inner := made_by(left, like(op))):
+        return None
+    return None if (m := splat(inner.operands[1])) is None else (inner, m, n)
+
+
+def _combined(
+    outer: Op, inner: Op, combine: Callable[[int, int], int], m: int, n: int
+) -> tuple[constant, frozenset[str]]:
+    """The one constant for two, and the overflow flags that still hold."""
+    width = width_of(outer.type)
+
+    def fits(is_signed: bool) -> bool:
+        least, greatest = limits(width, is_signed)
+        exact = combine(signed(m, width), signed(n, width)) if is_signed else combine(m, n)
+        return least <= exact <= greatest
+
+    flags = frozenset(flag for flag in outer.overflow & inner.overflow if fits(flag == "nsw"))
+    return constant(combine(m, n), outer.type), flags
+
+
+RULES = (
+    add_back,
+    take_back,
+    flip_back,
+    divide_back,
+    add_negation,
+    gather_offsets,
+    gather_factors,
+    gather_constants,
+)

@@ -1,0 +1,76 @@
+"""The ops of the builtin dialect."""
+
+from collections.abc import Iterable
+
+from ...ir import BlockDraft, Draft, Op
+from ...ir.mlir.kit import (
+    PURE,
+    STRING,
+    SYMBOL_NAME,
+    Many,
+    Mismatch,
+    OpDef,
+    Results,
+    Traits,
+    operands,
+    prop,
+    region,
+    results,
+)
+from ...ir.mlir.kit.opdef import Folded
+
+
+class module(
+    OpDef,
+    name="builtin.module",
+    traits=Traits(isolated=True, graph=True, symbol=True, symbol_table=True),
+    syntax="($sym_name^)? attr-dict-with-keyword $body",
+    default_dialect="builtin",
+):
+    """A table of symbols, and the root of every program."""
+
+    sym_name = prop(SYMBOL_NAME, default=None)
+    sym_visibility = prop(STRING, default=None)
+    body = region(single_block=True)
+
+    def __init__(self, ops: Iterable[Draft] = (), name: str | None = None) -> None:
+        self.ir_build(sym_name=name, body=BlockDraft(ops))
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        if op.body.entry.arguments:
+            raise Mismatch("region should have no arguments")
+        for key in op.attributes:
+            if "." not in key:
+                rule = "can only contain attributes with dialect-prefixed names"
+                raise Mismatch(f"{rule}, found: '{key}'")
+
+
+class unrealized_conversion_cast(
+    OpDef,
+    name="builtin.unrealized_conversion_cast",
+    traits=PURE,
+    syntax="($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
+):
+    """Stands for values of some types as values of others."""
+
+    inputs: Many = operands()
+    outputs: Results = results()
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        if not op.results:
+            raise Mismatch("expected at least one result for cast operation")
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        """cast(xs) => xs and cast(cast(xs)) => xs, where the results have the types of xs"""
+        candidates = [op.operands]
+        inner = op.operands[0].op if op.operands else None
+        if inner is not None and inner.name == op.name and inner.results == op.operands:
+            candidates.append(inner.operands)
+        for values in candidates:
+            is_cyclic = not set(values).isdisjoint(op.results)  # as it may be in a graph region
+            if values and tuple(each.type for each in values) == op.head.types and not is_cyclic:
+                return values
+        return None

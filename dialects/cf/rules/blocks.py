@@ -1,0 +1,141 @@
+"""Rules that do away with blocks, and with their arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from ....drivers.mlir.folding import simplifies
+from ....ir import Block, Op, Value
+from ....ir.mlir.ssa.cfg_edit import CfgEdit
+from ..ops import Edge, br, cond_br, edges_of, kind_of, switch
+from .dataflow import dead_web
+
+
+def _ways_in(block: Block) -> Iterator[Op]:
+    version = block.ir_version
+    return (Op(version, slot) for slot in version.uses(block.ir_slot).users)
+
+
+def only_way_in(block: Block) -> Op | None:
+    """The op that branches to a block, if there is just one."""
+    ways = _ways_in(block)
+    first = next(ways, None)
+    return None if next(ways, None) else first
+
+
+@simplifies(br)
+def merge_blocks(op: Op) -> Op | None:
+    """br a => the ops of a, if nothing else branches there"""
+    target = op.target
+    if target == op.block or not only_way_in(target):
+        return None
+    if any(value.block == target for value in op.operands):
+        return None  # only in a cycle that never runs
+    edit = CfgEdit(op)
+    edit.absorb(target, op.operands)
+    return edit.finish()
+
+
+@simplifies(br, cond_br, switch)
+def skip_empty_blocks(op: Op) -> Op | None:
+    """A branch to a block that only goes on to another => a branch to that other"""
+    edges = edges_of(op)
+    shortened = [_destination(edge) for edge in edges]
+    if shortened == edges:
+        return None
+    edit = CfgEdit(op)
+    _reroute(edit, op, shortened)
+    return edit.finish()
+
+
+def _destination(start: Edge) -> Edge:
+    """Where an edge ends up. One that leads into a cycle of empty blocks stays as it is."""
+    edge, seen = start, set()
+    while (jump := edge.target.first) and jump.name == "cf.br" and not jump.attributes:
+        if edge.target in seen:
+            return start
+        seen.add(edge.target)
+        given = dict(zip(edge.target.arguments, edge.arguments))
+        if any(user != jump for argument in given for user in argument.users):
+            break
+        edge = Edge(jump.target, tuple(given.get(value, value) for value in jump.operands))
+    return edge
+
+
+@simplifies(br, cond_br, switch)
+def uniform_arguments(op: Op) -> Op | None:
+    """A block's argument => x, if every edge gives it either x or itself"""
+    for block in _in_care_of(op):
+        passed = [
+            e.arguments for way in _ways_in(block) for e in edges_of(way) if e.target == block
+        ]
+        uniform = {}
+        for argument, values in zip(block.arguments, zip(*passed)):
+            others = set(values) - {argument}
+            if len(others) == 1 and (value := others.pop()).block != block:
+                uniform[argument] = value
+        if uniform:
+            return _drop_arguments(op, uniform)
+    return None
+
+
+@simplifies(br, cond_br, switch)
+def dead_arguments(op: Op) -> Op | None:
+    """Drop a block's argument that is unused, or feeds only itself and others like it."""
+    for block in _in_care_of(op):
+        dead: dict[Value, None] = {}
+        ops: dict[Op, None] = {}
+        for argument in block.arguments:
+            if argument not in dead and (web := dead_web(argument, _onward)):
+                arguments = [value for value in web[0] if value.op is None]
+                if all(value.block and _has_known_edges(value.block) for value in arguments):
+                    dead |= dict.fromkeys(arguments)
+                    ops |= dict.fromkeys(web[1])
+        if dead:
+            return _drop_arguments(op, dead, ops)
+    return None
+
+
+def _in_care_of(op: Op) -> Iterator[Block]:
+    """The targets whose arguments are this branch's to look into: each block has one such."""
+    for block in dict.fromkeys(op.successors):
+        if block.arguments and next(_ways_in(block)) == op and _has_known_edges(block):
+            yield block
+
+
+def _has_known_edges(block: Block) -> bool:
+    return all(map(kind_of, _ways_in(block)))
+
+
+def _onward(user: Op, place: int) -> list[Value] | None:
+    arguments = [argument for edge in edges_of(user) for argument in edge.target.arguments]
+    place -= len(user.operands) - len(arguments)  # what is passed on comes last
+    return [arguments[place]] if place >= 0 else None
+
+
+def _drop_arguments(op: Op, gone: Mapping[Value, Value | None], users: Iterable[Op] = ()) -> Op:
+    """Erase arguments, each with what stands for it if it is used, and some of their users."""
+    edit = CfgEdit(op)
+    blocks = dict.fromkeys(value.block for value in gone if value.block)
+    for way in dict.fromkeys(way for block in blocks for way in _ways_in(block)):
+        edges = [
+            Edge(target, tuple(v for v, a in zip(passed, target.arguments) if a not in gone))
+            for target, passed in edges_of(way)
+        ]
+        _reroute(edit, way, edges)
+    for argument, value in gone.items():
+        if value is not None:
+            edit.substitute(argument, value)
+    for user in users:
+        edit.set_operands(user, ())
+    for user in users:
+        edit.erase(user)
+    for block in blocks:
+        edit.drop_arguments(block, [each.index for each in block.arguments if each in gone])
+    return edit.finish()
+
+
+def _reroute(edit: CfgEdit, op: Op, edges: list[Edge]) -> None:
+    kind = kind_of(op)
+    assert kind is not None
+    edit.reshape(op, kind.rerouted(op, edges))

@@ -1,0 +1,105 @@
+"""Rules for branches and assertions about whose condition something is known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ....drivers.mlir.folding import simplifies
+from ....drivers.mlir.specialize.walk import prunes
+from ....ir import Block, Op
+from ....ir.mlir.ssa.cfg_edit import CfgEdit
+from ... import arith
+from ..ops import Edge, assert_, br, cond_br, edges_of, switch
+from .blocks import only_way_in
+from .dataflow import assume, negated, truth
+
+_LOOK_BACK = 16
+
+
+@prunes
+@simplifies(assert_)
+def true_assertion(op: Op) -> Op | None:
+    """assert true => nothing"""
+    return op.erase() if truth(op.condition) else None
+
+
+@prunes
+@simplifies(cond_br)
+def known_condition(op: Op) -> Op | None:
+    """cond_br c, a, b => br a or br b, if c is a constant or the way here depended on it"""
+    holds = truth(op.condition)
+    if holds is None:
+        holds = next((not way for _, way in _earlier_decisions(op)), None)
+    return None if holds is None else op.replace(br(*cond_br.edges(op)[not holds]))
+
+
+@simplifies(cond_br)
+def equal_targets(op: Op) -> Op | None:
+    """cond_br c, a(x), a(y) => br a(select c, x, y), if x is y or no other op branches to a"""
+    (then, first), (otherwise, second) = cond_br.edges(op)
+    if then != otherwise or (first != second and len(then.predecessors) > 1):
+        return None
+    chosen = [x if x == y else arith.select(op.condition, x, y) for x, y in zip(first, second)]
+    return op.replace(br(then, chosen))
+
+
+@simplifies(cond_br)
+def negated_branch(op: Op) -> Op | None:
+    """cond_br (not c), a, b => cond_br c, b, a"""
+    if (condition := negated(op.condition)) is None or negated(condition):
+        return None
+    (then, first), (otherwise, second) = cond_br.edges(op)
+    weights = op.weights and op.weights[::-1]
+    edit = CfgEdit(op)
+    edit.reshape(op, cond_br(condition, otherwise, then, second, first, weights))
+    return edit.finish()
+
+
+@simplifies(cond_br)
+def condition_on_edge(op: Op) -> Op | None:
+    """cond_br c, a, b: c => true in a and false in b, where that edge is the only way in"""
+    if op.then == op.otherwise:
+        return None
+    then, otherwise = (b if only_way_in(b) and b != op.block else None for b in op.successors)
+    return assume(op, op.condition, then, otherwise)
+
+
+@simplifies(switch)
+def needless_cases(op: Op) -> Op | None:
+    """Drop the cases that cannot be taken, or do as the default does. One way left is a `br`."""
+    default, *edges = switch.edges(op)
+    cases: dict[int, Edge] = {}
+    for number, edge in zip(switch.numbers(op), edges):
+        cases.setdefault(number, edge)
+    known = arith.constant_value(op.flag)
+    for earlier, way in _earlier_decisions(op):
+        numbers = switch.numbers(earlier)
+        if way:
+            known = numbers[way - 1]
+        else:
+            for number in numbers:
+                cases.pop(number, None)
+    if isinstance(known, int):
+        return op.replace(br(*cases.get(known, default)))
+    cases = {number: edge for number, edge in cases.items() if edge != default}
+    if not cases:
+        return op.replace(br(*default))
+    if len(cases) == len(edges):
+        return None
+    edit = CfgEdit(op)
+    edit.reshape(op, switch(op.flag, default, cases))
+    return edit.finish()
+
+
+def _earlier_decisions(op: Op) -> Iterator[tuple[Op, int]]:
+    """The like branches on the same value just before this one, and which edge each took."""
+    block: Block | None = op.block
+    for _ in range(_LOOK_BACK):
+        earlier = block and only_way_in(block)
+        if not earlier or earlier == op:
+            return
+        if earlier.name == op.name and earlier.operands[0] == op.operands[0]:
+            ways = [way for way, edge in enumerate(edges_of(earlier)) if edge.target == block]
+            if len(ways) == 1:
+                yield earlier, ways[0]
+        block = earlier.block

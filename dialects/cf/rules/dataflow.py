@@ -1,0 +1,88 @@
+"""Where values go: what the rules for branches and for regions both need to know."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from ....ir import Block, Op, Value
+from ....ir.mlir.ssa.cfg_edit import CfgEdit
+from ....ir.mlir.store.registry import definition
+from ... import arith
+
+Onward: TypeAlias = Callable[[Op, int], Sequence[Value] | None]
+"""The values that stand for an op's operand elsewhere, if the op does nothing but pass it on."""
+
+_REACH = 128
+"""How many uses a question about one value may look at, so that its cost has a bound."""
+
+
+def truth(value: Value) -> bool | None:
+    number = arith.constant_value(value)
+    return None if number is None else bool(number)
+
+
+def negated(value: Value) -> Value | None:
+    """The condition of which this one is the opposite."""
+    op = value.op
+    return op.operands[0] if op and op.name == "arith.xori" and truth(op.operands[1]) else None
+
+
+def dead_web(seed: Value, onward: Onward) -> tuple[list[Value], list[Op]] | None:
+    """All that is computed from `seed`, and the ops that do it, if none of it matters."""
+    values, seen, looked = [seed], {seed}, 0
+    ops: dict[Op, None] = {}
+    for value in values:
+        looked += _user_count(value)
+        if looked > _REACH:
+            return None
+        for user, place in value.uses:
+            if (further := onward(user, place)) is None:
+                if not _only_computes(user):
+                    return None
+                further, ops[user] = user.results, None
+            for each in further:
+                if each not in seen:
+                    seen.add(each)
+                    values.append(each)
+    return values, list(ops)
+
+
+def _only_computes(op: Op) -> bool:
+    known = definition(op.name)
+    if known is None or known.traits.effects != frozenset() or known.traits.terminator:
+        return False
+    return bool(op.results) and not op.regions and not known.can_trap(op)
+
+
+def _user_count(value: Value) -> int:
+    return len(value.ir_version.uses(value.ir_slot).users)
+
+
+def assume(op: Op, condition: Value, then: Block | None, otherwise: Block | None) -> Op | None:
+    """Let the ops in `then` use true for `condition`, and those in `otherwise` false."""
+    if _user_count(condition) < 2 or truth(condition) is not None:
+        return None
+    found = [_users_within(condition, block) if block else [] for block in (then, otherwise)]
+    if not any(found):
+        return None
+    edit = CfgEdit(op)
+    for holds, users in zip((True, False), found):
+        if users:
+            edit.substitute(condition, arith.constant(holds), only=users)
+    return edit.finish()
+
+
+def _users_within(value: Value, block: Block) -> list[Op]:
+    if _user_count(value) <= 16:
+        users = value.users
+    else:
+        users = tuple(op for top in block.ops for op in top.walk() if value in op.operands)
+    return [user for user in users if is_within(user, block)]
+
+
+def is_within(op: Op, block: Block) -> bool:
+    home, region = op.block, block.region
+    while home is not None and home.region != region:
+        home = home.parent.block
+    return home == block

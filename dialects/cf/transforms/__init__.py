@@ -1,0 +1,1 @@
+"""Rewrites of cf ops that run only on request, not in `canonicalize`."""

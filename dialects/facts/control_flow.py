@@ -1,0 +1,89 @@
+"""What entering a block establishes."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ...ir import Op
+from ...ir.mlir.store.dominance import is_graph
+from ...ir.mlir.store.traverse import Get, successors
+from ...ir.mlir.verification.dominators import Dominators
+from .orderings import OUTCOMES
+from .ranges import wrapped
+from .reasoner import Reasoner
+
+
+class Layout(NamedTuple):
+    """How control reaches the blocks of a region."""
+
+    is_graph: bool
+    above: dict[int, int]
+    """The immediate dominator of each block that a branch reaches."""
+    below: dict[int, list[int]]
+    edges: dict[int, int]
+    """For a block that is first entered by one edge only, which of its dominator's that is."""
+
+
+def lay_out(get: Get, region: int) -> Layout:
+    if get(region).first == get(region).last:
+        return Layout(is_graph(get, region), {}, {}, {})
+    dominators = Dominators(get, region)
+    below = dominators.tree()
+    entries: dict[int, list[int]] = {}
+    for block in below:
+        for index, target in enumerate(successors(get, block)):
+            if not dominators.dominates(target, block):  # a back edge is never the first way in
+                entries.setdefault(target, []).append(index)
+    above = {block: upper for upper, blocks in below.items() for block in blocks}
+    edges = {block: ways[0] for block, ways in entries.items() if len(ways) == 1}
+    return Layout(False, above, below, edges)
+
+
+def source(get: Get, region: int) -> int:
+    """The op that passes control to a region: its owner, or a while loop's `scf.condition`."""
+    owner: int = get(region).parent
+    node = get(owner)
+    if node.head.name == "scf.while" and region != node.regions[0]:
+        before = get(node.regions[0]).first
+        return (before and get(before).last) or owner
+    return owner
+
+
+def enter(reasoner: Reasoner, op: int, way: int, block: int) -> None:
+    """Assume what holds when `op` passes control to `block`, by its region or edge number `way`."""
+    node, arguments = reasoner.get(op), reasoner.get(block).arguments
+    match node.head.name:
+        case "scf.if" | "cf.cond_br":
+            reasoner.assume(node.operands[0], way == 0)
+        case "scf.for":
+            letter = "u" if Op(reasoner.program, op).unsigned else "s"
+            (lower, upper), counter = node.operands[:2], arguments[0]
+            if reasoner.width(counter):
+                reasoner.relate(lower, OUTCOMES[letter + "lt"], upper)
+                reasoner.relate(counter, OUTCOMES[letter + "ge"], lower)
+                reasoner.relate(counter, OUTCOMES[letter + "lt"], upper)
+        case "scf.condition":
+            reasoner.assume(node.operands[0], True)
+            for argument, passed in zip(arguments, node.operands[1:]):
+                if reasoner.width(argument):
+                    reasoner.relate(argument, OUTCOMES["eq"], passed)
+        case "scf.index_switch" | "cf.switch":
+            _switch(reasoner, node.operands[0], _cases(node.head.properties), way)
+
+
+@lru_cache(64)
+def _cases(properties: Any) -> tuple[int, ...]:
+    """A switch's numbers, read once rather than for each of its ways out."""
+    found = properties.get("cases", properties.get("case_values"))
+    return () if found is None else tuple(found.values)
+
+
+def _switch(reasoner: Reasoner, flag: int, cases: tuple[int, ...], way: int) -> None:
+    if not (width := reasoner.width(flag)):
+        return
+    if way:
+        reasoner.restrict(flag, wrapped(width, cases[way - 1], cases[way - 1]))
+    else:
+        for number in sorted(cases):
+            reasoner.exclude(flag, wrapped(width, number, number))

@@ -1,0 +1,148 @@
+"""Carrying notes from one version of a program to any other: later, earlier or a sibling.
+
+Versions share all the pages of their tables that no edit touched, so comparing two costs what
+differs. A note is kept only if working it out afresh would give the same.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ...ir.mlir.store.nodes import BlockNode, OpNode, RegionNode, ValueNode
+from ...ir.mlir.store.table import Table, differences, lookup
+from ...ir.mlir.store.traverse import members
+from ...ir.mlir.store.version import Program
+from .analysis import Note, Survey
+from .reasoner import is_constant
+
+
+class Revision(Survey):
+    """A survey of `program` that starts from the notes on the version whose table is `old`."""
+
+    def __init__(self, program: Program, old: Table, notes: Table) -> None:
+        super().__init__(program, notes)
+        self.was = partial(lookup, old)
+        self.now = partial(lookup, program.table)
+        self.constants: list[tuple[int, list[int]]] = []
+        """Ops, each with the constants that were put just before it."""
+        self.simplified: list[int] = []
+        """Ops of which only some operands have changed, to constants."""
+        gone = [slot for slot in differences(old, program.table) if self._compare(slot)]
+        for slot in self.simplified:
+            self._recheck(slot)
+        self.changes.update((slot, None) for slot in gone if self.note(slot))
+        for slot, constants in self.constants:
+            if note := self.note(slot):
+                plain = Note(note.before, note.before, None, note.is_ordered)
+                self.changes.update(dict.fromkeys(constants, plain))
+
+    def _survives(self, slot: int) -> bool:
+        """Siblings hand out the same slots, so a slot alone does not tell."""
+        old, new = self.was(slot), self.now(slot)
+        return not slot or (old is not None and type(old) is type(new) and old.born is new.born)
+
+    def _alike(self, old: tuple[int, ...], new: tuple[int, ...]) -> bool:
+        return old == new and all(map(self._survives, old))
+
+    def _compare(self, slot: int) -> bool:
+        """Forget what a change to this slot puts in doubt, and say whether its node is gone."""
+        old, new, survives = self.was(slot), self.now(slot), self._survives(slot)
+        if type(old) is OpNode:
+            self._compare_op(slot, old, new if survives else None)
+        elif type(old) is BlockNode:
+            if not survives or _place(old) != _place(new) or old.users is not new.users:
+                self._forget(old.parent)
+            elif not self._alike(old.arguments, new.arguments):
+                self._forget(slot)
+            elif old.last and not self._alike((old.last,), (new.last,)):
+                self._forget(*self._exits(old.last))
+        elif type(old) is RegionNode:
+            ends = survives and self._alike((old.first, old.last), (new.first, new.last))
+            if not ends or (old.parent, old.order) != (new.parent, new.order):
+                self._forget(slot)
+        elif type(old) is ValueNode and survives and old.type is not new.type:
+            self._forget(old.owner, *old.users)
+        return not survives
+
+    def _compare_op(self, slot: int, old: OpNode, new: OpNode | None) -> None:
+        if old.successors and not (
+            new and old.parent == new.parent and self._alike(old.successors, new.successors)
+        ):
+            self._forget(self.was(old.parent).parent)
+        if new is None:
+            self._forget(*old.regions)
+        elif old.head != new.head or not self._alike(old.regions, new.regions):
+            self._forget(slot, *old.regions, *old.users)
+        elif not self.note(slot):
+            pass
+        elif not self._alike((old.parent,), (new.parent,)) or not self._follows_alike(slot):
+            self._forget(slot)
+        elif not self._alike(old.operands, new.operands):
+            if len(old.operands) == len(new.operands) and all(
+                is_constant(self.now(b)) or self._alike((a,), (b,))
+                for a, b in zip(old.operands, new.operands)
+            ):
+                self.simplified.append(slot)
+            else:
+                self._forget(slot)
+
+    def _follows_alike(self, slot: int) -> bool:
+        """Does an op follow the same one, but for new constants and lost ops that said nothing?"""
+        old, new, constants = self.was(slot).previous, self.now(slot).previous, []
+        while not self._survives(old):
+            note = lookup(self.notes, old)
+            if note.before is not note.after:
+                return False
+            old = self.was(old).previous
+        while new != old and is_constant(self.now(new)) and not self._survives(new):
+            constants.append(new)
+            new = self.now(new).previous
+        self.constants.append((slot, constants))
+        return bool(old == new)
+
+    def _recheck(self, slot: int) -> None:
+        """Keep what follows from an op with new constant operands, if they tell nothing new."""
+        if not (old := self.note(slot)):
+            return
+        new = self.derive(slot, old._replace(after=old.before))
+        if new.after is not old.after or new.result != old.result:
+            self._forget(slot)
+            return
+        if old.result and old.result.width == 1:  # assumptions look into conditions
+            self._forget(*self.was(slot).users)
+        entries = [self.was(region).first for region in self.was(slot).regions]
+        for block in filter(None, (*entries, *self._exits(slot))):
+            note = self.note(block)  # or the layout of a while loop's second region
+            if type(note) is not Note or self.derive(block, old).after is not note.after:
+                self._forget(block)
+
+    def _forget(self, *slots: int) -> None:
+        """Drop notes, with all that followed from them in the old version."""
+        stack = list(slots)
+        while stack:
+            if not (slot := stack.pop()) or not self.note(slot):
+                continue
+            node = self.was(slot)
+            if type(node) is OpNode:
+                stack += node.regions
+                stack += [node.next] if node.next else self._exits(slot)
+            else:
+                stack += [node.first] if type(node) is BlockNode else members(self.was, slot)
+            self.changes[slot] = None
+
+    def _exits(self, op: int) -> Iterator[int]:
+        """The blocks, or the region, that the last op of a block was the origin of."""
+        block = self.was(op).parent
+        if block and not self.was(op).next:
+            region = self.was(block).parent
+            if layout := lookup(self.notes, region):
+                yield from layout.below.get(block, ())
+            owner = self.was(self.was(region).parent)
+            if owner.head.name == "scf.while" and region == owner.regions[0]:
+                yield from owner.regions[1:]
+
+
+def _place(block: Any) -> tuple[int, int, int]:
+    return block.parent, block.previous, block.next

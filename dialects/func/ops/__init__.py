@@ -1,0 +1,1 @@
+"""The ops of the func dialect, with their syntax and verifiers."""

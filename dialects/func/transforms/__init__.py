@@ -1,0 +1,1 @@
+"""Rewrites of func ops that run only on request, not in `canonicalize`."""

@@ -1,0 +1,1 @@
+"""The ops of the memref dialect, with their syntax, verifiers and folds."""

@@ -1,0 +1,186 @@
+"""Getting memory, and giving it back."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from attrs import evolve
+
+from ....ir import Op
+from ....ir.mlir.attributes import AffineMapAttr, MemRefType, StridedLayoutAttr, Type
+from ....ir.mlir.kit import (
+    INDEX,
+    PURE,
+    TERMINATOR,
+    Many,
+    OpDef,
+    operand,
+    operands,
+    optional_operand,
+    prop,
+    region,
+    result,
+    results,
+)
+from ....ir.mlir.kit.callbacks import BodyLike, build_body, passed_on
+from ....ir.mlir.kit.directives import ARROW_TYPES
+from ....ir.mlir.ssa.drafts import Operand
+from ...shaped_common.checks import (
+    ANY_MEMREF,
+    MEMREF,
+    RANK_ONE,
+    Checked,
+    demand,
+    demand_parent,
+    type_of,
+)
+from ...shaped_common.inference import SizedByOperands
+from ...shaped_common.mixed import Index, Sizes, demand_sizes, shape_from, sized
+from .layouts import is_identity, reshaped
+from .properties import ALIGNMENT, touching
+
+
+class Allocation(
+    SizedByOperands,
+    traits=touching("allocate"),
+    syntax="`(` $dynamic_sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($result)",
+):
+    """Takes sizes and an element, `([4, n], "f32")`, or a type and a value for each `?` in it."""
+
+    __match_args__ = ("sizes",)
+
+    dynamic_sizes = operands(INDEX)
+    symbols = operands(INDEX)
+    alignment = prop(ALIGNMENT, default=None)
+    result = result(MEMREF)
+    sizes = Sizes()
+
+    def __init__(
+        self,
+        shape: Type | str | Sequence[Index],
+        rest: Type | str | Iterable[Operand] = (),
+        /,
+        *,
+        symbols: Iterable[Operand] = (),
+        alignment: int | None = None,
+    ) -> None:
+        type_, sizes = sized(self.op_name, MemRefType, shape, rest)
+        self.ir_build(dynamic_sizes=sizes, symbols=symbols, alignment=alignment, result=type_)
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        demand_sizes(op)
+        wanted = _symbol_count(op.type)
+        demand(
+            wanted in (None, len(op.symbols)),
+            "symbol operand count does not equal memref symbol count: "
+            f"expected {wanted}, got {len(op.symbols)}",
+        )
+
+
+def _symbol_count(type_: MemRefType) -> int | None:
+    match type_.layout:
+        case StridedLayoutAttr(strides, offset):
+            return (*strides, offset).count(None)
+        case AffineMapAttr(body):
+            return len(re.findall(r"s\d+", body.partition("->")[0]))
+    return 0 if type_.layout is None else None
+
+
+class alloc(Allocation, name="memref.alloc"):
+    """A new buffer on the heap: `memref.alloc([4, n], "f32")`."""
+
+
+class alloca(Allocation, name="memref.alloca"):
+    """A new buffer that lasts until its function or `alloca_scope` ends."""
+
+
+class dealloc(
+    Checked,
+    name="memref.dealloc",
+    traits=touching("free"),
+    syntax="$memref attr-dict `:` type($memref)",
+):
+    """Frees what `alloc` gave."""
+
+    memref = operand(ANY_MEMREF)
+
+    def __init__(self, memref: Operand) -> None:
+        self.ir_build(memref=memref)
+
+
+class realloc(
+    Checked,
+    name="memref.realloc",
+    traits=touching("allocate", "free", "read"),
+    syntax="$source (`(` $size^ `)`)? attr-dict `:` type($source) `to` type($result)",
+):
+    """Frees a buffer of rank 1, and gives one of another size that starts with its elements."""
+
+    source = operand(MEMREF & RANK_ONE)
+    size = optional_operand(INDEX)
+    alignment = prop(ALIGNMENT, default=None)
+    result = result(MEMREF & RANK_ONE)
+
+    def __init__(self, source: Operand, size: Index, *, alignment: int | None = None) -> None:
+        type_ = reshaped(type_of(source), shape_from([size]))
+        dynamic = None if isinstance(size, int) else size
+        self.ir_build(source=source, size=dynamic, alignment=alignment, result=type_)
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        source, type_ = op.source.type, op.type
+        for role, each in ("source", source), ("result", type_):
+            demand(is_identity(each), f"unsupported layout for {role} memref type '{each}'")
+        both = f"source memref type '{source}' and result memref type '{type_}'"
+        same_space = source.memory_space is type_.memory_space
+        demand(same_space, f"different memory spaces specified for {both}")
+        demand(source.element is type_.element, f"different element types specified for {both}")
+        problem = "missing" if op.size is None else "unnecessary"
+        demand(
+            (op.size is None) == (type_.size is not None),
+            f"{problem} dimension operand for result type '{type_}'",
+        )
+
+    @classmethod
+    def _size(cls, op: Op, dimension: int) -> Any:
+        return op.size
+
+
+class alloca_scope_return(
+    OpDef,
+    name="memref.alloca_scope.return",
+    traits=TERMINATOR,
+    syntax="attr-dict ($values^ `:` type($values))?",
+):
+    """Hands values to the `alloca_scope` around it."""
+
+    values: Many = operands(default=())
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        demand_parent(op, alloca_scope.op_name)
+
+
+class alloca_scope(
+    OpDef,
+    name="memref.alloca_scope",
+    traits=evolve(PURE, recursive=True),
+    syntax="`` custom<Arrow>(type($outputs)) $body attr-dict",
+    directives={"Arrow": ARROW_TYPES},
+):
+    """Runs its body, then frees what `alloca` gave in there."""
+
+    outputs = results()
+    body = region(terminator=alloca_scope_return.op_name)
+
+    def __init__(self, body: BodyLike) -> None:
+        built = build_body(body, (), alloca_scope_return)
+        self.ir_build(outputs=passed_on(built, alloca_scope_return.op_name) or (), body=built)
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        demand(op.body.entry, "region #0 ('bodyRegion') must be a region with 1 blocks")
+        demand(not op.body.entry.arguments, "region should have no arguments")
+        given = [value.type for value in op.body.entry.terminator.operands]
+        demand(given == list(op.head.types), "must have the types of the values that it returns")

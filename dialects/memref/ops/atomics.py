@@ -1,0 +1,126 @@
+"""Updating an element in one indivisible step."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from attrs import evolve
+
+from ....ir import Op
+from ....ir.mlir.kit import (
+    FLOAT,
+    INDEX,
+    INTEGER,
+    TERMINATOR,
+    Enum,
+    OpDef,
+    Single,
+    memref_of,
+    operand,
+    operands,
+    prop,
+    region,
+    result,
+)
+from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_passed
+from ....ir.mlir.ssa.drafts import Operand
+from ...shaped_common.checks import (
+    RANKED,
+    Checked,
+    demand,
+    demand_parent,
+    element_type,
+    shape_of,
+    type_of,
+)
+from ...shaped_common.mixed import Index, as_values
+from .properties import touching
+
+_NUMBERS = memref_of(INTEGER | FLOAT) & RANKED
+_KINDS = Enum(
+    "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori"
+)
+
+
+class atomic_rmw(
+    Checked,
+    name="memref.atomic_rmw",
+    traits=touching("read", "write"),
+    syntax="$kind $value `,` $memref `[` $indices `]` attr-dict "
+    "`:` `(` type($value) `,` type($memref) `)` `->` type($result)",
+    relations=[element_type("value", "memref"), element_type("result", "memref")],
+):
+    """Combines `value` into an element, and gives the old one: `atomic_rmw("addi", x, m, [i])`."""
+
+    kind = prop(_KINDS)
+    value = operand()
+    memref = operand(_NUMBERS)
+    indices = operands(INDEX)
+    result = result()
+
+    def __init__(
+        self, kind: str, value: Operand, memref: Operand, indices: Iterable[Index] = ()
+    ) -> None:
+        self.ir_build(kind=kind, value=value, memref=memref, indices=as_values(indices))
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        demand(
+            len(op.indices) == len(shape_of(op.memref)),
+            "expects the number of subscripts to be equal to memref rank",
+        )
+        is_float = op.kind.endswith("f")
+        wanted = "a floating-point" if is_float else "an integer"
+        demand(
+            op.kind in ("assign", "maxnumf", "minnumf") or FLOAT.accepts(op.type) == is_float,
+            f"with kind '{op.kind}' expects {wanted} type",
+        )
+
+
+class atomic_yield(
+    OpDef, name="memref.atomic_yield", traits=TERMINATOR, syntax="$value attr-dict `:` type($value)"
+):
+    """Hands the new element to `generic_atomic_rmw`."""
+
+    value: Single = operand()
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        demand_parent(op, generic_atomic_rmw.op_name)
+        if op.parent is not None and len(op.parent.results) == 1:
+            found, wanted = op.value.type, op.parent.type
+            demand(
+                found is wanted,
+                f"types mismatch between yield op: '{found}' and its parent: '{wanted}'",
+            )
+
+
+class generic_atomic_rmw(
+    OpDef,
+    name="memref.generic_atomic_rmw",
+    traits=evolve(touching("read", "write"), recursive=True),
+    syntax="$memref `[` $indices `]` `:` type($memref) $body attr-dict",
+    relations=[element_type("result", "memref")],
+):
+    """Replaces an element by what `body` makes of it. The body may run more than once."""
+
+    memref = operand(_NUMBERS)
+    indices = operands(INDEX)
+    body = region(terminator=atomic_yield.op_name)
+    result = result()
+
+    def __init__(self, memref: Operand, indices: Iterable[Index], body: BodyLike) -> None:
+        element = [type_of(memref).element]
+        built = build_body(body, element, lambda values: atomic_yield(*values))
+        check_passed(self.op_name, built, atomic_yield.op_name, element)
+        self.ir_build(memref=memref, indices=as_values(indices), body=built)
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        arguments: Any = op.body.entry.arguments if op.body.entry else ()
+        demand(len(arguments) == 1, "expected single number of entry block arguments")
+        demand(arguments[0].type is op.type, "expected block argument of the same type result type")
+        demand(
+            not any(inner.traits.effects for inner in op.walk() if inner != op),
+            "body of 'memref.generic_atomic_rmw' should contain only operations "
+            "with no side effects",
+        )

@@ -1,0 +1,68 @@
+"""Where a memref's elements lie: an offset and a stride for each dimension."""
+
+from collections.abc import Sequence
+
+from ....ir import IRError
+from ....ir.mlir.attributes import MemRefType, StridedLayoutAttr
+from ...shaped_common.checks import agree, implies
+from ...shaped_common.mixed import product
+
+
+def strided(type_: MemRefType) -> StridedLayoutAttr | None:
+    """The layout as strides; None if the rank is unknown or the layout is of another kind."""
+    if type_.shape is not None and type_.layout is None:
+        return StridedLayoutAttr(row_major(type_.shape))
+    return type_.layout if isinstance(type_.layout, StridedLayoutAttr) else None
+
+
+def is_identity(type_: MemRefType) -> bool:
+    """MLIR takes these strides for no layout at all, since their affine map is the identity."""
+    return type_.layout in (None, StridedLayoutAttr([]), StridedLayoutAttr([1]))
+
+
+def strides_of(type_: MemRefType) -> StridedLayoutAttr:
+    """`strided`, for working out a type that nobody has given."""
+    found = strided(type_) if isinstance(type_, MemRefType) else None
+    if found is None:
+        raise IRError(f"cannot infer a type from '{type_}', which has no strides: pass `type=`")
+    return found
+
+
+def reshaped(
+    type_: MemRefType, shape: Sequence[int | None], layout: StridedLayoutAttr | None = None
+) -> MemRefType:
+    """The same elements in the same memory space."""
+    return MemRefType(shape, type_.element, layout, getattr(type_, "memory_space", None))
+
+
+def row_major(shape: Sequence[int | None]) -> list[int | None]:
+    strides: list[int | None] = []
+    stride: int | None = 1
+    for size in reversed(shape):
+        strides.append(stride)
+        stride = product(stride, size) or None
+    return strides[::-1]
+
+
+def layouts_agree(first: MemRefType, second: MemRefType) -> bool:
+    """Nothing in two types of one rank rules out that they describe the same elements."""
+    a, b = strided(first), strided(second)
+    if a is None or b is None or first.layout is second.layout:
+        return True
+    return agree([a.offset, *a.strides], [b.offset, *b.strides])
+
+
+def says_all_of(known: MemRefType, claim: MemRefType) -> bool:
+    """Every memref of the type `known` is also one of the type `claim`."""
+    if not implies(known.shape, claim.shape):
+        return False
+    if claim.shape is None or known.layout is claim.layout:
+        return True
+    a, b = strided(known), strided(claim)
+    if a is None or b is None:
+        return False
+    # Without a layout, even the strides that are not known must follow from the sizes.
+    if claim.layout is None and None in row_major(known.shape or ()):
+        return False
+    wanted = b.strides if claim.layout else row_major(known.shape or ())
+    return implies([a.offset, *a.strides], [b.offset, *wanted])

@@ -1,0 +1,175 @@
+"""Casts, and what can be asked of a memref without reading it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ....ir import Op
+from ....ir.mlir.attributes import MemRefType
+from ....ir.mlir.kit import (
+    INDEX,
+    PARTIAL,
+    PURE,
+    Integer,
+    derived,
+    operand,
+    operands,
+    prop,
+    result,
+    results,
+    same_type,
+    shapes_agree,
+)
+from ....ir.mlir.kit.opdef import Folded
+from ....ir.mlir.ssa.drafts import Operand
+from ...shaped_common.checks import (
+    ANY_MEMREF,
+    MEMREF,
+    NOT_RANK_ZERO,
+    Checked,
+    Computed,
+    demand,
+    shape_of,
+    type_of,
+)
+from ...shaped_common.queries import Cast, Dim, Rank
+from .layouts import layouts_agree, reshaped, says_all_of
+from .properties import is_power_of_two
+
+
+class cast(Cast, name="memref.cast", traits=PARTIAL):
+    """Forgets or asserts a rank, sizes, strides or an offset. A false assertion is undefined."""
+
+    source = operand(ANY_MEMREF)
+    result = result(ANY_MEMREF)
+
+    @classmethod
+    def compatible(cls, source: MemRefType, target: MemRefType) -> bool:
+        return (
+            source.element is target.element
+            and source.memory_space is target.memory_space
+            and (source.shape is not None or target.shape is not None)
+            and shapes_agree(source, target)
+            and layouts_agree(source, target)
+        )
+
+    @classmethod
+    def can_trap(cls, op: Op) -> bool:
+        return not says_all_of(op.source.type, op.result.type)  # type: ignore[arg-type]
+
+
+class dim(Dim, name="memref.dim"):
+    """The size of one dimension: `memref.dim(m, 0)`."""
+
+    source = operand(ANY_MEMREF & NOT_RANK_ZERO)
+
+
+class rank(Rank, name="memref.rank"):
+    """The number of dimensions."""
+
+    source = operand(ANY_MEMREF)
+
+
+class memory_space_cast(Cast, name="memref.memory_space_cast", traits=PURE):
+    """The same buffer, addressed in another memory space."""
+
+    source = operand(ANY_MEMREF)
+    result = result(ANY_MEMREF)
+
+    @classmethod
+    def compatible(cls, source: MemRefType, target: MemRefType) -> bool:
+        return (
+            MemRefType(source.shape, source.element, source.layout, target.memory_space) is target
+        )
+
+
+class extract_aligned_pointer_as_index(
+    Checked,
+    name="memref.extract_aligned_pointer_as_index",
+    traits=PURE,
+    syntax="$source `:` type($source) `->` type($result) attr-dict",
+):
+    """The address of the underlying buffer, without the offset."""
+
+    source = operand(ANY_MEMREF)
+    result = result(INDEX)
+
+    def __init__(self, source: Operand) -> None:
+        self.ir_build(source=source)
+
+
+class extract_strided_metadata(
+    Checked,
+    name="memref.extract_strided_metadata",
+    traits=PURE,
+    syntax="$source `:` type($source) `->` type(results) attr-dict",
+):
+    """Takes a memref apart, into its `base` buffer, `offset`, `sizes` and `strides`."""
+
+    source = operand(MEMREF)
+    base = result(MEMREF)
+    offset = result(INDEX)
+    extents = results(INDEX)
+    sizes = Computed(lambda op: op.extents[: len(op.extents) // 2])
+    strides = Computed(lambda op: op.extents[len(op.extents) // 2 :])
+
+    def __init__(self, source: Operand) -> None:
+        extents = ["index"] * 2 * len(shape_of(source))
+        self.ir_build(source=source, base=reshaped(type_of(source), ()), extents=extents)
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        base, count = reshaped(op.source.type, ()), 2 * len(shape_of(op.source))
+        inferred = f"'{base}'" + ", 'index'" * (count + 1)
+        demand(
+            op.base.type is base and len(op.extents) == count,
+            f"inferred type(s) {inferred} are incompatible with return type(s) of operation",
+        )
+
+
+class assume_alignment(
+    Checked,
+    name="memref.assume_alignment",
+    traits=PARTIAL,
+    syntax="$memref `,` $alignment attr-dict `:` type($memref)",
+    relations=[same_type("memref", "result")],
+):
+    """The same memref, with a promise that its address is a multiple of `alignment`."""
+
+    memref = operand(MEMREF)
+    alignment = prop(Integer("i32"))
+    result = result(MEMREF)
+
+    def __init__(self, memref: Operand, alignment: int) -> None:
+        self.ir_build(memref=memref, alignment=alignment)
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        demand(is_power_of_two(op.alignment), "alignment must be power of 2")
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        source: Any = op.memref
+        promised = isinstance(source, assume_alignment) and source.alignment >= op.alignment
+        return op.operands[0] if promised else None
+
+
+class distinct_objects(
+    Checked,
+    name="memref.distinct_objects",
+    traits=PARTIAL,
+    syntax="$memrefs attr-dict `:` type($memrefs)",
+    relations=[
+        derived("outputs", tuple, "memrefs", summary="operand types and result types match")
+    ],
+):
+    """The same memrefs, with a promise that no two of them overlap."""
+
+    memrefs = operands(MEMREF)
+    outputs = results(MEMREF)
+
+    def __init__(self, memrefs: Iterable[Operand]) -> None:
+        self.ir_build(memrefs=memrefs)
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        demand(op.memrefs, "expected at least one operand")

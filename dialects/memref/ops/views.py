@@ -1,0 +1,233 @@
+"""Other ways to look at the same memory."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from ....ir import IRError, Op
+from ....ir.mlir.attributes import MemRefType, StridedLayoutAttr, Type, i8
+from ....ir.mlir.kit import INDEX, PURE, memref_of, operand, operands, result
+from ....ir.mlir.kit.constraints import exactly
+from ....ir.mlir.kit.opdef import Folded
+from ....ir.mlir.ssa.drafts import Operand
+from ...shaped_common.checks import ANY_MEMREF, MEMREF, RANK_ONE, demand, type_of
+from ...shaped_common.inference import SizedByOperands
+from ...shaped_common.mixed import (
+    Index,
+    Sizes,
+    as_value,
+    demand_sizes,
+    product,
+    shape_from,
+    sized,
+    spelt,
+    statics,
+    total,
+)
+from ...shaped_common.slices import (
+    Boxed,
+    Slice,
+    box,
+    box_of,
+    check_bounds,
+    check_lists,
+    covers,
+    dropped,
+    fitted_box,
+    kept,
+    without,
+)
+from .layouts import is_identity, reshaped, strided, strides_of
+from .properties import touching
+
+
+def _same_space(source: MemRefType, view: MemRefType, first: str, second: str) -> None:
+    demand(
+        source.memory_space is view.memory_space,
+        f"different memory spaces specified for {first} type '{source}' "
+        f"and {second} memref type '{view}'",
+    )
+
+
+class subview(Slice, name="memref.subview"):
+    """A box of a memref: `memref.subview(m, [i, 0], [1, n], drop=[0])`. Strides default to 1."""
+
+    source = operand(MEMREF)
+    result = result(MEMREF)
+
+    @classmethod
+    def infer_type(
+        cls,
+        source: MemRefType,
+        offsets: Sequence[Index],
+        sizes: Sequence[Index],
+        strides: Sequence[Index] | None = None,
+        *,
+        drop: Sequence[int] = (),
+    ) -> MemRefType:
+        base = strides_of(source)
+        steps = statics([1] * len(sizes) if strides is None else strides)
+        if {len(offsets), len(sizes), len(steps)} != {base.rank}:
+            raise IRError(f"'memref.subview' op needs {base.rank} offsets, sizes and strides")
+        offset = total(base.offset, *map(product, statics(offsets), base.strides))
+        scaled = without(list(map(product, steps, base.strides)), drop, sizes)
+        shape = without(shape_from(sizes), drop, sizes)
+        return reshaped(source, shape, StridedLayoutAttr(scaled, offset))
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        source, found = op.source.type, op.type
+        check_lists(op, len(source.shape))
+        _same_space(source, found, "base memref", "subview")
+        has_strides = strided(source) is not None
+        full = (
+            cls.infer_type(source, *box_of(op))
+            if has_strides
+            else reshaped(source, op.static_sizes)
+        )
+        wanted = f"expected result type to be '{full}' or a rank-reduced version."
+        demand(
+            len(found.shape) <= len(source.shape),
+            "expected result rank to be smaller or equal to the source rank",
+        )
+        demand(
+            kept(op.static_sizes, found.shape) is not None,
+            f"{wanted} (mismatch of result sizes), but got '{found}'",
+        )
+        demand(
+            source.element is found.element,
+            f"expected result element type to be '{source.element}'",
+        )
+        if has_strides and (layout := strided(found)):
+            expected = strides_of(full)
+            fits = layout.offset == expected.offset and _thinned(op, expected, layout)
+            demand(fits, f"{wanted} (mismatch of result layout), but got '{found}'")
+        check_bounds(op, op.source)
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        """subview(m) => m, if it is all of m and has its type"""
+        return op.operands[0] if op.source.type is op.type and covers(op, op.source) else None
+
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        lists = fitted_box(op, op.source, op.sizes)
+        return [cls.infer_type(op.source.type, *lists, drop=dropped(op, op))]
+
+
+def _thinned(op: Any, full: StridedLayoutAttr, found: StridedLayoutAttr) -> bool:
+    """Whether dropping dimensions of size 1 leaves these strides.
+
+    Of several with one stride, MLIR takes the first ones for dropped, and allows no other choice.
+    """
+    spare = Counter(full.strides) - Counter(found.strides)
+    all_go = op.static_sizes.count(1) + found.rank == full.rank
+    left = []
+    for size, stride in zip(op.static_sizes, full.strides):
+        if size == 1 and (all_go or spare[stride] > 0):
+            spare[stride] -= 1
+        else:
+            left.append(stride)
+    return tuple(left) == found.strides
+
+
+class reinterpret_cast(
+    Boxed,
+    name="memref.reinterpret_cast",
+    traits=PURE,
+    syntax=f"$source `to` `offset` `` `:` {spelt('offsets')} `` `,` `sizes` `` `:` "
+    f"{spelt('sizes')} `` `,` `strides` `` `:` {spelt('strides')} "
+    "attr-dict `:` type($source) `to` type($result)",
+):
+    """The buffer under `source`, with a new offset, sizes and strides. `offsets` has one item."""
+
+    __match_args__ = ("source", "offsets", "sizes", "strides")
+
+    source = operand(ANY_MEMREF)
+    result = result(MEMREF)
+
+    def __init__(
+        self,
+        source: Operand,
+        offset: Index,
+        sizes: Sequence[Index],
+        strides: Sequence[Index],
+        *,
+        type: Type | str | None = None,
+    ) -> None:
+        if type is None:
+            if len(sizes) != len(strides):
+                raise IRError("'memref.reinterpret_cast' op needs a stride for each size")
+            layout = StridedLayoutAttr(statics(strides), *statics([offset]))
+            base: Any = source.type
+            type = reshaped(base, shape_from(sizes), layout)
+        self.ir_build(source=source, result=type, **box([offset], sizes, strides))
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        source, found = op.source.type, op.type
+        check_lists(op, len(found.shape), offsets=1)
+        _same_space(source, found, "source", "result")
+        demand(
+            source.element is found.element,
+            "different element types specified for source and result",
+        )
+        claims = [("size", found.shape, op.static_sizes)]
+        if layout := strided(found):
+            claims.append(("offset", [layout.offset], op.static_offsets))
+            claims.append(("stride", layout.strides, op.static_strides))
+        for noun, claimed, given in claims:
+            for at, (claim, number) in enumerate(zip(claimed, given)):
+                demand(
+                    claim in (None, number),
+                    f"expected result type with {noun} = {'dynamic' if number is None else number} "
+                    f"instead of {claim}{f' in dim = {at}' * (noun != 'offset')}",
+                )
+
+    @classmethod
+    def _size(cls, op: Op, dimension: int) -> Any:
+        return op.sizes[dimension]
+
+    @classmethod
+    def can_trap(cls, op: Op) -> bool:
+        return False
+
+
+class view(
+    SizedByOperands,
+    name="memref.view",
+    traits=touching(),
+    syntax="$source `[` $byte_shift `]` `` `[` $dynamic_sizes `]` attr-dict "
+    "`:` type($source) `to` type($result)",
+):
+    """Bytes, read as other elements: `memref.view(buffer, 16, [4, n], "f32")`."""
+
+    __match_args__ = ("source", "byte_shift", "sizes")
+
+    source = operand(memref_of(exactly(i8)) & RANK_ONE)
+    byte_shift = operand(INDEX)
+    dynamic_sizes = operands(INDEX)
+    result = result(MEMREF)
+    sizes = Sizes()
+
+    def __init__(
+        self,
+        source: Operand,
+        byte_shift: Index,
+        shape: Type | str | Sequence[Index],
+        rest: Type | str | Iterable[Operand] = (),
+        /,
+    ) -> None:
+        space = getattr(type_of(source), "memory_space", None)
+        type_, sizes = sized(self.op_name, partial(MemRefType, memory_space=space), shape, rest)
+        self.ir_build(
+            source=source, byte_shift=as_value(byte_shift), dynamic_sizes=sizes, result=type_
+        )
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        for role, each in ("base", op.source.type), ("result", op.type):
+            demand(is_identity(each), f"unsupported map for {role} memref type '{each}'")
+        _same_space(op.source.type, op.type, "base memref", "view")
+        demand_sizes(op)

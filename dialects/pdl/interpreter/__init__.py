@@ -1,0 +1,1 @@
+"""The interpreter that runs each `pdl.pattern` as a rule."""

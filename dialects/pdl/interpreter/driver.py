@@ -1,0 +1,97 @@
+"""Applying patterns as MLIR's greedy driver does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ....drivers.mlir import folding
+from ....drivers.mlir.constants import merge_constants
+from ....drivers.mlir.dce import prune
+from ....drivers.mlir.fixpoint import Policy, Run, draining
+from ....drivers.mlir.worklist import Worklist
+from ....drivers.options import Rules, flatten
+from ....ir import Failure, Handle, Op, VerifyError, to_text, verify
+from ....ir.mlir.store.version import Program
+from ....strategies import Strategy, rule
+from ....strategies.budget import Budget
+from ....strategies.core import Steps, combinator
+from ....strategies.rules import RuleIndex
+from .loader import patterns_in, patterns_of
+
+
+class _LastFirst(Worklist):
+    """MLIR's order, which decides between matches that overlap. The scope itself is left out."""
+
+    def __init__(self, scope: Op, post_order: bool, settled: set[int]) -> None:
+        super().__init__(scope, post_order, settled)
+        self.stack.reverse()
+
+    def __iter__(self) -> Iterator[int]:
+        return (slot for slot in super().__iter__() if slot != self.scope)
+
+    def add_neighbours(self, old: Program, new: Program) -> list[int]:
+        before = len(self.stack)
+        branches = super().add_neighbours(old, new)
+        self.stack[before:] = self.stack[before:][::-1]
+        return branches
+
+
+@combinator
+def apply(rules: Rules, *, fold: bool = True) -> Strategy:
+    """Apply patterns to all that is in this op, last op first, until none matches. Then verify.
+
+    Dead ops are erased. With `fold`, ops are folded and constants merged and hoisted. If the
+    program itself holds the patterns, they are taken out first.
+    """
+    options = flatten(rules)
+    index = RuleIndex([folding.fold] * fold + options)
+    policy = Policy(True, True, fold, _LastFirst)
+    texts = {pattern.text for pattern in patterns_of(options)}
+
+    @rule(name="pdl.apply")
+    def consume(scope: Op) -> Op:
+        now = scope
+        for pattern in patterns_in(scope):
+            if pattern != scope and to_text(pattern) in texts:
+                holder = pattern.ir_revisit(now).erase().parent
+                assert holder is not None
+                is_spent = holder.name == "builtin.module" and not any(holder.children())
+                now = holder.erase() if is_spent and holder != scope.ir_revisit(holder) else holder
+        return scope.ir_revisit(now)
+
+    def run(here: Handle, budget: Budget) -> Steps:
+        if not isinstance(here, Op) or here.is_vacant:
+            return Failure("patterns apply to ops only")
+        start: Any = yield consume, here
+        scope = _payload(here).ir_revisit(start)
+        ready: Any = yield prune >> merge_constants if fold else prune, scope
+        drained: Any = yield draining(Run(ready, index, budget), policy), ready
+        result = here.ir_revisit(drained)
+        if result.ir_version.step is not start.ir_version.step and not result.is_vacant:
+            _verify(start, result)
+        return result
+
+    return Strategy(run, local=False)
+
+
+def _payload(op: Op) -> Op:
+    """MLIR's own tests put `module @patterns` beside `module @ir`, and rewrite what is in that."""
+    modules = {each.sym_name: each for each in op.children() if each.name == "builtin.module"}
+    return modules.get("ir", op) if "patterns" in modules else op
+
+
+def _verify(start: Op, result: Op) -> None:
+    """Patterns may leave an op invalid for another to mend, so only the outcome is judged."""
+    try:
+        verify(result)
+    except VerifyError as error:
+        steps = list(result.ir_version.step.back_to(start.ir_version.step))
+        near = [error.op, *error.op.children(), *(v.op for v in error.op.operands)]
+        for suspects in ({op.ir_slot for op in near[:1] if op}, {op.ir_slot for op in near if op}):
+            blamed = (s.rule for s in steps if any(slot in suspects for _, slot in s.where[0]))
+            error.rule = error.rule or next(blamed, None)
+        if error.rule is None:
+            rules = dict.fromkeys(f"'{step.author}'" for step in reversed(steps))
+            error.add_note(f"after edits by {', '.join(rules)}")
+        raise

@@ -1,0 +1,197 @@
+"""Carrying out a pattern's rewrite, line by line."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ....ir import Draft, Failure, IRError, Op, Value
+from ....ir.mlir.attributes import fuse
+from ....ir.mlir.kit import Mismatch
+from ....ir.mlir.ssa.drafts import DraftResult
+from ....ir.mlir.store.registry import definition
+from ..ops.checks import infers_types
+from ..ops.types import OPERATION
+from . import natives
+from .builtins import BUILT_IN
+from .matcher import Bindings
+from .model import Line, Pattern, PatternError, flat, types_of
+
+
+class Rewrite:
+    """One run. New ops wait as drafts, so that making them and replacing the root is one edit."""
+
+    def __init__(self, pattern: Pattern, bound: Bindings, rewrites: natives.Natives) -> None:
+        self.pattern = pattern
+        self.bound = bound
+        self.rewrites = rewrites
+        self.root: Op = bound[pattern.root]
+        self.now = self.root
+        """A handle in the latest version."""
+        self.waiting: list[Draft] = []
+        self.placed: dict[Draft, Op] = {}
+        self.last = self.root
+        """What new ops follow once the root is gone."""
+        matched = (each.location for each in bound.values() if isinstance(each, Op))
+        self.location = fuse(*matched)
+
+    def run(self) -> Op | Failure:
+        for line in self.pattern.rewrite:
+            try:
+                miss = self._step(line)
+                if line is self.pattern.rewrite[-1]:
+                    self._place()
+            except PatternError:
+                raise
+            except (IRError, Mismatch) as error:
+                raise self.pattern.error(line, str(error)) from error
+            if miss is not None:
+                return miss
+        return self.root.ir_revisit(self.now)
+
+    def _step(self, line: Line) -> Failure | None:
+        match line.kind:
+            case "operation":
+                self._make(line)
+            case "replace":
+                self._replace(line)
+            case "erase":
+                self._place()
+                self.now = self._get(line.inputs[0]).erase()
+            case "range":
+                self.bound[line.outputs[0]] = flat(map(self._get, line.inputs))
+            case "result" | "results":
+                found = self.pattern.selected(line, self._get(line.inputs[0]))
+                if found is None:
+                    source = self.pattern.spellings[line.inputs[0]]
+                    raise IRError(f"{source} has no result {line.constant}")
+                self.bound[line.outputs[0]] = found
+            case "apply_native_rewrite" | "rewrite":
+                return self._call(line)
+            case _ if line.constant is not None:
+                self.bound[line.outputs[0]] = line.constant
+        return None
+
+    def _get(self, variable: int) -> Any:
+        if (found := self.bound.get(variable)) is None:
+            raise IRError(f"nothing says what {self.pattern.spellings[variable]} is")
+        return self._current(found)
+
+    def _current(self, item: Any) -> Any:
+        """An op or a value in the latest version, after any replacement."""
+        if type(item) is tuple:
+            return tuple(map(self._current, item))
+        if isinstance(item, Draft):
+            item = self.placed.get(item, item)
+        elif isinstance(item, DraftResult) and item.draft in self.placed:
+            item = self.placed[item.draft].results[item.index]
+        if not isinstance(item, Op | Value):
+            return item
+        if isinstance(found := item.track(self.now), Failure):
+            raise IRError(f"{item.ir_describe()} is used after it is gone")
+        return found
+
+    def _make(self, line: Line) -> None:
+        name, operands = str(line.name), flat(map(self._get, line.inputs))
+        attributes = {key: self._get(variable) for key, variable in line.attributes}
+        known = definition(name)
+        if known and (key := known.ir_schema.operands.segments) and key not in attributes:
+            # With one variable for each of the op's operand fields, the sizes are evident.
+            fields = known.ir_schema.operands.fields
+            if len(fields) == len(line.inputs):
+                shares = {f.name: self._get(v) for f, v in zip(fields, line.inputs)}
+                known.ir_schema.operands.record(shares, attributes)
+        types = self._result_types(line, Draft(name, operands, attributes=attributes))
+        draft = Draft(name, operands, types, attributes=attributes, location=self.location)
+        self.waiting.append(draft)
+        self.bound[line.outputs[0]] = draft
+        for variable, share in zip(line.types, self.pattern.shares(line.types, draft, "result")):
+            if share is not None:
+                self.bound.setdefault(variable, types_of(share))
+
+    def _result_types(self, line: Line, untyped: Draft) -> tuple[Any, ...]:
+        """Those given; or those that the op infers; or those of the op that it replaces."""
+        if line.types and all(each in self.bound for each in line.types):
+            return flat(map(self._get, line.types))
+        known = definition(untyped.name)
+        if known and infers_types(known):
+            schema, head = known.ir_schema, untyped.head
+            try:
+                found = schema.operands.split(types_of(untyped.operands), head)
+                found |= {field.name: field.stored(head) for field in schema.properties}
+                plan = schema.plan(field.name for field in schema.operands)
+                schema.infer(plan, found, schema.operands.split(untyped.operands, head))
+            except Mismatch as problem:
+                raise IRError(f"'{untyped.name}' op {problem}") from None
+            return tuple(schema.results.join(found))
+        if line.replaces is not None:
+            return tuple(self._get(line.replaces).head.types)
+        return flat(map(self._get, line.types))
+
+    def _replace(self, line: Line) -> None:
+        target, *given = line.inputs
+        old = self._get(target)
+        is_root = isinstance(old, Op) and old == self.root.ir_with_version(self.now.ir_version)
+        if not is_root:
+            self._place()
+            old = self._get(target)
+        new = flat(
+            self._get(v).results if self.pattern.sorts[v] is OPERATION else self._get(v)
+            for v in given
+        )
+        if not old.results:  # as in MLIR, the new op may then have any
+            new = ()
+        elif not given:
+            self._place()
+            self.now = self._get(target).erase()
+            return
+        self.now = old.replace(new, before=self.waiting, retype=True)
+        self._settle()
+
+    def _place(self) -> None:
+        if self.waiting:
+            root = self.root.ir_with_version(self.now.ir_version)
+            anchor = self.last.ir_revisit(self.now) if root.is_vacant else root
+            self.now = anchor.insert(*self.waiting, after=root.is_vacant)
+            self._settle()
+
+    def _settle(self) -> None:
+        """The waiting drafts have become the ops up to `now`."""
+        op: Any = self.now
+        if self.waiting and self.root.ir_with_version(op.ir_version).is_vacant:
+            self.last = op
+        while self.waiting:
+            self.placed[self.waiting.pop()], op = op, op.previous
+
+    def _call(self, line: Line) -> Failure | None:
+        self._place()
+        arguments = [self._get(each) for each in line.inputs]
+        if line.name in BUILT_IN:
+            arguments.insert(0, self.root.ir_revisit(self.now))
+        answer = natives.call(self.pattern, line, self.rewrites, arguments)
+        if isinstance(answer, Failure):
+            return answer
+        if answer is None and (line.outputs or line.kind == "rewrite"):
+            return Failure(f"the native rewrite '{line.name}' does not apply")
+        if line.outputs:
+            found = natives.outputs(self.pattern, line, answer)
+            for each in flat(found):
+                self._take(each)
+            self.bound |= zip(line.outputs, found)
+        elif line.kind == "rewrite" and not isinstance(answer, Op):
+            self.now = self.root.replace(answer)
+        elif isinstance(answer, Op | Draft):
+            self._take(answer)
+        elif answer is not None:
+            raise IRError(f"'{line.name}' must return an Op, a draft or None, not {answer!r}")
+        return None
+
+    def _take(self, item: Any) -> None:
+        """Place a draft that a native function made, or go on in the version that it edited."""
+        if isinstance(item, Op | Value):
+            if item.ir_version.step.descends_from(self.now.ir_version.step):
+                self.now = self.root.ir_with_version(item.ir_version)
+        elif isinstance(item, Draft | DraftResult):
+            draft = item if isinstance(item, Draft) else item.draft
+            if draft not in self.placed:
+                self.waiting.append(draft)
+                self._place()

@@ -1,0 +1,1 @@
+"""The ops and types of the pdl dialect, with their syntax and verifiers."""

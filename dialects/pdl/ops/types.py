@@ -1,0 +1,39 @@
+"""The types of the pdl dialect."""
+
+from ....ir.mlir.attributes import OpaqueType, Type
+from ....ir.mlir.kit import Constraint
+
+ATTRIBUTE, OPERATION, TYPE, VALUE = (
+    OpaqueType("pdl", body) for body in ("attribute", "operation", "type", "value")
+)
+_RANGES = {
+    each: OpaqueType("pdl", f"range<{each.body}>") for each in (ATTRIBUTE, OPERATION, TYPE, VALUE)
+}
+TYPES, VALUES = _RANGES[TYPE], _RANGES[VALUE]
+
+_ELEMENTS = {whole: element for element, whole in _RANGES.items()}
+_BY_TEXT = {str(each): each for each in (*_RANGES, *_ELEMENTS)}
+
+
+def sort_of(type_: Type) -> OpaqueType | None:
+    """The pdl type that this is, however its text is spaced."""
+    return _BY_TEXT.get("".join(str(type_).split()))
+
+
+def element_of(type_: Type) -> OpaqueType | None:
+    """What a range holds. Any other pdl type is its own element."""
+    found = sort_of(type_)
+    return found and _ELEMENTS.get(found, found)
+
+
+def range_of(type_: Type) -> OpaqueType | None:
+    element = element_of(type_)
+    return element and _RANGES[element]
+
+
+def one_of(*sorts: Type) -> Constraint:
+    only = sorts[0] if len(sorts) == 1 else None
+    return Constraint(" or ".join(map(str, sorts)), lambda type_: sort_of(type_) in sorts, only)
+
+
+ANY = Constraint("a pdl type", lambda type_: sort_of(type_) is not None)

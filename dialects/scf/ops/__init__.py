@@ -1,0 +1,1 @@
+"""The ops of the scf dialect, with their syntax and verifiers."""

@@ -1,0 +1,53 @@
+"""What the verifiers of scf's ops share."""
+
+from collections.abc import Iterable, Sequence
+
+from ....ir import Block, Op, Region, Value
+from ....ir.mlir.kit import Mismatch
+
+
+def only_block(region: Region) -> Block:
+    """The block of a region that must have one."""
+    if (block := region.entry) is None:
+        number = region.parent.regions.index(region)
+        raise Mismatch(f"region #{number} failed to verify constraint: region with 1 blocks")
+    return block
+
+
+def ending(region: Region, name: str, complaint: str = "") -> Op:
+    """The last op of a region's one block, which must be called `name`."""
+    last = only_block(region).terminator
+    if last is None or last.name != name:
+        raise Mismatch(complaint or f"expects regions to end with '{name}'")
+    return last
+
+
+def check_parent(op: Op, *names: str) -> None:
+    parent = op.parent
+    if parent is None or parent.name not in names:
+        raise Mismatch(
+            f"expects parent op {'to be one of ' * (len(names) > 1)}'{', '.join(names)}'"
+        )
+
+
+def check_flow(source: str, sent: Sequence[Value], target: str, taken: Sequence[Value]) -> None:
+    """The values that leave `source` must fit those that stand for them in `target`."""
+    edge = f"along control flow edge from {source} to {target}"
+    if len(sent) != len(taken):
+        raise Mismatch(
+            f"{edge}: region branch point has {len(sent)} operands, "
+            f"but region successor needs {len(taken)} inputs"
+        )
+    for index, (value, stand_in) in enumerate(zip(sent, taken)):
+        if value.type is not stand_in.type:
+            raise Mismatch(
+                f"{edge}: successor operand type #{index} '{value.type}' "
+                f"should match successor input type #{index} '{stand_in.type}'"
+            )
+
+
+def check_yields(op: Op, blocks: Iterable[Block]) -> None:
+    """Each of these blocks that yields must give the op's results."""
+    for block in blocks:
+        if (last := block.terminator) and last.name == "scf.yield":
+            check_flow("Operation scf.yield", last.operands, "parent", op.results)

@@ -1,0 +1,73 @@
+"""What the rules for scf's ops ask about regions, and do to them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+
+from ....ir import Op, Region, Value
+from ....ir.mlir.ssa.cfg_edit import CfgEdit
+from ....ir.mlir.ssa.drafts import Operand
+from ...cf.rules.dataflow import dead_web
+from ..ops.checks import only_block
+
+
+def last(region: Region) -> Op:
+    """The terminator of a region's one block."""
+    found = only_block(region).terminator
+    assert found is not None
+    return found
+
+
+def is_empty(region: Region) -> bool:
+    """Whether it has no block, or nothing but a terminator."""
+    return region.entry is None or region.entry.first == region.entry.terminator
+
+
+def is_outside(value: Value, op: Op) -> bool:
+    """Whether a value that a terminator of `op` uses is defined outside of `op`."""
+    block = value.block
+    return block is not None and block.parent != op and value.op != op
+
+
+def inline(op: Op, region: Region, arguments: Iterable[Operand] = (), skip: int = 0) -> Op | None:
+    """Replace an op by one run of a region, whose terminator gives the results after `skip`."""
+    given = last(region).operands[skip:]
+    if any(value.op == op for value in given):
+        return None  # a graph region allows that
+    edit = CfgEdit(op)
+    edit.splice(only_block(region), arguments, op)
+    edit.replace(op, given)
+    return edit.finish()
+
+
+def repeats(keys: Iterable[Hashable]) -> dict[int, int]:
+    """For each place whose key came before, the first place with that key."""
+    first: dict[Hashable, int] = {}
+    return {n: first[key] for n, key in enumerate(keys) if first.setdefault(key, n) != n}
+
+
+def without(values: Sequence[Value], places: Iterable[int]) -> list[Value]:
+    gone = set(places)
+    return [value for place, value in enumerate(values) if place not in gone]
+
+
+def is_idle(argument: Value) -> bool:
+    """Whether a loop would do the same if this carried value were any other."""
+    return dead_web(argument, _onward) is not None
+
+
+def _onward(user: Op, place: int) -> list[Value] | None:
+    if user.name == "scf.for" and place >= 3:
+        return [only_block(user.body).arguments[place - 2], user.results[place - 3]]
+    if user.name == "scf.while":
+        return [only_block(user.before).arguments[place]]
+    if user.name not in ("scf.yield", "scf.condition") or (parent := user.parent) is None:
+        return None
+    if user.name == "scf.condition":
+        ends = only_block(parent.after).arguments, parent.results
+        return [each[place - 1] for each in ends] if place else None
+    if parent.name == "scf.for":
+        return _onward(parent, place + 3)
+    if parent.name == "scf.while":
+        return _onward(parent, place)
+    return [parent.results[place]] if parent.name.startswith("scf.") else None

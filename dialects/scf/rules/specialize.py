@@ -1,0 +1,103 @@
+"""How `specialize` carries shapes through branches and loops."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from ....drivers.mlir.specialize.ops import passing, sharp_types
+from ....drivers.mlir.specialize.walk import Visit, Walk, exits_of, prunes, visits
+from ....ir import Op
+from ....ir.core.history import MID_RULE
+from ....ir.mlir.attributes import Type
+from ....ir.mlir.kit.refining import common_type
+from ....strategies import rule
+from ..ops.branches import execute_region, if_, index_switch
+from ..ops.checks import only_block
+from ..ops.loops import for_, while_
+from ..ops.terminators import yield_
+from .branches import constant_if, constant_index_switch
+from .regions import last
+from .trip_count import trips
+
+prunes(constant_if)
+prunes(constant_index_switch)
+
+
+def _trips(op: Op) -> str | None:
+    return trips(op.lower_bound, op.upper_bound, op.step, op.step.type, op.unsigned)
+
+
+@prunes
+@rule(for_)
+def idle_loop(op: Op) -> Op | None:
+    """A loop of no turn => its initial values"""
+    return op.replace(op.inits) if _trips(op) == "none" else None
+
+
+@visits(if_.op_name, index_switch.op_name, execute_region.op_name)
+def refine_branches(walk: Walk, op: Op) -> Visit:
+    """A result has the sizes on which all the regions agree."""
+    fault = None
+    for region in op.regions:
+        fault = yield walk.region(region)
+    op = walk.now(op)
+    edited, types = walk.joined(op, exits_of(op, yield_.op_name), op.head.types)
+    walk.keep("refine_branches", walk.retyped(edited, op.results, types))
+    return fault if op.name == execute_region.op_name else None
+
+
+@visits(for_.op_name)
+def refine_for(walk: Walk, op: Op) -> Visit:
+    """A carried value has the sizes of the initial one that a turn keeps."""
+
+    def turn(types: Sequence[Type]) -> Visit:
+        edited = walk.retyped(passing(op, types), only_block(op.body).arguments[1:], types)
+        walk.keep("refine_loop", walk.retyped(edited, op.results, types))
+        fault = yield walk.region(op.body)
+        return fault if _trips(op) else None
+
+    return _invariant(walk, op, turn)
+
+
+@visits(while_.op_name)
+def refine_while(walk: Walk, op: Op) -> Visit:
+    """As for `for`; and the results have the types that the condition hands on."""
+
+    def turn(types: Sequence[Type]) -> Visit:
+        arguments = only_block(op.before).arguments
+        walk.keep("refine_loop", walk.retyped(passing(op, types), arguments, types))
+        fault = yield walk.region(op.before)
+        test = last(walk.now(op.before))
+        handed = sharp_types(test.operands[1:])
+        edited = walk.retyped(passing(test, handed), only_block(op.after).arguments, handed)
+        walk.keep("refine_loop", walk.retyped(edited, op.results, handed))
+        yield walk.region(op.after)
+        return fault  # type: ignore[no-any-return]
+
+    return _invariant(walk, op, turn)
+
+
+def _invariant(walk: Walk, op: Op, turn: Callable[[Sequence[Type]], Visit]) -> Visit:
+    """Guess that the initial shapes last. If a turn refutes that, go back and guess less."""
+    declared = [each.type for each in op.inits]
+
+    def common(*rows: Sequence[Type]) -> list[Type]:
+        return list(map(common_type, declared, zip(*rows)))
+
+    start, copies, fired = walk.latest, walk.copies, walk.budget.fired
+    guess = sharp_types(op.inits)
+    guess = common(guess, walk.guesses.get(op.ir_slot, guess))
+    while True:
+        fault = yield turn(guess)
+        end = last(walk.now(op).regions[-1])
+        if guess == declared or (kept := common(guess, sharp_types(end.operands))) == guess:
+            break
+        walk.guesses[op.ir_slot] = guess = kept
+        walk.take_back(start, copies, fired)
+    walk.keep("refine_loop", passing(end, guess))
+    audience = start.ir_version.listeners
+    if audience and audience.hooks and op.head != walk.now(op).head:
+        # Until its terminator follows, the loop is not valid: tell those who check each rewrite.
+        for step in list(walk.latest.ir_version.step.back_to(start.ir_version.step))[1:]:
+            step.pending = step.pending or MID_RULE
+    return fault  # type: ignore[no-any-return]

@@ -1,0 +1,45 @@
+"""How often a counted loop runs, as far as the simplifications care."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from ....ir.mlir.attributes import IntegerType, Type, index
+from ... import arith
+from ...shaped_common.mixed import known
+from ..ops.parallel import Bound
+
+
+def trips(
+    lower: Bound, upper: Bound, step: Bound, type_: Type = index, unsigned: bool = False
+) -> Literal["none", "one", "some"] | None:
+    """Whether a loop is sure to have no turn, exactly one, or at least one.
+
+    A turn after which the counter would overflow is never taken for the last.
+    """
+    width = type_.width if isinstance(type_, IntegerType) else 64
+
+    def read(bound: Bound) -> int | None:
+        found = known(bound)
+        return found % (1 << width) if found is not None and unsigned else found
+
+    start, end, stride = read(lower), read(upper), read(step)
+    if start is not None and end is not None:
+        length, room = end - start, (1 << (width - (not unsigned))) - 1 - start
+    elif lower == upper:
+        return "none"
+    elif (offset := _offset(lower, upper, unsigned)) and (found := read(offset)) is not None:
+        length = room = found
+    else:
+        return None
+    if length <= 0:
+        return "none"
+    return "one" if stride is not None and length <= stride <= room else "some"
+
+
+def _offset(lower: Bound, upper: Bound, unsigned: bool) -> Bound | None:
+    """What is added to `lower`, without overflow, to make `upper`."""
+    op = None if isinstance(upper, int) else upper.op
+    if op is None or op.name != arith.addi.op_name or op.operands[0] != lower:
+        return None
+    return op.operands[1] if ("nuw" if unsigned else "nsw") in op.overflow else None

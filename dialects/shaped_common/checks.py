@@ -1,0 +1,113 @@
+"""Ops whose builders run the verifier's checks, and the checks that many of them make."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from ...ir import IRError, Op, Value
+from ...ir.mlir.attributes import MemRefType, ShapedType, TensorType, Type
+from ...ir.mlir.kit import Constraint, Mismatch, OpDef, Relation, derived, instance_of
+from ...ir.mlir.kit.fields import Field
+
+T = TypeVar("T")
+
+
+class Checked(OpDef):
+    """An op with conditions that hold of a draft just as of an op in a program."""
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        """Raise `Mismatch` if the types and properties of an op, or of a draft, disagree."""
+
+    @classmethod
+    def _size(cls, op: Op, dimension: int) -> "int | Value | None":
+        """The size of a dynamic dimension of the result, if an operand or a property gives it."""
+        return None
+
+    @classmethod
+    def _would_take(cls, op: Op, operands: Sequence[Value]) -> bool:
+        """Whether `op` would still be valid with these operands."""
+        try:
+            cls.ir_schema.check(op.head, [value.type for value in operands])
+            cls._check(object.__new__(cls).ir_fill(op.head, tuple(operands)))
+        except Mismatch:
+            return False
+        return True
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        cls._check(op)
+
+    def ir_build(self, **arguments: Any) -> None:
+        super().ir_build(**arguments)
+        try:
+            self._check(self)
+        except Mismatch as problem:
+            raise IRError(f"'{self.op_name}' op {problem}") from None
+
+
+class Computed(Field[T, Any]):
+    """A field that is worked out from the others."""
+
+    noun = "field"
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+
+    def read(self, op: Any) -> T:
+        return self.compute(op)
+
+
+def demand(holds: object, problem: str) -> None:
+    if not holds:
+        raise Mismatch(problem)
+
+
+def demand_parent(op: Op, *names: str) -> None:
+    wanted = f"'{names[0]}'" if len(names) == 1 else f"to be one of '{', '.join(names)}'"
+    demand(op.parent is not None and op.parent.name in names, f"expects parent op {wanted}")
+
+
+def shape_of(value: Any) -> tuple[int | None, ...]:
+    """The sizes of a value of a ranked type, with None for `?`."""
+    type_ = getattr(value, "type", None)
+    if not isinstance(type_, ShapedType) or type_.shape is None:
+        raise IRError(f"expected a ranked tensor or memref, not {type_ or repr(value)}")
+    return type_.shape
+
+
+def type_of(value: Any) -> Any:
+    """The type of a ranked tensor or memref."""
+    shape_of(value)
+    return value.type
+
+
+def agree(first: Sequence[int | None], second: Sequence[int | None]) -> bool:
+    """They are as long as each other, and equal wherever both are known."""
+    pairs = zip(first, second)
+    return len(first) == len(second) and all(a == b or a is None or b is None for a, b in pairs)
+
+
+def implies(known: Sequence[int | None] | None, claim: Sequence[int | None] | None) -> bool:
+    """All that `claim` says, `known` says too. None is a shape of unknown rank."""
+    if claim is None or known is None:
+        return claim is None
+    return len(known) == len(claim) and all(b is None or a == b for a, b in zip(known, claim))
+
+
+def element_type(name: str, shaped: str) -> Relation:
+    summary = f"'{name}' has the element type of '{shaped}'"
+    return derived(name, lambda type_: type_.element, shaped, summary=summary)
+
+
+def _rank(type_: Type) -> int | None:
+    shape = type_.shape if isinstance(type_, ShapedType) else None
+    return None if shape is None else len(shape)
+
+
+RANKED = Constraint("ranked", lambda type_: _rank(type_) is not None)
+RANK_ONE = Constraint("of rank 1", lambda type_: _rank(type_) == 1)
+NOT_RANK_ZERO = Constraint("not of rank 0", lambda type_: _rank(type_) != 0)
+ANY_MEMREF = instance_of(MemRefType, "a memref")
+ANY_TENSOR = instance_of(TensorType, "a tensor")
+MEMREF = Constraint("a ranked memref", (ANY_MEMREF & RANKED).accepts)
+TENSOR = Constraint("a ranked tensor", (ANY_TENSOR & RANKED).accepts)

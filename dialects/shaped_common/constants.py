@@ -1,0 +1,76 @@
+"""Reading and making constant tensors, without changing a bit."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ...ir import Draft
+from ...ir.mlir.attributes import (
+    Attribute,
+    DenseElementsAttr,
+    FloatAttr,
+    FloatType,
+    IndexType,
+    IntegerAttr,
+    IntegerType,
+    TensorType,
+)
+from ...ir.mlir.kit.constraints import INTEGER_OR_INDEX
+from .. import arith
+from .mixed import Index, known
+
+
+def attribute_of(value: Any) -> Attribute | None:
+    return value.value if isinstance(value, arith.constant) else None
+
+
+def position_in(shape: Sequence[int | None], indices: Iterable[Index]) -> int | None:
+    """Where an element is in row-major order, if the indices are constants that are in bounds."""
+    position = 0
+    for size, at in zip(shape, map(known, indices)):
+        if size is None or at is None or not 0 <= at < size:
+            return None
+        position = position * size + at
+    return position
+
+
+def element_at(elements: Attribute | None, indices: Iterable[Index] | None = None) -> Draft | None:
+    """The constant at these indices, or the one that is everywhere."""
+    if not isinstance(elements, DenseElementsAttr):
+        return None
+    number, type_ = elements.splat, elements.type.element
+    if number is None and indices is not None:
+        position = position_in(elements.type.shape or (), indices)
+        number = None if position is None else elements.values[position]
+    # A Python float would not keep a NaN's payload, or more than 64 bits.
+    exact = isinstance(type_, FloatType) and type_.width <= 64 and number == number
+    if number is None or not (exact or INTEGER_OR_INDEX.accepts(type_)):
+        return None
+    return arith.constant(number, type_)
+
+
+def dense(type_: Any, scalars: Iterable[Any]) -> Draft | None:
+    """The constant tensor of these values, or of one for all, if each is a constant number."""
+    literals = []
+    for scalar in scalars:
+        attribute = attribute_of(scalar)
+        if not isinstance(attribute, IntegerAttr | FloatAttr):
+            return None
+        literals.append(attribute.literal)
+    if not literals or not is_plain(type_):
+        return None
+    return arith.constant(DenseElementsAttr.from_literals(type_, literals))
+
+
+def is_plain(type_: Any) -> bool:
+    """Whether a dense constant with at least one element can have this type."""
+    return isinstance(type_, TensorType) and bool(type_.size) and type_.encoding is None
+
+
+def reshaped_elements(elements: DenseElementsAttr, type_: TensorType) -> DenseElementsAttr | None:
+    """The same numbers under another type of as many elements."""
+    if not isinstance(type_.element, FloatType | IntegerType | IndexType):
+        return None
+    if elements.body.startswith('"0x'):
+        return DenseElementsAttr.from_hex(type_, elements.body[3:-1])
+    literals = elements.body.replace("[", "").replace("]", "").split(", ")
+    return DenseElementsAttr.from_literals(type_, literals)

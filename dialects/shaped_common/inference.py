@@ -1,0 +1,58 @@
+"""What the shape rules of tensors and memrefs share."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ...ir import Draft, Op
+from ...ir.mlir.attributes import Type
+from ...ir.mlir.kit.fields import OperandField, Property, RegionField
+from ...ir.mlir.store.registry import definition
+from .checks import Checked, demand
+from .mixed import Index, dynamics, settled, statics
+
+
+def extents(items: Iterable[Index], noun: str = "extent") -> list[Index]:
+    """The list with a number for each constant, none of which may be negative."""
+    found = list(settled(items))
+    for at, size in enumerate(statics(found)):
+        demand((size or 0) >= 0, f"has the negative {noun} {size} in dimension {at}")
+    return found
+
+
+def remade(op: Op, types: Sequence[Type], **changes: Any) -> Draft:
+    """A draft like `op`, which has one result, with another type and other values for fields."""
+    known: Any = definition(op.name)
+    stored = OperandField, Property, RegionField
+    fields = {n: getattr(op, n) for n, field in known.fields.items() if isinstance(field, stored)}
+    draft = object.__new__(known)
+    draft.ir_build(**{**fields, **changes}, result=types[0])
+    return draft.but(attributes=op.attributes)  # type: ignore[no-any-return]
+
+
+class SizedByOperands(Checked):
+    """An op whose result has the `sizes` that it is given."""
+
+    @classmethod
+    def _size(cls, op: Op, dimension: int) -> Any:
+        return op.sizes[dimension]
+
+    @classmethod
+    def infer_types(cls, op: Op) -> Sequence[Type]:
+        type_: Any = op.type
+        return [type_.with_shape(statics(extents(op.sizes)))]
+
+    @classmethod
+    def with_types(cls, op: Op, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        sizes = [old if new is None else new for old, new in zip(op.sizes, types[0].shape)]
+        source = {"source": operands[0]} if "source" in cls.fields else {}
+        return remade(op, types, dynamic_sizes=dynamics(sizes), **source)
+
+
+class Insistent(Checked):
+    """An op whose checks fail for sharper types only if the sizes contradict each other."""
+
+    @classmethod
+    def with_types(cls, op: Op, operands: Sequence[Any], types: Sequence[Type]) -> Draft:
+        draft = super().with_types(op, operands, types)
+        cls._check(object.__new__(cls).ir_fill(draft.head, draft.operands))
+        return draft

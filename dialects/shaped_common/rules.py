@@ -1,0 +1,130 @@
+"""Helpers for the rules that make a type say more, and cast back to the old one for its users."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...ir import IRError, Op, Value
+from ...ir.mlir.kit import OpDef
+from ...ir.mlir.store.registry import definition
+from .checks import RANKED, shape_of
+from .mixed import settled, statics
+from .queries import Cast
+from .reshapes import Collapse, Expand, collapsed, regrouped
+
+
+def class_of(op: Op) -> Any:
+    return definition(op.name)
+
+
+def uncast(value: Any, cast: type[Cast]) -> Any:
+    """What `value` was before a cast that only forgets; or else `value` itself."""
+    if isinstance(value, cast) and not cast.can_trap(value.op):  # type: ignore[attr-defined]
+        return value.source
+    return value
+
+
+def rebuilt(op: Op, cast: type[Cast], build: Callable[[], OpDef]) -> Op | None:
+    """Replace `op` by what `build` gives, cast to the old type.
+
+    What is undefined with dynamic sizes is often invalid with static ones. Then the op stays.
+    """
+    try:
+        new = build().but(attributes=op.attributes)
+        if new.head.types != op.head.types:
+            new = cast(new, op.type)
+    except IRError:
+        return None
+    return op.replace(new)
+
+
+def bypass_cast(op: Op, cast: type[Cast], forgetful: bool = False) -> Op | None:
+    """Use a ranked value in place of its cast, in the first operand where that is valid."""
+    operands: list[Any] = list(op.operands)
+    for at, value in enumerate(operands):
+        if isinstance(value, cast) and (not forgetful or uncast(value, cast) != value):
+            source: Value = value.source
+            proposed = [*operands[:at], source, *operands[at + 1 :]]
+            ranked = RANKED.accepts(source.type)
+            if ranked and source != value and class_of(op)._would_take(op, proposed):
+                return op.set_operand(at, source)
+    return None
+
+
+def join_casts(op: Op) -> Op | None:
+    """cast(cast(x)) => cast(x) or x, where one cast can do it"""
+    cast, middle = class_of(op), op.source
+    if not isinstance(middle, cast) or middle.source in (middle, op.result):
+        return None
+    if middle.source.type is op.type:
+        return op.replace(middle.source)
+    direct = cast.compatible(middle.source.type, op.type)
+    return op.set_operand(0, middle.source) if direct else None
+
+
+def join_reshapes(op: Op, cast: type[Cast]) -> Op | None:
+    """Two collapses, or two expansions, in one."""
+    sort, inner = class_of(op), op.source
+    if not isinstance(inner, sort) or inner.source in (inner, op.result):
+        return None
+    if issubclass(sort, Collapse):
+        groups = regrouped(op.groups, inner.groups)
+        return rebuilt(op, cast, lambda: sort(inner.source, groups, type=op.type))
+    groups = regrouped(inner.groups, op.groups)
+    return rebuilt(op, cast, lambda: sort(inner.source, groups, op.sizes, type=op.type))
+
+
+def cancel_reshapes(
+    op: Op, cast: type[Cast], collapse: type[Collapse], expand: type[Expand]
+) -> Op | None:
+    """A collapse that undoes an expansion; or both, of static shapes and in either order."""
+    inner: Any = op.source
+    if not isinstance(inner, collapse if isinstance(op, expand) else expand):
+        return None
+    source, after = inner.source, shape_of(op)
+    before = shape_of(source)
+    if isinstance(inner, expand) and inner.groups == op.groups:
+        return rebuilt(op, cast, lambda: cast(source, op.type))
+    if None in before or None in after:
+        return None
+    if len(before) > len(after) and (joined := _groups(before, after)) is not None:
+        return rebuilt(op, cast, lambda: collapse(source, joined, type=op.type))
+    if len(before) < len(after) and (parted := _groups(after, before)) is not None:
+        return rebuilt(op, cast, lambda: expand(source, parted, after, type=op.type))  # type: ignore[arg-type]
+    return None
+
+
+def _groups(many: Any, few: Any) -> list[list[int]] | None:
+    """Groups of the first static shape whose products are the second."""
+    groups, at = [], 0
+    for size in few:
+        group: list[int] = []
+        reached = 1
+        while at < len(many) and (not group or reached < size):
+            group.append(at)
+            reached *= many[at]
+            at += 1
+        if not group or reached != size:
+            return None
+        groups.append(group)
+    if groups:
+        groups[-1] += range(at, len(many))
+    return groups if set(many[at:]) <= {1} else None
+
+
+def refine_collapse(op: Op, cast: type[Cast]) -> Op | None:
+    source = uncast(op.source, cast)
+    if source == op.source:
+        return None
+    return rebuilt(op, cast, lambda: class_of(op)(source, op.groups))
+
+
+def refine_expansion(op: Op, cast: type[Cast]) -> Op | None:
+    """A group's sizes become static only if it then agrees with its size in the source."""
+    source, sizes, better = uncast(op.source, cast), list(op.sizes), settled(op.sizes, 0)
+    totals = collapsed(statics(better), op.groups)
+    for group, found, wanted in zip(op.groups, totals, shape_of(source)):
+        if found == wanted:
+            sizes[group[0] : group[-1] + 1] = better[group[0] : group[-1] + 1]
+    if source == op.source and tuple(sizes) == op.sizes:
+        return None
+    return rebuilt(op, cast, lambda: class_of(op)(source, op.groups, sizes))

@@ -1,0 +1,202 @@
+"""Offsets, sizes and strides, which pick a box out of a tensor or a memref."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, TypeAlias, TypeVar
+
+from ...ir import IRError, Op
+from ...ir.mlir.attributes import Type
+from ...ir.mlir.kit import INDEX, operands, prop
+from ...ir.mlir.ssa.drafts import Draft, Operand
+from .checks import demand, shape_of, type_of
+from .inference import extents, remade
+from .mixed import (
+    STATICS,
+    Index,
+    Listed,
+    Mixed,
+    as_value,
+    demand_list,
+    known,
+    same,
+    settled,
+    spelt,
+    split,
+    statics,
+)
+from .queries import is_size
+
+T = TypeVar("T")
+Lists: TypeAlias = tuple[Sequence[Index], Sequence[Index], Sequence[Index]]
+"""Offsets, sizes and strides."""
+
+BOX = f"`` {spelt('offsets')} {spelt('sizes')} {spelt('strides')}"
+"""The format of the three lists."""
+
+
+class Boxed(Listed):
+    """An op with a box, whose operands follow the op's own."""
+
+    dynamic_offsets = operands(INDEX)
+    dynamic_sizes = operands(INDEX)
+    dynamic_strides = operands(INDEX)
+    static_offsets = prop(STATICS)
+    static_sizes = prop(STATICS)
+    static_strides = prop(STATICS)
+    offsets = Mixed()
+    sizes = Mixed()
+    strides = Mixed()
+
+    @classmethod
+    def _collect_fields(cls) -> None:
+        super()._collect_fields()
+        cls.fields = {n: cls.fields[n] for n in ("source", "dest", *cls.fields) if n in cls.fields}
+
+
+class Slice(Boxed, syntax=f"$source {BOX} attr-dict `:` type($source) `to` type($result)"):
+    """An op that gives a box of its source, without the dimensions of size 1 that `drop` lists."""
+
+    __match_args__ = ("source", "offsets", "sizes", "strides")
+
+    def __init__(
+        self,
+        source: Operand,
+        offsets: Sequence[Index],
+        sizes: Sequence[Index],
+        strides: Sequence[Index] | None = None,
+        *,
+        drop: Sequence[int] = (),
+        type: Type | str | None = None,
+    ) -> None:
+        type = type or self.infer_type(type_of(source), offsets, sizes, strides, drop=drop)
+        self.ir_build(source=source, result=type, **box(offsets, sizes, strides))
+
+    @classmethod
+    def infer_type(
+        cls,
+        source: Any,
+        offsets: Sequence[Index],
+        sizes: Sequence[Index],
+        strides: Sequence[Index] | None = None,
+        *,
+        drop: Sequence[int] = (),
+    ) -> Type:
+        """The result's type."""
+        raise NotImplementedError
+
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        return remade(op, types, source=operands[0], **box(*fitted_box(op, operands[0], op.sizes)))
+
+    @classmethod
+    def _size(cls, op: Op, dimension: int) -> Any:
+        return undropped(op.sizes, op, op.result)[dimension]
+
+
+def box(
+    offsets: Sequence[Index], sizes: Sequence[Index], strides: Sequence[Index] | None
+) -> dict[str, Any]:
+    """The arguments of `ir_build` for a box, whose strides are 1 unless given."""
+    strides = [1] * len(sizes) if strides is None else strides
+    return split(offsets=offsets, sizes=sizes, strides=strides)
+
+
+def kept(full: Sequence[int | None], reduced: Sequence[int | None]) -> list[int] | None:
+    """The dimensions of `full` that are left when dropping sizes of 1 gives `reduced`."""
+    left: list[int] = []
+    for dimension, size in enumerate(full):
+        if len(left) < len(reduced) and size == reduced[len(left)]:
+            left.append(dimension)
+        elif size != 1:
+            return None
+    return left if len(left) == len(reduced) else None
+
+
+def kept_in(op: Any, part: Any) -> list[int]:
+    """The dimensions of an op's box that `part`, the value that it takes or gives, has."""
+    return kept(op.static_sizes, shape_of(part)) or []
+
+
+def undropped(items: Sequence[T], op: Any, part: Any) -> list[T]:
+    return [items[dimension] for dimension in kept_in(op, part)]
+
+
+def without(items: Sequence[T], drop: Sequence[int], sizes: Sequence[Index]) -> list[T]:
+    """The items of the dimensions that are not to be dropped."""
+    for dimension in drop:
+        if not 0 <= dimension < len(sizes) or sizes[dimension] != 1:
+            raise IRError(f"cannot drop dimension {dimension}: only a size of 1 can be dropped")
+    return [item for dimension, item in enumerate(items) if dimension not in drop]
+
+
+def dropped(op: Any, part: Any) -> list[int]:
+    left = kept_in(op, part)
+    return [dimension for dimension in range(len(op.static_sizes)) if dimension not in left]
+
+
+def check_lists(op: Any, rank: int, offsets: int | None = None) -> None:
+    counts = {name: len(getattr(op, f"static_{name}")) for name in ("offsets", "sizes", "strides")}
+    for first, second in list(pairwise(counts))[offsets is not None :]:
+        demand(
+            counts[first] == counts[second],
+            f"expected mixed {first} rank to match mixed {second} rank ({counts[first]} vs "
+            f"{counts[second]}) so the rank of the result type is well-formed.",
+        )
+    demand_list(op, "offsets", rank if offsets is None else offsets, "offset")
+    demand_list(op, "sizes", rank, "size")
+    demand_list(op, "strides", rank, "stride")
+    for name in "offsets", "sizes":
+        for number in getattr(op, f"static_{name}"):
+            demand((number or 0) >= 0, f"expected {name} to be non-negative, but got {number}")
+
+
+def check_bounds(op: Any, whole: Any) -> None:
+    rows = zip(shape_of(whole), op.static_offsets, op.static_sizes, op.static_strides)
+    for at, (limit, offset, size, stride) in enumerate(rows):
+        if limit is None or offset is None:
+            continue
+        demand(offset < limit, f"offset {at} is out-of-bounds: {offset} >= {limit}")
+        if size is not None and stride is not None:
+            last = offset + (size - 1) * stride
+            demand(
+                last < limit, f"slice along dimension {at} runs out-of-bounds: {last} >= {limit}"
+            )
+
+
+def settled_box(op: Op) -> Lists:
+    """The three lists, with numbers for the constants that may be written as such."""
+    return settled(op.offsets, 0), settled(op.sizes, 0), settled(op.strides)
+
+
+def box_of(op: Op) -> Lists:
+    return op.offsets, op.sizes, op.strides
+
+
+def same_box(first: Any, second: Any) -> bool:
+    return all(map(same, box_of(first), box_of(second)))
+
+
+def covers(op: Op, whole: Any) -> bool:
+    """Whether the box is all of `whole`, in order."""
+    return (
+        all(known(offset) == 0 for offset in op.offsets)
+        and all(known(stride) == 1 for stride in op.strides)
+        and all(is_size(size, whole, at) for at, size in enumerate(op.sizes))
+    )
+
+
+def fitted_box(op: Any, whole: Any, sizes: Sequence[Index]) -> Lists:
+    """The box with numbers for constants. It raises `Mismatch` if that cannot lie in `whole`."""
+    offsets, sizes, strides = extents(op.offsets, "offset"), extents(sizes), settled(op.strides)
+    rows = zip(shape_of(whole), statics(offsets), statics(sizes), statics(strides))
+    for at, (limit, offset, size, stride) in enumerate(rows):
+        if limit is None:
+            continue
+        if not size:
+            demand((offset or 0) <= limit, f"offset {at} is out-of-bounds: {offset} > {limit}")
+            if offset == limit:  # an empty slice may start at the end, but only dynamically
+                offsets[at] = as_value(op.offsets[at])
+            continue
+        last = (offset or 0) + (size - 1) * max(stride or 0, 0)
+        demand(last < limit, f"slice along dimension {at} runs out-of-bounds: {last} >= {limit}")
+    return offsets, sizes, strides

@@ -1,0 +1,62 @@
+"""Casts, and what can be asked of a tensor's shape."""
+
+from typing import Any
+
+from ....ir import Op
+from ....ir.mlir.attributes import FloatType, IntegerType, TensorType
+from ....ir.mlir.attributes.axes import encoding_implies
+from ....ir.mlir.kit import PARTIAL, Constraint, operand, result, shapes_agree
+from ...shaped_common.checks import ANY_TENSOR, NOT_RANK_ZERO, implies
+from ...shaped_common.queries import Cast, Dim, Rank
+
+_NUMBERS = Constraint(
+    "a tensor of integers or floats",
+    lambda type_: (
+        isinstance(type_, TensorType) and isinstance(type_.element, IntegerType | FloatType)
+    ),
+)
+
+
+class cast(Cast, name="tensor.cast", traits=PARTIAL):
+    """Forgets or asserts a rank or sizes. A false assertion is undefined."""
+
+    source = operand(ANY_TENSOR)
+    result = result(ANY_TENSOR)
+
+    @classmethod
+    def compatible(cls, source: TensorType, target: TensorType) -> bool:
+        return source.element is target.element and shapes_agree(source, target)
+
+    @classmethod
+    def can_trap(cls, op: Op) -> bool:
+        source, target = op.source.type, op.type
+        assert isinstance(target, TensorType)
+        keeps_encoding = encoding_implies(source.encoding, target.encoding)
+        return not (keeps_encoding and implies(source.shape, target.shape))
+
+
+class bitcast(Cast, name="tensor.bitcast", traits=PARTIAL):
+    """The same bits, as elements of another type of the same width."""
+
+    source = operand(_NUMBERS)
+    result = result(_NUMBERS)
+
+    @classmethod
+    def compatible(cls, source: Any, target: Any) -> bool:
+        return source.element.width == target.element.width and shapes_agree(source, target)
+
+    @classmethod
+    def can_trap(cls, op: Op) -> bool:
+        return cast.can_trap(op)
+
+
+class dim(Dim, name="tensor.dim"):
+    """The size of one dimension: `tensor.dim(t, 0)`."""
+
+    source = operand(ANY_TENSOR & NOT_RANK_ZERO)
+
+
+class rank(Rank, name="tensor.rank"):
+    """The number of dimensions."""
+
+    source = operand(ANY_TENSOR)

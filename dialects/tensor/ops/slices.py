@@ -1,0 +1,159 @@
+"""Reading and replacing boxes of elements."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ....ir import Op
+from ....ir.mlir.attributes import TensorType, Type
+from ....ir.mlir.kit import operand, result, same_type
+from ....ir.mlir.kit.opdef import Folded
+from ....ir.mlir.kit.refining import cast_to, shared_shape
+from ....ir.mlir.ssa.drafts import Draft, Operand
+from ....ir.mlir.store.registry import UNKNOWN, definition
+from ...shaped_common.checks import TENSOR, demand, shape_of
+from ...shaped_common.inference import extents, remade
+from ...shaped_common.mixed import Index, known, shape_from, statics
+from ...shaped_common.slices import (
+    BOX,
+    Boxed,
+    Slice,
+    box,
+    check_bounds,
+    check_lists,
+    covers,
+    dropped,
+    fitted_box,
+    kept,
+    kept_in,
+    same_box,
+    without,
+)
+
+
+def _check_box(op: Any, part: Any, whole: Any) -> None:
+    rank = len(shape_of(whole))
+    check_lists(op, rank)
+    full = TensorType(op.static_sizes, whole.type.element, whole.type.encoding)
+    demand(len(shape_of(part)) <= rank, "expected rank to be smaller or equal to the other rank.")
+    demand(
+        kept(op.static_sizes, shape_of(part)) is not None,
+        f"expected type to be '{full}' or a rank-reduced version. (size mismatch)",
+    )
+    demand(part.type.element is full.element, f"expected element type to be '{full.element}'")
+    check_bounds(op, whole)
+
+
+class extract_slice(Slice, name="tensor.extract_slice"):
+    """A box: `tensor.extract_slice(t, [i, 0], [1, n], drop=[0])`. Strides default to 1."""
+
+    source = operand(TENSOR)
+    result = result(TENSOR)
+
+    @classmethod
+    def infer_type(
+        cls,
+        source: TensorType,
+        offsets: Sequence[Index],
+        sizes: Sequence[Index],
+        strides: Sequence[Index] | None = None,
+        *,
+        drop: Sequence[int] = (),
+    ) -> TensorType:
+        return resized(source, without(shape_from(sizes), drop, sizes))
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        _check_box(op, op, op.source)
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        """The whole source, or the box that was just inserted there."""
+        source: Any = op.source
+        if source.type is op.type and covers(op, source):
+            return op.operands[0]
+        if isinstance(source, insert_slice) and source.source.type is op.type:
+            return source.source if same_box(op, source) else None
+        return None
+
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        return [cls.infer_type(op.type, op.offsets, extents(op.sizes), drop=dropped(op, op))]
+
+
+def resized(type_: TensorType, shape: Sequence[int | None]) -> TensorType:
+    return TensorType(shape, type_.element, getattr(type_, "encoding", None))
+
+
+class SliceInsertion(
+    Boxed, syntax=f"$source `into` $dest {BOX} attr-dict `:` type($source) `into` type($dest)"
+):
+    """Puts `source` in a box of `dest`. The source may lack dimensions of size 1."""
+
+    __match_args__ = ("source", "dest", "offsets", "sizes", "strides")
+
+    source = operand(TENSOR)
+    dest = operand(TENSOR)
+
+    def __init__(
+        self,
+        source: Operand,
+        dest: Operand,
+        offsets: Sequence[Index],
+        sizes: Sequence[Index],
+        strides: Sequence[Index] | None = None,
+    ) -> None:
+        self.ir_build(source=source, dest=dest, **box(offsets, sizes, strides))
+
+    @classmethod
+    def _check(cls, op: Any) -> None:
+        _check_box(op, op.source, op.dest)
+
+
+class insert_slice(
+    SliceInsertion, name="tensor.insert_slice", relations=[same_type("dest", "result")]
+):
+    """`dest` with a box replaced: `tensor.insert_slice(part, t, [i, 0], [1, n])`."""
+
+    result = result(TENSOR)
+
+    @classmethod
+    def fold(cls, op: Op) -> Folded:
+        """The source if it fills `dest`; `dest` if the box is empty or came from there."""
+        source: Any = op.source
+        if source.type is op.type and covers(op, op.dest):
+            return op.operands[0]
+        put_back = isinstance(source, extract_slice) and source.source == op.dest
+        if (put_back and same_box(op, source)) or 0 in map(known, op.sizes):
+            return op.operands[1]
+        return None
+
+    @classmethod
+    def infer_types(cls, op: Any) -> Sequence[Type] | None:
+        return [op.dest.type]
+
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        source, dest = operands[:2]
+        sizes, left = extents(op.sizes), kept_in(op, op.source)
+        shape = shared_shape(source.type, resized(source.type, statics(sizes[at] for at in left)))
+        for at, size in zip(left, shape):
+            sizes[at] = sizes[at] if size is None else size
+        source = cast_to(source, resized(source.type, shape))
+        return remade(op, types, source=source, dest=dest, **box(*fitted_box(op, dest, sizes)))
+
+
+class parallel_insert_slice(SliceInsertion, name="tensor.parallel_insert_slice", traits=UNKNOWN):
+    """One thread's share of a result of `scf.forall`."""
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        parent = op.parent.name if op.parent else ""
+        demand(
+            parent == "scf.forall.in_parallel" or definition(parent) is None,
+            f"expected InParallelOpInterface parent, got: '{parent}'",
+        )
+        cls._check(op)
+
+    @classmethod
+    def can_trap(cls, op: Op) -> bool:
+        return True
