@@ -52,7 +52,7 @@ class resize(
         except kit.Mismatch as problem:
             raise IRError(f"'{cls.op_name}' op {problem}") from None
         draft = super().__new__(cls)
-        draft._build(source=source, amounts=amounts, result=type_)
+        draft.ir_build(source=source, amounts=amounts, result=type_)
         return draft
 
     def __init__(self, *arguments, **named):
@@ -96,7 +96,7 @@ class add(
             type_ = kit.broadcast_type(*(kit.type_of(each, "an input") for each in inputs))
         except kit.Mismatch as problem:
             raise IRError(f"'{self.op_name}' op {problem}") from None
-        self._build(inputs=inputs, result=type_)
+        self.ir_build(inputs=inputs, result=type_)
 
     @classmethod
     def infer_types(cls, op: Op):

@@ -1,4 +1,5 @@
-"""The kit for defining dialects: one class for each op gives its builder, pattern and syntax."""
+"""The kit for defining dialects. One class per op provides its builder, pattern and syntax."""
 
-from .mlir.kit import *  # noqa: F403
-from .mlir.kit import __all__ as __all__
+from .mlir.kit import __dir__, __getattr__  # noqa: F401
+
+__all__ = __dir__()

@@ -48,12 +48,12 @@ def test_the_command_imports_only_what_it_needs(steps):
     modules = imported_by(code, "opt", "-o", os.devnull, *steps, input=LOOP)
     assert among(modules, "dialects.scf.ops.loops")
     needless = """
-        backends laws rise ir.dot cli.expectations cli.progress
+        backends laws rise ir.dot ir.mlir.kit.axes cli.expectations cli.progress
         listeners.blame listeners.diff listeners.report listeners.statistics listeners.trace
         drivers.mlir.conversion drivers.searching drivers.mlir.specialize.driver
         dialects.facts dialects.math dialects.memref dialects.pdl dialects.tensor
         dialects.func.transforms dialects.scf.transforms
-        difflib importlib.metadata json pathlib rich shutil tempfile
+        difflib importlib.metadata pathlib rich shutil tempfile
     """
     assert among(modules, needless) == []
     assert len(among(modules, "stratagem")) <= 235

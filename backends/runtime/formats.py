@@ -43,7 +43,7 @@ class Format:
         self.ieee = layout.specials == "ieee"
         self.precision = layout.fraction_bits
         self.least_exponent = bool(self.precision) - layout.bias
-        self.largest = layout.to_float(layout._largest)
+        self.largest = layout.to_float(layout.largest_bits)
 
     @strict
     def from_bits(self, bits: int) -> float:

@@ -17,7 +17,7 @@ from ....ir.mlir.attributes import (
     as_type,
 )
 from ....ir.mlir.kit import STRING, SYMBOL_NAME, UNIT, OpDef, Traits, prop, region
-from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_passed, passed_on
+from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types, yielded_types
 from ....ir.mlir.kit.elements import parse_keyword_dictionary
 from ....ir.mlir.kit.kinds import DICTIONARIES, FUNCTION_TYPE
 from ....ir.mlir.text import ParsedArgument, ParsedOp, Parser, Printer
@@ -66,8 +66,8 @@ class func(
             raise IRError(f"'func.func' op must be public, private or nested, not {visibility!r}")
         taken = _types(inputs)
         blocks = () if body is None else build_body(body, taken, return_)
-        given = (passed_on(blocks, "func.return") or []) if results is None else _types(results)
-        check_passed("func.func", blocks, "func.return", given)
+        given = (yielded_types(blocks, "func.return") or []) if results is None else _types(results)
+        check_yielded_types("func.func", blocks, "func.return", given)
         for key, attrs, types in ("arg_attrs", arg_attrs, taken), ("res_attrs", res_attrs, given):
             if attrs is not None and len(attrs) != len(types):
                 raise IRError(f"'func.func' op needs {len(types)} '{key}', not {len(attrs)}")

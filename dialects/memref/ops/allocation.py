@@ -22,7 +22,7 @@ from ....ir.mlir.kit import (
     result,
     results,
 )
-from ....ir.mlir.kit.callbacks import BodyLike, build_body, passed_on
+from ....ir.mlir.kit.callbacks import BodyLike, build_body, yielded_types
 from ....ir.mlir.kit.directives import ARROW_TYPES
 from ....ir.mlir.ssa.drafts import Operand
 from ...shaped_common.checks import (
@@ -176,7 +176,7 @@ class alloca_scope(
 
     def __init__(self, body: BodyLike) -> None:
         built = build_body(body, (), alloca_scope_return)
-        self.ir_build(outputs=passed_on(built, alloca_scope_return.op_name) or (), body=built)
+        self.ir_build(outputs=yielded_types(built, alloca_scope_return.op_name) or (), body=built)
 
     @classmethod
     def verify(cls, op: Op) -> None:

@@ -21,7 +21,7 @@ from ....ir.mlir.kit import (
     region,
     result,
 )
-from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_passed
+from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types
 from ....ir.mlir.ssa.drafts import Operand
 from ...shaped_common.checks import (
     RANKED,
@@ -111,7 +111,7 @@ class generic_atomic_rmw(
     def __init__(self, memref: Operand, indices: Iterable[Index], body: BodyLike) -> None:
         element = [type_of(memref).element]
         built = build_body(body, element, lambda values: atomic_yield(*values))
-        check_passed(self.op_name, built, atomic_yield.op_name, element)
+        check_yielded_types(self.op_name, built, atomic_yield.op_name, element)
         self.ir_build(memref=memref, indices=as_values(indices), body=built)
 
     @classmethod

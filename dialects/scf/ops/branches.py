@@ -25,7 +25,7 @@ from ....ir.mlir.kit import (
     results,
 )
 from ....ir.mlir.kit.bodies import parse_region, print_region, region_fits
-from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_passed, passed_on
+from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types, yielded_types
 from ....ir.mlir.kit.directives import ARROW_TYPES
 from ....ir.mlir.ssa.drafts import Operand
 from ....ir.mlir.text import ParsedOp, Parser, Printer
@@ -55,10 +55,10 @@ class if_(
     ) -> None:
         first = build_body(then, (), yield_)
         second = () if otherwise is None else build_body(otherwise, (), yield_)
-        types = passed_on(first, "scf.yield") or []
+        types = yielded_types(first, "scf.yield") or []
         if types and otherwise is None:
             raise IRError("'scf.if' op has results, so it needs `otherwise`")
-        check_passed("scf.if", second, "scf.yield", types)
+        check_yielded_types("scf.if", second, "scf.yield", types)
         self.ir_build(condition=condition, outputs=types, then=first, otherwise=second)
 
     @classmethod
@@ -83,9 +83,9 @@ class index_switch(OpDef, name="scf.index_switch", traits=_AS_ITS_CONTENTS):
 
     def __init__(self, flag: Operand, cases: Mapping[int, BodyLike], default: BodyLike) -> None:
         first, *rest = (build_body(body, (), yield_) for body in (default, *cases.values()))
-        types = passed_on(first, "scf.yield") or []
+        types = yielded_types(first, "scf.yield") or []
         for body in rest:
-            check_passed("scf.index_switch", body, "scf.yield", types)
+            check_yielded_types("scf.index_switch", body, "scf.yield", types)
         self.ir_build(flag=flag, cases=list(cases), outputs=types, default=first, bodies=rest)
 
     @classmethod
@@ -165,8 +165,9 @@ class execute_region(
         no_inline: bool = False,
     ) -> None:
         blocks = build_body(body, (), yield_)
-        found = passed_on(blocks, "scf.yield") or [] if types is None else list(map(as_type, types))
-        check_passed("scf.execute_region", blocks, "scf.yield", found)
+        yielded = yielded_types(blocks, "scf.yield") or []
+        found = yielded if types is None else list(map(as_type, types))
+        check_yielded_types("scf.execute_region", blocks, "scf.yield", found)
         self.ir_build(no_inline=no_inline, outputs=found, body=blocks)
 
     @classmethod

@@ -22,7 +22,7 @@ from ....ir.mlir.kit import (
     type_of,
 )
 from ....ir.mlir.kit.bodies import parse_region, print_region, region_fits
-from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_passed, passed_on
+from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types, yielded_types
 from ....ir.mlir.kit.constraints import INTEGER_OR_INDEX
 from ....ir.mlir.kit.elements import parse_keyword_dictionary
 from ....ir.mlir.ssa.drafts import Operand
@@ -79,7 +79,7 @@ class for_(
         counter = type_of(lower_bound, "'scf.for' op operand 'lower_bound'")
         carried = [type_of(init, "'scf.for' op operand 'inits'") for init in inits]
         blocks = build_body(body, [counter, *carried], yield_)
-        check_passed("scf.for", blocks, "scf.yield", carried)
+        check_yielded_types("scf.for", blocks, "scf.yield", carried)
         self.ir_build(
             lower_bound=lower_bound,
             upper_bound=upper_bound,
@@ -187,9 +187,9 @@ class while_(
         inits = tuple(inits)
         carried = [type_of(init, "'scf.while' op operand 'inits'") for init in inits]
         first = build_body(before, carried, _condition)
-        types = (passed_on(first, "scf.condition") or [])[1:]
+        types = (yielded_types(first, "scf.condition") or [])[1:]
         second = build_body(after, types, yield_)
-        check_passed("scf.while", second, "scf.yield", carried)
+        check_yielded_types("scf.while", second, "scf.yield", carried)
         self.ir_build(inits=inits, outputs=types, before=first, after=second)
 
     @classmethod

@@ -22,7 +22,7 @@ from ....ir.mlir.kit import (
     type_of,
 )
 from ....ir.mlir.kit.bodies import parse_region, region_fits
-from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_passed
+from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types
 from ....ir.mlir.kit.kinds import I32_ARRAY
 from ....ir.mlir.ssa.drafts import Operand
 from ....ir.mlir.text import ParsedArgument, ParsedOp, Parser, Printer
@@ -72,7 +72,7 @@ class parallel(Grid, name="scf.parallel"):
             raise IRError("'scf.parallel' op needs two bounds and a step for each dimension")
         types = [type_of(init, "'scf.parallel' op operand 'inits'") for init in inits]
         blocks = build_body(body, [index] * len(steps), reduce)
-        check_passed("scf.parallel", blocks, "scf.reduce", types)
+        check_yielded_types("scf.parallel", blocks, "scf.reduce", types)
         self.ir_build(
             lower_bounds=lower,
             upper_bounds=upper,

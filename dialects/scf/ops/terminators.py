@@ -18,7 +18,7 @@ from ....ir.mlir.kit import (
     regions,
     type_of,
 )
-from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_passed
+from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types
 from ....ir.mlir.ssa.drafts import BlockDraft, Draft, Operand
 from .checks import check_parent, ending, only_block
 from .syntax import types_of
@@ -93,7 +93,7 @@ class reduce(
         for value, reduction in zip(values, reductions):
             type_ = type_of(value, "'scf.reduce' op operand 'values'")
             bodies.append(build_body(reduction, [type_] * 2, lambda given: reduce_return(*given)))
-            check_passed("scf.reduce", bodies[-1], "scf.reduce.return", [type_])
+            check_yielded_types("scf.reduce", bodies[-1], "scf.reduce.return", [type_])
         self.ir_build(values=values, reductions=bodies)
 
     @classmethod

@@ -21,7 +21,7 @@ from ....ir.mlir.kit import (
     result,
     type_of as operand_type,
 )
-from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_passed
+from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types
 from ....ir.mlir.kit.constraints import element_of
 from ....ir.mlir.kit.opdef import Folded
 from ....ir.mlir.kit.relations import Inference, Relation
@@ -47,7 +47,7 @@ class yield_(
 def element_body(name: str, body: BodyLike, type_: Any) -> Any:
     """The region that gives an element of a tensor of this type, from its indices."""
     built = build_body(body, [index] * len(type_.shape or ()), lambda values: yield_(*values))
-    check_passed(name, built, yield_.op_name, [type_.element])
+    check_yielded_types(name, built, yield_.op_name, [type_.element])
     return built
 
 

@@ -13,7 +13,7 @@ from ....ir.mlir.attributes import ShapedType, Type
 from ....ir.mlir.attributes.shaped import merged_shape
 from ....ir.mlir.ssa.op import Op
 from ....ir.mlir.ssa.symbols import lookup
-from ....ir.mlir.verification.diagnostics import VerifyError, about
+from ....ir.mlir.verification.diagnostics import VerifyError, op_error
 from ....strategies.budget import Budget
 from ....strategies.core import Result, Strategy, combinator
 from .functions import references, refine_function, spare_callers
@@ -64,7 +64,7 @@ def _checked(sizes: Sizes) -> Sizes:
 
 def _inputs(function: Op, wanted: Sequence[Sizes]) -> list[Type]:
     def error(message: str) -> VerifyError:
-        return VerifyError([about(function, message)])
+        return VerifyError([op_error(function, message)])
 
     types: list[Type] = list(function.function_type.inputs)
     if function.body.entry is None:

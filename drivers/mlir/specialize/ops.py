@@ -8,7 +8,7 @@ from typing import Any
 from ....ir.core.errors import IRError
 from ....ir.mlir.attributes import ShapedType, Type
 from ....ir.mlir.kit import Mismatch, OpDef
-from ....ir.mlir.kit.refining import cast_to, is_symbolic, only_forgets, sharpest
+from ....ir.mlir.kit.refining import cast_to, is_relaxing_cast, is_symbolic, strip_relaxing_casts
 from ....ir.mlir.ssa.drafts import Draft
 from ....ir.mlir.ssa.op import Op
 from ....ir.mlir.ssa.value import Value
@@ -26,8 +26,8 @@ def refine_types(op: Op) -> Op | None:
         return None
     if not any(isinstance(each.type, ShapedType) for each in (*op.operands, *op.results)):
         return None
-    operands = tuple(map(sharpest, op.operands))
-    if only_forgets(op):
+    operands = tuple(map(strip_relaxing_casts, op.operands))
+    if is_relaxing_cast(op):
         return None if operands == op.operands else op.replace(cast_to(operands[0], op.type))
     try:
         draft = known.with_types(op, operands, _inferred(known, op, operands))
@@ -101,9 +101,9 @@ def passing(op: Op, types: Sequence[Type]) -> Op:
     operands: list[Any] = list(op.operands)
     for at, type_ in enumerate(types, len(operands) - len(types)):
         if operands[at].type is not type_:
-            operands[at] = cast_to(sharpest(operands[at]), type_)
+            operands[at] = cast_to(strip_relaxing_casts(operands[at]), type_)
     return op if tuple(operands) == op.operands else op.set_operands(operands)
 
 
 def sharp_types(values: Sequence[Value]) -> list[Type]:
-    return [sharpest(value).type for value in values]
+    return [strip_relaxing_casts(value).type for value in values]

@@ -15,7 +15,7 @@ from ....ir.mlir.ssa.op import Op
 from ....ir.mlir.ssa.structure import Block, Region
 from ....ir.mlir.ssa.value import Value
 from ....ir.mlir.store.registry import definition
-from ....ir.mlir.verification.diagnostics import Diagnostic, about
+from ....ir.mlir.verification.diagnostics import Diagnostic, op_error
 from ....strategies.budget import Budget
 from ....strategies.rules import Rule, blame, record
 from ..folding import fold
@@ -104,7 +104,7 @@ class Walk:
                 if self._pruned(op) or (visitor is None and self._refined(op)):
                     continue  # with whatever took its place
             except Mismatch as problem:
-                fault = fault or about(op, str(problem), *problem.notes)
+                fault = fault or op_error(op, str(problem), *problem.notes)
             if visitor:
                 found = yield visitor(self, op)
                 fault = fault or found

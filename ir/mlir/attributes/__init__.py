@@ -1,15 +1,20 @@
-"""MLIR's types, attributes and locations: immutable values whose `str` is their text.
-
-Those that `__all__` leaves out are for the library itself.
-"""
+"""MLIR's types, attributes and locations: immutable values whose `str` is their MLIR text."""
 
 from .base import Attribute as Attribute, Type as Type, as_type as as_type
-from .containers import ArrayAttr, DictionaryAttr, as_attribute as as_attribute
-from .dense import DenseArrayAttr, DenseElementsAttr, ElementsAttr as ElementsAttr
+from .containers import (
+    ArrayAttr as ArrayAttr,
+    DictionaryAttr as DictionaryAttr,
+    as_attribute as as_attribute,
+)
+from .dense import (
+    DenseArrayAttr as DenseArrayAttr,
+    DenseElementsAttr as DenseElementsAttr,
+    ElementsAttr as ElementsAttr,
+)
 from .layouts import (
     AffineMapAttr as AffineMapAttr,
     IntegerSetAttr as IntegerSetAttr,
-    StridedLayoutAttr,
+    StridedLayoutAttr as StridedLayoutAttr,
 )
 from .locations import (
     UNKNOWN_LOCATION as UNKNOWN_LOCATION,
@@ -22,69 +27,38 @@ from .locations import (
 )
 from .scalars import (
     DistinctAttr as DistinctAttr,
-    FloatAttr,
-    IntegerAttr,
+    FloatAttr as FloatAttr,
+    IntegerAttr as IntegerAttr,
     LocationAttr as LocationAttr,
-    OpaqueAttr,
-    StringAttr,
-    SymbolRefAttr,
-    TypeAttr,
-    UnitAttr,
+    OpaqueAttr as OpaqueAttr,
+    StringAttr as StringAttr,
+    SymbolRefAttr as SymbolRefAttr,
+    TypeAttr as TypeAttr,
+    UnitAttr as UnitAttr,
 )
-from .shaped import MemRefType, ShapedType, TensorType, VectorType
+from .shaped import (
+    MemRefType as MemRefType,
+    ShapedType as ShapedType,
+    TensorType as TensorType,
+    VectorType as VectorType,
+)
 from .types import (
-    ComplexType,
-    FloatType,
-    FunctionType,
-    IndexType,
-    IntegerType,
+    ComplexType as ComplexType,
+    FloatType as FloatType,
+    FunctionType as FunctionType,
+    IndexType as IndexType,
+    IntegerType as IntegerType,
     NoneType as NoneType,
-    OpaqueType,
-    TupleType,
-    bf16,
-    f16,
-    f32,
-    f64,
-    i1,
-    i8,
-    i16,
-    i32,
-    i64,
-    index,
+    OpaqueType as OpaqueType,
+    TupleType as TupleType,
+    bf16 as bf16,
+    f16 as f16,
+    f32 as f32,
+    f64 as f64,
+    i1 as i1,
+    i8 as i8,
+    i16 as i16,
+    i32 as i32,
+    i64 as i64,
+    index as index,
 )
-
-__all__ = [
-    "ArrayAttr",
-    "ComplexType",
-    "DenseArrayAttr",
-    "DenseElementsAttr",
-    "DictionaryAttr",
-    "FloatAttr",
-    "FloatType",
-    "FunctionType",
-    "IndexType",
-    "IntegerAttr",
-    "IntegerType",
-    "MemRefType",
-    "OpaqueAttr",
-    "OpaqueType",
-    "ShapedType",
-    "StridedLayoutAttr",
-    "StringAttr",
-    "SymbolRefAttr",
-    "TensorType",
-    "TupleType",
-    "TypeAttr",
-    "UnitAttr",
-    "VectorType",
-    "bf16",
-    "f16",
-    "f32",
-    "f64",
-    "i1",
-    "i8",
-    "i16",
-    "i32",
-    "i64",
-    "index",
-]

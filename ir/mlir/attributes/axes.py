@@ -1,4 +1,4 @@
-"""The kinds of a tensor's axes, and the encoding that keeps them: `#axis.kinds<symbolic>`."""
+"""The kinds of a tensor's axes, and the encoding that stores them: `#axis.kinds<symbolic>`."""
 
 from __future__ import annotations
 
@@ -11,28 +11,28 @@ from .scalars import OpaqueAttr
 
 
 class AxisKind(StrEnum):
-    """Whether an axis stretches to meet others. In a join, a later member wins."""
+    """Whether an axis is broadcast to match others. A join picks the member listed last."""
 
     BROADCAST = "broadcast"
-    """It has one element, which stands for as many as are needed."""
+    """The axis has one element, which is repeated as often as needed."""
     SYMBOLIC = "symbolic"
-    """Its extent will decide which of the other two it is."""
+    """Not known yet: the axis becomes one of the other kinds once its extent is known."""
     ITERATION = "iteration"
-    """An ordinary axis: it never stretches, even if it has one element."""
+    """An ordinary axis. It is never broadcast, even if it has one element."""
 
     @classmethod
     def of_extent(cls, extent: int | None) -> AxisKind:
-        """The kind of an axis of which only the extent is known, such as a resized one."""
+        """The kind implied by an extent alone: symbolic for None, broadcast for 1."""
         if extent is None:
             return cls.SYMBOLIC
         return cls.BROADCAST if extent == 1 else cls.ITERATION
 
     def joined(self, *others: AxisKind) -> AxisKind:
-        """The kind of an axis derived from this one and the others, in any order."""
+        """The kind of an axis computed from this one and `others`. Order is irrelevant."""
         return max((self, *others), key=list(AxisKind).index)
 
     def refined(self, found: AxisKind, extent: int | None) -> AxisKind:
-        """A concrete kind stays. A symbolic one becomes `found`, or what the extent says."""
+        """This kind unless it is symbolic, then `found`, then the kind that `extent` implies."""
         known = (kind for kind in (self, found) if kind is not AxisKind.SYMBOLIC)
         return next(known, AxisKind.of_extent(extent))
 
@@ -61,8 +61,8 @@ def decode_kinds(encoding: Attribute | None) -> tuple[AxisKind, ...] | None:
 
 
 def encoding_implies(source: Attribute | None, target: Attribute | None) -> bool:
-    """Whether `target` is `source`, or differs only in calling some axes symbolic."""
-    known, said = decode_kinds(source), decode_kinds(target)
-    if known is None or said is None or len(known) != len(said):
+    """Whether `target` equals `source`, except that it may mark more axes symbolic."""
+    known, declared = decode_kinds(source), decode_kinds(target)
+    if known is None or declared is None or len(known) != len(declared):
         return source is target
-    return all(vague in (kind, AxisKind.SYMBOLIC) for kind, vague in zip(known, said))
+    return all(claimed in (kind, AxisKind.SYMBOLIC) for kind, claimed in zip(known, declared))

@@ -1,29 +1,32 @@
-"""Types and attributes exist once per canonical text, so `==` and `hash` are identity."""
+"""Types and attributes are interned by their canonical text, so `==` and `hash` use identity."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from threading import RLock
-from typing import Any, ClassVar, NoReturn, Self, TypeAlias
+from typing import Any, ClassVar, NoReturn, Self, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
 from .. import hooks
 
+T = TypeVar("T", bound="Type")
+
 _lock = RLock()
 
 
-class Spelled:
-    """Something whose `str` is MLIR text."""
+class Printable:
+    """An object whose `str` is MLIR text."""
 
     __slots__ = ()
 
     @property
     def parts(self) -> Iterable[Part]:
-        """Its text in pieces, with what it holds left whole, for a printer to put aliases in."""
+        """The text as strings and nested objects, which the printer can replace by aliases."""
         return (str(self),)
 
 
-Part: TypeAlias = str | Spelled
+Part: TypeAlias = str | Printable
 
 
 def separated(items: Iterable[Part]) -> list[Part]:
@@ -31,8 +34,8 @@ def separated(items: Iterable[Part]) -> list[Part]:
     return [part for item in items for part in (", ", item)][1:]
 
 
-class Interned(Spelled):
-    """An immutable value that is made once, however often it is asked for."""
+class Interned(Printable):
+    """An immutable value with one instance for each canonical text."""
 
     _table: ClassVar[WeakValueDictionary[str, Any]]
     _text: str
@@ -43,10 +46,10 @@ class Interned(Spelled):
         found: Self | None = cls._table.get(text)
         if found is not None:
             return found
-        made = object.__new__(cls)
-        made.__dict__.update(fields, _text=text)
+        created = object.__new__(cls)
+        created.__dict__.update(fields, _text=text)
         with _lock:
-            first: Self = cls._table.setdefault(text, made)
+            first: Self = cls._table.setdefault(text, created)
         return first
 
     @classmethod
@@ -78,7 +81,7 @@ class Interned(Spelled):
 
 
 class Type(Interned):
-    """An MLIR type."""
+    """The base class of MLIR types. Equal types are the same object."""
 
     _table: ClassVar[WeakValueDictionary[str, Any]] = WeakValueDictionary()
 
@@ -87,31 +90,56 @@ class Type(Interned):
 
 
 class Attribute(Interned):
-    """An MLIR attribute: a constant that an op carries."""
+    """The base class of MLIR attributes, an op's constant data. Equal ones are the same object."""
 
     _table: ClassVar[WeakValueDictionary[str, Any]] = WeakValueDictionary()
 
     @property
     def short(self) -> Part:
-        """How it is spelt in an array, where a number of the default type goes without it."""
+        """Its form inside an array, where an `i64` or `f64` number is printed without its type."""
         return self
 
     def __reduce__(self) -> tuple[Callable[[str], Attribute], tuple[str]]:
-        return _attribute_from_text, (self._text,)
+        return _unpickle_attribute, (self._text,)
 
 
 def as_type(type: Type | str) -> Type:
-    """The type itself, or the one that this MLIR text spells."""
+    """Return a type unchanged, or parse one from MLIR text."""
     if isinstance(type, Type):
         return type
     if not isinstance(type, str):
         raise TypeError(f"expected a type or its MLIR text, not {type!r}")
     known: Type | None = Type._table.get(type)
-    if known is not None:
-        return known
-    return hooks.parse_type(type)
+    return hooks.parse_type(type) if known is None else known
 
 
-def _attribute_from_text(text: str) -> Attribute:
+def _unpickle_attribute(text: str) -> Attribute:
     known: Attribute | None = Attribute._table.get(text)
     return hooks.parse_attribute(text) if known is None else known
+
+
+def compose(cls: type[T], parts: Iterable[Part], fields: dict[str, object]) -> T:
+    """The interned type whose text is `parts`, for a class defined outside this package."""
+    return cls._compose(*parts, **fields)
+
+
+def reintern_types(name: str, reparse: Callable[[str], Type | None]) -> None:
+    """Update the types called `!name` that were created, as opaque, before their declaration.
+
+    A type whose text stays the same is changed in place, so everything that contains it stays
+    valid. One that is now invalid or prints differently is evicted, with all that contains it.
+    """
+    with _lock:
+        earlier = [text for text in list(Type._table) if text.partition("<")[0] == f"!{name}"]
+        for text in sorted(earlier, key=len):  # inner types first
+            if (old := Type._table.pop(text, None)) is None:
+                continue
+            if (new := reparse(text)) is not None and str(new) == text:
+                object.__setattr__(old, "__class__", type(new))
+                object.__setattr__(old, "__dict__", dict(vars(new)))
+                Type._table[text] = old
+                continue
+            mention = re.compile(rf"{re.escape(text)}(?![\w$.<])")
+            for table in Type._table, Attribute._table:
+                for key in filter(mention.search, list(table)):
+                    table.pop(key, None)

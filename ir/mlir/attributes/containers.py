@@ -1,26 +1,24 @@
-"""Attributes that hold attributes, and the attribute for a plain Python value."""
-
-from __future__ import annotations
+"""Array and dictionary attributes, and the conversion of Python values to attributes."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self, overload
 
 from .base import Attribute, Part, Type, separated
+from .escaping import bare_or_quoted, to_bytes
 from .locations import Location
 from .scalars import FloatAttr, IntegerAttr, LocationAttr, StringAttr, TypeAttr, UnitAttr
-from .spelling import bare_or_quoted, to_bytes
 from .types import i1
 
 
 class ArrayAttr(Attribute, Sequence[Attribute]):
-    """`[1, "two"]`."""
+    """A sequence of attributes, `[1, "two"]`. Plain Python values are converted."""
 
     __match_args__ = ("elements",)
     elements: tuple[Attribute, ...]
 
     def __new__(cls, elements: Iterable[object] = ()) -> Self:
-        held = tuple(map(as_attribute, elements))
-        return cls._compose("[", *separated(each.short for each in held), "]", elements=held)
+        items = tuple(map(as_attribute, elements))
+        return cls._compose("[", *separated(each.short for each in items), "]", elements=items)
 
     @overload
     def __getitem__(self, index: int) -> Attribute: ...
@@ -37,7 +35,7 @@ class ArrayAttr(Attribute, Sequence[Attribute]):
 
 
 class DictionaryAttr(Attribute, Mapping[str, Attribute]):
-    """`{a = 1 : i64, flag}`, with its keys sorted."""
+    """A mapping from names to attributes, `{a = 1 : i64, flag}`, sorted by name."""
 
     _entries: dict[str, Attribute]
 
@@ -76,7 +74,7 @@ class DictionaryAttr(Attribute, Mapping[str, Attribute]):
 
 
 def as_attribute(value: object) -> Attribute:
-    """The attribute for a Python value. An `int` is an `i64`, a `float` an `f64`."""
+    """Convert a Python value to an attribute. An `int` becomes an `i64`, a `float` an `f64`."""
     match value:
         case Attribute():
             return value

@@ -1,6 +1,4 @@
-"""Attributes that hold many numbers. They keep text, and decode it when asked."""
-
-from __future__ import annotations
+"""Attributes that hold many numbers. They store text, and decode it on demand."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,9 +8,9 @@ from operator import mul
 from typing import Any, Self
 
 from .base import Attribute, Type, as_type
+from .escaping import quote, unquote
 from .scalars import integer_literal, wrap
 from .shaped import ShapedType
-from .spelling import quote, unquote
 from .types import ComplexType, FloatType, IndexType, IntegerType, i1
 
 NUMERIC = (IntegerType, IndexType, FloatType, ComplexType)
@@ -22,7 +20,7 @@ _ELEMENT = re.compile(r'"[^"]*"|\([^)]*\)|[^\[\], ]+')
 
 
 class DenseArrayAttr(Attribute):
-    """`array<i32: 1, 2>`."""
+    """A flat array of integers or floats, `array<i32: 1, 2>`."""
 
     __match_args__ = ("element", "values")
     element: IntegerType | FloatType
@@ -34,7 +32,7 @@ class DenseArrayAttr(Attribute):
 
     @classmethod
     def from_literals(cls, element: Type, literals: Iterable[str]) -> Self:
-        """From the canonical text of each element, which can spell any NaN."""
+        """Create one from each element's canonical text, which preserves NaN payloads."""
         if not isinstance(element, IntegerType | IndexType | FloatType):
             raise ValueError(f"expected an integer or float type, not '{element}'")
         if element is not i1 and element.width % 8:
@@ -46,14 +44,15 @@ class DenseArrayAttr(Attribute):
 
     @cached_property
     def values(self) -> tuple[Any, ...]:
+        """The elements as Python numbers."""
         return tuple(_value(each, self.element) for each in _ELEMENT.findall(self._literals))
 
 
 class DenseElementsAttr(Attribute):
-    """`dense<[1, 2]> : tensor<2xi32>`, from its values in row-major order, or one for all.
+    """A constant tensor or vector, `dense<[1, 2]> : tensor<2xi32>`.
 
-    A complex element is a pair. Data written as a hex string stays so, and is not equal to the
-    same data written as a list.
+    `values` has every element in row-major order, or a single one for a splat. A complex element is
+    a pair. Data written as a hex string stays in hex, and does not equal the same data as a list.
     """
 
     __match_args__ = ("type", "values")
@@ -66,32 +65,32 @@ class DenseElementsAttr(Attribute):
 
     @classmethod
     def from_literals(cls, type: ShapedType, literals: Sequence[str]) -> Self:
-        """From the canonical text of each element, which can spell any NaN."""
+        """Create one from each element's canonical text, which preserves NaN payloads."""
         if len(literals) not in (1, type.size):
             raise ValueError(f"'{type}' cannot hold {len(literals)} elements")
         if len(set(literals)) <= 1:
-            return cls._of(type, "".join(literals[:1]))
+            return cls._from_body(type, "".join(literals[:1]))
         rows = list(literals)
         for stride in accumulate((size or 0 for size in reversed(type.shape or ())), mul):
             for start in range(0, len(rows), stride):
                 rows[start] = f"[{rows[start]}"
                 rows[start + stride - 1] += "]"
-        return cls._of(type, ", ".join(rows))
+        return cls._from_body(type, ", ".join(rows))
 
     @classmethod
     def from_hex(cls, type: ShapedType, digits: str) -> Self:
-        """From the elements' little-endian bytes, in hex."""
+        """Create one from the elements' little-endian bytes, as hex digits."""
         size, count = len(digits) // 2, type.size or 0
-        if type.element is i1:  # eight to a byte, or a whole byte for all
+        if type.element is i1:  # packed eight to a byte; a splat is one whole byte
             fits = size == (count + 7) // 8 or digits.upper() in ("00", "FF")
         else:
-            fits = size in (_bytes(type.element), _bytes(type.element) * count)
+            fits = size in (_byte_size(type.element), _byte_size(type.element) * count)
         if not fits:
             raise ValueError(f"{size} bytes of hex data do not fit '{type}'")
-        return cls._of(type, f'"0x{digits.upper()}"')
+        return cls._from_body(type, f'"0x{digits.upper()}"')
 
     @classmethod
-    def _of(cls, type: ShapedType, body: str) -> Self:
+    def _from_body(cls, type: ShapedType, body: str) -> Self:
         return cls._compose(f"dense<{body}> : ", type, type=type, body=body)
 
     @cached_property
@@ -103,14 +102,14 @@ class DenseElementsAttr(Attribute):
 
     @cached_property
     def splat(self) -> Any:
-        """The value of every element if they are all alike, and otherwise None."""
+        """The value of every element if all are equal, and otherwise None."""
         if self.body.startswith("[") or len(set(map(repr, self._stored))) != 1:
             return None
         return self._stored[0]
 
     @cached_property
     def bits(self) -> tuple[int, ...]:
-        """The bit pattern of each integer or float, or just one if they are all alike."""
+        """The bit pattern of each integer or float, or a single pattern for a splat."""
         element: Any = self.type.element
         if not isinstance(element, FloatType):
             found = self._stored
@@ -130,7 +129,7 @@ class DenseElementsAttr(Attribute):
 
 
 class ElementsAttr(Attribute):
-    """`dense_resource<name> : type` or `sparse<indices, values> : type`, held as text."""
+    """`dense_resource<name> : type` or `sparse<indices, values> : type`, stored as text."""
 
     __match_args__ = ("kind", "body", "type")
     kind: str
@@ -145,7 +144,7 @@ class ElementsAttr(Attribute):
 
 
 def static_type(type: Type) -> ShapedType:
-    """The type itself, if a constant can list its elements."""
+    """Return `type`, or raise `ValueError` unless it has a static shape."""
     if not isinstance(type, ShapedType) or type.shape is None or None in type.shape:
         raise ValueError(f"an elements literal needs a type of static shape, not '{type}'")
     return type
@@ -174,8 +173,8 @@ def _value(literal: str, type: Type) -> Any:
     return unquote(literal)
 
 
-def _bytes(type: Any) -> int:
-    return 2 * _bytes(type.element) if isinstance(type, ComplexType) else (type.width + 7) // 8
+def _byte_size(type: Any) -> int:
+    return 2 * _byte_size(type.element) if isinstance(type, ComplexType) else (type.width + 7) // 8
 
 
 def _unpack(data: bytes, type: Any) -> tuple[Any, ...]:
@@ -184,7 +183,7 @@ def _unpack(data: bytes, type: Any) -> tuple[Any, ...]:
         return tuple(zip(halves[::2], halves[1::2]))
     if type is i1:
         return tuple(-(byte >> bit & 1) for byte in data for bit in range(8))
-    step = _bytes(type) or 1
+    step = _byte_size(type) or 1
     patterns = (int.from_bytes(data[at : at + step], "little") for at in range(0, len(data), step))
     if isinstance(type, FloatType):
         return tuple(type.from_bits(bits % (1 << type.width)) for bits in patterns)

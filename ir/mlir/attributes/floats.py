@@ -10,7 +10,7 @@ Real: TypeAlias = int | float | Fraction
 
 
 class FloatFormat(NamedTuple):
-    """A sign, a biased exponent and a fraction, from the top bit down."""
+    """A bit layout: from the top, a sign, a biased exponent and a fraction."""
 
     exponent_bits: int
     fraction_bits: int
@@ -28,8 +28,8 @@ class FloatFormat(NamedTuple):
         return 1 << (self.exponent_bits + self.fraction_bits)
 
     @property
-    def _largest(self) -> int:
-        """The pattern of the largest finite number."""
+    def largest_bits(self) -> int:
+        """The bit pattern of the largest finite number."""
         reserved = {"ieee": 1 << self.fraction_bits, "nan is all ones": 1}.get(self.specials, 0)
         return self._sign - 1 - reserved
 
@@ -39,15 +39,15 @@ class FloatFormat(NamedTuple):
         return bool(self.fraction_bits) - self.bias
 
     def encode(self, value: Real) -> int:
-        """The pattern nearest to `value`, ties to even.
+        """The bit pattern nearest to `value`, with ties to even.
 
-        Past the largest number comes infinity, or NaN if there is none, or else that number.
+        Overflow produces infinity, or NaN in a format without infinity, or else the largest number.
         """
         negative = math.copysign(1, value) < 0 if isinstance(value, float) else value < 0
         if value != value or (value < 0 and not self.signed):
             bits = self._nan()
-        elif value in (math.inf, -math.inf) or (bits := self._round(value)) > self._largest:
-            bits = self._largest + (self.specials != "none")
+        elif value in (math.inf, -math.inf) or (bits := self._round(value)) > self.largest_bits:
+            bits = self.largest_bits + (self.specials != "none")
         if negative and self.signed and (bits or self.specials != "nan is minus zero"):
             bits |= self._sign
         if self.stores_leading_bit:
@@ -60,10 +60,10 @@ class FloatFormat(NamedTuple):
         if self.specials == "none":
             raise ValueError("this floating-point format has no NaN")
         quiet = 1 << (self.fraction_bits - 1) if self.specials == "ieee" else 0
-        return self._largest + 1 + quiet
+        return self.largest_bits + 1 + quiet
 
     def _round(self, value: Real) -> int:
-        """The pattern for the magnitude of `value`, if exponents had no upper bound."""
+        """The bit pattern for the magnitude of `value`, as if the exponent were unbounded."""
         top, bottom = value.as_integer_ratio()
         top = abs(top)
         if not top:
@@ -75,19 +75,19 @@ class FloatFormat(NamedTuple):
         top, bottom = top << max(shift, 0), bottom << max(-shift, 0)
         significand, rest = divmod(top, bottom)
         significand += 2 * rest + (significand & 1) > bottom
-        # The leading bit, and any carry out of it, add themselves to the exponent.
+        # The leading bit, and any carry out of it, are added into the exponent field.
         return max(((exponent + self.bias - 1) << self.fraction_bits) + significand, 0)
 
     def decode(self, bits: int) -> float | Fraction:
-        """The exact value of a pattern: a `float` for a zero, an infinity or a NaN."""
+        """The exact value of a bit pattern. Zeros, infinities and NaNs are returned as `float`."""
         unit = 1 << self.fraction_bits
         if self.stores_leading_bit:
             bits = (bits >> (self.fraction_bits + 1)) * unit + bits % unit
         negative, magnitude = divmod(bits, self._sign)
         if self.specials == "nan is minus zero" and bits == self._sign:
             return math.nan
-        if magnitude > self._largest:
-            infinite = self.specials == "ieee" and magnitude == self._largest + 1
+        if magnitude > self.largest_bits:
+            infinite = self.specials == "ieee" and magnitude == self.largest_bits + 1
             return math.copysign(math.inf if infinite else math.nan, -negative)
         biased, significand = divmod(magnitude, unit)
         if biased or not self.fraction_bits:
@@ -99,7 +99,7 @@ class FloatFormat(NamedTuple):
         return Fraction(significand << max(shift, 0), 1 << max(-shift, 0))
 
     def to_float(self, bits: int) -> float:
-        """The `float` nearest to a pattern's value: exact up to 64 bits."""
+        """The `float` nearest to a bit pattern's value. Exact for formats of up to 64 bits."""
         exact = self.decode(bits)
         try:
             return float(exact)
@@ -107,7 +107,7 @@ class FloatFormat(NamedTuple):
             return math.inf if exact > 0 else -math.inf
 
     def literal(self, bits: int) -> str:
-        """Text that MLIR, which reads decimals through a double, reads back as this pattern."""
+        """A literal that MLIR parses to exactly these bits. MLIR reads decimals as doubles."""
         value = self.to_float(bits)
         if math.isfinite(value):
             digits = 2 + min(self.fraction_bits + 1, 53) * 59 // 196  # as many as LLVM prints

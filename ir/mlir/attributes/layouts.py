@@ -1,6 +1,4 @@
-"""Affine maps and sets, which are held as text, and strided layouts."""
-
-from __future__ import annotations
+"""Strided layouts, and affine maps and sets. Maps and sets are stored as text."""
 
 from collections.abc import Iterable
 from typing import Self
@@ -12,12 +10,8 @@ def extent(size: int | None) -> str:
     return "?" if size is None else str(size)
 
 
-def _dimensions(rank: int) -> str:
-    return ", ".join(f"d{position}" for position in range(rank))
-
-
 class AffineMapAttr(Attribute):
-    """`affine_map<(d0)[s0] -> (d0 + s0)>`. The parser settles names and spacing, and no more."""
+    """`affine_map<(d0)[s0] -> (d0 + s0)>`. The parser normalises only names and spacing."""
 
     __match_args__ = ("body",)
     body: str
@@ -27,14 +21,14 @@ class AffineMapAttr(Attribute):
 
     @property
     def rank(self) -> int:
-        """How many dimensions it takes."""
+        """The number of dimensions."""
         dimensions = self.body[1 : self.body.index(")")]
         return dimensions.count(",") + 1 if dimensions else 0
 
     @property
     def is_identity(self) -> bool:
-        dimensions = f"({_dimensions(self.rank)})"
-        return self.body.endswith(f"-> {dimensions}")
+        dimensions = ", ".join(f"d{position}" for position in range(self.rank))
+        return self.body.endswith(f"-> ({dimensions})")
 
 
 class IntegerSetAttr(Attribute):
@@ -48,7 +42,7 @@ class IntegerSetAttr(Attribute):
 
 
 class StridedLayoutAttr(Attribute):
-    """`strided<[?, 1], offset: 4>`, with None for `?`."""
+    """A memref's layout, `strided<[?, 1], offset: 4>`. None stands for `?`."""
 
     __match_args__ = ("strides", "offset")
     strides: tuple[int | None, ...]

@@ -1,4 +1,4 @@
-"""Where an op came from."""
+"""Source locations of ops and block arguments."""
 
 from __future__ import annotations
 
@@ -8,28 +8,29 @@ from typing import Any
 from attrs import field, frozen
 
 from .. import hooks
-from .base import Attribute, Part, Spelled, separated
+from .base import Attribute, Part, Printable, separated
+from .escaping import quote
 from .source import Source
-from .spelling import quote
 
 
-class Location(Spelled):
-    """`loc(...)`. Two locations are equal when their text is."""
+class Location(Printable):
+    """The base class of MLIR locations, `loc(...)`. Two are equal when their text is."""
 
     __slots__ = ()
 
     @property
     def text(self) -> str:
-        """What stands between the brackets of `loc(...)`."""
+        """The text between the parentheses of `loc(...)`."""
         raise NotImplementedError
 
     @property
     def children(self) -> tuple[Location, ...]:
+        """The locations nested directly in this one."""
         return ()
 
     @property
-    def bare(self) -> Bare:
-        return Bare(self)
+    def bare(self) -> BareLocation:
+        return BareLocation(self)
 
     @property
     def bare_parts(self) -> Iterable[Part]:
@@ -41,7 +42,7 @@ class Location(Spelled):
 
     @property
     def place(self) -> FileLocation | SourceLocation | None:
-        """The first location inside it that has a `filename`, a `line` and a `column`."""
+        """The first location in this one that has a `filename`, a `line` and a `column`."""
         pending: list[Location] = [self]
         while pending:
             location = pending.pop()
@@ -51,7 +52,7 @@ class Location(Spelled):
         return None
 
     def diagnostic(self, message: str, severity: str = "error") -> str:
-        """`file:line:col: error: message`, then the line and a caret if the source is at hand."""
+        """Format `file:line:col: error: message`, with the source line and a caret if known."""
         place = self.place
         if place is None:
             return f"{severity}: {message}"
@@ -75,8 +76,8 @@ class Location(Spelled):
 
 
 @frozen
-class Bare(Spelled):
-    """A location without its `loc(...)`, as it is spelt inside another."""
+class BareLocation(Printable):
+    """A location without the surrounding `loc(...)`, as it is printed inside another."""
 
     location: Location
 
@@ -117,7 +118,7 @@ class FileLocation(Location):
 
 
 class SourceLocation(Location):
-    """A place in parsed text. Every op has one, so its line is found only when asked for."""
+    """An offset in parsed text. Every op has one, so line and column are computed on demand."""
 
     __slots__ = ("offset", "source")
 
@@ -145,7 +146,7 @@ class SourceLocation(Location):
 
 @frozen(eq=False, repr=False)
 class _Nested(Location):
-    """A location that holds others. Its text is made at once, so reading it never recurses."""
+    """A location that contains others. Its text is computed eagerly, to avoid recursion later."""
 
     _text: str = field(init=False)
 
@@ -157,7 +158,7 @@ class _Nested(Location):
         return self._text
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _from_text, (str(self),)
+        return hooks.parse_location, (str(self),)
 
 
 @frozen(eq=False, repr=False)
@@ -212,7 +213,7 @@ class FusedLocation(_Nested):
 
 
 def fuse(*locations: Location) -> Location:
-    """One location for all of these: flat, and without duplicates or unknowns."""
+    """Combine locations into one, flattening fused ones and dropping duplicates and unknowns."""
     flat: dict[Location, None] = {}
     pending = list(reversed(locations))
     while pending:
@@ -222,7 +223,3 @@ def fuse(*locations: Location) -> Location:
         elif not isinstance(location, UnknownLocation):
             flat.setdefault(location)
     return FusedLocation(tuple(flat)) if len(flat) > 1 else next(iter(flat), UNKNOWN_LOCATION)
-
-
-def _from_text(text: str) -> Location:
-    return hooks.parse_location(text)

@@ -1,20 +1,18 @@
-"""Attributes that hold one thing: a number, a string, a type, a symbol or a dialect's text."""
-
-from __future__ import annotations
+"""Attributes with a single value: a number, a string, a type, a symbol or a dialect's text."""
 
 import operator
 from collections.abc import Iterable
 from typing import Self
 
 from .base import Attribute, Part, Type, as_type
+from .escaping import bare_or_quoted, dialect_symbol, from_bytes, quote, to_bytes
 from .floats import Real
 from .locations import Location
-from .spelling import bare_or_quoted, dialect_symbol, from_bytes, quote, to_bytes
 from .types import FloatType, IndexType, IntegerType, NoneType, f64, i1, i64
 
 
 def wrap(value: int, type: IntegerType | IndexType) -> int:
-    """The low bits of `value`, read as signed unless the type is unsigned."""
+    """Truncate `value` to the type's width. The result is signed unless the type is unsigned."""
     width = type.width
     if type.signedness == "unsigned":
         return value if value >= 0 and value.bit_length() <= width else value % (1 << width)
@@ -32,7 +30,7 @@ def integer_literal(value: int, type: Type) -> str:
 
 
 class IntegerAttr(Attribute):
-    """`42 : i32`, wrapped to the type's width. A signless value is signed, so `true` is -1."""
+    """An integer, `42 : i32`, wrapped to the type's width. Signless is signed: `true` is -1."""
 
     __match_args__ = ("value", "type")
     value: int
@@ -48,12 +46,12 @@ class IntegerAttr(Attribute):
 
     @property
     def unsigned(self) -> int:
-        """The same bits, read as unsigned."""
+        """The same bits as an unsigned number."""
         return self.value if self.value >= 0 else self.value + (1 << self.type.width)
 
     @property
     def literal(self) -> str:
-        """Its text without the type."""
+        """The text without the type."""
         return integer_literal(self.value, self.type)
 
     @property
@@ -62,19 +60,20 @@ class IntegerAttr(Attribute):
 
 
 class FloatAttr(Attribute):
-    """`1.5 : f32`, rounded to the type. Two are equal when their bits are."""
+    """A float, `1.5 : f32`, rounded to the type. Two are equal when their bits are."""
 
     __match_args__ = ("value", "type")
     bits: int
     type: FloatType
     literal: str
-    """Its text without the type."""
+    """The text without the type."""
 
     def __new__(cls, value: Real | str, type: Type | str = f64) -> Self:
         return cls.from_bits(_float_type(type).to_bits(value), type)
 
     @classmethod
     def from_bits(cls, bits: int, type: Type | str) -> Self:
+        """Create one from a bit pattern of `type`."""
         type = _float_type(type)
         if bits >> type.width:
             raise ValueError(f"the bit pattern is out of range for '{type}'")
@@ -98,7 +97,7 @@ def _float_type(type: Type | str) -> FloatType:
 
 
 class StringAttr(Attribute):
-    """`"text"`. In `value`, each byte that is not UTF-8 is a surrogate; `data` is the bytes."""
+    """A string, `"text"`. `data` is its bytes. In `value`, non-UTF-8 bytes are surrogates."""
 
     __match_args__ = ("value", "type")
     value: str
@@ -116,14 +115,14 @@ class StringAttr(Attribute):
 
 
 class UnitAttr(Attribute):
-    """`unit`: it means something by being there."""
+    """`unit`: an attribute without a value, whose presence is a flag."""
 
     def __new__(cls) -> Self:
         return cls._intern("unit")
 
 
 class TypeAttr(Attribute):
-    """A type, where an attribute is wanted."""
+    """A type used as an attribute."""
 
     __match_args__ = ("type",)
     type: Type
@@ -134,7 +133,7 @@ class TypeAttr(Attribute):
 
 
 class SymbolRefAttr(Attribute):
-    """`@root`, or `@root::@nested::@names`."""
+    """A reference to a symbol: `@root`, or `@root::@nested::@names`."""
 
     __match_args__ = ("root", "nested")
     root: str
@@ -147,11 +146,12 @@ class SymbolRefAttr(Attribute):
 
     @property
     def leaf(self) -> str:
+        """The last name of the reference."""
         return self.nested[-1] if self.nested else self.root
 
 
 class LocationAttr(Attribute):
-    """A location, where an attribute is wanted."""
+    """A location used as an attribute."""
 
     __match_args__ = ("location",)
     location: Location
@@ -161,7 +161,7 @@ class LocationAttr(Attribute):
 
 
 class DistinctAttr(Attribute):
-    """`distinct[0]<"x">`: unequal to those of another number."""
+    """`distinct[0]<"x">`: an attribute that differs from those with another number."""
 
     __match_args__ = ("number", "referenced")
     number: int
@@ -175,7 +175,7 @@ class DistinctAttr(Attribute):
 
 
 class OpaqueAttr(Attribute):
-    """A dialect's attribute, as text: `#arith.overflow<nsw>` has the body `overflow<nsw>`."""
+    """A dialect's attribute as text: `#arith.overflow<nsw>` has the body `overflow<nsw>`."""
 
     __match_args__ = ("dialect", "body", "type")
     dialect: str

@@ -19,40 +19,40 @@ _SCALARS = (IntegerType, IndexType, FloatType, DialectType)
 
 
 class ShapedType(Type):
-    """Elements in a grid."""
+    """The base class of tensors, memrefs, vectors and the shaped types of dialects."""
 
     __match_args__ = ("shape", "element")
     shape: Shape | None
-    """A size for each dimension, with None for `?`; or None if even the rank is unknown."""
+    """The size of each dimension, with None for `?`. It is None for an unranked type."""
     element: Type
 
     @property
     def size(self) -> int | None:
-        """The number of elements, if the shape is static."""
+        """The number of elements, or None unless the shape is static."""
         if self.shape is None or None in self.shape:
             return None
         return math.prod(size or 0 for size in self.shape)
 
     @property
     def is_resolved(self) -> bool:
-        """Whether nothing in it is symbolic, so that refinement has nothing to fill in."""
+        """Whether the type is fully static, so that `refined` has nothing to fill in."""
         return self.size is not None
 
     def with_shape(self, shape: Iterable[int | None] | None) -> Self:
-        """The same type with other sizes."""
+        """The same type with another shape."""
         raise ValueError(f"the shape of '{self}' cannot be changed")
 
     def refined(self, other: ShapedType) -> Self:
-        """This type, with what is symbolic in it filled in from `other`.
+        """This type, with its dynamic parts filled in from `other`.
 
-        It raises `ValueError` if their ranks or their static sizes differ.
+        Raises `ValueError` if the ranks or the static sizes differ.
         """
         shape = merged_shape(self.shape, other.shape)
         return self if shape == self.shape else self.with_shape(shape)
 
 
 def merged_shape(first: Shape | None, second: Shape | None) -> Shape | None:
-    """All that two shapes say. It raises `ValueError` if they contradict each other."""
+    """Combine what is known of two shapes. Raises `ValueError` if they contradict each other."""
     if first is None or second is None:
         return second if first is None else first
     if len(first) != len(second):
@@ -64,7 +64,7 @@ def merged_shape(first: Shape | None, second: Shape | None) -> Shape | None:
 
 
 class TensorType(ShapedType):
-    """`tensor<4x?xf32>`."""
+    """A tensor, `tensor<4x?xf32>`, with an optional `encoding` attribute."""
 
     encoding: Attribute | None
 
@@ -74,11 +74,11 @@ class TensorType(ShapedType):
         element: Type | str,
         encoding: Attribute | None = None,
     ) -> Self:
-        shape = _shape(shape)
-        element = _element("tensor", element, ComplexType, VectorType)
+        shape = checked_shape(shape)
+        element = checked_element("tensor", element, ComplexType, VectorType)
         if shape is None and encoding is not None:
             raise ValueError("an unranked tensor cannot have an encoding")
-        parts: list[Part] = [f"tensor<{_dimensions(shape)}", element]
+        parts: list[Part] = [f"tensor<{format_dimensions(shape)}", element]
         if encoding is not None:
             parts += ", ", encoding
         return cls._compose(*parts, ">", shape=shape, element=element, encoding=encoding)
@@ -91,7 +91,7 @@ class TensorType(ShapedType):
         return super().is_resolved and AxisKind.SYMBOLIC not in (decode_kinds(self.encoding) or ())
 
     def refined(self, other: ShapedType) -> Self:
-        """Symbolic axis kinds are filled in too, from those of `other` or else by the extents."""
+        """Also fills in symbolic axis kinds, from those of `other` or else from the extents."""
         sized, mine = super().refined(other), decode_kinds(self.encoding)
         if mine is None or sized.shape is None or len(mine) != len(sized.shape):
             return sized
@@ -104,7 +104,7 @@ class TensorType(ShapedType):
 
 
 class MemRefType(ShapedType):
-    """`memref<4x?xf32, strided<[?, 1]>, 2>`. An identity layout and memory space 0 are None."""
+    """A buffer, `memref<4x?xf32, strided<[?, 1]>, 2>`. The default layout and space are None."""
 
     layout: Attribute | None
     memory_space: Attribute | None
@@ -116,10 +116,10 @@ class MemRefType(ShapedType):
         layout: Attribute | None = None,
         memory_space: Attribute | None = None,
     ) -> Self:
-        shape = _shape(shape)
-        element = _element("memref", element, ComplexType, VectorType, MemRefType)
-        layout, space = _layout(layout, shape), _memory_space(memory_space)
-        parts: list[Part] = [f"memref<{_dimensions(shape)}", element]
+        shape = checked_shape(shape)
+        element = checked_element("memref", element, ComplexType, VectorType, MemRefType)
+        layout, space = _checked_layout(layout, shape), _checked_memory_space(memory_space)
+        parts: list[Part] = [f"memref<{format_dimensions(shape)}", element]
         for attribute in layout, space:
             if attribute is not None:
                 parts += ", ", attribute.short
@@ -128,7 +128,7 @@ class MemRefType(ShapedType):
         )
 
     def with_shape(self, shape: Iterable[int | None] | None) -> Self:
-        shape, layout = _shape(shape), self.layout
+        shape, layout = checked_shape(shape), self.layout
         if self.shape is None and shape is not None:  # an unranked memref may have any strides
             layout = StridedLayoutAttr([None] * len(shape), None)
         return type(self)(shape, self.element, layout, self.memory_space)
@@ -136,11 +136,14 @@ class MemRefType(ShapedType):
     @property
     def is_resolved(self) -> bool:
         layout = self.layout
-        is_open = isinstance(layout, StridedLayoutAttr) and None in (*layout.strides, layout.offset)
-        return super().is_resolved and not is_open
+        is_dynamic = isinstance(layout, StridedLayoutAttr) and None in (
+            *layout.strides,
+            layout.offset,
+        )
+        return super().is_resolved and not is_dynamic
 
     def refined(self, other: ShapedType) -> Self:
-        """Strides and the offset are filled in too."""
+        """Also fills in dynamic strides and the offset."""
         found = super().refined(other)
         mine = found.layout
         if not isinstance(mine, StridedLayoutAttr) or not isinstance(other, MemRefType):
@@ -156,19 +159,19 @@ class MemRefType(ShapedType):
 
 
 class VectorType(ShapedType):
-    """`vector<2x[4]xf32>`."""
+    """A vector, `vector<2x[4]xf32>`."""
 
     shape: tuple[int, ...]
     scalable: tuple[bool, ...]
-    """For each dimension, whether it is in square brackets."""
+    """For each dimension, whether it is scalable (printed in square brackets)."""
 
     def __new__(
         cls, shape: Iterable[int], element: Type | str, scalable: Iterable[bool] = ()
     ) -> Self:
         shape = tuple(shape)
-        element = _element("vector", element)
+        element = checked_element("vector", element)
         scalable = tuple(scalable) or (False,) * len(shape)
-        if not all(_shape(shape) or ()):
+        if not all(checked_shape(shape) or ()):
             raise ValueError("vector types must have positive constant sizes")
         sizes = zip(shape, scalable, strict=True)
         dimensions = "".join(f"[{size}]x" if scales else f"{size}x" for size, scales in sizes)
@@ -177,25 +180,25 @@ class VectorType(ShapedType):
         )
 
 
-def _shape(sizes: Iterable[int | None] | None) -> Shape | None:
+def checked_shape(sizes: Iterable[int | None] | None) -> Shape | None:
     shape = None if sizes is None else tuple(sizes)
     if any(size is not None and not 0 <= size < 1 << 63 for size in shape or ()):
         raise ValueError("invalid dimension: a size is from 0 to 2**63 - 1")
     return shape
 
 
-def _dimensions(shape: Shape | None) -> str:
+def format_dimensions(shape: Shape | None) -> str:
     return "*x" if shape is None else "".join(f"{extent(size)}x" for size in shape)
 
 
-def _element(container: str, element: Type | str, *also: type[Type]) -> Type:
+def checked_element(container: str, element: Type | str, *also: type[Type]) -> Type:
     element = as_type(element)
     if not isinstance(element, (*_SCALARS, *also)):
         raise ValueError(f"invalid {container} element type '{element}'")
     return element
 
 
-def _layout(layout: Attribute | None, shape: Shape | None) -> Attribute | None:
+def _checked_layout(layout: Attribute | None, shape: Shape | None) -> Attribute | None:
     if layout is None:
         return None
     if shape is None:
@@ -209,7 +212,7 @@ def _layout(layout: Attribute | None, shape: Shape | None) -> Attribute | None:
     return None if isinstance(layout, AffineMapAttr) and layout.is_identity else layout
 
 
-def _memory_space(space: Attribute | None) -> Attribute | None:
+def _checked_memory_space(space: Attribute | None) -> Attribute | None:
     if not isinstance(space, IntegerAttr | StringAttr | DictionaryAttr | OpaqueAttr | None):
         raise ValueError(f"unsupported memory space '{space}'")
     return None if isinstance(space, IntegerAttr) and not space.value else space

@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Literal, Self, TypeAlias, cast
 
 from .base import Part, Type, as_type, separated
+from .escaping import dialect_symbol
 from .floats import FORMATS, FloatFormat, Real
-from .spelling import dialect_symbol
 
 if TYPE_CHECKING:
     from ..kit.typedef import ShapedTypeDef
@@ -20,7 +20,7 @@ _PREFIXES = {"signless": "i", "signed": "si", "unsigned": "ui"}
 
 
 class IntegerType(Type):
-    """`i32`, `si8` or `ui64`."""
+    """An integer type: signless `i32`, signed `si8` or unsigned `ui64`."""
 
     __match_args__ = ("width", "signedness")
     width: int
@@ -35,7 +35,7 @@ class IntegerType(Type):
 
 
 class IndexType(Type):
-    """`index`. Its constants are held in 64 bits."""
+    """`index`, the type of sizes and subscripts. Its constants have 64 bits."""
 
     width = 64
     signedness: Signedness = "signless"
@@ -45,7 +45,7 @@ class IndexType(Type):
 
 
 class FloatType(Type):
-    """`f32`, `bf16`, `f8E4M3FN` and the rest, by name."""
+    """A floating-point type, by name: `f32`, `bf16`, `f8E4M3FN` and so on."""
 
     __match_args__ = ("name",)
     name: str
@@ -58,15 +58,15 @@ class FloatType(Type):
         return cls._intern(name, name=name, width=FORMATS[name].width, format=FORMATS[name])
 
     def to_bits(self, value: Real | str) -> int:
-        """The bit pattern nearest to a number or to decimal text, rounded once."""
+        """The bit pattern nearest to a number or to decimal text, with a single rounding."""
         if isinstance(value, str):
             digits = value.lower().partition("e")[0].strip(" +-.0")
-            # A fraction has no minus zero, infinity or NaN.
+            # A `Fraction` cannot represent -0.0, infinity or NaN.
             value = Fraction(value) if digits[:1].isdigit() else float(value)
         return self.format.encode(value)
 
     def from_bits(self, bits: int) -> float:
-        """The value of a bit pattern: exact, except for `f80` and `f128`."""
+        """The value of a bit pattern. It is exact except for `f80` and `f128`."""
         return self.format.to_float(bits)
 
     def round(self, value: Real) -> float:
@@ -82,15 +82,17 @@ class NoneType(Type):
 
 
 class FunctionType(Type):
-    """`(i32, i32) -> f32`."""
+    """A function's signature, `(i32, i32) -> f32`."""
 
     __match_args__ = ("inputs", "results")
     inputs: tuple[Type, ...]
     results: tuple[Type, ...]
 
     def __new__(cls, inputs: Iterable[Type | str], results: Iterable[Type | str]) -> Self:
-        taken, given = tuple(map(as_type, inputs)), tuple(map(as_type, results))
-        return cls._compose(*signature(taken, given), inputs=taken, results=given)
+        input_types, result_types = tuple(map(as_type, inputs)), tuple(map(as_type, results))
+        return cls._compose(
+            *signature(input_types, result_types), inputs=input_types, results=result_types
+        )
 
 
 def signature(inputs: Iterable[Type], results: tuple[Type, ...]) -> list[Part]:
@@ -101,7 +103,7 @@ def signature(inputs: Iterable[Type], results: tuple[Type, ...]) -> list[Part]:
 
 
 class ComplexType(Type):
-    """`complex<f32>`."""
+    """A complex number, `complex<f32>`."""
 
     __match_args__ = ("element",)
     element: Type
@@ -114,14 +116,14 @@ class ComplexType(Type):
 
 
 class TupleType(Type):
-    """`tuple<i32, f32>`."""
+    """A tuple of types, `tuple<i32, f32>`."""
 
     __match_args__ = ("types",)
     types: tuple[Type, ...]
 
     def __new__(cls, types: Iterable[Type | str]) -> Self:
-        held = tuple(map(as_type, types))
-        return cls._compose("tuple<", *separated(held), ">", types=held)
+        members = tuple(map(as_type, types))
+        return cls._compose("tuple<", *separated(members), ">", types=members)
 
 
 class DialectType(Type):
@@ -129,7 +131,7 @@ class DialectType(Type):
 
 
 DECLARED: dict[str, type[ShapedTypeDef]] = {}
-"""The types that are not opaque, by names such as `dma.view`."""
+"""The classes of the dialect types that are not opaque, by name, such as `dma.view`."""
 
 
 def declared(dialect: str, body: str) -> type[ShapedTypeDef] | None:
@@ -137,7 +139,7 @@ def declared(dialect: str, body: str) -> type[ShapedTypeDef] | None:
 
 
 class OpaqueType(DialectType):
-    """A dialect's type, as text: `!llvm.ptr<1>` has the dialect `llvm` and the body `ptr<1>`."""
+    """A dialect's type as text: `!llvm.ptr<1>` has the dialect `llvm` and the body `ptr<1>`."""
 
     __match_args__ = ("dialect", "body")
     dialect: str
@@ -145,7 +147,7 @@ class OpaqueType(DialectType):
 
     def __new__(cls, dialect: str, body: str) -> Self:
         text = f"!{dialect_symbol(dialect, body)}"
-        if declared(dialect, body):  # one text is one type, however it is asked for
+        if declared(dialect, body):  # the same text must always produce the same object
             return cast("Self", as_type(text))
         return cls._intern(text, dialect=dialect, body=body)
 

@@ -1,11 +1,9 @@
 """Shape rules for tensors whose axes have kinds: resizing and broadcasting."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from ..attributes import TensorType, Type, as_type
-from ..attributes.axes import AxisKind, decode_kinds, encode_kinds
+from ..attributes.axes import AxisKind as AxisKind, decode_kinds, encode_kinds
 from .constraints import Constraint
 from .errors import Mismatch
 
@@ -29,20 +27,21 @@ KINDED_TENSOR = Constraint(
     "iteration or (if its extent can be 1) broadcast",
     lambda type_: _axes(type_) is not None,
 )
+"""Accepts a ranked tensor that has no encoding, or a valid `#axis.kinds<...>`."""
 
 
-def _checked(type_: Type) -> list[_Axis]:
+def _checked_axes(type_: Type) -> list[_Axis]:
     axes = _axes(type_)
     if axes is None:
         raise Mismatch(f"needs {KINDED_TENSOR.summary}, not {type_}")
     return axes
 
 
-def _settled(type_: Type) -> list[_Axis]:
-    """Its axes, with what each extent says of the kind and each kind of the extent."""
+def _refined_axes(type_: Type) -> list[_Axis]:
+    """The axes, with each kind refined by its extent and each extent by its kind."""
     return [
         (1 if kind is AxisKind.BROADCAST else extent, kind.refined(kind, extent))
-        for extent, kind in _checked(type_)
+        for extent, kind in _checked_axes(type_)
     ]
 
 
@@ -53,14 +52,14 @@ def _tensor(axes: Sequence[_Axis], like: Type) -> TensorType:
 
 
 def axis_kinds(type_: Type) -> tuple[AxisKind, ...]:
-    """The kind of each axis. Those of a tensor without an encoding follow from its extents."""
-    return tuple(kind for _, kind in _checked(type_))
+    """The kind of each axis. Without an encoding, the kinds follow from the extents."""
+    return tuple(kind for _, kind in _checked_axes(type_))
 
 
 def with_axis_kinds(type_: Type | str, kinds: Iterable[str | None]) -> TensorType:
-    """The same tensor with these kinds in its encoding. None keeps an axis's kind."""
+    """The same tensor type with these kinds as its encoding. None keeps an axis's kind."""
     type_, kinds = as_type(type_), tuple(kinds)
-    axes = _checked(type_)
+    axes = _checked_axes(type_)
     if len(kinds) != len(axes):
         raise Mismatch(f"needs one kind for each axis of {type_}, but has {len(kinds)}")
     for axis, ((extent, _), kind) in enumerate(zip(axes, kinds)):
@@ -75,12 +74,12 @@ def with_axis_kinds(type_: Type | str, kinds: Iterable[str | None]) -> TensorTyp
 
 
 def resized_type(source: Type, amounts: Iterable[tuple[int | None, int | None]]) -> TensorType:
-    """`source` with elements added before and after each axis, or cut off if negative.
+    """The type of `source` with elements added before and after each axis.
 
-    None is an amount that is not known. An axis resized by (0, 0) hands its kind on, and the kind
-    of any other follows from its new extent.
+    A negative amount removes elements, and None is an unknown amount. An axis resized by (0, 0)
+    keeps its kind. The kind of any other axis follows from its new extent.
     """
-    axes, amounts = _settled(source), tuple(amounts)
+    axes, amounts = _refined_axes(source), tuple(amounts)
     if len(amounts) != len(axes):
         raise Mismatch(f"needs two amounts for each axis of {source}, but has {len(amounts)} pairs")
     for axis, ((old, _), (before, after)) in enumerate(zip(axes, amounts)):
@@ -94,20 +93,20 @@ def resized_type(source: Type, amounts: Iterable[tuple[int | None, int | None]])
 
 
 def broadcast_type(first: Type, *others: Type) -> TensorType:
-    """What tensors of one rank stretch to, with the elements of the first.
+    """The type that tensors of one rank broadcast to, with the element type of the first.
 
-    Each axis has the join of their kinds, and the extent that the ordinary ones share.
+    Each axis has the join of the inputs' kinds, and the extent that their iteration axes share.
     """
-    inputs = [_settled(type_) for type_ in (first, *others)]
+    inputs = [_refined_axes(type_) for type_ in (first, *others)]
     if len({len(axes) for axes in inputs}) > 1:
         ranks = " and ".join(str(len(axes)) for axes in inputs)
         raise Mismatch(f"needs operands of one rank, but has ranks {ranks}")
-    return _tensor([_joined(axis, met) for axis, met in enumerate(zip(*inputs))], first)
+    return _tensor([_joined(axis, axes) for axis, axes in enumerate(zip(*inputs))], first)
 
 
-def _joined(axis: int, met: Sequence[_Axis]) -> _Axis:
-    kind = AxisKind.joined(*(kind for _, kind in met))
-    fixed = sorted({n for n, each in met if each is AxisKind.ITERATION and n is not None})
+def _joined(axis: int, axes: Sequence[_Axis]) -> _Axis:
+    kind = AxisKind.joined(*(kind for _, kind in axes))
+    fixed = sorted({n for n, each in axes if each is AxisKind.ITERATION and n is not None})
     if len(fixed) > 1:
         extents = " and ".join(map(str, fixed))
         raise Mismatch(

@@ -1,6 +1,4 @@
-"""The text of a declared region, whose one block or last op may go without saying."""
-
-from __future__ import annotations
+"""Parsing and printing a declared region, whose single block or terminator may be implicit."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +18,7 @@ def parse_region(
 def print_region(
     p: Printer, field: RegionField[Any, Any], region: Region, arguments: bool = True
 ) -> Task[None]:
-    """Without `arguments`, the op's own syntax must have declared those of the entry block."""
+    """Pass `arguments=False` if the op's own syntax has declared the entry block's arguments."""
     entry = region.entry
     if entry is None or not field.single_block:
         return p.region(region, arguments)
@@ -34,7 +32,7 @@ def print_region(
 
 
 def region_fits(field: RegionField[Any, Any], region: Region) -> bool:
-    """Whether the parser would add neither a block nor a terminator to the region's text."""
+    """Whether the region round-trips: the parser would add no block and no terminator to it."""
     if not field.single_block:
         return True
     blocks = region.blocks

@@ -1,46 +1,33 @@
-"""Calling an op's class: from one argument per field to a checked draft."""
+"""Op builders: calling an op's class with one argument per field returns a checked draft."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...core.errors import IRError
 from ..attributes import Attribute, DictionaryAttr, Type, as_type
-from ..ssa.drafts import BlockDraft, Draft
+from ..ssa.drafts import BlockDraft, Draft, Operand
 from ..ssa.structure import Region
 from ..store.nodes import Head
 from .errors import Mismatch
-from .fields import (
-    REQUIRED,
-    Arity,
-    Field,
-    OperandField,
-    Property,
-    RegionField,
-    ResultField,
-    Span,
-    SuccessorField,
-)
+from .fields import REQUIRED, Arity, Field, OperandField, Property, RegionField, ResultField, Span
 from .relations import Inference, as_tuple
-from .schema import Known, Schema
-
-if TYPE_CHECKING:
-    from ..ssa.drafts import Operand
+from .schema import FieldValues, Schema
 
 _MAX_HEADS = 4096
 
 
 class Builder:
-    """A run builds few of a dialect's ops, so nothing is worked out until it is needed."""
+    """Builds drafts of one op. Most ops are never built, so everything is computed on demand."""
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
 
     @cached_property
     def given(self) -> list[str]:
-        """The fields whose types a caller gives: the operands, and the results that must be."""
+        """The fields whose types the caller supplies: operands, and results not inferred."""
         given = [field.name for field in self.schema.operands]
         for field in self.schema.results:
             if all(step.target != field.name for step in self.schema.plan(given)):
@@ -56,18 +43,18 @@ class Builder:
         return [
             field
             for field in self.schema.fields.values()
-            if isinstance(field, Span | Property)  # any other field is a view of these
+            if isinstance(field, Span | Property)  # other fields are computed from these
             and (not isinstance(field, ResultField) or field.name in self.given)
         ]
 
     def build(self, draft: Draft, arguments: Mapping[str, Any]) -> None:
-        """Fill `draft` from arguments by field name, or say what is wrong with them."""
+        """Fill `draft` from arguments by field name. Raises `IRError` or `TypeError`."""
         schema = self.schema
         parts: dict[str, Any] = {}
-        known: Known = {}
+        known: FieldValues = {}
         try:
             for field in self.parameters:
-                self._take(field, arguments.get(field.name, field.default), parts, known)
+                self._add_argument(field, arguments.get(field.name, field.default), parts, known)
             schema.infer(self.plan, known, parts)
             properties = schema.stored(known)
             head = Head(
@@ -86,7 +73,9 @@ class Builder:
             tuple(schema.successors.join(parts)),
         )
 
-    def _take(self, field: Field[Any, Any], given: Any, parts: Known, known: Known) -> None:
+    def _add_argument(
+        self, field: Field[Any, Any], given: Any, parts: FieldValues, known: FieldValues
+    ) -> None:
         if given is REQUIRED:
             raise TypeError(f"'{self.schema.name}' op needs its {field}")
         if isinstance(field, Property):
@@ -113,10 +102,10 @@ class Builder:
         return tuple(given)
 
     def compile(self) -> Callable[..., None]:
-        """An `__init__` with a parameter for each field.
+        """Generate an `__init__` with a parameter for each field, so that Python binds arguments.
 
-        It is generated, as attrs' are, so that Python itself binds the arguments. An op of single
-        operands finds its head by their types and its other arguments, and is checked only once.
+        If the op has only single operands, its checked head is cached by their types and the other
+        arguments.
         """
         scope: dict[str, Any] = {"_build": self.build, "_heads": {}, "_MAX_HEADS": _MAX_HEADS}
         signature, optional = ["self"], False
@@ -137,7 +126,7 @@ class Builder:
         )
         exec(compile(source, f"<builder of {self.schema.name}>", "exec"), scope)
         function: Callable[..., None] = scope["__init__"]
-        function.__qualname__ = self.schema.name  # Python's messages about arguments show it
+        function.__qualname__ = self.schema.name  # shown in Python's errors about arguments
         return function
 
 
@@ -165,18 +154,18 @@ def __init__({signature}):
 
 
 def _key_part(field: Field[Any, Any]) -> str | None:
-    """Source for what a head depends on in this argument; None if heads cannot be cached."""
+    """The source code of this argument's part of the cache key, or None if it cannot be cached."""
     if isinstance(field, Property):
-        # The class tells 1 from True.
+        # The class distinguishes 1 from True.
         return f"{field.name}, {field.name}.__class__" if field.kind.by_equality else None
     assert isinstance(field, Span)
-    if field.arity is not Arity.ONE or isinstance(field, RegionField | SuccessorField):
+    if field.arity is not Arity.ONE or not isinstance(field, OperandField | ResultField):
         return None
     return f"{field.name}.type" if isinstance(field, OperandField) else field.name
 
 
 def type_of(value: Operand, what: str) -> Type:
-    """The type of something that should stand for one value; `what` names it in the error."""
+    """The type of a value or single-result draft. Raises a `TypeError` that names `what`."""
     found = None if isinstance(value, Attribute) else getattr(value, "type", None)
     if not isinstance(found, Type):
         hint = " (make one with arith.constant)" if isinstance(value, int | float) else ""

@@ -1,4 +1,4 @@
-"""Regions that a builder makes by calling a Python function."""
+"""Building an op's region from a Python callback."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
@@ -11,10 +11,10 @@ from ..store import registry
 from .relations import as_tuple
 
 Callback: TypeAlias = Callable[..., "Operand | Sequence[Operand] | None"]
-"""Takes a block's arguments, and returns None, one item or a list.
+"""Takes a block's arguments, and returns None, one item or a list of items.
 
-A draft without results is an op to run, in that order; every other item is a value that the block
-yields. A list that ends with a terminator is instead the block's ops, as they are.
+Drafts without results become the block's ops, in order. Every other item is a value that the block
+yields. If the list ends with a terminator, it is used unchanged as the block's ops.
 """
 
 BodyLike: TypeAlias = Callback | Region | BlockDraft | Sequence[BlockDraft]
@@ -23,7 +23,7 @@ BodyLike: TypeAlias = Callback | Region | BlockDraft | Sequence[BlockDraft]
 def build_body(
     body: BodyLike, types: Iterable[Type], terminator: Callable[[list[Operand]], Draft]
 ) -> Region | Sequence[BlockDraft]:
-    """The region that `body` stands for. A callback gets arguments of these types."""
+    """Convert `body` to a region or blocks. A callback is called with arguments of `types`."""
     if not callable(body):
         return (body,) if isinstance(body, BlockDraft) else body
     arguments = [Argument(type_) for type_ in types]
@@ -35,13 +35,13 @@ def build_body(
         return (BlockDraft(items, arguments),)
     values = [item for item in items if not _is_statement(item)]
     while items and not _is_statement(items[-1]):
-        items.pop()  # the terminator brings these along
+        items.pop()  # these are placed as the terminator's operands
     ops = [item for item in items if isinstance(item, Draft)]
     return (BlockDraft([*ops, terminator(values)], arguments),)
 
 
-def passed_on(body: Region | Sequence[BlockDraft], terminator: str) -> list[Type] | None:
-    """The types that the first block to end with this terminator gives it, if any does."""
+def yielded_types(body: Region | Sequence[BlockDraft], terminator: str) -> list[Type] | None:
+    """The operand types of the first `terminator` that ends a block, or None if none does."""
     blocks: Sequence[Any] = body.blocks if isinstance(body, Region) else body
     for block in blocks:
         ops = block.ops
@@ -50,11 +50,11 @@ def passed_on(body: Region | Sequence[BlockDraft], terminator: str) -> list[Type
     return None
 
 
-def check_passed(
+def check_yielded_types(
     name: str, body: Region | Sequence[BlockDraft], terminator: str, types: Sequence[Type]
 ) -> None:
-    """Raise unless the region of an op called `name` gives its terminator these types."""
-    found = passed_on(body, terminator)
+    """Raise `IRError` unless the region of the op called `name` yields these types."""
+    found = yielded_types(body, terminator)
     if found is not None and found != list(types):
         wanted, given = (", ".join(map(str, each)) for each in (types, found))
         raise IRError(f"'{name}' op needs ({wanted}) from its '{terminator}', but gets ({given})")

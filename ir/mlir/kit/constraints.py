@@ -1,4 +1,4 @@
-"""Which types an operand or a result may have."""
+"""Constraints on the types of operands and results."""
 
 from __future__ import annotations
 
@@ -7,35 +7,24 @@ from typing import Any
 
 from attrs import frozen
 
-from ..attributes import (
-    FloatType,
-    FunctionType,
-    IndexType,
-    IntegerType,
-    MemRefType,
-    ShapedType,
-    TensorType,
-    Type,
-    VectorType,
-    i1,
-    index,
-)
+from ..attributes import MemRefType, ShapedType, TensorType, Type, VectorType
+from ..attributes.types import FloatType, FunctionType, IndexType, IntegerType, i1, index
 from .typedef import ShapedTypeDef
 
 
 @frozen(eq=False)
 class Constraint:
-    """A set of types. The summary reads on from "must be ". Combine them with `|` and `&`."""
+    """A predicate on types. `summary` completes "must be ...". Combine them with `|` and `&`."""
 
     summary: str
     accepts: Callable[[Type], bool]
     only: Type | None = None
-    """Its one type, if it has just one: then nobody needs to spell it."""
+    """The accepted type, if there is just one. Builders and syntax can then omit it."""
     parts: tuple[Constraint, ...] = ()
-    """Those that `&` made it of."""
+    """The constraints that `&` combined into this one."""
 
     def unmet(self, type_: Type) -> Constraint:
-        """The first part that rejects a type, so that a message says only what is wrong."""
+        """The first part that rejects the type, so that a message names only what is wrong."""
         return next((part.unmet(type_) for part in self.parts if not part.accepts(type_)), self)
 
     def __or__(self, other: Constraint) -> Constraint:
@@ -54,11 +43,12 @@ def exactly(only: Type) -> Constraint:
 
 
 def instance_of(cls: type[Type], summary: str) -> Constraint:
+    """Accepts the types of class `cls`."""
     return Constraint(summary, lambda type_: isinstance(type_, cls))
 
 
 def elementwise(element: Constraint) -> Constraint:
-    """The scalars that `element` accepts, and vectors and tensors of them."""
+    """Accepts the scalars that `element` accepts, and vectors and tensors of them."""
     return Constraint(
         f"{element.summary} (or a vector or tensor of that)",
         lambda type_: element.accepts(element_of(type_, VectorType, TensorType)),
@@ -66,6 +56,7 @@ def elementwise(element: Constraint) -> Constraint:
 
 
 def memref_of(element: Constraint) -> Constraint:
+    """Accepts the memrefs whose element type `element` accepts."""
     return Constraint(
         f"a memref of {element.summary}",
         lambda type_: isinstance(type_, MemRefType) and element.accepts(type_.element),
@@ -73,12 +64,12 @@ def memref_of(element: Constraint) -> Constraint:
 
 
 def element_of(type_: Type, *containers: type[ShapedType]) -> Type:
-    """The elements' type if this is one of the containers (any, by default), or else itself."""
+    """The element type of one of `containers` (by default any); otherwise the type itself."""
     return type_.element if isinstance(type_, containers or ShapedType) else type_
 
 
 def with_element(type_: Type, element: Type) -> Type:
-    """The same container around another element; for a scalar, just that element."""
+    """The same shaped type with another element type. For a scalar, returns `element`."""
     match type_:
         case VectorType():
             return VectorType(type_.shape, element, type_.scalable)
@@ -92,7 +83,7 @@ def with_element(type_: Type, element: Type) -> Type:
 
 
 def shapes_agree(first: Any, second: Any) -> bool:
-    """Both are scalars, or like containers whose sizes are equal wherever both are known."""
+    """Whether both types are scalars, or shaped types of one class with compatible shapes."""
     if not isinstance(first, ShapedType) and not isinstance(second, ShapedType):
         return True
     if type(first) is not type(second):
@@ -106,19 +97,26 @@ def shapes_agree(first: Any, second: Any) -> bool:
 
 
 ANY_TYPE = Constraint("any type", lambda _: True)
+"""Accepts every type."""
 BOOL = exactly(i1)
+"""Accepts only `i1`."""
 INDEX = exactly(index)
+"""Accepts only `index`."""
 INTEGER = Constraint(
     "a signless integer",
     lambda type_: isinstance(type_, IntegerType) and type_.signedness == "signless",
 )
+"""Accepts a signless integer of any width."""
 INTEGER_OR_INDEX = INTEGER | instance_of(IndexType, "an index")
 FLOAT = instance_of(FloatType, "a float")
+"""Accepts any floating-point type."""
 FUNCTION = instance_of(FunctionType, "a function")
 STATIC_SHAPE = Constraint(
     "of static shape", lambda type_: isinstance(type_, ShapedType) and type_.size is not None
 )
+"""Accepts a shaped type whose sizes are all known."""
 POSITIVE_EXTENTS = Constraint(
     "of positive or dynamic extents",
     lambda type_: isinstance(type_, ShapedType) and 0 not in (type_.shape or ()),
 )
+"""Accepts a shaped type with no dimension of size 0."""

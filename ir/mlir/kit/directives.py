@@ -4,26 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from types import GeneratorType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from attrs import frozen
 
 from ...core.trampoline import Task
 from ..attributes import Type
-from .elements import Element, Output, Parts, Pending, in_turn
+from ..text import Parser, Printer
+from .elements import Element, OpParts, Output, Pending, run_steps
 from .errors import Mismatch
 from .variables import Items, Variable
-
-if TYPE_CHECKING:
-    from ..text import Parser, Printer
 
 
 @frozen(eq=False)
 class Directive:
-    """The Python behind `custom<Name>(...)`.
+    """The Python implementation of `custom<Name>(...)` in an op's syntax.
 
     `parse(parser, *refs)` returns a tuple with a value for each argument that is not a `ref`.
-    `print(printer, *arguments)` writes them. Either is a generator if it handles a region.
+    `print(printer, *arguments)` writes them. Each must be a generator if it handles a region.
     """
 
     parse: Callable[..., Sequence[Any] | Task[Sequence[Any]]]
@@ -36,7 +34,7 @@ def _print_arrow_types(p: Printer, types: Sequence[Type]) -> None:
 
 
 ARROW_TYPES = Directive(lambda p: (p.arrow_types(),), _print_arrow_types)
-"""`-> (types)`, or nothing if there are none. It writes its own space: put `` before it."""
+"""An optional `-> (types)`. It prints its own leading space, so put `` before it."""
 
 
 class Compound(Element):
@@ -45,7 +43,7 @@ class Compound(Element):
         self.fields = [field for element in inner for field in element.fields]
         self.templated = all(element.templated for element in inner)
 
-    def present(self, parts: Parts) -> bool:
+    def present(self, parts: OpParts) -> bool:
         return _any_present(self.inner, parts)
 
 
@@ -61,82 +59,86 @@ class Group(Compound):
         self.then = then
         self.otherwise = otherwise
 
-    def parse(self, p: Parser, parts: Parts) -> Pending:
-        branch = self.then if self.first.ahead(p) else self.otherwise
-        return in_turn(element.parse(p, parts) for element in branch) if branch else None
+    def parse(self, p: Parser, parts: OpParts) -> Pending:
+        branch = self.then if self.first.is_next(p) else self.otherwise
+        return run_steps(element.parse(p, parts) for element in branch) if branch else None
 
-    def print(self, out: Output, parts: Parts) -> Pending:
+    def print(self, out: Output, parts: OpParts) -> Pending:
         branch = self.then if self.anchor.present(parts) else self.otherwise
-        return in_turn(element.print(out, parts) for element in branch)
+        return run_steps(element.print(out, parts) for element in branch)
 
-    def keeps(self, parts: Parts) -> bool:
+    def round_trips(self, parts: OpParts) -> bool:
         if not self.anchor.present(parts):
-            return _all_keep(self.otherwise, parts) and not _any_present(self.then, parts)
+            return _all_round_trip(self.otherwise, parts) and not _any_present(self.then, parts)
         visible = not self.first.fields or self.first.present(parts)
-        return visible and _all_keep(self.then, parts) and not _any_present(self.otherwise, parts)
+        return (
+            visible
+            and _all_round_trip(self.then, parts)
+            and not _any_present(self.otherwise, parts)
+        )
 
 
-class OrderFree(Compound):
+class OIList(Compound):
     """`oilist(a | b)`: optional clauses in any order, each starting with a literal."""
 
     def __init__(self, clauses: list[list[Element]]) -> None:
         super().__init__([element for clause in clauses for element in clause])
         self.clauses = clauses
 
-    def parse(self, p: Parser, parts: Parts) -> Pending:
+    def parse(self, p: Parser, parts: OpParts) -> Pending:
         def steps() -> Any:
             seen = []
-            while clause := next((c for c in self.clauses if c[0].ahead(p)), None):
+            while clause := next((c for c in self.clauses if c[0].is_next(p)), None):
                 if clause in seen:
                     raise Mismatch("has this clause twice")
                 seen.append(clause)
                 yield from (element.parse(p, parts) for element in clause)
 
-        return in_turn(steps())
+        return run_steps(steps())
 
-    def _printed(self, parts: Parts) -> list[Element]:
+    def _printed(self, parts: OpParts) -> list[Element]:
         return [e for clause in self.clauses if _any_present(clause, parts) for e in clause]
 
-    def print(self, out: Output, parts: Parts) -> Pending:
-        return in_turn(element.print(out, parts) for element in self._printed(parts))
+    def print(self, out: Output, parts: OpParts) -> Pending:
+        return run_steps(element.print(out, parts) for element in self._printed(parts))
 
-    def keeps(self, parts: Parts) -> bool:
-        return _all_keep(self._printed(parts), parts)
+    def round_trips(self, parts: OpParts) -> bool:
+        return _all_round_trip(self._printed(parts), parts)
 
 
 class Custom(Compound):
     def __init__(self, directive: Directive, arguments: list[tuple[Variable, bool]]) -> None:
-        """Each argument comes with whether the directive parses it, or only refers to it."""
+        """Each argument has a flag: True if the directive parses it, False for a `ref`."""
         self.directive = directive
         self.arguments = [variable for variable, _ in arguments]
         self.parsed = [variable for variable, parsed in arguments if parsed]
         self.referred = [variable for variable, parsed in arguments if not parsed]
         super().__init__(self.parsed)
-        # Given a value, Python code could print anything about it.
+        # A directive that receives values could print anything about them.
         self.templated = not any(isinstance(variable, Items) for variable in self.arguments)
 
-    def parse(self, p: Parser, parts: Parts) -> Pending:
+    def parse(self, p: Parser, parts: OpParts) -> Pending:
         found = self.directive.parse(p, *(variable.get(parts) for variable in self.referred))
         if isinstance(found, GeneratorType):
-            return self._await(found, parts)
+            return self._finish_parse(found, parts)
         self._store(found, parts)
         return None
 
-    def _await(self, task: Task[Sequence[Any]], parts: Parts) -> Task[None]:
+    def _finish_parse(self, task: Task[Sequence[Any]], parts: OpParts) -> Task[None]:
         self._store((yield task), parts)
 
-    def _store(self, values: Any, parts: Parts) -> None:
+    def _store(self, values: Any, parts: OpParts) -> None:
         for variable, value in zip(self.parsed, values, strict=True):
             variable.put(parts, value)
 
-    def print(self, out: Output, parts: Parts) -> Pending:
+    def print(self, out: Output, parts: OpParts) -> Pending:
         out.word()
         return self.directive.print(out.p, *(variable.get(parts) for variable in self.arguments))
 
 
-def _any_present(elements: Sequence[Element], parts: Parts) -> bool:
+def _any_present(elements: Sequence[Element], parts: OpParts) -> bool:
     return any(element.present(parts) for element in elements)
 
 
-def _all_keep(elements: Sequence[Element], parts: Parts) -> bool:
-    return all(element.keeps(parts) for element in elements)
+def _all_round_trip(elements: Sequence[Element], parts: OpParts) -> bool:
+    return all(element.round_trips(parts) for element in elements)

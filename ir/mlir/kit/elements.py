@@ -1,30 +1,26 @@
-"""What a format is made of: elements that each parse and print themselves."""
-
-from __future__ import annotations
+"""The elements of an assembly format. Each one parses and prints itself."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from ...core.trampoline import Task
 from ..attributes import Attribute
-from .schema import Known, Schema
-
-if TYPE_CHECKING:
-    from ..text import Parser, Printer
+from ..text import Parser, Printer
+from .schema import FieldValues, Schema
 
 Pending: TypeAlias = Task[None] | None
-"""What is left to run of a step: only a step that meets a region has anything."""
+"""The unfinished work of a step. Only a step that reaches a region returns a task."""
 
 
-class Parts:
-    """An op taken apart by field, on its way from the text or to it."""
+class OpParts:
+    """An op's contents by field, during parsing or printing."""
 
     __slots__ = ("attributes", "items", "known")
 
     def __init__(
         self,
         items: dict[str, Any] | None = None,
-        known: Known | None = None,
+        known: FieldValues | None = None,
         attributes: dict[str, Attribute] | None = None,
     ) -> None:
         self.items = items or {}
@@ -34,7 +30,7 @@ class Parts:
 
 
 class Output:
-    """A printer, with what it takes to space the elements as MLIR does."""
+    """A printer, with the state needed to space elements as MLIR does."""
 
     __slots__ = ("after_punctuation", "p", "wants_space")
 
@@ -53,8 +49,8 @@ class Output:
         self.after_punctuation = not (text[0].isalpha() or text[0] == "_")
 
 
-def in_turn(steps: Iterator[Pending]) -> Pending:
-    """Run the steps. Only when one leaves a task do the rest become a task too."""
+def run_steps(steps: Iterator[Pending]) -> Pending:
+    """Run the steps in order. If one returns a task, return a task that runs the rest too."""
     for step in steps:
         if step is not None:
             return _resume(step, steps)
@@ -62,7 +58,7 @@ def in_turn(steps: Iterator[Pending]) -> Pending:
 
 
 def _resume(first: Task[None], steps: Iterator[Pending]) -> Task[None]:
-    # `yield from`, so that an error in an op's own elements reaches the op's parser.
+    # `yield from` lets an error in these elements propagate to the op's `parse`.
     yield from first
     for step in steps:
         if step is not None:
@@ -71,53 +67,53 @@ def _resume(first: Task[None], steps: Iterator[Pending]) -> Task[None]:
 
 class Element:
     fields: Sequence[Any] = ()
-    recognisable = False
-    """`ahead` can tell whether it comes next."""
+    can_peek = False
+    """Whether `is_next` is implemented, so that the element can start an optional group."""
     templated = True
-    """Its text depends only on the op's head, operand types and operand names."""
+    """Whether its text depends only on the op's head, operand types and operand names."""
 
-    def ahead(self, p: Parser) -> bool:
+    def is_next(self, p: Parser) -> bool:
         raise NotImplementedError
 
-    def parse(self, p: Parser, parts: Parts) -> Pending:
+    def parse(self, p: Parser, parts: OpParts) -> Pending:
         return None
 
-    def print(self, out: Output, parts: Parts) -> Pending:
+    def print(self, out: Output, parts: OpParts) -> Pending:
         return None
 
-    def present(self, parts: Parts) -> bool:
-        """Whether its fields hold anything that would be lost if it were left out."""
+    def present(self, parts: OpParts) -> bool:
+        """Whether its fields hold anything that would be lost if it were omitted."""
         return False
 
-    def keeps(self, parts: Parts) -> bool:
-        """Whether what it prints reads back as the same."""
+    def round_trips(self, parts: OpParts) -> bool:
+        """Whether parsing its printed text restores the same fields."""
         return True
 
 
 class Literal(Element):
-    recognisable = True
+    can_peek = True
 
     def __init__(self, text: str) -> None:
         self.text = text
 
-    def ahead(self, p: Parser) -> bool:
-        return bool(p.peek(self.text))
+    def is_next(self, p: Parser) -> bool:
+        return p.peek(self.text)
 
-    def parse(self, p: Parser, parts: Parts) -> None:
+    def parse(self, p: Parser, parts: OpParts) -> None:
         p.expect(self.text)
 
-    def print(self, out: Output, parts: Parts) -> None:
+    def print(self, out: Output, parts: OpParts) -> None:
         out.literal(self.text)
 
 
 class Space(Element):
-    """A space, a new line, or (when empty) the absence of the space that would be printed."""
+    """A space, a newline or, if empty, a marker that suppresses the default space."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.templated = text != "\n"  # indentation depends on the op's place
 
-    def print(self, out: Output, parts: Parts) -> None:
+    def print(self, out: Output, parts: OpParts) -> None:
         if self.text == "\n":
             out.p.newline()
         else:
@@ -133,13 +129,10 @@ class AttrDict(Element):
         self.shown = shown
         self.schema = schema
 
-    def parse(self, p: Parser, parts: Parts) -> None:
-        if self.keyword:
-            parts.attributes = parse_keyword_dictionary(p)
-        else:
-            parts.attributes = dict(p.dictionary())
+    def parse(self, p: Parser, parts: OpParts) -> None:
+        parts.attributes = parse_keyword_dictionary(p) if self.keyword else p.dictionary()
 
-    def print(self, out: Output, parts: Parts) -> None:
+    def print(self, out: Output, parts: OpParts) -> None:
         entries = dict(parts.attributes)
         for field in self.schema.properties:
             if field.name not in self.shown and parts.known[field.name] != field.implied:
@@ -150,9 +143,9 @@ class AttrDict(Element):
 
 
 def parse_keyword_dictionary(p: Parser) -> dict[str, Attribute]:
-    """An optional `attributes {...}`."""
+    """Parse an optional `attributes {...}`."""
     if not p.accept("attributes"):
         return {}
     if not p.peek("{"):
         p.expect("{")
-    return dict(p.dictionary())
+    return p.dictionary()

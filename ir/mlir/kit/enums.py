@@ -1,24 +1,20 @@
-"""Kinds of property whose values are keywords."""
-
-from __future__ import annotations
+"""Property kinds whose values are keywords."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..attributes import Attribute, IntegerAttr, OpaqueAttr, Type, i64
+from ..text import Parser, Printer
 from .kinds import Kind
-
-if TYPE_CHECKING:
-    from ..text import Parser, Printer
 
 
 class Enum(Kind[str]):
-    """One keyword out of several, stored as its position among them."""
+    """A property that is one of several keywords. It is stored as the keyword's index."""
 
     by_equality = True
 
     def __init__(self, cases: str, type_: Type = i64) -> None:
-        """`cases` are separated by spaces."""
+        """`cases` is a space-separated list of keywords. `type_` is the stored integer's type."""
         self.cases = tuple(cases.split())
         self.openers = (*self.cases, '"')
         self._attributes = [IntegerAttr(number, type_) for number in range(len(self.cases))]
@@ -42,9 +38,9 @@ class Enum(Kind[str]):
 
 
 class Flags(Kind[frozenset[str]]):
-    """A set of keywords, stored as a dialect's attribute: `#arith.overflow<nsw, nuw>`.
+    """A property that is a set of keywords, stored like `#arith.overflow<nsw, nuw>`.
 
-    A builder takes the set, any other collection of the keywords, or text such as "nsw, nuw".
+    A builder accepts any collection of the keywords, or text such as "nsw, nuw".
     """
 
     absent = frozenset[str]()
@@ -55,36 +51,38 @@ class Flags(Kind[frozenset[str]]):
     def __init__(
         self, name: str, flags: str, groups: Mapping[str, str] | None = None, separator: str = ", "
     ) -> None:
-        """`groups` are names for several flags at once. Flags are separated by spaces."""
+        """`groups` names sets of flags. Its values and `flags` are space-separated lists."""
         self.dialect, _, self.mnemonic = name.partition(".")
         self.flags = flags.split()
         self.separator = separator
-        self.groups = {group: frozenset(held.split()) for group, held in (groups or {}).items()}
-        self._meanings = {flag: frozenset([flag]) for flag in self.flags} | self.groups
-        self._meanings["none"] = frozenset()
-        super().__init__(f"a set of the flags {', '.join(self._meanings)}")
+        self.groups = {
+            group: frozenset(members.split()) for group, members in (groups or {}).items()
+        }
+        self._keywords = {flag: frozenset([flag]) for flag in self.flags} | self.groups
+        self._keywords["none"] = frozenset()
+        super().__init__(f"a set of the flags {', '.join(self._keywords)}")
 
     def _words(self, attribute: Attribute) -> list[str] | None:
         if isinstance(attribute, OpaqueAttr) and attribute.dialect == self.dialect:
             mnemonic, _, rest = attribute.body.partition("<")
             words = [word.strip() for word in rest.strip().removesuffix(">").split(",")]
-            known = mnemonic.strip() == self.mnemonic and self._meanings.keys() >= set(words)
+            known = mnemonic.strip() == self.mnemonic and self._keywords.keys() >= set(words)
             if known and attribute.type is None:
                 return words
         return None
 
     def _union(self, words: Iterable[str]) -> frozenset[str]:
         try:
-            return frozenset[str]().union(*(self._meanings[word] for word in words))
+            return frozenset[str]().union(*(self._keywords[word] for word in words))
         except KeyError as unknown:
             raise ValueError(unknown) from None
 
     def _text(self, flags: frozenset[str]) -> str:
         words = []
-        for group, held in self.groups.items():
-            if held <= flags:
+        for group, members in self.groups.items():
+            if members <= flags:
                 words.append(group)
-                flags -= held
+                flags -= members
         words += [flag for flag in self.flags if flag in flags]
         return f"<{self.separator.join(words) or 'none'}>"
 
@@ -108,14 +106,12 @@ class Flags(Kind[frozenset[str]]):
 
         def flag() -> str:
             at, word = p.position, p.optional_keyword()
-            if word is None or word not in self._meanings:
-                p.error(f"expected one of {', '.join(self._meanings)}", at)
+            if word is None or word not in self._keywords:
+                p.error(f"expected one of {', '.join(self._keywords)}", at)
             return word
 
         p.expect("<")
-        words = [flag()]
-        while p.accept(","):
-            words.append(flag())
+        words = p.separated(flag)
         p.expect(">")
         return self.from_python(words)
 

@@ -1,26 +1,22 @@
-"""What can go wrong in declaring an op, and in matching one against its declaration."""
-
-from __future__ import annotations
+"""Errors in an op's declaration, and in an op that does not match its declaration."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from ..attributes import Location
-    from ..ssa.op import Op
+from ..attributes import Location
+from ..ssa.op import Op
 
 
 class DeclarationError(TypeError):
-    """An op's class contradicts itself. Raised by the `class` statement."""
+    """An op or type definition is inconsistent. Raised by its `class` statement."""
 
 
 class Mismatch(ValueError):
-    """An op does not fit its declaration. The message reads on from "'d.name' op "."""
+    """An op does not match its definition. The message completes "'dialect.name' op ..."."""
 
     def __init__(
         self, message: str, *, op: Op | None = None, notes: Iterable[tuple[Location, str]] = ()
     ) -> None:
         super().__init__(message)
         self.op = op
-        """The op to blame, if not the one that is being checked: its terminator, say."""
+        """The op to report, if it is not the one being checked: its terminator, for example."""
         self.notes = tuple(notes)

@@ -1,10 +1,10 @@
-"""Reading an op's format string, which is MLIR's `assemblyFormat`, and checking it."""
+"""Parsing and checking an op's `syntax` string, which is MLIR's `assemblyFormat`."""
 
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NoReturn
 
-from .directives import Custom, Directive, Group, OrderFree
+from .directives import Custom, Directive, Group, OIList
 from .elements import AttrDict, Element, Literal, Space
 from .errors import DeclarationError
 from .fields import REQUIRED, Arity, Property, RegionField, ResultField, Span, Typed
@@ -17,19 +17,19 @@ _LITERAL = re.compile(r"[A-Za-z_][\w$.]*|->|\.\.\.|[:,=<>(){}\[\]?+*|]")
 
 
 class FormatReader:
-    """Reads `text` into `elements`, or raises a `DeclarationError`."""
+    """Parses `text` into `elements`, or raises a `DeclarationError`."""
 
     def __init__(self, text: str, schema: Schema, directives: Mapping[str, Directive]) -> None:
         self.schema = schema
         self.directives = directives
         self.tokens = ["", *reversed(_TOKEN.findall(text))]
         self.shown: set[str] = set()
-        """The fields whose values the format spells out."""
+        """The fields whose values appear in the format."""
         self.typed: set[str] = set()
-        """The fields whose types it spells out."""
+        """The fields whose types appear in the format."""
         self.dictionaries = 0
         self.depth = 0
-        self.elements = self._sequence("")
+        self.elements = list(self._until(""))
         self.plan = schema.plan(self.typed)
         self._check_complete()
 
@@ -45,9 +45,6 @@ class FormatReader:
     def _expect(self, token: str) -> None:
         if not self._accept(token):
             self._fail(f"expected '{token}' but found '{self.tokens[-1] or 'the end'}'")
-
-    def _sequence(self, *ends: str) -> list[Element]:
-        return list(self._until(*ends))
 
     def _until(self, *ends: str) -> Iterator[Element]:
         while self.tokens[-1] not in ends:
@@ -79,7 +76,7 @@ class FormatReader:
             case "(":
                 return self._group()
             case "oilist":
-                return self._order_free()
+                return self._oilist()
             case "custom":
                 return self._custom()
         self._fail(f"'{token}' is unexpected" if token else "the text ends too early")
@@ -142,31 +139,31 @@ class FormatReader:
         otherwise = []
         if self._accept(":"):
             self._expect("(")
-            otherwise = self._sequence(")")
+            otherwise = list(self._until(")"))
             self._expect(")")
         self._expect("?")
         self.depth -= 1
         if len(anchors) != 1 or not anchors[0].fields:
             self._fail("an optional group needs exactly one field marked with ^")
         first = next(element for element in then if not isinstance(element, Space))
-        if not first.recognisable:
+        if not first.can_peek:
             self._fail("an optional group must start with something that shows it is there")
         self._check_optional(then + otherwise)
         return Group(first, anchors[0], then, otherwise)
 
-    def _order_free(self) -> OrderFree:
+    def _oilist(self) -> OIList:
         self._expect("(")
         self.depth += 1
-        clauses = [self._sequence("|", ")")]
+        clauses = [list(self._until("|", ")"))]
         while self._accept("|"):
-            clauses.append(self._sequence("|", ")"))
+            clauses.append(list(self._until("|", ")")))
         self._expect(")")
         self.depth -= 1
         for clause in clauses:
             if not clause or not isinstance(clause[0], Literal):
                 self._fail("each clause of an oilist must start with a literal")
             self._check_optional(clause)
-        return OrderFree(clauses)
+        return OIList(clauses)
 
     def _check_optional(self, elements: list[Element]) -> None:
         for field in (field for element in elements for field in element.fields):

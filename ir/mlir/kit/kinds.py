@@ -1,49 +1,30 @@
-"""Kinds of property: the attribute that stores one, its plain Python value, and its text."""
-
-from __future__ import annotations
+"""Property kinds: how a property is stored as an attribute, read in Python, and printed."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from ..attributes import (
-    ArrayAttr,
-    Attribute,
-    DenseArrayAttr,
-    DictionaryAttr,
-    FunctionType,
-    IntegerAttr,
-    StringAttr,
-    SymbolRefAttr,
-    Type,
-    TypeAttr,
-    UnitAttr,
-    as_attribute,
-    as_type,
-    i1,
-    i32,
-    i64,
-)
-
-if TYPE_CHECKING:
-    from ..text import Parser, Printer
+from ..attributes import Attribute, DenseArrayAttr, FunctionType, Type, as_type, i1, i32, i64
+from ..attributes.containers import ArrayAttr, DictionaryAttr, as_attribute
+from ..attributes.scalars import IntegerAttr, StringAttr, SymbolRefAttr, TypeAttr, UnitAttr
+from ..text import Parser, Printer
 
 T = TypeVar("T")
 
 
 class Kind(Generic[T]):
-    """Properties that read as a `T`. By default that is the attribute itself."""
+    """A kind of property, whose Python value is a `T`. By default that is the attribute itself."""
 
     absent: Any = None
-    """What an optional property reads as when the op lacks it."""
+    """The Python value of an optional property that the op lacks."""
     openers: tuple[str, ...] = ()
-    """What its text can start with, so that it can start an optional group."""
+    """The tokens that its text can start with. It needs these to start an optional group."""
     abbreviated = False
-    """Its text leaves out a dialect's prefix, unless the format says `qualified`."""
+    """Whether its text omits the dialect prefix, unless the format says `qualified`."""
     by_equality = False
-    """Equal Python values give the same attribute (as 0.0 and -0.0 do not)."""
+    """Whether equal Python values always encode alike. Floats do not: 0.0 equals -0.0."""
 
     def __init__(self, summary: str, accepts: Callable[[Any], bool] | None = None) -> None:
-        """The summary reads on from "must be "."""
+        """`summary` completes "must be ...". `accepts` tests an attribute; by default all pass."""
         self.summary = summary
         self._accepts = accepts
 
@@ -51,29 +32,33 @@ class Kind(Generic[T]):
         return self._accepts is None or self._accepts(attribute)
 
     def encode(self, value: Any) -> Attribute | None:
-        """The attribute for a builder's argument. Raises `TypeError` or `ValueError`."""
+        """Convert a builder's argument to an attribute. Raises `TypeError` or `ValueError`."""
         return value if isinstance(value, Attribute) else self.from_python(value)
 
     def from_python(self, value: Any) -> Attribute | None:
+        """Convert a Python value to an attribute, or to None to omit the property."""
         return as_attribute(value)
 
     def decode(self, attribute: Any) -> T:
+        """Convert an accepted attribute to its Python value."""
         found: T = attribute
         return found
 
     def canonical(self, attribute: Attribute) -> Attribute:
-        """The one spelling of an attribute that has several."""
+        """The canonical form of an attribute that can be written in several ways."""
         return attribute
 
     def parse(self, p: Parser) -> Attribute:
+        """Parse the property where an op's custom syntax has it."""
         return p.attribute()
 
     def format(self, p: Printer, attribute: Any) -> str:
+        """The property's text in an op's custom syntax."""
         return p.attribute(attribute)
 
 
 class _Unit(Kind[bool]):
-    """Its text is nothing: the optional group around it says that it is there."""
+    """A flag with no text of its own: the enclosing optional group shows that it is set."""
 
     absent = False
     by_equality = True
@@ -94,7 +79,7 @@ class _Unit(Kind[bool]):
 
 
 class Integer(Kind[int]):
-    """An integer of a fixed type, which the text leaves out."""
+    """An integer property of a fixed type, which the custom syntax omits."""
 
     by_equality = True
 
@@ -154,7 +139,7 @@ class _SymbolRef(Kind[str]):
 
 
 class TypeOf(Kind[T]):
-    """A type of the given class."""
+    """A property that is a type of the class `cls`."""
 
     def __init__(self, cls: type[T], summary: str) -> None:
         super().__init__(
@@ -170,7 +155,7 @@ class TypeOf(Kind[T]):
 
 
 class IntegerArray(Kind[tuple[int, ...]]):
-    """`array<i64: 1, 2>`, whose text is `[1, 2]`."""
+    """A property stored as `array<i64: 1, 2>`, and printed as `[1, 2]`."""
 
     openers = ("[",)
 
@@ -203,6 +188,7 @@ def _is_typed(found: Attribute) -> bool:
 
 
 ANY_ATTRIBUTE: Kind[Attribute] = Kind("an attribute")
+"""A property that may be any attribute, and reads as that attribute."""
 TYPED_ATTRIBUTE: Kind[Attribute] = Kind("an attribute that has a type", _is_typed)
 DICTIONARIES: Kind[ArrayAttr] = Kind(
     "an array of dictionaries",
@@ -211,11 +197,16 @@ DICTIONARIES: Kind[ArrayAttr] = Kind(
     ),
 )
 UNIT: Kind[bool] = _Unit("True or False", lambda found: isinstance(found, UnitAttr))
+"""A boolean property, stored as `unit` if true and omitted if false."""
 STRING: Kind[str] = _String("a string", _is_string)
+"""A string property."""
 SYMBOL_NAME: Kind[str] = _SymbolName("a string", _is_string)
+"""A string property that defines a symbol, printed as `@name`."""
 SYMBOL_REF: Kind[str] = _SymbolRef(
     "the name of a symbol", lambda found: isinstance(found, SymbolRefAttr) and not found.nested
 )
+"""A property that refers to a symbol, `@name`. Its Python value is the name."""
 FUNCTION_TYPE = TypeOf(FunctionType, "a function type")
 I32_ARRAY = IntegerArray(i32)
 I64_ARRAY = IntegerArray(i64)
+"""A property that is a tuple of 64-bit integers, printed as `[1, 2]`."""

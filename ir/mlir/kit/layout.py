@@ -1,4 +1,4 @@
-"""Which of an op's operands (or results, regions, successors) belong to which field."""
+"""Dividing an op's operands, results, regions or successors among its fields."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
@@ -16,23 +16,22 @@ F = TypeVar("F", bound=Span[Any, Any])
 
 
 class Layout(Generic[F]):
-    """The fields of one sort, in order."""
+    """An op's operand fields, or its result, region or successor fields, in order."""
 
     def __init__(self, noun: str, fields: Iterable[F]) -> None:
         self.noun = noun
         self.fields = tuple(fields)
         self.names = tuple(field.name for field in self.fields)
-        self.always = tuple(field for field in self.fields if field.arity is Arity.ONE)
-        self.flexible = len(self.fields) - len(self.always)
-        self.segments = f"{noun}SegmentSizes" if self.flexible > 1 else None
-        """The property that holds each field's size, where the total does not settle them."""
+        self.singles = tuple(field for field in self.fields if field.arity is Arity.ONE)
+        self.variadic_count = len(self.fields) - len(self.singles)
+        self.segments = f"{noun}SegmentSizes" if self.variadic_count > 1 else None
+        """The property that stores each field's size, if the total does not determine them."""
         if self.segments and noun not in ("operand", "result"):
             raise DeclarationError(f"only one {noun} field may be variadic")
         arities = [field.arity for field in self.fields]
-        self.leading = (
-            0 if self.segments else len(list(takewhile(lambda a: a is Arity.ONE, arities)))
-        )
-        self.least = len(self.always)
+        prefix = list(takewhile(lambda arity: arity is Arity.ONE, arities))
+        self.fixed_prefix = 0 if self.segments else len(prefix)
+        self.least = len(self.singles)
         self.most = inf if Arity.MANY in arities else len(arities)
         for index, field in enumerate(self.fields):
             field.layout, field.index = self, index
@@ -41,39 +40,39 @@ class Layout(Generic[F]):
         return iter(self.fields)
 
     def split(self, items: Sequence[Any], head: Head) -> dict[str, Any]:
-        """Each field's share of `items`, by the field's name."""
-        if not self.flexible and len(items) == len(self.fields):
+        """Divide `items` among the fields. Returns each field's items by its name."""
+        if not self.variadic_count and len(items) == len(self.fields):
             return dict(zip(self.names, items))
-        shares, start = {}, 0
+        by_field, start = {}, 0
         for field, size in zip(self.fields, self._sizes(len(items), head)):
             if size != 1 and field.arity is not Arity.MANY and (size or field.arity is Arity.ONE):
                 raise Mismatch(f"has {size} values for the {field.arity.value} {field}")
-            shares[field.name] = field.pack(items[start : start + size])
+            by_field[field.name] = field.pack(items[start : start + size])
             start += size
-        return shares
+        return by_field
 
     def share(self, field: F, items: Sequence[Any], head: Head) -> Any:
-        """`split(items, head)[field.name]`, at once if no field before it can vary."""
-        if field.index < self.leading and self.least <= len(items) <= self.most:
+        """`split(items, head)[field.name]`, in constant time if no earlier field is variadic."""
+        if field.index < self.fixed_prefix and self.least <= len(items) <= self.most:
             return items[field.index]
         return self.split(items, head)[field.name]
 
-    def join(self, shares: Mapping[str, Any]) -> list[Any]:
-        """The inverse of `split`. A field that `shares` lacks is empty."""
-        return [item for field in self.fields for item in as_tuple(shares.get(field.name))]
+    def join(self, by_field: Mapping[str, Any]) -> list[Any]:
+        """The inverse of `split`. A field that is missing from `by_field` is empty."""
+        return [item for field in self.fields for item in as_tuple(by_field.get(field.name))]
 
-    def record(self, shares: Mapping[str, Any], properties: dict[str, Attribute]) -> None:
-        """Note the fields' sizes among `properties`, if `split` will need them."""
+    def record(self, by_field: Mapping[str, Any], properties: dict[str, Attribute]) -> None:
+        """Add the fields' sizes to `properties`, if `split` will need them."""
         if self.segments:
-            sizes = [len(as_tuple(shares.get(field.name))) for field in self.fields]
+            sizes = [len(as_tuple(by_field.get(field.name))) for field in self.fields]
             properties[self.segments] = I32_ARRAY.from_python(sizes)
 
     def _sizes(self, count: int, head: Head) -> Sequence[int]:
         if self.segments:
             return self._recorded_sizes(self.segments, count, head)
         fixed = self.least
-        if count < fixed or (count > fixed and not self.flexible):
-            least, plural = "at least " * self.flexible, "s" * (fixed != 1)
+        if count < fixed or (count > fixed and not self.variadic_count):
+            least, plural = "at least " * self.variadic_count, "s" * (fixed != 1)
             raise Mismatch(f"requires {least}{fixed} {self.noun}{plural}, but has {count}")
         return [1 if field.arity is Arity.ONE else count - fixed for field in self.fields]
 

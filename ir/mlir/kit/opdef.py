@@ -1,4 +1,4 @@
-"""`OpDef`: one class declares an op, builds it, and matches it."""
+"""`OpDef`: one class declares an op, builds it and matches it."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, dataclass_transform
+from typing import Any, ClassVar, Self, TypeAlias, dataclass_transform
 
 from ...core.trampoline import Task
 from ..attributes import DictionaryAttr, Location, Type
@@ -17,6 +17,7 @@ from ..ssa.value import Value
 from ..store import registry
 from ..store.nodes import Head, OpNode
 from ..store.registry import Traits
+from ..text import ParsedOp, Parser, Printer
 from . import fields as declare
 from .builder import Builder
 from .directives import Directive
@@ -26,26 +27,23 @@ from .relations import Relation, as_tuple
 from .schema import Schema
 from .syntax import Syntax
 
-if TYPE_CHECKING:
-    from ..text import ParsedOp, Parser, Printer
-
 Folded: TypeAlias = "Value | Draft | Sequence[Value | Draft] | None"
-"""One item for each result, where a draft is of a constant op; or None if nothing is known."""
+"""A fold's outcome: an existing value or a constant's draft for each result, or None."""
 
 
 class _Pattern(type):
-    """Makes an op's class match the `Op`s of its name, and their results."""
+    """Makes `isinstance` and class patterns match a definition's `Op`s and their results."""
 
     op_name: str
 
     def __instancecheck__(cls, instance: Any) -> bool:
-        sort = type(instance)
-        if (sort is not Op and sort is not Value) or cls is OpDef:
+        kind = type(instance)
+        if (kind is not Op and kind is not Value) or cls is OpDef:
             return super().__instancecheck__(instance)
         node = instance.ir_version.content(instance.ir_slot)
         if type(node) is not OpNode:
             # Only an op's first result shares its node.
-            node = instance.op if sort is Value else None
+            node = instance.op if kind is Value else None
             if node is None:
                 return False
         if cls.op_name:
@@ -71,29 +69,30 @@ class _Pattern(type):
     ),
 )
 class OpDef(Draft, metaclass=_Pattern):
-    """The base of ops' classes. With a `name`, a class defines that op; without, a family.
+    """The base class of op definitions. Calling a subclass builds a draft of its op.
 
-    A class inherits its family's fields, traits, syntax, relations and directives. Instead of a
-    `syntax`, an irregular op overrides `parse` and `print`, and `printable` if they can lose
-    anything. To change the builder, write an `__init__` that calls `ir_build`.
+    A subclass with a `name` defines that op. One without is a family, whose subclasses inherit its
+    fields, traits, syntax, relations and directives. An op that no `syntax` string can describe
+    overrides `parse` and `print`, and also `printable` if its text can lose information. To
+    customise the builder, write an `__init__` that calls `ir_build`.
     """
 
     op_name: ClassVar[str] = ""
     traits: ClassVar[Traits] = registry.UNKNOWN
     fields: ClassVar[Mapping[str, Field[Any, Any]]] = {}
     default_dialect: ClassVar[str | None] = None
-    """The dialect whose prefix the ops in its regions may leave out."""
+    """The dialect whose ops may omit their prefix inside this op's regions."""
     parents: ClassVar[tuple[str, ...]] = ()
-    """The names of the ops that it may be directly in. Without any, it may be anywhere."""
+    """The names of the ops that may directly contain this one. If empty, any op may."""
     has_syntax: ClassVar[bool] = False
     templated: ClassVar[bool] = False
-    """Its custom text depends only on its head, and its operands' types and names."""
+    """Whether its custom text depends only on its head and its operands' types and names."""
     simplifications: ClassVar[tuple[Any, ...]] = ()
-    """The rules that `canonicalize` tries on it, which `stratagem.drivers.simplifies` adds."""
+    """The rules that `canonicalize` tries on this op, added by `drivers.simplifies`."""
 
     ir_folds_only_constants: ClassVar[bool] = False
-    """`fold` gives None unless some operand is a constant."""
-    _states_pattern: ClassVar[bool] = False
+    """Whether `fold` always returns None unless some operand is a constant."""
+    _has_own_match_args: ClassVar[bool] = False
     _format: ClassVar[str | None] = None
     _relations: ClassVar[tuple[Relation, ...]] = ()
     _directives: ClassVar[Mapping[str, Directive]] = {}
@@ -133,13 +132,13 @@ class OpDef(Draft, metaclass=_Pattern):
             taken = name == "self" or any(hasattr(other, name) for other in (OpDef, Op, Value))
             if taken and not (name == "result" and isinstance(field, ResultField)):
                 raise DeclarationError(f"a field cannot be called '{name}': all ops have that")
-        # Copies, because a field's position differs from one member of a family to the next.
+        # Copy the fields, since their positions differ between the members of a family.
         cls.fields = {name: copy(field) for name, field in {**cls.fields, **own}.items()}
         for name, field in cls.fields.items():
             setattr(cls, name, field)
             expose_field(name)
-        if "__match_args__" in vars(cls) or cls._states_pattern:
-            cls._states_pattern = True
+        if "__match_args__" in vars(cls) or cls._has_own_match_args:
+            cls._has_own_match_args = True
             return
         fixed = takewhile(
             lambda field: field.arity is Arity.ONE,
@@ -156,13 +155,13 @@ class OpDef(Draft, metaclass=_Pattern):
         cls.op_name = name
         cls.ir_schema = Schema(name, cls.fields, cls._relations)
         cls._builder = Builder(cls.ir_schema)
-        written = {"parse", "print"} & _overridden(cls)
+        custom = {"parse", "print"} & _overridden(cls)
         if cls._format is not None:
             cls._syntax = Syntax(cls._format, cls.ir_schema, cls._directives)
-            cls.templated = cls._syntax.templated and not written
-        elif len(written) == 1:
+            cls.templated = cls._syntax.templated and not custom
+        elif len(custom) == 1:
             raise DeclarationError("without a syntax, it needs both `parse` and `print`")
-        cls.has_syntax = cls._syntax is not None or bool(written)
+        cls.has_syntax = cls._syntax is not None or bool(custom)
         if "__init__" not in _overridden(cls):
             cls.__init__ = _compile_and_init  # type: ignore[method-assign]
         registry.register(name, cls)
@@ -174,9 +173,7 @@ class OpDef(Draft, metaclass=_Pattern):
         """Fill this draft from an argument for each field, inferring and checking types."""
         self._builder.build(self, arguments)
 
-    def _build(self, **arguments: Any) -> None:
-        """The first release's name for `ir_build`."""
-        self.ir_build(**arguments)
+    _build = ir_build  # its name in the first release
 
     def but(
         self,
@@ -185,7 +182,7 @@ class OpDef(Draft, metaclass=_Pattern):
         location: Location | None = None,
         names: Iterable[str | None] | None = None,
     ) -> Self:
-        """This draft with more attributes, a location, or names for its results."""
+        """A copy of this draft with more attributes, another location or other result names."""
         head = self.head
         if attributes:
             merged = DictionaryAttr({**head.attributes, **attributes})
@@ -202,80 +199,79 @@ class OpDef(Draft, metaclass=_Pattern):
 
     @classmethod
     def verify(cls, op: Op) -> None:
-        """Raise `Mismatch` if `op` breaks a rule that the declaration does not state.
+        """Override to raise `Mismatch` if `op` breaks a rule that the fields cannot express.
 
-        The verifier calls it only once `op` and all in it are as declared.
+        The verifier calls it only if `op` and everything in it match their declarations.
         """
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
-        """What each result always equals, if that is a value that exists or a constant."""
+        """Override to return the existing value or the constant that each result equals."""
         return None
 
     @classmethod
     def can_poison(cls, op: Op) -> bool:
-        """Whether a result may be poison though no operand is."""
+        """Whether a result may be poison even though no operand is."""
         return not cls.traits.constant
 
     @classmethod
     def infer_types(cls, op: Op) -> Sequence[Type] | None:
-        """Its shape rule: what its operands, by their types or as constants, say of its results.
+        """Override to infer the result types from the operands' types and constant values.
 
-        It raises `Mismatch` if they contradict each other.
+        Raises `Mismatch` if the operands contradict each other.
         """
         return None
 
     @classmethod
     def with_types(cls, op: Op, operands: Sequence[Value], types: Sequence[Type]) -> Draft:
-        """A draft of `op` with these operands and result types, which say more than its own.
+        """A draft of `op` with these operands and these more precise result types.
 
-        Override it if more must change with them. It raises `Mismatch` at a contradiction.
+        Override it if other parts must change too. Raises `Mismatch` on a contradiction.
         """
         head = op.head._replace(types=tuple(types))
         return Draft.__new__(Draft).ir_fill(head, tuple(operands), op.regions, op.successors)
 
     @classmethod
     def can_trap(cls, op: Op) -> bool:
-        """`traits.may_trap` for one op: a division by the constant 2 cannot."""
+        """Refines `traits.may_trap` for one op: a division by the constant 2 cannot trap."""
         return cls.traits.may_trap
 
     @classmethod
     def normalize(cls, head: Head) -> Head:
+        """Move inherent attributes into the properties and add defaults, as MLIR does."""
         return _normalized(cls.ir_schema, head)
 
     @classmethod
     def parse(cls, p: Parser) -> ParsedOp | Task[ParsedOp]:
-        """Read what follows the op's name."""
+        """Parse the custom syntax after the op's name. It is a generator if there are regions."""
         assert cls._syntax is not None
         return cls._syntax.parse(p)
 
     @classmethod
     def print(cls, p: Printer, op: Op) -> Task[None] | None:
-        """Write what follows the op's name."""
+        """Print the custom syntax after the op's name. It is a generator if there are regions."""
         assert cls._syntax is not None
         return cls._syntax.print(p, op)
 
     @classmethod
     def printable(cls, op: Op) -> bool:
-        """Whether `op` is as declared, and its custom text would read back the same."""
+        """Whether `op` matches its declaration and its custom syntax would round-trip."""
         schema, head = cls.ir_schema, op.head
-        if not cls.has_syntax or not _fits(schema, head, tuple(v.type for v in op.operands)):
+        if not cls.has_syntax or not _matches_schema(
+            schema, head, tuple(v.type for v in op.operands)
+        ):
             return False
         try:
             schema.regions.split(op.regions, head)
             schema.successors.split(op.successors, head)
         except Mismatch:
             return False
-        return cls._syntax is None or cls._syntax.keeps(op)
+        return cls._syntax is None or cls._syntax.round_trips(op)
 
 
-def _quick_operand(index: int) -> property:
-    return property(lambda draft: draft.operands[index])
-
-
-# So that the patterns that match ops match drafts too.
+# These let class patterns match drafts as well as ops.
 for _index in range(QUICK_OPERANDS):
-    setattr(OpDef, f"_operand{_index}", _quick_operand(_index))
+    setattr(OpDef, f"_operand{_index}", property(lambda draft, n=_index: draft.operands[n]))  # type: ignore[misc]
 
 
 def _overridden(cls: type[OpDef]) -> set[str]:
@@ -283,7 +279,7 @@ def _overridden(cls: type[OpDef]) -> set[str]:
 
 
 def _compile_and_init(self: OpDef, *arguments: Any, **named: Any) -> None:
-    """Stands in for an op's `__init__` until its first use, to keep imports quick."""
+    """Generate an op's real `__init__` on first use, which keeps importing a dialect fast."""
     initialise = self._builder.compile()
     type(self).__init__ = initialise  # type: ignore[method-assign]
     initialise(self, *arguments, **named)
@@ -293,7 +289,7 @@ _normalized = lru_cache(4096)(Schema.normalize)
 
 
 @lru_cache(4096)
-def _fits(schema: Schema, head: Head, operand_types: tuple[Type, ...]) -> bool:
+def _matches_schema(schema: Schema, head: Head, operand_types: tuple[Type, ...]) -> bool:
     try:
         schema.check(head, operand_types)
     except Mismatch:

@@ -1,6 +1,4 @@
-"""Casts between types that say more or less of the same value."""
-
-from __future__ import annotations
+"""Casts between more and less precise types of the same value."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -22,17 +20,17 @@ def is_symbolic(type_: Type) -> bool:
 
 
 def cast_to(value: Operand, type_: Type) -> Operand:
-    """`value` under another type of its sort."""
+    """Cast `value` to another type of the same class, unless it already has that type."""
     if value.type is type_:
         return value
     return Draft(_CASTS.get(type(type_), _ANY_CAST), [value], [type_])
 
 
-def only_forgets(op: Op) -> bool:
-    """Whether `op` is a cast to a type that says nothing new."""
+def is_relaxing_cast(op: Op) -> bool:
+    """Whether `op` is a cast that only discards static information."""
     if op.name in _CASTS.values():
-        known = definition(op.name)
-        return known is not None and not known.can_trap(op)
+        cast = definition(op.name)
+        return cast is not None and not cast.can_trap(op)
     if op.name != _ANY_CAST or not len(op.operands) == len(op.results) == 1:
         return False
     source, target = op.operands[0].type, op.type
@@ -44,16 +42,16 @@ def only_forgets(op: Op) -> bool:
         return False
 
 
-def sharpest(value: Value) -> Value:
-    """What `value` was before any casts that only forget."""
+def strip_relaxing_casts(value: Value) -> Value:
+    """The value that `value` was cast from, looking through any number of relaxing casts."""
     seen = {value}  # in a graph region, casts may form a cycle
-    while (op := value.op) and only_forgets(op) and op.operands[0] not in seen:
+    while (op := value.op) and is_relaxing_cast(op) and op.operands[0] not in seen:
         seen.add(value := op.operands[0])
     return value
 
 
 def common_type(declared: Any, types: Sequence[Any]) -> Any:
-    """The most that holds of a value that has one of `types`, which all refine `declared`."""
+    """The most precise type that covers all of `types`, each of which refines `declared`."""
     if len(set(types)) == 1:
         return types[0]
     shapes = [each.shape for each in types]
@@ -63,7 +61,7 @@ def common_type(declared: Any, types: Sequence[Any]) -> Any:
 
 
 def shared_shape(*types: Any) -> Any:
-    """All that is known of the one shape of these types, or else `Mismatch`."""
+    """Merge the shapes of these types. Raises `Mismatch` if they contradict each other."""
     shape = None
     for each in types:
         try:

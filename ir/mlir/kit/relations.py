@@ -1,8 +1,8 @@
-"""How the types of an op's fields depend on each other.
+"""Relations between the types of an op's fields.
 
-A relation's functions get, for each field that it names: a `Type` for a single operand or result,
-a `Type` or None for an optional one, a tuple for a variadic one, and an `Attribute` or None for a
-property. They are called only on values that meet their fields' own constraints.
+A relation's functions receive one argument for each field that it names: a `Type` for a single
+operand or result, a `Type` or None for an optional one, a tuple for a variadic one, and an
+`Attribute` or None for a property. Each argument already meets its field's own constraint.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,42 +15,44 @@ from ..attributes import ShapedType, Type, VectorType
 
 
 class Inference(NamedTuple):
-    """A way to work out one field's types from other fields."""
+    """A way to infer one field's types from other fields."""
 
     target: str
     sources: tuple[str, ...]
     compute: Callable[..., Any]
     spread: bool = False
-    """It takes single types, and gives the one type that all of the target's values have."""
+    """Whether it takes single types, and returns one type for all of the target's values."""
 
 
 @frozen(eq=False)
 class Relation:
-    """A condition on several fields. The summary reads on from "requires that "."""
+    """A condition on several fields. `summary` completes "requires that ..."."""
 
     summary: str
     names: tuple[str, ...]
     holds: Callable[..., bool]
     inferences: tuple[Inference, ...] = ()
     is_of_sizes: bool = False
-    """It binds run-time sizes too, so no cast to a vaguer type can make up for breaking it."""
+    """Whether it constrains run-time sizes too, so that no relaxing cast can satisfy it."""
 
 
 def same_type(*names: str) -> Relation:
-    """All the values of these fields have one type, so any single one gives the others'."""
+    """Require one type for all values of these fields. Any single one determines the others."""
     return Relation(
         f"{_have(names)} one type",
         names,
         lambda *fields: len({type_ for field in fields for type_ in as_tuple(field)}) <= 1,
-        tuple(Inference(a, (b,), _itself, spread=True) for a, b in permutations(names, 2)),
+        tuple(
+            Inference(a, (b,), lambda type_: type_, spread=True) for a, b in permutations(names, 2)
+        ),
     )
 
 
 def same_shape(*names: str) -> Relation:
-    """All the values of these fields are shaped, and have equal extents wherever both are static.
+    """Require shaped types whose extents are equal wherever they are static.
 
-    So `?x16` agrees with `?x16` and `3x16`, but not with `?x8`. That two `?` agree does not make
-    them equal at run time, so nothing is inferred. Containers and elements may differ.
+    So `?x16` agrees with `?x16` and `3x16`, but not with `?x8`. Two `?` may still differ at run
+    time, so nothing is inferred. The classes and element types may differ.
     """
 
     def holds(*fields: Any) -> bool:
@@ -65,7 +67,7 @@ def same_shape(*names: str) -> Relation:
 
 
 def derived(target: str, compute: Callable[..., Any], *sources: str, summary: str) -> Relation:
-    """The type of `target` (a tuple, if it is variadic) is `compute(*sources)`."""
+    """Infer and check the type of `target` (a tuple if it is variadic) as `compute(*sources)`."""
     return Relation(
         summary,
         (target, *sources),
@@ -75,7 +77,7 @@ def derived(target: str, compute: Callable[..., Any], *sources: str, summary: st
 
 
 def require(holds: Callable[..., bool], *names: str, summary: str) -> Relation:
-    """A condition that is checked, and from which nothing is inferred."""
+    """Require `holds(*names)`. Nothing is inferred from it."""
     return Relation(summary, names, holds)
 
 
@@ -90,17 +92,13 @@ def as_tuple(field: Any) -> tuple[Any, ...]:
     return () if field is None else (field,)
 
 
-def _itself(type_: Type) -> Type:
-    return type_
-
-
 def _have(names: tuple[str, ...]) -> str:
     listed = ", ".join(f"'{name}'" for name in names[:-1])
     return f"{listed} and '{names[-1]}' have" if listed else f"'{names[0]}' has"
 
 
 def _extents(type_: ShapedType) -> Sequence[object]:
-    """Its shape, in which a vector's scalable `[4]` is not `4`."""
+    """The shape, with a vector's scalable `[4]` distinct from `4`."""
     if isinstance(type_, VectorType):
         return [f"[{n}]" if scales else n for n, scales in zip(type_.shape, type_.scalable)]
     return type_.shape or ()

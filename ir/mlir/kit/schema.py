@@ -1,29 +1,19 @@
-"""All that one op declares, and what follows from it: inferred types, heads, and what fits."""
+"""An op's declaration as data, with type inference, normalisation and checking."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 from ..attributes import Attribute, DictionaryAttr, Type
 from ..store.nodes import Head
+from . import fields as declare
 from .errors import DeclarationError, Mismatch
-from .fields import (
-    REQUIRED,
-    Arity,
-    Field,
-    OperandField,
-    Property,
-    RegionField,
-    ResultField,
-    Span,
-    SuccessorField,
-    Typed,
-)
+from .fields import REQUIRED, Arity, Field, OperandField, Property, Span, Typed
 from .layout import Layout
 from .relations import Inference, Relation, as_tuple, fixed
 
 F = TypeVar("F")
 
-Known: TypeAlias = dict[str, Any]
+FieldValues: TypeAlias = dict[str, Any]
 """By field name: the types of operands and results, and the attributes of properties."""
 
 
@@ -34,11 +24,11 @@ class Schema:
         self.name = name
         self.fields = fields
         self.relations = tuple(relations)
-        self.operands = Layout("operand", self._all(OperandField))
-        self.results = Layout("result", self._all(ResultField))
-        self.regions = Layout("region", self._all(RegionField))
-        self.successors = Layout("successor", self._all(SuccessorField))
-        self.properties: list[Property[Any]] = self._all(Property)
+        self.operands = Layout("operand", self._fields_of(OperandField))
+        self.results = Layout("result", self._fields_of(declare.ResultField))
+        self.regions = Layout("region", self._fields_of(declare.RegionField))
+        self.successors = Layout("successor", self._fields_of(declare.SuccessorField))
+        self.properties: list[Property[Any]] = self._fields_of(Property)
         self.segments = {self.operands.segments, self.results.segments} - {None}
         self.keys = {field.key for field in self.properties} | self.segments
         for relation in self.relations:
@@ -48,11 +38,11 @@ class Schema:
                         f"a relation names '{mentioned}', which is no operand, result or property"
                     )
 
-    def _all(self, sort: type[F]) -> list[F]:
-        return [field for field in self.fields.values() if isinstance(field, sort)]
+    def _fields_of(self, cls: type[F]) -> list[F]:
+        return [field for field in self.fields.values() if isinstance(field, cls)]
 
     def plan(self, given: Iterable[str]) -> list[Inference]:
-        """The steps that work out all the types that follow from those of the `given` fields."""
+        """The steps that infer every type that follows from the types of the `given` fields."""
         known = {*given, *(field.name for field in self.properties)}
         usable = [step for step in self._inferences() if self._usable(step)]
         steps = []
@@ -75,12 +65,14 @@ class Schema:
             field = self.fields[name]
             return isinstance(field, Span) and field.arity is Arity.ONE
 
-        # Operands can be counted; nothing says over how many results to spread a type.
+        # The number of operands is known, but that of variadic results is not.
         counted = single(step.target) or isinstance(self.fields[step.target], OperandField)
         return not step.spread or (counted and all(map(single, step.sources)))
 
-    def infer(self, plan: Sequence[Inference], known: Known, operands: Mapping[str, Any]) -> None:
-        """Add to `known` by a `plan`. The `operands` of each field are only counted."""
+    def infer(
+        self, plan: Sequence[Inference], known: FieldValues, operands: Mapping[str, Any]
+    ) -> None:
+        """Run a `plan`, adding to `known`. `operands` is used only to count each field's values."""
         for step in plan:
             if step.spread:
                 found = step.compute(*map(known.get, step.sources))
@@ -93,19 +85,19 @@ class Schema:
                 found = step.compute(*map(known.get, step.sources))
             known[step.target] = found
 
-    def stored(self, known: Known) -> dict[str, Attribute]:
+    def stored(self, known: FieldValues) -> dict[str, Attribute]:
         """The properties of the op that `known` describes, by key."""
         found = {f.key: known[f.name] for f in self.properties if known.get(f.name) is not None}
         self.operands.record(known, found)
         self.results.record(known, found)
         return found
 
-    def known(self, head: Head, operand_types: Sequence[Type]) -> Known:
+    def known(self, head: Head, operand_types: Sequence[Type]) -> FieldValues:
         found = self.operands.split(operand_types, head) | self.results.split(head.types, head)
         return found | {field.name: field.stored(head) for field in self.properties}
 
     def normalize(self, head: Head) -> Head:
-        """`head` as MLIR holds it: with all that is inherent in its properties, and defaults."""
+        """Move inherent attributes into the properties and add defaults, as MLIR does."""
         if not self.keys or not isinstance(head.properties, DictionaryAttr | None):
             return head
         properties = dict(head.properties or {})
@@ -120,7 +112,7 @@ class Schema:
         return Head(head.name, head.types, stored, DictionaryAttr(attributes))
 
     def check(self, head: Head, operand_types: Sequence[Type]) -> None:
-        """Raise `Mismatch` unless an op with this head and these operands is as declared."""
+        """Raise `Mismatch` unless this head and these operand types match the declaration."""
         if not isinstance(head.properties, DictionaryAttr | None):
             raise Mismatch("requires its properties to be a dictionary")
         for key in head.properties or ():

@@ -1,24 +1,24 @@
-"""Parsing and printing a whole op by its format."""
-
-from __future__ import annotations
+"""Parsing and printing a whole op by its assembly format."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from ...core.trampoline import Task
 from ..attributes import Type
-from ..text import ParsedOp, Use
+from ..ssa.op import Op
+from ..text import (
+    ParsedArgument as ParsedArgument,
+    ParsedOp as ParsedOp,
+    Parser as Parser,
+    Printer as Printer,
+    Use,
+)
 from .directives import Directive
-from .elements import Output, Parts, Pending, in_turn
+from .elements import OpParts, Output, Pending, run_steps
 from .errors import Mismatch
 from .fields import Arity
 from .format import FormatReader
 from .relations import as_tuple
 from .schema import Schema
-
-if TYPE_CHECKING:
-    from ..ssa.op import Op
-    from ..text import Parser, Printer
 
 
 class Syntax:
@@ -32,7 +32,7 @@ class Syntax:
     def parse(self, p: Parser) -> ParsedOp | Task[ParsedOp]:
         if self.schema.regions.fields:
             return self._parse_with_regions(p)
-        parts, start = Parts(), p.position
+        parts, start = OpParts(), p.position
         try:
             for element in self.elements:
                 element.parse(p, parts)
@@ -41,7 +41,7 @@ class Syntax:
             p.error(f"'{self.schema.name}' op {problem}", start)
 
     def _parse_with_regions(self, p: Parser) -> Task[ParsedOp]:
-        parts, start = Parts(), p.position
+        parts, start = OpParts(), p.position
         try:
             for element in self.elements:
                 if rest := element.parse(p, parts):
@@ -50,7 +50,7 @@ class Syntax:
         except Mismatch as problem:
             p.error(f"'{self.schema.name}' op {problem}", start)
 
-    def _assemble(self, p: Parser, parts: Parts) -> ParsedOp:
+    def _assemble(self, p: Parser, parts: OpParts) -> ParsedOp:
         schema, items, known = self.schema, parts.items, parts.known
         for prop in schema.properties:
             given = parts.attributes.pop(prop.key, known.get(prop.name))
@@ -79,18 +79,18 @@ class Syntax:
 
     def print(self, p: Printer, op: Op) -> Pending:
         out, parts = Output(p), self._take_apart(op)
-        return in_turn(element.print(out, parts) for element in self.elements)
+        return run_steps(element.print(out, parts) for element in self.elements)
 
-    def keeps(self, op: Op) -> bool:
-        """Whether an op that fits its declaration reads back the same from this syntax."""
+    def round_trips(self, op: Op) -> bool:
+        """Whether parsing the custom text of a valid op restores the same op."""
         parts = self._take_apart(op)
-        return all(element.keeps(parts) for element in self.elements)
+        return all(element.round_trips(parts) for element in self.elements)
 
-    def _take_apart(self, op: Op) -> Parts:
+    def _take_apart(self, op: Op) -> OpParts:
         schema, head, operands = self.schema, op.head, op.operands
         items = schema.operands.split(operands, head)
         if schema.regions.fields or schema.successors.fields:
             items |= schema.regions.split(op.regions, head)
             items |= schema.successors.split(op.successors, head)
         known = schema.known(head, [value.type for value in operands])
-        return Parts(items, known, dict(head.attributes))
+        return OpParts(items, known, dict(head.attributes))

@@ -1,13 +1,11 @@
-"""The shaped types that dialects declare for themselves."""
-
-from __future__ import annotations
+"""Declaring a dialect's own shaped types."""
 
 import re
 from collections.abc import Callable, Iterable
 from typing import ClassVar, Self
 
-from ..attributes.base import Attribute, Type, _lock, as_type
-from ..attributes.shaped import ShapedType, _dimensions, _element, _shape
+from ..attributes.base import Attribute, Type, as_type, compose, reintern_types
+from ..attributes.shaped import ShapedType, checked_element, checked_shape, format_dimensions
 from ..attributes.types import DECLARED, ComplexType, DialectType
 from ..text import ParseError, Parser
 from .errors import DeclarationError
@@ -16,15 +14,16 @@ _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*\.[A-Za-z][A-Za-z0-9_.]*")
 
 
 class ShapedTypeDef(ShapedType, DialectType):
-    """`class View(ShapedTypeDef, name="dma.view")` declares `!dma.view<?x4096xi8>`.
+    """The base class of a dialect's shaped types.
 
-    To allow fewer shapes or elements, raise `ValueError` from a `__new__` of your own. For another
-    syntax, override `parse` too, and end that `__new__` in `spelt`.
+    `class View(ShapedTypeDef, name="dma.view")` declares `!dma.view<?x4096xi8>`. To restrict shapes
+    or elements, write a `__new__` that raises `ValueError`. For another syntax, also define
+    `parse`, and return `cls.spelt(...)` from that `__new__`.
     """
 
     type_name: ClassVar[str] = ""
     parse: ClassVar[Callable[[Parser], Type] | None] = None
-    """A class method that reads what is between the brackets, if not a shape and an element."""
+    """An optional class method that parses the text between the angle brackets."""
 
     def __init_subclass__(cls, name: str = "") -> None:
         cls.type_name = name
@@ -32,50 +31,27 @@ class ShapedTypeDef(ShapedType, DialectType):
             return
         if not _NAME.fullmatch(name):
             raise DeclarationError(f"'{name}': a type's name is its dialect's, a dot and a word")
-        with _lock:
-            DECLARED[name] = cls
-            _adopt(name)
+        DECLARED[name] = cls
+        reintern_types(name, _reparse)
 
     def __new__(cls, shape: Iterable[int | None] | None, element: Type | str) -> Self:
-        shape, element = _shape(shape), _element(f"!{cls.type_name}", element, ComplexType)
-        return cls.spelt(_dimensions(shape), element, shape=shape, element=element)
+        shape = checked_shape(shape)
+        element = checked_element(f"!{cls.type_name}", element, ComplexType)
+        return cls.spelt(format_dimensions(shape), element, shape=shape, element=element)
 
     def with_shape(self, shape: Iterable[int | None] | None) -> Self:
         return type(self)(shape, self.element)
 
     @classmethod
     def spelt(cls, *parts: str | Type | Attribute, **fields: object) -> Self:
-        """The one type with these `parts` between its brackets. It has `fields` as attributes."""
+        """The interned type with `parts` between its brackets and `fields` as its attributes."""
         if not cls.type_name:
             raise TypeError(f"{cls.__name__} has no name: derive a class with name='dialect.type'")
-        return cls._compose(f"!{cls.type_name}<", *parts, ">", **fields)
+        return compose(cls, (f"!{cls.type_name}<", *parts, ">"), fields)
 
 
-def _adopt(name: str) -> None:
-    """Read again each type of this name that was made before it was declared.
-
-    One that keeps its text keeps its identity, so that whatever holds it is right too. One that is
-    now invalid, or spelt differently, is forgotten along with whatever holds it.
-    """
-    earlier = [text for text in list(Type._table) if text.partition("<")[0] == f"!{name}"]
-    for text in sorted(earlier, key=len):  # what is held comes before what holds it
-        old = Type._table.pop(text, None)
-        if old is None:
-            continue
-        try:
-            new = as_type(text)
-        except ParseError:
-            new = None
-        if new is not None and str(new) == text:
-            object.__setattr__(old, "__class__", type(new))
-            object.__setattr__(old, "__dict__", dict(vars(new)))
-            Type._table[text] = old
-        else:
-            _forget_holders(text)
-
-
-def _forget_holders(text: str) -> None:
-    mention = re.compile(rf"{re.escape(text)}(?![\w$.<])")
-    for table in Type._table, Attribute._table:
-        for key in filter(mention.search, list(table)):
-            table.pop(key, None)
+def _reparse(text: str) -> Type | None:
+    try:
+        return as_type(text)
+    except ParseError:
+        return None

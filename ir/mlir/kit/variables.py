@@ -1,32 +1,30 @@
-"""The elements of a format that spell a field: `$field`, `type(...)` and `functional-type(...)`."""
+"""The format elements that show a field: `$field`, `type(...)` and `functional-type(...)`."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...core.trampoline import Task
 from ..attributes import FunctionType, Type
+from ..text import Parser
 from .bodies import parse_region, print_region, region_fits
-from .elements import Element, Output, Parts, Pending
+from .elements import Element, OpParts, Output, Pending
 from .errors import Mismatch
 from .fields import Arity, OperandField, Property, RegionField, Span, Typed
 from .relations import as_tuple
 
-if TYPE_CHECKING:
-    from ..text import Parser
-
 
 class Variable(Element):
-    """An element that stands for a value, which a custom directive can supply instead."""
+    """An element that has a value, and so can be an argument of a custom directive."""
 
-    def get(self, parts: Parts) -> Any:
+    def get(self, parts: OpParts) -> Any:
         raise NotImplementedError
 
-    def put(self, parts: Parts, value: Any) -> None:
+    def put(self, parts: OpParts, value: Any) -> None:
         raise NotImplementedError
 
-    def present(self, parts: Parts) -> bool:
+    def present(self, parts: OpParts) -> bool:
         return bool(as_tuple(self.get(parts)))
 
 
@@ -35,27 +33,27 @@ class PropertyValue(Variable):
         self.field = field
         self.fields = (field,)
         self.qualified = qualified and field.kind.abbreviated
-        self.recognisable = self.qualified or bool(field.kind.openers)
+        self.can_peek = self.qualified or bool(field.kind.openers)
 
-    def get(self, parts: Parts) -> Any:
+    def get(self, parts: OpParts) -> Any:
         return parts.known.get(self.field.name)
 
-    def put(self, parts: Parts, value: Any) -> None:
+    def put(self, parts: OpParts, value: Any) -> None:
         parts.known[self.field.name] = value
 
-    def present(self, parts: Parts) -> bool:
+    def present(self, parts: OpParts) -> bool:
         return bool(self.get(parts) != self.field.implied)
 
-    def ahead(self, p: Parser) -> bool:
+    def is_next(self, p: Parser) -> bool:
         return any(map(p.peek, ("#",) if self.qualified else self.field.kind.openers))
 
-    def parse(self, p: Parser, parts: Parts) -> None:
+    def parse(self, p: Parser, parts: OpParts) -> None:
         self.put(parts, self.field.kind.parse(p))
 
-    def keeps(self, parts: Parts) -> bool:
+    def round_trips(self, parts: OpParts) -> bool:
         return self.get(parts) is not None
 
-    def print(self, out: Output, parts: Parts) -> None:
+    def print(self, out: Output, parts: OpParts) -> None:
         value = self.get(parts)
         if text := str(value) if self.qualified else self.field.kind.format(out.p, value):
             out.word(text)
@@ -64,7 +62,7 @@ class PropertyValue(Variable):
 class Items(Variable):
     """The operands or successors of one field."""
 
-    recognisable = True
+    can_peek = True
 
     def __init__(self, field: Span[Any, Any]) -> None:
         self.field = field
@@ -72,26 +70,26 @@ class Items(Variable):
         self.sigil = {"operand": "%", "successor": "^", "region": "{"}[field.noun]
         self.templated = self.sigil == "%"
 
-    def get(self, parts: Parts) -> Any:
+    def get(self, parts: OpParts) -> Any:
         return parts.items.get(self.field.name)
 
-    def put(self, parts: Parts, value: Any) -> None:
+    def put(self, parts: OpParts, value: Any) -> None:
         parts.items[self.field.name] = value
 
-    def ahead(self, p: Parser) -> bool:
-        return bool(p.peek(self.sigil))
+    def is_next(self, p: Parser) -> bool:
+        return p.peek(self.sigil)
 
-    def parse(self, p: Parser, parts: Parts) -> Pending:
+    def parse(self, p: Parser, parts: OpParts) -> Pending:
         one = p.operand if self.sigil == "%" else p.successor
         if self.field.arity is Arity.ONE:
             parts.items[self.field.name] = [one()]
-        elif self.ahead(p):
+        elif self.is_next(p):
             items = parts.items[self.field.name] = [one()]
             while self.field.arity is Arity.MANY and p.accept(","):
                 items.append(one())
         return None
 
-    def print(self, out: Output, parts: Parts) -> Pending:
+    def print(self, out: Output, parts: OpParts) -> Pending:
         show: Any = out.p.value if self.sigil == "%" else out.p.block
         if items := as_tuple(self.get(parts)):
             out.word(", ".join(map(show, items)))
@@ -101,21 +99,21 @@ class Items(Variable):
 class Regions(Items):
     field: RegionField[Any, Any]
 
-    def present(self, parts: Parts) -> bool:
+    def present(self, parts: OpParts) -> bool:
         regions = as_tuple(self.get(parts))
         return bool(regions if self.field.arity is Arity.MANY else regions[0].blocks)
 
-    def keeps(self, parts: Parts) -> bool:
+    def round_trips(self, parts: OpParts) -> bool:
         return all(region_fits(self.field, region) for region in as_tuple(self.get(parts)))
 
-    def parse(self, p: Parser, parts: Parts) -> Task[None]:
+    def parse(self, p: Parser, parts: OpParts) -> Task[None]:
         regions = parts.items[self.field.name] = []
-        more = self.field.arity is Arity.ONE or self.ahead(p)
+        more = self.field.arity is Arity.ONE or self.is_next(p)
         while more:
             regions.append((yield parse_region(p, self.field)))
             more = self.field.arity is Arity.MANY and p.accept(",")
 
-    def print(self, out: Output, parts: Parts) -> Task[None]:
+    def print(self, out: Output, parts: OpParts) -> Task[None]:
         for index, region in enumerate(as_tuple(self.get(parts))):
             if index:
                 out.literal(",")
@@ -132,14 +130,14 @@ class Types(Variable):
         self.fields = fields
         self.single = len(fields) == 1 and fields[0].arity is not Arity.MANY
         self.counted = all(isinstance(f, OperandField) or f.arity is Arity.ONE for f in fields)
-        """The number of types is known before they are read."""
+        """Whether the number of types is known before they are parsed."""
 
-    def get(self, parts: Parts) -> Any:
+    def get(self, parts: OpParts) -> Any:
         if self.single:
             return parts.known.get(self.fields[0].name)
         return tuple(t for field in self.fields for t in as_tuple(parts.known.get(field.name)))
 
-    def put(self, parts: Parts, value: Any) -> None:
+    def put(self, parts: OpParts, value: Any) -> None:
         types = as_tuple(value)
         sizes = self._sizes(parts, len(types))
         if sum(sizes) != len(types):
@@ -147,7 +145,7 @@ class Types(Variable):
         for field, size in zip(self.fields, sizes):
             parts.known[field.name], types = field.pack(types[:size]), types[size:]
 
-    def _sizes(self, parts: Parts, total: int) -> list[int]:
+    def _sizes(self, parts: OpParts, total: int) -> list[int]:
         def size(field: Typed[Any, Any]) -> int:
             if field.arity is Arity.ONE:
                 return 1
@@ -158,16 +156,16 @@ class Types(Variable):
 
         return [size(field) for field in self.fields]
 
-    def keeps(self, parts: Parts) -> bool:
+    def round_trips(self, parts: OpParts) -> bool:
         return self.counted or self.present(parts)
 
-    def parse(self, p: Parser, parts: Parts) -> None:
+    def parse(self, p: Parser, parts: OpParts) -> None:
         if self.single and self.fields[0].arity is Arity.ONE:
             parts.known[self.fields[0].name] = p.type()
         elif not self.counted or any(self._sizes(parts, 0)):
             self.put(parts, p.type() if self.single else p.types())
 
-    def print(self, out: Output, parts: Parts) -> None:
+    def print(self, out: Output, parts: OpParts) -> None:
         if types := as_tuple(self.get(parts)):
             out.word(", ".join(map(out.p.type, types)))
 
@@ -178,16 +176,16 @@ class FunctionalType(Element):
         self.results = results
         self.fields = (*inputs.fields, *results.fields)
 
-    def present(self, parts: Parts) -> bool:
+    def present(self, parts: OpParts) -> bool:
         return self.inputs.present(parts) or self.results.present(parts)
 
-    def parse(self, p: Parser, parts: Parts) -> None:
+    def parse(self, p: Parser, parts: OpParts) -> None:
         found: Type = p.type()
         if not isinstance(found, FunctionType):
             raise Mismatch(f"requires a function type, not {found}")
         self.inputs.put(parts, found.inputs)
         self.results.put(parts, found.results)
 
-    def print(self, out: Output, parts: Parts) -> None:
+    def print(self, out: Output, parts: OpParts) -> None:
         sides = (as_tuple(side.get(parts)) for side in (self.inputs, self.results))
         out.word(out.p.type(FunctionType(*sides)))

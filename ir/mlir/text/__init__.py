@@ -1,4 +1,4 @@
-"""Reading and writing MLIR text."""
+"""The parser and the printer of MLIR text."""
 
 from .errors import ParseError as ParseError
 from .files import (
@@ -8,6 +8,6 @@ from .files import (
     parse_location as parse_location,
     parse_type as parse_type,
 )
+from .parsed import ParsedArgument as ParsedArgument, ParsedOp as ParsedOp, Use as Use
 from .parser import Parser as Parser
 from .printer import Printer as Printer, to_text as to_text
-from .records import ParsedArgument as ParsedArgument, ParsedOp as ParsedOp, Use as Use

@@ -1,4 +1,4 @@
-"""Affine maps and sets: checked, and respelt with the names `d0` and `s0` and even spacing."""
+"""Parsing affine maps and sets into text with canonical names (`d0`, `s0`) and spacing."""
 
 import re
 
@@ -54,7 +54,7 @@ def _variables(reader: Reader) -> tuple[dict[str, str], str]:
 
 def _expression(reader: Reader, names: dict[str, str]) -> str:
     out: list[str] = []
-    # Whether the sum so far, and its last term, vary with a dimension; and the last operator.
+    # Whether the sum so far and its last term depend on a dimension, and the last operator.
     total, term, operator = False, False, "+"
     outer: list[tuple[bool, bool, str]] = []
     while True:
@@ -68,17 +68,17 @@ def _expression(reader: Reader, names: dict[str, str]) -> str:
             total, term, operator = False, False, "+"
             continue
         out.append(_atom(reader, names))
-        varies = out[-1][0] == "d"
+        has_dimension = out[-1][0] == "d"
         while True:
             if operator in "+-":
                 term = False
-            elif varies and (term or operator != "*"):
+            elif has_dimension and (term or operator != "*"):
                 reader.error(f"non-affine expression: '{operator}' by a dimension", at)
-            total, term = total or varies, term or varies
+            total, term = total or has_dimension, term or has_dimension
             if not (outer and reader.accept(")")):
                 break
             out.append(")")
-            varies = total
+            has_dimension = total
             total, term, operator = outer.pop()
         found = reader.match(_OPERATOR)
         if found is None:

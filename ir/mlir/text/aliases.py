@@ -1,32 +1,32 @@
-"""Spelling types, attributes and locations with a file's own aliases."""
+"""Printing types, attributes and locations with the aliases that the input file defined."""
 
 from collections.abc import Iterable
 
 from ..attributes import Attribute, LocationAttr, Type
-from ..attributes.base import Part, Spelled
+from ..attributes.base import Part, Printable
 from .reader import SIGIL_NAME
 
 
 class Aliases:
     def __init__(self, aliases: Iterable[tuple[str, Attribute | Type]], locations: bool) -> None:
-        self._names: dict[Spelled, str] = {}
-        self._spelt: dict[Spelled, str] = {}
+        self._names: dict[Printable, str] = {}
+        self._printed: dict[Printable, str] = {}
         self._definitions: list[tuple[str, str, bool]] = []
         for name, value in aliases:
             wanted = locations or not isinstance(value, LocationAttr)
-            # Each is spelt before it is known, so it names only those above it.
+            # Formatted before its own name is added, so it refers only to earlier aliases.
             self._definitions.append((name, self.join([value]), wanted))
             if wanted:
                 self._names.setdefault(value, name)
             if wanted and isinstance(value, LocationAttr):
                 self._names.setdefault(value.location.bare, name)
 
-    def spell(self, value: Spelled) -> str:
+    def format(self, value: Printable) -> str:
         if not self._names:
             return str(value)
-        if value not in self._spelt:
-            self._spelt[value] = self.join([value])
-        return self._spelt[value]
+        if value not in self._printed:
+            self._printed[value] = self.join([value])
+        return self._printed[value]
 
     def join(self, parts: Iterable[Part]) -> str:
         if not self._names:
@@ -44,9 +44,9 @@ class Aliases:
         return "".join(out)
 
     def definitions(self, body: str) -> str:
-        """The lines above `body`. An unwanted location stays if a dialect's text names it."""
-        needless = not all(wanted for _, _, wanted in self._definitions)
-        named = set(SIGIL_NAME.findall(body)) if needless else set()
+        """The definitions to print above `body`. Location aliases stay if opaque text uses them."""
+        has_unwanted = not all(wanted for _, _, wanted in self._definitions)
+        named = set(SIGIL_NAME.findall(body)) if has_unwanted else set()
         lines = []
         for name, text, wanted in reversed(self._definitions):
             if wanted or name in named:

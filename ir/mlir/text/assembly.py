@@ -1,4 +1,4 @@
-"""Putting parsed ops together: nodes, their links, and what each name stands for."""
+"""Assembling parsed ops into the nodes of a program, and resolving value and block names."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -10,13 +10,13 @@ from ..store import users
 from ..store.nodes import GAP, BlockNode, Head, OpNode, RegionNode, ValueNode
 from ..store.version import ROOT
 from .errors import clipped
-from .records import ParsedArgument, Use
+from .parsed import ParsedArgument, Use
 from .scanner import Scanner
 
 MODULE = "builtin.module"
 
 
-class Forward(NamedTuple):
+class ForwardReference(NamedTuple):
     """An operand whose value is not defined yet."""
 
     use: Use
@@ -27,17 +27,17 @@ class Forward(NamedTuple):
 
 @define
 class Scope:
-    """A region that is being read."""
+    """The state of a region that is being parsed."""
 
     region: int
     floor: int
-    """Values in slots below this are outside an isolated op, and out of reach."""
+    """Values in lower slots are outside the nearest isolated op, and cannot be used."""
     block: int = 0
     names: list[str] = field(factory=list)
-    forward: dict[str, list[Forward]] = field(factory=dict)
+    forward: dict[str, list[ForwardReference]] = field(factory=dict)
     labels: dict[str, int] = field(factory=dict)
-    mentions: dict[str, int] = field(factory=dict)
-    """Where each label was first named as a successor."""
+    first_uses: dict[str, int] = field(factory=dict)
+    """The offset where each label first appears as a successor."""
 
 
 class Assembly:
@@ -46,10 +46,10 @@ class Assembly:
         self.born = object()
         self.nodes: list[Any] = [None, None]
         self.values: dict[str, int] = {}
-        """The slot of each visible name's first value."""
+        """For each name in scope, the slot of its first value."""
         self._group_sizes: dict[int, int] = {}
         self._names: dict[str, str] = {}
-        self._patched: list[tuple[OpNode, list[int]]] = []
+        self._incomplete: list[tuple[OpNode, list[int]]] = []
         self.scopes = [Scope(self.region(), 0)]
         self.scope = self.scopes[0]
         self.start_block()
@@ -89,13 +89,13 @@ class Assembly:
         for name in scope.names:
             del self.values[name]
         self.scope = outer = self.scopes[-1]
-        # Merging the smaller into the larger keeps deep nests from moving each use many times.
+        # Merge the smaller map into the larger, so that deep nesting stays linear.
         fewer, outer.forward = sorted((scope.forward, outer.forward), key=len)
         for name, uses in fewer.items():
             outer.forward.setdefault(name, []).extend(uses)
 
     def _check_labels(self, scope: Scope) -> None:
-        for name, at in scope.mentions.items():
+        for name, at in scope.first_uses.items():
             block = self.nodes[scope.labels[name]]
             if not block.parent:
                 self.error(f"reference to an undefined block {clipped('^' + name)}", at)
@@ -108,17 +108,17 @@ class Assembly:
             use = min(uses, key=lambda use: use.at)
             self.error(f"use of undefined value {clipped(use)}", use.at)
 
-    def _labelled(self, name: str) -> int:
+    def _block_named(self, name: str) -> int:
         if name not in self.scope.labels:
             self.scope.labels[name] = self._add(BlockNode((), self.born, name))
         return self.scope.labels[name]
 
     def successor(self, name: str, at: int) -> int:
-        self.scope.mentions.setdefault(name, at)
-        return self._labelled(name)
+        self.scope.first_uses.setdefault(name, at)
+        return self._block_named(name)
 
     def start_block(self, name: str | None = None, at: int = 0) -> None:
-        slot = self._add(BlockNode((), self.born)) if name is None else self._labelled(name)
+        slot = self._add(BlockNode((), self.born)) if name is None else self._block_named(name)
         if self.nodes[slot].parent:
             self.error(f"redefinition of block {clipped(f'^{name}')}", at)
         self._link(self.scope.region, slot, self.nodes[slot])
@@ -161,11 +161,11 @@ class Assembly:
             if use.name in self.values:
                 operands[position] = self._resolve(use, type)
             else:
-                forward = Forward(use, type, operands, position)
+                forward = ForwardReference(use, type, operands, position)
                 self.scope.forward.setdefault(use.name, []).append(forward)
         self.nodes[slot].operands = tuple(operands)
         if 0 in operands:
-            self._patched.append((self.nodes[slot], operands))
+            self._incomplete.append((self.nodes[slot], operands))
 
     def _resolve(self, use: Use, type: Type) -> int:
         first = self.values[use.name]
@@ -174,14 +174,14 @@ class Assembly:
         if first < self.scope.floor:
             self.error(f"{clipped(use)} is defined outside an op that is isolated from it", use.at)
         actual = self.nodes[first + use.number].type
-        # A dialect's text is kept as written, so one type may come spaced in two ways.
+        # Opaque types keep their text, so the same type may appear with different spacing.
         if actual is not type and "".join(str(actual).split()) != "".join(str(type).split()):
             found = f"{clipped(use)} has type {clipped(actual)}"
             self.error(f"{found}, but is used as {clipped(type)}", use.at)
         return first + use.number
 
     def define(self, name: str, slot: int, at: int, count: int = 1) -> None:
-        """Give a name to `count` values from `slot` on."""
+        """Bind a name to `count` consecutive values, starting at `slot`."""
         if name in self.values:
             self.error(f"redefinition of value {clipped('%' + name)}", at)
         self.nodes[slot].name = name = self._names.setdefault(name, name)
@@ -194,13 +194,13 @@ class Assembly:
             for use, type, operands, position in scope.forward.pop(name, ()):
                 operands[position] = self._resolve(use, type)
 
-    # The end
+    # Finishing
 
     def finish(self, filename: str) -> list[Any]:
         """The nodes of the whole program, with its module at `ROOT`."""
         self._check_labels(self.scope)
         self._check_defined(self.scope)
-        for node, operands in self._patched:
+        for node, operands in self._incomplete:
             node.operands = tuple(operands)
         nodes = self.nodes
         root = nodes[ROOT] = self._sole_module() or self._implicit_module(filename)
@@ -210,12 +210,12 @@ class Assembly:
         return nodes
 
     def _sole_module(self) -> OpNode | None:
-        """Take out the file's one op, if that is a module."""
+        """Detach and return the file's only top-level op, if that is a module."""
         top = self.nodes[self.scope.block]
         node: OpNode = self.nodes[top.last]
         if not top.last or node.previous or node.head.name != MODULE or node.head.types:
             return None
-        # An op comes after all that it holds, and the file's own region and block come first.
+        # The module is the last node. The file's own region and block are no longer needed.
         self.nodes.pop()
         self.nodes[self.scope.region] = self.nodes[self.scope.block] = None
         node.parent = 0

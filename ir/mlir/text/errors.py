@@ -1,21 +1,20 @@
-"""What bad input raises, and the limits past which input is bad."""
+"""`ParseError`, and the parser's limits."""
 
 MAX_NESTING = 1000
-"""How deep regions may nest in the module; also types, attributes and locations in each other."""
+"""The maximum nesting depth of regions, and that of types, attributes and locations."""
 
 MAX_INPUT = 1 << 30
-"""The size of the largest input, in bytes."""
+"""The maximum size of the input, in bytes."""
 
 MAX_EXPANSION = 1 << 28
-"""How many characters the parts of attributes may come to, with aliases written out, beyond 16
-times the size of the input."""
+"""How far attributes may grow as aliases are expanded: characters beyond 16 times the input."""
 
 MAX_DIGITS = 4000
-"""The length of the longest decimal integer. Hexadecimal has no limit."""
+"""The maximum length of a decimal integer. Hexadecimal has no limit."""
 
 
 class ParseError(Exception):
-    """The text is not MLIR that can be read. Lines and columns count from 1."""
+    """The text is not valid MLIR, or exceeds a limit. Lines and columns count from 1."""
 
     def __init__(
         self, message: str, filename: str, line: int = 1, column: int = 1, excerpt: str = ""
@@ -26,7 +25,7 @@ class ParseError(Exception):
         self.line = line
         self.column = column
         self.excerpt = excerpt
-        """The line at fault, and a caret under the place."""
+        """The offending line, and a caret under the error."""
 
     def __str__(self) -> str:
         heading = f"{self.filename}:{self.line}:{self.column}: error: {self.message}"
@@ -34,6 +33,6 @@ class ParseError(Exception):
 
 
 def clipped(thing: object) -> str:
-    """Something from the input, in quotes and short enough for a message."""
+    """Quote part of the input for a message, truncating it if it is long."""
     text = str(thing)
     return f"'{text}'" if len(text) <= 200 else f"'{text[:200]}...'"

@@ -1,4 +1,4 @@
-"""Reading whole texts: a file of ops, aliases and resources, or one type or attribute."""
+"""The parser's entry points: a whole file, or a single type, attribute or location."""
 
 import os
 from collections.abc import Callable
@@ -10,10 +10,10 @@ from ..attributes import Attribute, Location, LocationAttr, Type
 from ..ssa.op import Op
 from ..store.version import ROOT, Preamble, Program
 from . import errors
+from .asm_parser import AsmParser
 from .decoding import decode
 from .errors import clipped
 from .parser import Parser
-from .phrases import Phrases
 from .reader import SIGIL_NAME
 
 T = TypeVar("T")
@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 @defer_full_gc
 def parse(text: str | bytes, filename: str = "<string>") -> Op:
-    """The module that `text` spells. Ops that are not in one get a module around them."""
+    """Parse MLIR text into a module, adding one if the text has none. Raises `ParseError`."""
     parser = Parser(decode(text, filename))
     metadata = []
     while not parser.at_end:
@@ -37,14 +37,14 @@ def parse(text: str | bytes, filename: str = "<string>") -> Op:
 
 
 def parse_file(path: str | os.PathLike[str]) -> Op:
-    """The module in a file. A file that cannot be read raises `OSError`."""
+    """Parse an MLIR file and return its module. Raises `OSError` or `ParseError`."""
     with open(path, "rb") as file:
         data = read_bounded(file)
     return parse(data, os.fspath(path))
 
 
 def read_bounded(file: BinaryIO) -> bytes:
-    """All of a file, or one chunk past the limit, which is enough for the parser to refuse it."""
+    """Read a whole file, but stop just past the size limit, so that the parser rejects it."""
     data = bytearray()
     while len(data) <= errors.MAX_INPUT and (chunk := file.read(1 << 20)):
         data += chunk
@@ -52,26 +52,30 @@ def read_bounded(file: BinaryIO) -> bytes:
 
 
 def parse_type(text: str) -> Type:
-    return _whole(text, Phrases.type)
+    """Parse one type, such as `tensor<4xf32>`. Raises `ParseError`."""
+    return _parse_all(text, AsmParser.type)
 
 
 def parse_attribute(text: str) -> Attribute:
-    return _whole(text, Phrases.attribute)
+    """Parse one attribute, such as `1 : i32`. Raises `ParseError`."""
+    return _parse_all(text, AsmParser.attribute)
 
 
 def parse_location(text: str) -> Location:
-    def location(phrases: Phrases) -> Location:
-        found = phrases.attribute() if phrases.peek("loc") else None
-        return found.location if isinstance(found, LocationAttr) else phrases.expected("'loc'")
+    """Parse one location, such as `loc("a.mlir":1:2)`. Raises `ParseError`."""
 
-    return _whole(text, location)
+    def location(parser: AsmParser) -> Location:
+        found = parser.attribute() if parser.peek("loc") else None
+        return found.location if isinstance(found, LocationAttr) else parser.expected("'loc'")
+
+    return _parse_all(text, location)
 
 
-def _whole(text: str, rule: Callable[[Phrases], T]) -> T:
-    phrases = Phrases(decode(text, "<string>"))
-    found = rule(phrases)
-    if not phrases.at_end:
-        phrases.expected("the end of the text")
+def _parse_all(text: str, rule: Callable[[AsmParser], T]) -> T:
+    parser = AsmParser(decode(text, "<string>"))
+    found = rule(parser)
+    if not parser.at_end:
+        parser.expected("the end of the text")
     return found
 
 
@@ -87,7 +91,7 @@ def _alias(parser: Parser) -> None:
 
 
 def _metadata(parser: Parser) -> str:
-    """The text of `{-# dialect_resources: {group: {key: "value"}} #-}`."""
+    """Check `{-# dialect_resources: {group: {key: "value"}} #-}`, and return its text."""
 
     def key() -> None:
         parser.name("a key")

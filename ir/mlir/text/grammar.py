@@ -1,6 +1,7 @@
-"""The grammar of types, attributes and locations, which hold each other to any depth.
+"""The grammar of types, attributes and locations, which nest in each other to any depth.
 
-A rule that reads what it holds is a `Task`. In the tables, each starts just after its keyword.
+Rules that parse nested items are `Task`s, so they do not use Python's stack. The rules in the
+tables start just after their keyword.
 """
 
 from __future__ import annotations
@@ -13,8 +14,8 @@ from ...core.plugins import load_dialect
 from ...core.trampoline import Task
 from .. import attributes as ir
 from ..attributes import Attribute, Location, Type
+from ..attributes.escaping import IDENTIFIER, bare_or_quoted
 from ..attributes.floats import FORMATS
-from ..attributes.spelling import IDENTIFIER, bare_or_quoted
 from ..attributes.types import Signedness, declared
 from . import affine, numbers
 from .errors import MAX_NESTING, clipped
@@ -31,8 +32,8 @@ _SIZE = re.compile(r"[0-9]+|\?")
 _TIMES = re.compile("x")
 
 
-def _inside(reader: Reader, rule: Task[T]) -> Task[T]:
-    """Run the rule for something that holds others, one level further down."""
+def _nested(reader: Reader, rule: Task[T]) -> Task[T]:
+    """Run a rule one nesting level deeper."""
     reader.descend()
     found = yield from rule
     reader.ascend()
@@ -40,7 +41,7 @@ def _inside(reader: Reader, rule: Task[T]) -> Task[T]:
 
 
 def _part(reader: Reader, rule: Callable[[Reader], Task[T]]) -> Task[T]:
-    """Read one thing that another holds. This is the only place where the grammar recurses."""
+    """Parse one nested item. This is the only place where the grammar recurses."""
     found: T = yield rule(reader)
     return reader.held(found)
 
@@ -60,7 +61,7 @@ def type_(reader: Reader, what: str = "a type") -> Task[Type]:
     if reader.peek("!"):
         return (yield from _dialect_type(reader))
     if reader.accept("("):
-        return (yield from _inside(reader, _function(reader)))
+        return (yield from _nested(reader, _function(reader)))
     word = reader.optional_keyword() or ""
     if integer := _INTEGER_TYPE.fullmatch(word):
         width = reader.to_integer(integer[2], at)
@@ -74,12 +75,12 @@ def type_(reader: Reader, what: str = "a type") -> Task[Type]:
         reader.expected(what)
     constructor, rule = _CONTAINERS[word]
     reader.expect("<")
-    arguments = yield from _inside(reader, rule(reader))
+    arguments = yield from _nested(reader, rule(reader))
     return reader.make(at, constructor, *arguments)
 
 
 def _dialect_type(reader: Reader) -> Task[Type]:
-    """An alias, a type that a dialect declares, or else an opaque one."""
+    """Parse an alias, a type that a dialect declares, or an opaque type."""
     at = reader.position
     found: Any = reader.alias_or_opaque()
     if isinstance(found, Type):
@@ -89,25 +90,25 @@ def _dialect_type(reader: Reader) -> Task[Type]:
     definition = declared(dialect, body.strip())
     if definition is None:
         return ir.OpaqueType(dialect, body)
-    # Read it again, in place: it is `!dma.view<...>`, or `!dma<view<...>>`.
+    # Go back and parse the body. The text is `!dma.view<...>`, or `!dma<view<...>>`.
     reader.move_to(at + 1 + len(dialect))
     wrapped = not reader.accept(".") and reader.accept("<")
     reader.keyword()
     reader.expect("<")
-    made = yield from _inside(reader, _declared(reader, definition, at))
+    parsed = yield from _nested(reader, _declared(reader, definition, at))
     if wrapped:
         reader.expect(">")
-    return made
+    return parsed
 
 
 def _declared(reader: Reader, definition: type[ShapedTypeDef], at: int) -> Task[Type]:
-    made: Type
+    parsed: Type
     if definition.parse is None:
-        made = reader.make(at, definition, *(yield from _shaped(reader, 0)))
+        parsed = reader.make(at, definition, *(yield from _shaped(reader, 0)))
     else:
-        made = reader.make(at, definition.parse, reader)
+        parsed = reader.make(at, definition.parse, reader)
         reader.expect(">")
-    return made
+    return parsed
 
 
 def _function(reader: Reader) -> Task[Type]:
@@ -118,13 +119,13 @@ def _function(reader: Reader) -> Task[Type]:
     return ir.FunctionType(inputs, [(yield from _part(reader, type_))])
 
 
-def _times(reader: Reader) -> None:
+def _expect_x(reader: Reader) -> None:
     if not reader.match(_TIMES):
         reader.expected("'x' in a list of dimensions")
 
 
 def _dimensions(reader: Reader, vector: bool = False) -> tuple[list[int | None], list[bool]]:
-    """The sizes, and which of them are scalable."""
+    """Parse a shape. Returns the sizes, and which of them are scalable."""
     sizes: list[int | None] = []
     scalable: list[bool] = []
     while len(sizes) <= MAX_NESTING:
@@ -136,14 +137,14 @@ def _dimensions(reader: Reader, vector: bool = False) -> tuple[list[int | None],
         scalable.append(scales)
         if scales:
             reader.expect("]")
-        _times(reader)
+        _expect_x(reader)
     reader.error(f"a shape may have only {MAX_NESTING:,} dimensions")
 
 
 def _shaped(reader: Reader, most: int) -> Task[list[Any]]:
-    """A shape, an element type, and up to `most` attributes."""
+    """Parse a shape, an element type and up to `most` attributes."""
     if reader.accept("*"):
-        _times(reader)
+        _expect_x(reader)
         shape = None
     else:
         shape, _ = _dimensions(reader)
@@ -157,7 +158,7 @@ def _shaped(reader: Reader, most: int) -> Task[list[Any]]:
 def _memref(reader: Reader) -> Task[list[Any]]:
     found = yield from _shaped(reader, 2)
     if len(found) == 3 and not isinstance(found[2], ir.AffineMapAttr | ir.StridedLayoutAttr):
-        found.insert(2, None)  # a memory space, and no layout
+        found.insert(2, None)  # the one attribute is a memory space, not a layout
     return found
 
 
@@ -189,47 +190,49 @@ _CONTAINERS: dict[str, tuple[Callable[..., Type], Callable[[Reader], Task[list[A
 
 
 def attribute(reader: Reader, type: Type | None = None) -> Task[Attribute]:
-    """An attribute. Given its `type`, a literal is not followed by one."""
+    """Parse an attribute. If `type` is given, a literal has no `: type` suffix."""
     if token := numbers.optional_number(reader):
         if token.text in ("true", "false"):
             return numbers.typed_number(reader, token, ir.i1)
-        type = type or (yield from _suffix(reader)) or (ir.f64 if "." in token.text else ir.i64)
+        type = (
+            type or (yield from _type_suffix(reader)) or (ir.f64 if "." in token.text else ir.i64)
+        )
         return numbers.typed_number(reader, token, type)
     if reader.peek('"'):
-        return ir.StringAttr(reader.string(), type or (yield from _suffix(reader)))
+        return ir.StringAttr(reader.string(), type or (yield from _type_suffix(reader)))
     if reader.peek("#"):
         found: Any = reader.alias_or_opaque()
         if isinstance(found, Attribute):
             return found
         dialect, body = found
-        return ir.OpaqueAttr(dialect, body, (yield from _suffix(reader)) or type)
+        return ir.OpaqueAttr(dialect, body, (yield from _type_suffix(reader)) or type)
     if reader.peek("@"):
         names = [reader.symbol()]
         while reader.accept("::"):
             names.append(reader.symbol())
         return ir.SymbolRefAttr(names[0], names[1:])
     if reader.accept("["):
-        return ir.ArrayAttr((yield from _inside(reader, _parts(reader, attribute, "]"))))
+        return ir.ArrayAttr((yield from _nested(reader, _parts(reader, attribute, "]"))))
     if reader.accept("{"):
-        return ir.DictionaryAttr((yield from _inside(reader, entries(reader))))
+        return ir.DictionaryAttr((yield from _nested(reader, entries(reader))))
     word = IDENTIFIER.match(reader.text, reader.position)
-    if word and word[0] in _LEAVES:
-        return _LEAVES[reader.keyword()](reader)
-    if word and word[0] in _HOLDERS:
-        return (yield from _HOLDERS[reader.keyword()](reader, type))
+    if word and word[0] in _SIMPLE:
+        return _SIMPLE[reader.keyword()](reader)
+    if word and word[0] in _COMPOUND:
+        return (yield from _COMPOUND[reader.keyword()](reader, type))
     return ir.TypeAttr((yield from type_(reader, "an attribute")))
 
 
-def _suffix(reader: Reader) -> Task[Type | None]:
+def _type_suffix(reader: Reader) -> Task[Type | None]:
     return (yield from _part(reader, type_)) if reader.accept(":") else None
 
 
 def _required_suffix(reader: Reader) -> Task[Type]:
-    return (yield from _suffix(reader)) or reader.expected("':' and a type")
+    return (yield from _type_suffix(reader)) or reader.expected("':' and a type")
 
 
 def entries(reader: Reader) -> Task[dict[str, Attribute]]:
-    """What a dictionary holds, from just after its `{`."""
+    """Parse a dictionary's entries, starting just after its `{`."""
     found: dict[str, Attribute] = {}
     for _ in reader.items("}"):
         at, key = reader.position, reader.name("an attribute's name")
@@ -288,7 +291,7 @@ def _distinct(reader: Reader, _: Type | None) -> Task[Attribute]:
     reader.expect("<")
     referenced: Attribute = ir.UnitAttr()
     if not reader.peek(">"):
-        referenced = yield from _inside(reader, _part(reader, attribute))
+        referenced = yield from _nested(reader, _part(reader, attribute))
     reader.expect(">")
     if reader.distinct.setdefault(number, referenced) is not referenced:
         reader.error(f"distinct[{number}] referred to another attribute before", at)
@@ -319,13 +322,13 @@ def _strided(reader: Reader) -> Attribute:
     return ir.StridedLayoutAttr(strides, offset)
 
 
-_LEAVES: dict[str, Callable[[Reader], Attribute]] = {
+_SIMPLE: dict[str, Callable[[Reader], Attribute]] = {
     "unit": lambda _: ir.UnitAttr(),
     "affine_map": affine.affine_map,
     "affine_set": affine.affine_set,
     "strided": _strided,
 }
-_HOLDERS: dict[str, Callable[[Reader, Type | None], Task[Attribute]]] = {
+_COMPOUND: dict[str, Callable[[Reader, Type | None], Task[Attribute]]] = {
     "array": _array,
     "dense": _dense,
     "dense_resource": _resource,
@@ -339,7 +342,7 @@ _HOLDERS: dict[str, Callable[[Reader, Type | None], Task[Attribute]]] = {
 
 
 def location(reader: Reader) -> Task[Location]:
-    """What stands between the brackets of `loc(...)`."""
+    """Parse the text between the parentheses of `loc(...)`."""
     at = reader.position
     if reader.peek("#"):
         found = reader.alias_or_opaque()
@@ -349,15 +352,15 @@ def location(reader: Reader) -> Task[Location]:
     if reader.accept("unknown"):
         return ir.UNKNOWN_LOCATION
     if reader.accept("callsite"):
-        return (yield from _inside(reader, _call_site(reader)))
+        return (yield from _nested(reader, _call_site(reader)))
     if reader.accept("fused"):
-        return (yield from _inside(reader, _fused(reader)))
+        return (yield from _nested(reader, _fused(reader)))
     name = reader.string() if reader.peek('"') else reader.expected("a location")
     if reader.accept(":"):
         return _file_location(reader, name)
     if not reader.accept("("):
         return ir.NameLocation(name)
-    child = yield from _inside(reader, _part(reader, location))
+    child = yield from _nested(reader, _part(reader, location))
     reader.expect(")")
     return ir.NameLocation(name, child)
 

@@ -1,7 +1,7 @@
-"""The parser's fast path: a line that differs from an earlier one only in its values' names.
+"""The parser's fast path: a cache of one-line ops, keyed by their text without value names.
 
-Most ops fill one line, and most such lines are alike once the names are out. What the parser made
-of the first serves for the rest. Anything unusual, and every error, is left to the parser.
+Most ops take one line, and most lines differ from an earlier one only in their value names, so the
+earlier result is reused. Anything unusual, and every error, is left to the parser.
 """
 
 import re
@@ -12,40 +12,40 @@ from ..attributes import Type
 from ..attributes.locations import SourceLocation
 from ..store.nodes import Head
 from .assembly import Assembly
-from .records import Use
+from .parsed import Use
 from .scanner import NAME, SPACE, Scanner
 
-# The token after the line is part of the key: it is how the parser knew that the op had ended.
+# The next line's first token is part of the key, since it told the parser that the op had ended.
 _LINE = re.compile(rf"([^\n]{{1,500}}+)\n{SPACE}(?=([\w$.]++|\{{-#|.|\Z))")
 _VALUE = re.compile(f"%({NAME})")
-_MAX_RECIPES = 20_000
+_MAX_LINES = 20_000
 
 
-class Recipe(NamedTuple):
+class CachedLine(NamedTuple):
     head: Head
     operands: tuple[tuple[int, Type], ...]
-    """For each operand, which of the line's names it is, and its type."""
+    """For each operand, the index of its name in the split line, and its type."""
     gap: int | None
-    """The distance from the end of the result's name to the op's, if a result is named."""
+    """The op name's offset in the line, less the result name's length. None without a result."""
 
 
-class Recipes:
+class LineCache:
     def __init__(self, scanner: Scanner, assembly: Assembly) -> None:
         self._scanner = scanner
         self._assembly = assembly
-        self._known: dict[tuple[str | None, ...], Recipe] = {}
+        self._known: dict[tuple[str | None, ...], CachedLine] = {}
 
-    def follow(self, dialect: str | None) -> None:
-        """Read ops for as long as there is a recipe for them."""
+    def replay(self, dialect: str | None) -> None:
+        """Add ops to the program for as long as their lines are in the cache."""
         scanner, assembly, known = self._scanner, self._assembly, self._known
         source, text, at = scanner.source, scanner.text, scanner.position
         nodes, values, floor = assembly.nodes, assembly.values, assembly.scope.floor
         while line := _LINE.match(text, at):
             pieces = _VALUE.split(line[1])
-            recipe = known.get((dialect, line[2], *pieces[::2]))
-            if recipe is None:
+            cached = known.get((dialect, line[2], *pieces[::2]))
+            if cached is None:
                 break
-            head, wanted, gap = recipe
+            head, wanted, gap = cached
             operands = []
             for piece, type in wanted:
                 slot = values.get(pieces[piece], -1)
@@ -70,10 +70,10 @@ class Recipes:
         uses: Sequence[Use],
         types: Sequence[Type],
     ) -> None:
-        """Note the op that the parser has just read from `start`, if it fills one line."""
+        """Cache the op that was just parsed from `start`, if it takes exactly one line."""
         text = self._scanner.text
         line = _LINE.match(text, start)
-        if line is None or line.end() != self._scanner.position or len(self._known) > _MAX_RECIPES:
+        if line is None or line.end() != self._scanner.position or len(self._known) > _MAX_LINES:
             return
         places = [found.start() for found in _VALUE.finditer(text, start, line.end(1))]
         expected = [start] * (name_at > start) + sorted(use.at for use in uses)
@@ -82,4 +82,4 @@ class Recipes:
         pieces = _VALUE.split(line[1])
         operands = tuple((2 * places.index(use.at) + 1, type) for use, type in zip(uses, types))
         gap = name_at - start - len(pieces[1]) if name_at > start else None
-        self._known[dialect, line[2], *pieces[::2]] = Recipe(head, operands, gap)
+        self._known[dialect, line[2], *pieces[::2]] = CachedLine(head, operands, gap)

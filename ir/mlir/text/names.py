@@ -1,7 +1,7 @@
-"""What the printer calls values and blocks: the user's names where it can, and never one twice.
+"""Naming values and blocks for the printer: keep the user's names, and make them unique.
 
-A name is taken from where the text first shows it to the end of its value's region, so sibling
-regions can each have their `%i`.
+A name is reserved from its first appearance to the end of its value's region, so sibling regions
+can each have their own `%i`.
 """
 
 import re
@@ -36,7 +36,7 @@ class Names:
         self._program = program
         self._root = root
         self.values: dict[int, str] = {}
-        """How each value that has been named is spelt where it is used."""
+        """The text of a use of each value that has a name so far."""
         self._groups: dict[int, str] = {}
         self._taken: set[str] = set()
         self._by_block: defaultdict[int, list[str]] = defaultdict(list)
@@ -55,7 +55,7 @@ class Names:
         return self.values[slot]
 
     def results(self, slot: int, op: OpNode) -> str:
-        """What stands before the `=` of an op that has results."""
+        """The text before the `=` of an op that has results."""
         count = len(op.head.types)
         if count == 1:
             name = self.values.get(slot)
@@ -77,25 +77,25 @@ class Names:
 
     def _claim(self, name: str | None, block: int, stem: str = "") -> str:
         if not name:
-            name = self._invent(stem)
+            name = self._fresh(stem)
         elif name in self._taken or not _LEGAL(name):
             name = legalize_name(name)
-            if name in self._taken or name in self._written:
-                name = self._invent(stem if name.isdigit() else f"{name}_")
+            if name in self._taken or name in self._existing:
+                name = self._fresh(stem if name.isdigit() else f"{name}_")
         self._taken.add(name)
         self._by_block[block].append(name)
         return name
 
-    def _invent(self, stem: str) -> str:
+    def _fresh(self, stem: str) -> str:
         while True:
             name = f"{stem}{self._counters[stem]}"
             self._counters[stem] += 1
-            if name not in self._taken and name not in self._written:
+            if name not in self._taken and name not in self._existing:
                 return name
 
     @cached_property
-    def _written(self) -> set[str | None]:
-        """Every name in the op being printed, so that none is invented ahead of its owner."""
+    def _existing(self) -> set[str | None]:
+        """Every name in the op being printed, so that a fresh name never takes a later one."""
         program, node = self._program, self._program.node
         found: set[str | None] = set()
         pending = [(self._root, node(self._root))]

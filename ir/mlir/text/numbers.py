@@ -1,21 +1,12 @@
-"""Number literals, alone and in `dense<...>` and `array<...>`. A type that follows decides them."""
+"""Number literals, alone and in `dense<...>` and `array<...>`, checked against their type."""
 
 import re
 from typing import NamedTuple
 
-from ..attributes import (
-    ComplexType,
-    DenseElementsAttr,
-    FloatAttr,
-    FloatType,
-    IndexType,
-    IntegerAttr,
-    IntegerType,
-    Type,
-    i1,
-)
-from ..attributes.dense import NUMERIC, static_type
-from ..attributes.spelling import quote
+from ..attributes import FloatAttr, IntegerAttr, Type
+from ..attributes.dense import NUMERIC, DenseElementsAttr, static_type
+from ..attributes.escaping import quote
+from ..attributes.types import ComplexType, FloatType, IndexType, IntegerType, i1
 from .errors import MAX_NESTING, clipped
 from .reader import Reader
 
@@ -26,7 +17,7 @@ _HEX_DATA = re.compile(r'"0x([0-9A-Fa-f]*)"')
 
 
 class Token(NamedTuple):
-    """A number, `true`, `false` or a quoted string. A complex number is two."""
+    """A number, `true`, `false` or a quoted string. A complex number has `imaginary` too."""
 
     text: str
     at: int
@@ -34,7 +25,7 @@ class Token(NamedTuple):
 
 
 class Elements(NamedTuple):
-    """The body of `dense<...>`. One bare element, or none, has no shape."""
+    """The body of `dense<...>`. `shape` is None for a splat or an empty body."""
 
     tokens: list[Token]
     shape: tuple[int, ...] | None
@@ -91,15 +82,15 @@ def array_element(reader: Reader, type: Type) -> str:
 
 
 def elements(reader: Reader) -> Elements:
-    """One element, or lists of them, nested evenly."""
+    """Parse one element, or nested lists of elements that form a rectangular shape."""
     at = reader.position
     if not reader.peek("["):
         return Elements([_element(reader)], None, at)
     tokens: list[Token] = []
-    counts: list[int] = []  # of the items so far in each open list
-    sizes: dict[int, int | None] = {}  # of the lists at each depth; None where elements are
+    counts: list[int] = []  # the number of items so far in each open list
+    sizes: dict[int, int | None] = {}  # the length of the lists at each depth; None for elements
 
-    def settle(size: int | None) -> None:
+    def end_item(size: int | None) -> None:
         if sizes.setdefault(len(counts), size) != size:
             reader.error("the lists of an elements literal differ in shape", at)
         if counts:
@@ -112,9 +103,9 @@ def elements(reader: Reader) -> Elements:
                 reader.error(f"lists of elements may nest only {MAX_NESTING:,} deep")
         if counts[-1] or not reader.peek("]"):
             tokens.append(_element(reader))
-            settle(None)
+            end_item(None)
         while reader.accept("]"):
-            settle(counts.pop())
+            end_item(counts.pop())
             if not counts:
                 shape = tuple(size for _, size in sorted(sizes.items()) if size is not None)
                 return Elements(tokens, shape, at)

@@ -13,12 +13,12 @@ from ..attributes.locations import SourceLocation
 from ..attributes.source import Source
 from ..store import registry
 from ..store.nodes import Head
+from .asm_parser import AsmParser
 from .assembly import MODULE, Assembly
 from .decoding import conversion_hint
 from .errors import MAX_NESTING, clipped
-from .line_cache import Recipes
-from .phrases import Phrases
-from .records import ParsedArgument, ParsedOp
+from .line_cache import LineCache
+from .parsed import ParsedArgument, ParsedOp
 from .scanner import NAME
 
 if TYPE_CHECKING:
@@ -27,25 +27,26 @@ if TYPE_CHECKING:
 _LABEL = re.compile(rf"\^({NAME})")
 
 
-class Parser(Phrases):
-    """What an op's custom syntax reads itself with."""
+class Parser(AsmParser):
+    """Parses ops, blocks and regions. An op's custom `parse` method receives one."""
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.assembly = Assembly(self)
-        self._recipes = Recipes(self, self.assembly)
+        self._line_cache = LineCache(self, self.assembly)
         self._heads: dict[Head, Head] = {}
-        self._reading: list[tuple[str, int]] = []
-        """The name of each op that is being read, and where that is, from the outermost in."""
+        self._open_ops: list[tuple[str, int]] = []
+        """The name and offset of each op that is being parsed, outermost first."""
         self._dialect: str | None = "builtin"
-        """The dialect whose ops may go without their prefix here."""
+        """The default dialect here, whose ops may omit their prefix."""
 
     def successor(self) -> int:
+        """Parse a block reference, `^name`, for `ParsedOp.successors`."""
         label = self.match(_LABEL) or self.expected("a block such as '^name'")
         return self.assembly.successor(label[1], label.start())
 
     def empty_region(self) -> int:
-        """A region without blocks, for where the text shows none."""
+        """Create a region without blocks, for a region that the text omits."""
         return self.assembly.region()
 
     def region(
@@ -55,14 +56,15 @@ class Parser(Phrases):
         *,
         block: bool = False,
     ) -> Task[int]:
-        """`{ ... }`, whose entry block takes the `arguments` that were declared before it.
+        """Parse `{ ... }` for `ParsedOp.regions`. Call it as `region = yield p.region()`.
 
-        An op called `terminator` is appended unless the region ends in a terminator already.
-        With that, with `arguments` or with `block`, even `{}` has a block.
+        `arguments` are those of the entry block, if they were declared before the region. An op
+        called `terminator` is appended unless the region already ends in a terminator. With either
+        of these, or with `block`, even `{}` gets a block.
         """
         assembly, outer = self.assembly, self._dialect
-        owner, owner_at = self._reading[-1]
-        if len(self._reading) - (self._reading[0][0] == MODULE) > MAX_NESTING:
+        owner, owner_at = self._open_ops[-1]
+        if len(self._open_ops) - (self._open_ops[0][0] == MODULE) > MAX_NESTING:
             self.error(f"regions may nest only {MAX_NESTING:,} deep")
         self.expect("{")
         definition = registry.definition(owner)
@@ -105,16 +107,16 @@ class Parser(Phrases):
         if last is None or not registry.traits(last.head.name).terminator:
             head = self._head(terminator, ParsedOp())
             known, regions = registry.definition(terminator), []
-            for _ in known.ir_schema.regions.always if known else ():
+            for _ in known.ir_schema.regions.singles if known else ():
                 regions.append(self.assembly.open_region(False))
                 self.assembly.start_block()
                 self.assembly.close_region()
             self.assembly.add_op(head, (), SourceLocation(self.source, at), tuple(regions))
 
     def operations(self) -> Task[None]:
-        """At least one op."""
+        """Parse at least one op."""
         start = self.position
-        self._recipes.follow(self._dialect)
+        self._line_cache.replay(self._dialect)
         if self.position == start:
             yield from self._operation()
 
@@ -126,10 +128,10 @@ class Parser(Phrases):
         name = self.string() if definition is None else definition[0]
         if not name or "\0" in name:
             self.error("an op's name cannot be empty or hold a null character", at)
-        self._reading.append((name, at))
+        self._open_ops.append((name, at))
         syntax = self._generic() if definition is None else definition[1].parse(self)
         op = syntax if isinstance(syntax, ParsedOp) else (yield from syntax)
-        self._reading.pop()
+        self._open_ops.pop()
         if len(op.operands) != len(op.operand_types):
             self.error(f"{len(op.operands)} operands, but {len(op.operand_types)} types", at)
         head, location = self._head(name, op), self.trailing_location(at)
@@ -138,10 +140,10 @@ class Parser(Phrases):
         self._name_results(results, slot, len(head.types))
         plain = isinstance(location, SourceLocation) and not op.regions and not op.successors
         if plain and (definition is None or definition[1].templated):
-            self._recipes.learn(self._dialect, start, at, head, op.operands, op.operand_types)
+            self._line_cache.learn(self._dialect, start, at, head, op.operands, op.operand_types)
 
     def _results(self) -> list[tuple[str, int, int]]:
-        """Each name before the `=`, where it is, and how many results it stands for."""
+        """Parse the names before the `=`. Returns each name, its offset and its result count."""
 
         def group() -> tuple[str, int, int]:
             at, name = self.position, self.value_name()

@@ -1,4 +1,4 @@
-"""Writing ops as MLIR text."""
+"""Printing ops as MLIR text."""
 
 from __future__ import annotations
 
@@ -9,22 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from ...core.errors import IRError
 from ...core.trampoline import Task, finish
-from ..attributes import (
-    UNKNOWN_LOCATION,
-    Attribute,
-    DenseElementsAttr,
-    DictionaryAttr,
-    ElementsAttr,
-    FloatAttr,
-    IntegerAttr,
-    Location,
-    StringAttr,
-    Type,
-)
-from ..attributes.locations import SourceLocation
-from ..attributes.spelling import bare_or_quoted, quote
+from ..attributes import Attribute, DictionaryAttr, FloatAttr, IntegerAttr, StringAttr, Type
+from ..attributes.dense import DenseElementsAttr, ElementsAttr
+from ..attributes.escaping import bare_or_quoted, quote
+from ..attributes.locations import UNKNOWN_LOCATION, Location, SourceLocation
 from ..attributes.types import signature
 from ..ssa.op import Op
+from ..ssa.structure import Block, Region
+from ..ssa.value import Value
 from ..store import registry
 from ..store.nodes import BlockNode, OpNode
 from ..store.version import ROOT, Program
@@ -33,24 +25,22 @@ from .names import Names, linked
 
 if TYPE_CHECKING:
     from ..kit import OpDef
-    from ..ssa.structure import Block, Region
-    from ..ssa.value import Value
 
-_MARKED_OPERAND = re.compile(r"\0([0-9]+)\0")  # no text that was parsed holds a null character
+_MARKED_OPERAND = re.compile(r"\0([0-9]+)\0")  # parsed text never has a null character
 
 
 def to_text(op: Op, *, generic: bool = False, locations: bool = False) -> str:
-    """The text of an op. That of the outermost one is a whole file, with aliases and resources.
+    """Print an op as MLIR text. The root prints as a whole file, with aliases and resources.
 
-    If edits have made two names alike, the later gets a suffix. An entry block's label is printed
-    only if the block has arguments or is empty. An alias is printed wherever its value occurs.
+    If edits have given two values one name, the later one gets a suffix. An entry block's label is
+    printed only if the block has arguments or is empty. An alias is used wherever its value occurs.
 
-    With `locations`, implicit terminators are printed, and an op such as `scf.for` is printed in
-    generic form if one of its block arguments has a location of its own, for which its custom
-    syntax has no room.
+    `generic` selects the generic form for every op. With `locations`, implicit terminators are
+    printed, and an op such as `scf.for` is printed in generic form if a block argument has its own
+    location, which its custom syntax cannot show.
 
-    Bytes that are not UTF-8, in another dialect's type or attribute, were read as surrogates.
-    Encode the text with `errors="surrogateescape"` to get them back.
+    Non-UTF-8 bytes in an opaque type or attribute are represented by surrogates. Encode the text
+    with `errors="surrogateescape"` to restore them.
     """
     program, whole = op.ir_version, op.ir_slot == ROOT
     node = program.node(op.ir_slot)
@@ -66,7 +56,10 @@ def to_text(op: Op, *, generic: bool = False, locations: bool = False) -> str:
 
 
 class Printer:
-    """What an op's custom syntax writes itself with. Methods that give a `str` write nothing."""
+    """Prints ops. An op's custom `print` method receives one.
+
+    `write`, `newline` and `region` produce output. Other methods return text for `write`.
+    """
 
     def __init__(
         self, program: Program, root: int, aliases: Aliases, generic: bool, locations: bool
@@ -80,24 +73,30 @@ class Printer:
         self._templates: dict[tuple[Any, ...], str] = {}
         self._newline = "\n"
         self._dialect: str | None = "builtin"
-        """The dialect whose ops may go without their prefix here."""
+        """The default dialect here, whose ops omit their prefix."""
 
     def write(self, text: str) -> None:
+        """Append text to the output."""
         self.pieces.append(text)
 
     def newline(self) -> None:
+        """Start a new line at the current indentation."""
         self.pieces.append(self._newline)
 
     def value(self, value: Value) -> str:
+        """The value's name, with its `%`."""
         return self._names.value(value.ir_slot)
 
     def block(self, block: Block) -> str:
+        """The block's label, with its `^`."""
         return self._names.label(block.ir_slot)
 
     def type(self, type: Type) -> str:
-        return self._aliases.spell(type)
+        """The type's text, using the file's aliases."""
+        return self._aliases.format(type)
 
     def attribute(self, attribute: Attribute, elide_type: bool = False) -> str:
+        """The attribute's text. With `elide_type`, a literal has no `: type` suffix."""
         match attribute if elide_type else None:
             case IntegerAttr(literal=text) | FloatAttr(literal=text):
                 return text
@@ -107,20 +106,22 @@ class Printer:
                 return f"dense<{body}>"
             case ElementsAttr(kind, body):
                 return f"{kind}<{body}>"
-        return self._aliases.spell(attribute)
+        return self._aliases.format(attribute)
 
     def dictionary(self, mapping: Mapping[str, object]) -> str:
+        """The text `{key = value, ...}`."""
         return self._aliases.join(DictionaryAttr(mapping).parts)
 
     def symbol(self, name: str) -> str:
+        """The text `@name`, with quotes if the name needs them."""
         return f"@{bare_or_quoted(name)}"
 
     def argument(self, value: Value, attrs: Mapping[str, object] | None = None) -> str:
-        """`%name: type {attrs} loc(...)`."""
+        """The text `%name: type {attrs} loc(...)` that declares a block argument."""
         return self._argument(value.ir_slot, f" {self.dictionary(attrs)}" if attrs else "")
 
     def region(self, region: Region, arguments: bool = True, terminator: bool = True) -> Task[None]:
-        """`{ ... }`; perhaps without the entry block's label, or the terminator that ends it."""
+        """A task to yield that prints `{ ... }`. The entry label and terminator can be omitted."""
         return self._region(region.ir_slot, arguments, terminator)
 
     def _argument(self, slot: int, attrs: str = "") -> str:
@@ -134,7 +135,7 @@ class Printer:
     def _region(self, slot: int, arguments: bool = True, terminator: bool = True) -> Task[None]:
         region = self._program.node(slot)
         blocks = dict(linked(self._program, region.first))
-        # Those with names of their own choose first.
+        # Blocks that already have a name get first choice of labels.
         for each in sorted(blocks, key=lambda each: blocks[each].name is None):
             self._names.label(each)
         outer = self._newline
@@ -155,7 +156,7 @@ class Printer:
         return self._names.label(slot) + (f"({arguments}):" if arguments else ":")
 
     def _is_implied(self, slot: int) -> bool:
-        """Whether the parser would bring this op back if it were left out."""
+        """Whether the parser would restore this op if it were omitted."""
         op = self._program.node(slot)
         if op is None or self.locations or op.operands or op.head.attributes:
             return False
@@ -163,16 +164,16 @@ class Printer:
 
     def _operations(self, slot: int, stop: int) -> Task[None]:
         read, names, templates = self._program.node, self._names, self._templates
-        write, spelt, newline = self.pieces.append, names.values, self._newline
+        write, printed, newline = self.pieces.append, names.values, self._newline
         while slot != stop:
             op = read(slot)
-            like, operands = [op.head, self._dialect, not op.next], []
+            signature_key, operands = [op.head, self._dialect, not op.next], []
             for used in op.operands:
-                like.append(read(used).type)
-                operands.append(spelt.get(used) or names.value(used))
+                signature_key.append(read(used).type)
+                operands.append(printed.get(used) or names.value(used))
             template = None
             if not op.regions and not op.successors:
-                template = templates.get(key := tuple(like)) or self._learn(key, slot, op)
+                template = templates.get(key := tuple(signature_key)) or self._learn(key, slot, op)
             if template is None:
                 write(newline)
                 yield self.operation(slot, op)
@@ -185,12 +186,12 @@ class Printer:
             slot = op.next
 
     def _learn(self, key: tuple[Any, ...], slot: int, op: OpNode) -> str | None:
-        """The format that gives this op's text from its operands' names, and that of its like."""
+        """Build and cache a format string that prints all ops with this key from operand names."""
         definition = None if self.generic else registry.definition(op.head.name)
         if definition and definition.has_syntax and not definition.templated:
             return None
         if len(set(op.operands)) < len(op.operands):
-            return None  # there would be no telling which is which
+            return None  # the placeholders of repeated operands would be ambiguous
         names = {used: self._names.value(used) for used in op.operands}
         self._names.values |= {used: f"\0{n}\0" for n, used in enumerate(op.operands)}
         start = len(self.pieces)
@@ -207,7 +208,7 @@ class Printer:
     def operation(self, slot: int, op: OpNode) -> Task[None]:
         for used in op.operands:
             self._names.value(used)
-        # Results are named last, as MLIR defines them: the op's regions may use the same names.
+        # Name the results last, as MLIR does, since the op's regions may reuse their names.
         start = len(self.pieces)
         self.write("")
         yield from self._body(slot, op)
@@ -216,7 +217,7 @@ class Printer:
         self.write(self._location(op.location))
 
     def _body(self, slot: int, op: OpNode) -> Task[None]:
-        """An op's text between its results and its location."""
+        """Print the part of an op between its results and its location."""
         outer, definition = self._dialect, self._syntax(slot, op)
         self._dialect = definition.default_dialect if definition else None
         if definition is None:
@@ -228,26 +229,26 @@ class Printer:
         self._dialect = outer
 
     def _syntax(self, slot: int, op: OpNode) -> builtins.type[OpDef] | None:
-        """The op's definition, if it is to be written in custom syntax."""
+        """The op's definition, or None if the op must be printed in generic form."""
         definition = None if self.generic else registry.definition(op.head.name)
         if definition is None or not definition.has_syntax:
             return None
         if op.next and definition.traits.terminator:
             return None  # a bare `return` would take the next op's results for its operands
-        # Only functions' syntax has room for the locations of entry arguments.
-        if self.locations and not definition.traits.symbol and self._has_placed_arguments(op):
+        # Only the custom syntax of functions can show the locations of entry arguments.
+        if self.locations and not definition.traits.symbol and self._has_located_arguments(op):
             return None
         return definition if definition.printable(Op(self._program, slot)) else None
 
-    def _has_placed_arguments(self, op: OpNode) -> bool:
-        """Whether an entry argument has a location that was given, and is not the op's own."""
+    def _has_located_arguments(self, op: OpNode) -> bool:
+        """Whether an entry argument has an explicit location that differs from the op's."""
         read = self._program.node
         entries = filter(None, (read(read(region).first) for region in op.regions))
-        places = (read(slot).location for entry in entries for slot in entry.arguments)
+        found = (read(slot).location for entry in entries for slot in entry.arguments)
         return any(
-            not isinstance(place, SourceLocation | None)
-            and place not in (UNKNOWN_LOCATION, op.location)
-            for place in places
+            not isinstance(location, SourceLocation | None)
+            and location not in (UNKNOWN_LOCATION, op.location)
+            for location in found
         )
 
     def _generic(self, op: OpNode) -> Task[None]:

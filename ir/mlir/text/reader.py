@@ -1,4 +1,4 @@
-"""What the grammars of types, attributes and locations share: aliases, depth and a budget."""
+"""The state shared by the grammars of types, attributes and locations: aliases and limits."""
 
 import re
 from collections.abc import Callable
@@ -25,7 +25,7 @@ class Reader(Scanner):
         self._budget = errors.MAX_EXPANSION + 16 * len(self.text)
 
     def descend(self) -> None:
-        """Start on something that holds other types, attributes or locations."""
+        """Enter a type, attribute or location that contains others, and check the depth limit."""
         self._nesting += 1
         if self._nesting > MAX_NESTING:
             self.error(f"types, attributes and locations may nest only {MAX_NESTING:,} deep")
@@ -34,7 +34,7 @@ class Reader(Scanner):
         self._nesting -= 1
 
     def held(self, part: T) -> T:
-        """Charge for a part, whose text will be copied into that of whatever holds it."""
+        """Count a nested part against the expansion limit: its text is copied into its parent's."""
         self._budget -= len(str(part))
         if self._budget < 0:
             limit = f"{errors.MAX_EXPANSION:,} characters"
@@ -42,14 +42,14 @@ class Reader(Scanner):
         return part
 
     def make(self, at: int, constructor: Callable[..., T], *arguments: Any) -> T:
-        """Call a constructor, and report at `at` the rule that it finds broken."""
+        """Call a constructor, and report a `ValueError` from it as a parse error at `at`."""
         try:
             return constructor(*arguments)
         except ValueError as problem:
             self.error(clipped(problem)[1:-1], at)
 
     def alias_or_opaque(self) -> Attribute | Type | tuple[str, str]:
-        """At a `#` or `!`: what the alias stands for, or a dialect's name and its text."""
+        """Parse `#...` or `!...`. Returns an alias's value, or a dialect's name and the body."""
         at = self.position
         found = self.match(SIGIL_NAME) or self.expected("an alias or a dialect's name")
         has_body = self.text.startswith("<", found.end())

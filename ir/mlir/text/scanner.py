@@ -1,11 +1,11 @@
-"""Tokens, read on demand: MLIR has no one token stream, as `0x4xf32` and dialects' bodies show."""
+"""Scanning on demand. MLIR's tokens depend on context, as in `0x4xf32` or a dialect's body."""
 
 import re
 from collections.abc import Callable, Iterator
 from typing import NoReturn, TypeVar
 
+from ..attributes.escaping import IDENTIFIER, unquote
 from ..attributes.source import Source
-from ..attributes.spelling import IDENTIFIER, unquote
 from .decoding import error_at
 from .errors import MAX_DIGITS, clipped
 
@@ -13,11 +13,13 @@ T = TypeVar("T")
 
 SPACE = r"[ \t\n\r]*+(?://[^\n]*+[ \t\n\r]*+)*+"
 NAME = r"[0-9]++|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*+"
-"""What follows a `%`, `^`, `#` or `!`."""
+"""The name after a `%`, `^`, `#` or `!`."""
 
 _OPEN_STRING = r'"(?:[^"\\\n\v\f]++|\\[nt"\\]|\\[0-9A-Fa-f]{2})*+'
 _STRING_START = re.compile(_OPEN_STRING)
-_WHOLE = re.compile(rf"{IDENTIFIER.pattern}|\{{-#")  # tokens whose start is not one too
+_UNSPLITTABLE = re.compile(
+    rf"{IDENTIFIER.pattern}|\{{-#"
+)  # `peek` must not match a prefix of these
 _SPACE = re.compile(SPACE)
 _INTEGER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|[0-9]++(?!\.))")
 _BRACKET = re.compile(r'->|[<>()\[\]{}"\0]')
@@ -26,7 +28,7 @@ _TOKEN = re.compile(r"[%^#!@]?[\w$.]{1,40}|.", re.DOTALL)
 
 
 class Scanner:
-    """A place in the text. Methods called `optional_...` consume nothing when they give None."""
+    """A position in the text. The `optional_...` methods consume nothing if they return None."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -36,7 +38,7 @@ class Scanner:
         self.move_to(0)
 
     def move_to(self, offset: int) -> None:
-        """Go to the first token at or after `offset`."""
+        """Move to the first token at or after `offset`."""
         space = _SPACE.match(self.text, offset)
         assert space is not None
         self.position = space.end()
@@ -46,36 +48,39 @@ class Scanner:
         return self.position >= len(self.text)
 
     def error(self, message: str, at: int | None = None) -> NoReturn:
-        """Raise a `ParseError` at an earlier `position`, or else at the next token."""
+        """Raise a `ParseError` at the offset `at`, or else at the next token."""
         raise error_at(self.source, self.position if at is None else at, message) from None
 
     def expected(self, what: str) -> NoReturn:
+        """Raise a `ParseError` that says that `what` was expected, and what was found."""
         token = _TOKEN.match(self.text, self.position)
         if token is None:
             self.error(f"expected {what}, but the input ends", len(self.text.rstrip()))
         self.error(f"expected {what}, but found {token[0]!r}")
 
     def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        """Consume what `pattern` matches here, if it does."""
+        """Consume and return a match of `pattern` at this position, if there is one."""
         found = pattern.match(self.text, self.position)
         if found:
             self.move_to(found.end())
         return found
 
     def peek(self, literal: str) -> bool:
-        """Whether this punctuation, or this whole keyword, comes next."""
+        """Whether this punctuation or whole keyword comes next. It consumes nothing."""
         if not self.text.startswith(literal, self.position):
             return False
-        word = _WHOLE.match(self.text, self.position)
+        word = _UNSPLITTABLE.match(self.text, self.position)
         return word is None or word[0] == literal
 
     def accept(self, literal: str) -> bool:
+        """Consume this punctuation or keyword if it comes next, and return whether it did."""
         if not self.peek(literal):
             return False
         self.move_to(self.position + len(literal))
         return True
 
     def expect(self, literal: str) -> None:
+        """Consume this punctuation or keyword, or raise a `ParseError`."""
         if not self.accept(literal):
             self.expected(f"'{literal}'")
 
@@ -84,6 +89,7 @@ class Scanner:
         return found[0] if found else None
 
     def keyword(self) -> str:
+        """Parse a bare identifier."""
         return self.optional_keyword() or self.expected("a keyword")
 
     def optional_integer(self) -> int | None:
@@ -91,11 +97,12 @@ class Scanner:
         return self.to_integer(found[0], found.start()) if found else None
 
     def integer(self) -> int:
+        """Parse a decimal or hexadecimal integer."""
         value = self.optional_integer()
         return self.expected("an integer") if value is None else value
 
     def bounded_integer(self, low: int, high: int, what: str) -> int:
-        """An integer in `range(low, high)`."""
+        """Parse an integer in `range(low, high)`. `what` names it in the error."""
         at, value = self.position, self.integer()
         if not low <= value < high:
             self.error(f"{what} is out of range", at)
@@ -109,6 +116,7 @@ class Scanner:
         return int(literal)
 
     def string(self) -> str:
+        """Parse a string literal, and return its value."""
         if not self.peek('"'):
             self.expected("a string")
         start, end = self.position, self._string_end(self.position)
@@ -125,22 +133,22 @@ class Scanner:
         return found.end() + 1
 
     def name(self, what: str) -> str:
-        """A keyword, or any name in quotes."""
+        """Parse a bare identifier or a quoted name. `what` names it in the error."""
         return self.string() if self.peek('"') else self.optional_keyword() or self.expected(what)
 
     def optional_symbol(self) -> str | None:
-        """The name in `@name` or `@"name"`."""
         if not self.peek("@"):
             return None
         self.position += 1
         return self.name("a symbol's name")
 
     def symbol(self) -> str:
+        """Parse `@name` or `@"name"`, and return the name."""
         name = self.optional_symbol()
         return self.expected("a symbol such as '@name'") if name is None else name
 
     def items(self, close: str) -> Iterator[None]:
-        """Yield once for each item of a comma list, for the caller to read; consume `close`."""
+        """Yield before each item of a comma-separated list, then consume `close`."""
         if self.accept(close):
             return
         yield
@@ -150,7 +158,7 @@ class Scanner:
             self.expected(f"',' or '{close}'")
 
     def separated(self, item: Callable[[], T], open: str = "", close: str = "") -> list[T]:
-        """A comma list in brackets, which may be empty; or without them, of at least one."""
+        """Parse a comma-separated list of `item`. It may be empty only if it has brackets."""
         if open:
             self.expect(open)
         if close:
@@ -161,7 +169,7 @@ class Scanner:
         return found
 
     def raw_brackets(self) -> str:
-        """The text from the `<` that is next to its `>`. Only strings and `->` hide a bracket."""
+        """Consume and return a balanced `<...>`. Strings and `->` do not count as brackets."""
         start = offset = self.position
         opened: list[int] = []
         while found := _BRACKET.search(self.text, offset):

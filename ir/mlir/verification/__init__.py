@@ -1,4 +1,4 @@
-"""Checking that an SSA program is valid, by MLIR's rules and in MLIR's words."""
+"""The verifier. It follows MLIR's rules, and uses MLIR's messages."""
 
 from .diagnostics import Diagnostic as Diagnostic, VerifyError as VerifyError
 from .verifier import verify as verify

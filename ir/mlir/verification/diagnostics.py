@@ -1,6 +1,4 @@
-"""What the verifier reports."""
-
-from __future__ import annotations
+"""The verifier's diagnostics."""
 
 from collections.abc import Sequence
 
@@ -13,7 +11,7 @@ from ..ssa.op import Op
 
 @frozen
 class Diagnostic:
-    """One message about one op, with notes that point elsewhere."""
+    """An error about one op, with notes at other locations."""
 
     op: Op
     message: str
@@ -28,13 +26,13 @@ class Diagnostic:
         return "\n".join([self.location.diagnostic(self.message), *notes])
 
 
-def about(op: Op, message: str, *notes: tuple[Location, str]) -> Diagnostic:
-    """A diagnostic whose message reads on from "'d.name' op "."""
+def op_error(op: Op, message: str, *notes: tuple[Location, str]) -> Diagnostic:
+    """A diagnostic whose message completes "'dialect.name' op ..."."""
     return Diagnostic(op, f"'{op.name}' op {message}", notes)
 
 
 class VerifyError(IRError):
-    """A program is not valid. `op`, `location` and `message` are the first diagnostic's."""
+    """A program is invalid. `op`, `location` and `message` are those of `diagnostics[0]`."""
 
     def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
         super().__init__(tuple(diagnostics))

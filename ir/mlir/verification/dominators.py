@@ -4,42 +4,42 @@ from ..store.traverse import Get, successors
 
 
 class Dominators:
-    """Built in nearly linear time; each question then takes constant time."""
+    """Built in nearly linear time. Each query then takes constant time."""
 
     def __init__(self, get: Get, region: int) -> None:
         self._numbers, parents, predecessors = _depth_first(get, get(region).first)
-        self._above = above = _immediate_dominators(parents, predecessors)
-        # Lay the tree out so that each subtree is a range. A dominator has the lower number.
-        self._sizes = sizes = [1] * len(above)
-        for block in range(len(above) - 1, 0, -1):
-            sizes[above[block]] += sizes[block]
-        self._starts, free = [0] * len(above), [1] * len(above)
-        for block in range(1, len(above)):
-            self._starts[block] = free[above[block]]
-            free[above[block]] += sizes[block]
+        self._idom = idom = _immediate_dominators(parents, predecessors)
+        # Number the tree so that each subtree is a range. Dominators come first in pre-order.
+        self._sizes = sizes = [1] * len(idom)
+        for block in range(len(idom) - 1, 0, -1):
+            sizes[idom[block]] += sizes[block]
+        self._starts, free = [0] * len(idom), [1] * len(idom)
+        for block in range(1, len(idom)):
+            self._starts[block] = free[idom[block]]
+            free[idom[block]] += sizes[block]
             free[block] = self._starts[block] + 1
 
     def tree(self) -> dict[int, list[int]]:
-        """For each reachable block, those that it dominates immediately."""
+        """For each reachable block, the blocks that it immediately dominates."""
         blocks = list(self._numbers)
-        below: dict[int, list[int]] = {block: [] for block in blocks}
-        for block, above in zip(blocks[1:], self._above[1:]):
-            below[blocks[above]].append(block)
-        return below
+        children: dict[int, list[int]] = {block: [] for block in blocks}
+        for block, idom in zip(blocks[1:], self._idom[1:]):
+            children[blocks[idom]].append(block)
+        return children
 
     def reaches(self, block: int) -> bool:
         return block in self._numbers
 
-    def dominates(self, above: int, below: int) -> bool:
-        """As in MLIR, every block dominates one that cannot be reached."""
-        upper, lower = self._numbers.get(above), self._numbers.get(below)
+    def dominates(self, dominator: int, block: int) -> bool:
+        """As in MLIR, an unreachable block is dominated by every block."""
+        upper, lower = self._numbers.get(dominator), self._numbers.get(block)
         if upper is None or lower is None:
             return lower is None
         return 0 <= self._starts[lower] - self._starts[upper] < self._sizes[upper]
 
 
 def _depth_first(get: Get, entry: int) -> tuple[dict[int, int], list[int], list[list[int]]]:
-    """Each reachable block's number in pre-order; by number, its parent and its predecessors."""
+    """Number the reachable blocks in pre-order, and list their parents and predecessors."""
     numbers: dict[int, int] = {}
     parents: list[int] = []
     predecessors: list[list[int]] = []
@@ -57,9 +57,9 @@ def _depth_first(get: Get, entry: int) -> tuple[dict[int, int], list[int], list[
 
 def _immediate_dominators(parents: list[int], predecessors: list[list[int]]) -> list[int]:
     count = len(parents)
-    semi, best, above = list(range(count)), list(range(count)), [0] * count
+    semi, best, idom = list(range(count)), list(range(count)), [0] * count
     ancestor = [-1] * count
-    waiting: list[list[int]] = [[] for _ in range(count)]
+    buckets: list[list[int]] = [[] for _ in range(count)]
 
     def lowest(block: int) -> int:
         """The block with the least semidominator on the linked path up from `block`."""
@@ -75,13 +75,13 @@ def _immediate_dominators(parents: list[int], predecessors: list[list[int]]) -> 
 
     for block in range(count - 1, 0, -1):
         semi[block] = min(semi[lowest(source)] for source in predecessors[block])
-        waiting[semi[block]].append(block)
+        buckets[semi[block]].append(block)
         parent = ancestor[block] = parents[block]
-        while waiting[parent]:
-            other = waiting[parent].pop()
+        while buckets[parent]:
+            other = buckets[parent].pop()
             low = lowest(other)
-            above[other] = low if semi[low] < semi[other] else parent
+            idom[other] = low if semi[low] < semi[other] else parent
     for block in range(1, count):
-        if above[block] != semi[block]:
-            above[block] = above[above[block]]
-    return above
+        if idom[block] != semi[block]:
+            idom[block] = idom[idom[block]]
+    return idom

@@ -1,10 +1,9 @@
-"""What an op's declaration and traits ask of its place, its regions and their blocks."""
+"""Checks of an op's parent, regions, blocks and successors against its declaration and traits."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..attributes import StringAttr
+from ..kit import OpDef
 from ..kit.errors import Mismatch
 from ..kit.fields import REQUIRED, Arity, RegionField
 from ..kit.relations import as_tuple
@@ -14,18 +13,15 @@ from ..ssa.symbols import symbol_name
 from ..store.nodes import OpNode
 from ..store.registry import definition
 from ..store.traverse import Get
-from .diagnostics import Diagnostic, about
-
-if TYPE_CHECKING:
-    from ..kit import OpDef
+from .diagnostics import Diagnostic, op_error
 
 VISIBILITIES = ("public", "private", "nested")
 
 
-def outline(get: Get, op: OpNode) -> tuple[Any, ...]:
-    """All that `check_structure` and `terminator_fault` see, so like ops need be checked once."""
-    around = op.parent and get(get(get(op.parent).parent).parent).head.name
-    found: list[Any] = [id(op.head), around, not op.next, len(op.successors)]
+def structure_key(get: Get, op: OpNode) -> tuple[Any, ...]:
+    """Everything that `check_structure` and `terminator_error` read, as a cache key."""
+    enclosing = op.parent and get(get(get(op.parent).parent).parent).head.name
+    found: list[Any] = [id(op.head), enclosing, not op.next, len(op.successors)]
     for region in map(get, op.regions):
         last = region.first and get(region.first).last
         found.append((not region.first, region.first == region.last, last and get(last).head.name))
@@ -33,7 +29,7 @@ def outline(get: Get, op: OpNode) -> tuple[Any, ...]:
 
 
 def check_structure(known: type[OpDef], op: Op) -> None:
-    """Raise `Mismatch` unless the op's regions, successors and place are as declared."""
+    """Raise `Mismatch` unless the op's regions, successors and position are as declared."""
     regions = known.ir_schema.regions.split(op.regions, op.head)
     known.ir_schema.successors.split(op.successors, op.head)
     for field in known.ir_schema.regions:
@@ -70,26 +66,26 @@ def _check_symbol(op: Op) -> None:
     if isinstance(visibility, StringAttr) and visibility.value not in VISIBILITIES:
         choices = ", ".join(f'"{each}"' for each in VISIBILITIES)
         raise Mismatch(f"visibility expected to be one of [{choices}], but got {visibility}")
-    around = op.parent and definition(op.parent.name)
-    if around and not around.traits.symbol_table:
+    enclosing = op.parent and definition(op.parent.name)
+    if enclosing and not enclosing.traits.symbol_table:
         raise Mismatch("symbol's parent must have the SymbolTable trait")
 
 
-def successors_fault(op: Op) -> Diagnostic | None:
+def successors_error(op: Op) -> Diagnostic | None:
     get = op.ir_version.node
     node = get(op.ir_slot)
     if node.next:
         return Diagnostic(op, "operation with block successors must terminate its parent block")
     for target in map(get, node.successors):
         if not node.parent or target.parent != get(node.parent).parent:
-            return about(op, "branching to a block of a different region")
+            return op_error(op, "branching to a block of a different region")
         if not target.previous:
             return Diagnostic(op, "entry block of region may not have predecessors")
     return None
 
 
-def ending_fault(owner: Op, last: int, alone: bool) -> Diagnostic | None:
-    """What is wrong with a block's `last` op. The block is `alone` if its region has no other."""
+def block_end_error(owner: Op, last: int, alone: bool) -> Diagnostic | None:
+    """Check a block's `last` op. `alone` says that the block is the only one in its region."""
     name = owner.ir_version.node(last).head.name if last else None
     if name and ((ending := definition(name)) is None or ending.traits.terminator):
         return None
@@ -101,8 +97,8 @@ def ending_fault(owner: Op, last: int, alone: bool) -> Diagnostic | None:
     return Diagnostic(Op(owner.ir_version, last), f"block with no terminator, has '{name}'")
 
 
-def terminator_fault(known: type[OpDef], op: Op) -> Diagnostic | None:
-    """The first region that does not end in the op that its declaration names."""
+def terminator_error(known: type[OpDef], op: Op) -> Diagnostic | None:
+    """Check that each region ends in the terminator that its declaration names."""
     regions = known.ir_schema.regions.split(op.regions, op.head)
     for field in known.ir_schema.regions:
         for region in as_tuple(regions[field.name]) if field.terminator else ():
@@ -110,11 +106,11 @@ def terminator_fault(known: type[OpDef], op: Op) -> Diagnostic | None:
             if last and (found := Op(op.ir_version, last).name) != field.terminator:
                 note = "in custom textual format, the absence of terminator implies"
                 message = f"expects regions to end with '{field.terminator}', found '{found}'"
-                return about(op, message, (op.location, f"{note} '{field.terminator}'"))
+                return op_error(op, message, (op.location, f"{note} '{field.terminator}'"))
     return None
 
 
-def redefinition(table: Op) -> Diagnostic | None:
+def redefinition_error(table: Op) -> Diagnostic | None:
     seen: dict[str, Op] = {}
     for op in table.children():
         name = symbol_name(op.ir_node)

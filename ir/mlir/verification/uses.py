@@ -1,6 +1,4 @@
-"""Whether an op may use a value, in constant time for a walk that keeps its `Scope`s."""
-
-from __future__ import annotations
+"""Dominance and isolation checks of operands, in constant time for each use during a walk."""
 
 from attrs import define
 
@@ -8,22 +6,22 @@ from ..ssa.op import Op
 from ..store.dominance import is_graph, obstacle
 from ..store.nodes import BlockNode
 from ..store.traverse import Get, definer, is_inside, members
-from .diagnostics import Diagnostic, about
+from .diagnostics import Diagnostic, op_error
 from .dominators import Dominators
 
 
 @define(eq=False)
 class Scope:
-    """Where a walk is in one of the regions around the op that it has come to."""
+    """The walk's position in one of the regions that enclose the current op."""
 
     region: int
     unit: int
-    """The nearest isolated op around it, or else the op that is being verified."""
+    """The nearest enclosing isolated op, or else the op being verified."""
     dominators: Dominators | None
-    """None if there is one block."""
+    """None if the region has a single block."""
     block: int = 0
     order: int = 0
-    """That of the op in `block` that the walk is at, or inside."""
+    """The order key of the op in `block` that is or contains the current op."""
 
 
 def is_visible(get: Get, scopes: dict[int, Scope], here: Scope, value: int, user: int) -> bool:
@@ -31,7 +29,7 @@ def is_visible(get: Get, scopes: dict[int, Scope], here: Scope, value: int, user
     node = get(source)
     block = source if type(node) is BlockNode else node.parent
     there = scopes.get(get(block).parent) if block else None
-    if there is None:  # out of reach, unless it is from around the op that is being verified
+    if there is None:  # not visible, unless it is defined outside the op being verified
         return not obstacle(get, source, user, across_blocks=True)
     if there.unit != here.unit:
         return False
@@ -40,8 +38,8 @@ def is_visible(get: Get, scopes: dict[int, Scope], here: Scope, value: int, user
     return source == block or node.order < there.order or is_graph(get, there.region)
 
 
-def use_fault(op: Op, index: int, unit: Op, reachable: bool) -> Diagnostic | None:
-    """Why an operand is not visible. In a block that cannot be reached, only isolation counts."""
+def use_error(op: Op, index: int, unit: Op, reachable: bool) -> Diagnostic | None:
+    """Explain why an operand is not visible. Unreachable blocks need only isolation."""
     get = op.ir_version.node
     source = definer(get, op.operands[index].ir_slot)
     node = get(source)
@@ -51,7 +49,7 @@ def use_fault(op: Op, index: int, unit: Op, reachable: bool) -> Diagnostic | Non
     owner = region and get(region).parent
     if unit.traits.isolated and not is_inside(get, owner, unit.ir_slot):
         note = unit.location, "required by region isolation constraints"
-        return about(op, "using value defined outside the region", note)
+        return op_error(op, "using value defined outside the region", note)
     if not reachable:
         return None
     relation = _relation(get, block, get(op.ir_slot).parent, is_argument)

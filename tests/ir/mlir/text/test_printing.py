@@ -5,7 +5,7 @@ import random
 import pytest
 from stratagem.ir.mlir.ssa.drafts import Draft
 from stratagem.ir.mlir.text import ParseError, Printer, parse, to_text
-from stratagem.ir.mlir.text.line_cache import Recipes
+from stratagem.ir.mlir.text.line_cache import LineCache
 
 
 def find(module, name):
@@ -90,7 +90,7 @@ def outcome(text, generic):
     return to_text(module, generic=generic, locations=True)
 
 
-@pytest.mark.parametrize("fast_path", [(Recipes, "learn"), (Printer, "_learn")])
+@pytest.mark.parametrize("fast_path", [(LineCache, "learn"), (Printer, "_learn")])
 @pytest.mark.parametrize("generic", [False, True])
 def test_a_fast_path_changes_nothing(monkeypatch, fast_path, generic):
     texts = [random_program(random.Random(seed)) for seed in range(60)]

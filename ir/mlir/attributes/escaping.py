@@ -1,6 +1,6 @@
-"""How MLIR spells strings and names.
+"""Quoting and escaping of strings and names.
 
-MLIR's strings are bytes. Here they are `str`, with each byte that is not UTF-8 as a surrogate.
+MLIR's strings are bytes. Here they are `str`, with a surrogate for each byte that is not UTF-8.
 """
 
 import re
@@ -31,7 +31,7 @@ def _escape(found: re.Match[str]) -> str:
 
 
 def unquote(literal: str) -> str:
-    """What a well-formed string literal stands for."""
+    """The value of a well-formed string literal."""
     if "\\" not in literal:
         return literal[1:-1]
     return from_bytes(_ESCAPE.sub(_unescape, to_bytes(literal[1:-1])))
@@ -42,10 +42,10 @@ def _unescape(found: re.Match[bytes]) -> bytes:
 
 
 def bare_or_quoted(name: str) -> str:
-    """A dictionary's key, or a symbol's name after its `@`."""
+    """A dictionary key or a symbol name, in quotes unless it is an identifier."""
     return name if IDENTIFIER.fullmatch(name) else quote(name)
 
 
 def dialect_symbol(dialect: str, body: str) -> str:
-    """A dialect's type or attribute after its `!` or `#`: `x.t<1>` rather than `x<t<1>>`."""
+    """The text after a `!` or `#`, in the pretty form `x.t<1>` if possible, or `x<t<1>>`."""
     return f"{dialect}.{body}" if _PRETTY_BODY.fullmatch(body) else f"{dialect}<{body}>"

@@ -1,4 +1,4 @@
-"""The phrases that ops' syntax is made of: types, attributes, operands and arguments."""
+"""The pieces of an op's syntax: types, attributes, operands and arguments."""
 
 import re
 from typing import Any
@@ -9,8 +9,8 @@ from ..attributes.locations import SourceLocation
 from ..attributes.source import Source
 from . import grammar
 from .errors import clipped
+from .parsed import ParsedArgument, Use
 from .reader import Reader
-from .records import ParsedArgument, Use
 from .scanner import NAME, SPACE
 
 _USE = re.compile(rf"%({NAME})(?:{SPACE}#([0-9]+))?")
@@ -19,20 +19,21 @@ _PLAIN_TYPE = re.compile(r"[a-z][\w$.]*+(?:<[\w?*, ]*+>)?")
 _LOCATION_ALIAS = re.compile(rf"#(?:{NAME})(?!<)")
 
 
-class Postponed(Location):
-    """The `loc(#alias)` of an op or argument, whose alias may be defined further on."""
+class DeferredLocation(Location):
+    """The `loc(#alias)` of an op or argument. The alias may be defined later in the file."""
 
     def __init__(self, alias: str, at: int) -> None:
         self.alias = alias
         self.at = at
 
 
-class Phrases(Reader):
+class AsmParser(Reader):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._plain_types: dict[str, Type] = {}
 
     def type(self) -> Type:
+        """Parse a type."""
         plain = _PLAIN_TYPE.match(self.text, self.position)
         found = self._plain_types.get(plain[0]) if plain else None
         if plain and found:
@@ -44,21 +45,21 @@ class Phrases(Reader):
         return found
 
     def types(self) -> list[Type]:
-        """One or more, with commas between."""
+        """Parse one or more comma-separated types."""
         return self.separated(self.type)
 
     def arrow_types(self) -> list[Type]:
-        """`-> t`, `-> (t, ...)` or nothing."""
+        """Parse an optional `-> t` or `-> (t, ...)`."""
         if not self.accept("->"):
             return []
         return self.separated(self.type, "(", ")") if self.peek("(") else [self.type()]
 
     def attribute(self, type: Type | None = None) -> Attribute:
-        """An attribute. Given its `type`, a literal is not followed by one."""
+        """Parse an attribute. If `type` is given, a literal has no `: type` suffix."""
         return finish(grammar.attribute(self, type))
 
     def dictionary(self) -> dict[str, Attribute]:
-        """`{key = value, ...}` or nothing."""
+        """Parse an optional `{key = value, ...}`."""
         return finish(grammar.entries(self)) if self.accept("{") else {}
 
     def optional_operand(self) -> Use | None:
@@ -68,17 +69,19 @@ class Phrases(Reader):
         return Use(found[1], self.to_integer(found[2] or "0", found.start()), found.start())
 
     def operand(self) -> Use:
+        """Parse a use of a value: `%name` or `%name#number`."""
         return self.optional_operand() or self.expected("a value such as '%name'")
 
     def operands(self) -> list[Use]:
-        """None or more, with commas between."""
+        """Parse zero or more comma-separated operands."""
         return self.separated(self.operand) if self.peek("%") else []
 
     def value_name(self) -> str:
+        """Parse `%name`, and return the name."""
         return (self.match(_VALUE) or self.expected("a value such as '%name'"))[1]
 
     def argument(self, typed: bool = True) -> ParsedArgument:
-        """`%name: type {attributes} loc(...)`; or, unless `typed`, just `%name loc(...)`."""
+        """Parse `%name: type {attributes} loc(...)`, or `%name loc(...)` unless `typed`."""
         at, name = self.position, self.value_name()
         if not typed:
             return ParsedArgument(name, at, self.trailing_location(at))
@@ -87,20 +90,22 @@ class Phrases(Reader):
         return ParsedArgument(name, at, self.trailing_location(at), type, attributes)
 
     def trailing_location(self, at: int) -> Location:
-        """`loc(...)` if it comes next, and otherwise the place `at` in this file."""
+        """Parse an optional `loc(...)`. The default is the offset `at` in this file."""
         if not self.accept("loc"):
             return SourceLocation(self.source, at)
         self.expect("(")
         alias = self.match(_LOCATION_ALIAS)
-        found = Postponed(alias[0], alias.start()) if alias else finish(grammar.location(self))
+        found = (
+            DeferredLocation(alias[0], alias.start()) if alias else finish(grammar.location(self))
+        )
         self.expect(")")
         return found
 
     def settle_locations(self, nodes: list[Any]) -> None:
-        """At the end of the file, look up every postponed location."""
+        """Resolve the deferred locations, once the whole file is parsed."""
         for node in nodes:
             location = getattr(node, "location", None)
-            if isinstance(location, Postponed):
+            if isinstance(location, DeferredLocation):
                 found = self.aliases.get(location.alias)
                 if not isinstance(found, LocationAttr):
                     problem = "is never defined" if found is None else "is not a location"

@@ -1,4 +1,4 @@
-"""What the parser hands to an op's custom syntax, and what it takes back."""
+"""The records that the parser and an op's custom `parse` method exchange."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from ..attributes import Attribute, Location, Type
 
 
 class Use(NamedTuple):
-    """`%name` or `%name#number`, not yet looked up."""
+    """An unresolved operand, `%name` or `%name#number`, at the offset `at`."""
 
     name: str
     number: int
@@ -21,7 +21,7 @@ class Use(NamedTuple):
 
 @define
 class ParsedArgument:
-    """A block's argument, not yet defined. If the text gives no type, set one before its region."""
+    """A block argument to pass to `Parser.region`. If the text has no type, set `type` first."""
 
     name: str
     at: int
@@ -32,7 +32,7 @@ class ParsedArgument:
 
 @define
 class ParsedOp:
-    """An op as its syntax gives it. Regions and successors are what the parser returned."""
+    """The result of a custom `parse`. Its regions and successors come from the `Parser`."""
 
     operands: Sequence[Use] = ()
     operand_types: Sequence[Type] = ()

@@ -1,0 +1,1 @@
+from .mlir.kit import *  # noqa: F403

@@ -1,0 +1,84 @@
+from .axes import (
+    KINDED_TENSOR as KINDED_TENSOR,
+    AxisKind as AxisKind,
+    axis_kinds as axis_kinds,
+    broadcast_type as broadcast_type,
+    resized_type as resized_type,
+    with_axis_kinds as with_axis_kinds,
+)
+from .builder import type_of as type_of
+from .constraints import (
+    ANY_TYPE as ANY_TYPE,
+    BOOL as BOOL,
+    FLOAT as FLOAT,
+    INDEX as INDEX,
+    INTEGER as INTEGER,
+    POSITIVE_EXTENTS as POSITIVE_EXTENTS,
+    STATIC_SHAPE as STATIC_SHAPE,
+    Constraint as Constraint,
+    elementwise as elementwise,
+    instance_of as instance_of,
+    memref_of as memref_of,
+    shapes_agree as shapes_agree,
+)
+from .directives import Directive as Directive
+from .enums import Enum as Enum, Flags as Flags
+from .errors import DeclarationError as DeclarationError, Mismatch as Mismatch
+from .fields import (
+    Bodies as Bodies,
+    Body as Body,
+    Many as Many,
+    Maybe as Maybe,
+    MaybeResult as MaybeResult,
+    Property as Property,
+    Result as Result,
+    Results as Results,
+    Single as Single,
+    Target as Target,
+    Targets as Targets,
+    operand as operand,
+    operands as operands,
+    optional_operand as optional_operand,
+    optional_result as optional_result,
+    prop as prop,
+    region as region,
+    regions as regions,
+    result as result,
+    results as results,
+    successor as successor,
+    successors as successors,
+)
+from .kinds import (
+    ANY_ATTRIBUTE as ANY_ATTRIBUTE,
+    I64_ARRAY as I64_ARRAY,
+    STRING as STRING,
+    SYMBOL_NAME as SYMBOL_NAME,
+    SYMBOL_REF as SYMBOL_REF,
+    UNIT as UNIT,
+    Integer as Integer,
+    Kind as Kind,
+    TypeOf as TypeOf,
+)
+from .opdef import OpDef as OpDef
+from .relations import (
+    Relation as Relation,
+    derived as derived,
+    require as require,
+    same_shape as same_shape,
+    same_type as same_type,
+)
+from .syntax import (
+    ParsedArgument as ParsedArgument,
+    ParsedOp as ParsedOp,
+    Parser as Parser,
+    Printer as Printer,
+)
+from .traits import (
+    COMMUTATIVE as COMMUTATIVE,
+    CONSTANT as CONSTANT,
+    PARTIAL as PARTIAL,
+    PURE as PURE,
+    TERMINATOR as TERMINATOR,
+    Traits as Traits,
+)
+from .typedef import ShapedTypeDef as ShapedTypeDef
