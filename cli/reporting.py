@@ -33,7 +33,7 @@ class Reporting:
         """Encloses the work on one program, from its text on."""
         self._programs += 1
         if self._report:
-            self._report._begin(None)
+            self._report.start_program(None)
         try:
             yield
         except BaseException as error:
@@ -47,11 +47,13 @@ class Reporting:
 
     def parsed(self, module: Op) -> None:
         if self._report:
-            self._report._begin(module, f"Input {self._programs}" if self._is_split else "Input")
+            self._report.start_program(
+                module, f"Input {self._programs}" if self._is_split else "Input"
+            )
 
     def step(self, number: int, step: Strategy) -> None:
         if self._report:
-            self._report._announce(number, step)
+            self._report.start_stage(number, step)
 
     def __enter__(self) -> Reporting:
         return self

@@ -1,4 +1,4 @@
-"""Hearing what a strategy did."""
+"""Listeners that record what a strategy did: traces, statistics, profiles and reports."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-"""Holding rules to the dialects that they say they produce."""
+"""A listener that checks that rules create ops only of the dialects that they declare."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from ..ir.core.events import Instrument
 
 
 class DialectCheck(Instrument):
-    """Raises `IRError` when a rule with `produces=` makes an op of another dialect.
+    """Raises `IRError` when a rule with `produces=` creates an op of another dialect.
 
-    A rule may also copy what is in the op that it rewrites.
+    Copies of the matched op, or of ops nested in it, are allowed whatever their dialect.
     """
 
     def after_rule(self, rule: Any, place: Handle, result: Handle) -> None:
@@ -24,16 +24,13 @@ class DialectCheck(Instrument):
             for kind, slot in step.where[0]
             if kind == "insert"
         )
-        strays = [op for op in made if not op.is_vacant and _dialect(op) not in rule.produces]
-        copied = {op.name for op in place.walk()} if strays else ()
-        for op in strays:
+        allowed = rule.produces
+        others = [op for op in made if not op.is_vacant and op.name.split(".")[0] not in allowed]
+        copied = {op.name for op in place.walk()} if others else ()
+        for op in others:
             if op.name not in copied:
-                declared = ", ".join(sorted(rule.produces)) or "nothing"
+                declared = ", ".join(sorted(allowed)) or "nothing"
                 raise IRError(
                     f"rule '{rule.name}' says that it produces {declared}, "
                     f"but made {op.ir_describe()}"
                 )
-
-
-def _dialect(op: Op) -> str:
-    return op.name.partition(".")[0]

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from heapq import heappush, heappushpop
+from json import dumps
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ _TRACK = {"pid": 1, "tid": 1}
 
 
 class _Slice(NamedTuple):
-    """Times are in nanoseconds. It compares as greater than any slice inside it."""
+    """A finished span, with times in nanoseconds. It sorts after every slice nested in it."""
 
     duration: int
     number: int
@@ -29,16 +30,15 @@ class _Slice(NamedTuple):
 
 
 class Profile(Instrument):
-    """Passes and attempts on a timeline. `to_json` gives a file for Perfetto.
+    """Records passes and rule attempts on a timeline. `to_json` returns a file for Perfetto.
 
-    It keeps the `limit` longest, so whatever is shown is inside all that it ran inside.
-
-    The default `limit` makes a file of about 6 MB. The other events are counted by name in
-    `left_out`, in the file's `otherData`, and in a mark at the start of the timeline.
+    Only the `limit` longest events are kept, so the events that enclose a kept one are also kept.
+    The default makes a file of about 6 MB. The other events are counted by name in `left_out`, in
+    the file's `otherData`, and in a marker at the start of the timeline.
 
     Each event has an `outcome`: "matched" or "no match" for a rule, "done" or "failed" for a pass,
-    or "raised". What an exception cuts short ends with the `measuring` around it. If there is none,
-    it is shown as a mark, "unfinished".
+    or "raised". An event that an exception interrupts ends when the enclosing `measuring` block
+    does. If there is no such block, it is shown as a marker with the outcome "unfinished".
     """
 
     def __init__(self, *, limit: int = 50_000, clock: Callable[[], float] = perf_counter) -> None:
@@ -53,7 +53,7 @@ class Profile(Instrument):
 
     @contextmanager
     def measuring(self, title: str) -> Iterator[None]:
-        """Show some other work. If it raises, all that began inside it ends there too."""
+        """Record a `with` block as an event. If it raises, the events open inside it end too."""
         self._open.append(Span(key := object(), "work", title, self._clock()))
         outcome = "raised"
         try:
@@ -94,8 +94,6 @@ class Profile(Instrument):
 
     def to_json(self) -> str:
         """The text of the file, with an event on each line."""
-        from json import dumps
-
         events = ",\n".join(
             dumps(event | _TRACK, separators=(",", ":")) for event in self._events()
         )
@@ -110,7 +108,7 @@ class Profile(Instrument):
         for it in sorted(self._longest, key=lambda it: (it.start, -it.duration, -it.number)):
             times = {"ph": "X", "ts": it.start / 1e3, "dur": it.duration / 1e3}
             yield {"name": it.name, "cat": it.kind, **times, "args": {"outcome": it.outcome}}
-        for span in self._open:  # nobody knows when these ended, so they are marks
+        for span in self._open:  # their end times are unknown, so they become markers
             times = {"ph": "i", "ts": self._nanoseconds(span.began) / 1e3}
             yield {"name": span.name, "cat": span.kind, **times, "args": {"outcome": "unfinished"}}
 

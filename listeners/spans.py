@@ -1,27 +1,30 @@
-"""What has begun and not yet ended, for listeners with a clock."""
+"""The stack of running work that `Statistics` and `Profile` keep."""
 
 from __future__ import annotations
 
 from typing import Any
 
+from attrs import define
 
+
+@define(eq=False)
 class Span:
-    """An attempt, a pass or other work that is under way."""
+    """A rule attempt, a pass or other work that has started and not yet ended."""
 
-    __slots__ = ("began", "inner", "is_parent", "key", "kind", "name")
-
-    def __init__(self, key: Any, kind: str, name: str, began: float) -> None:
-        self.key, self.kind, self.name, self.began = key, kind, name, began
-        self.inner = 0.0
-        """The time of the spans that have ended inside it."""
-        self.is_parent = False
+    key: Any
+    kind: str
+    name: str
+    began: float
+    inner: float = 0.0
+    """The total time of the finished spans nested in it."""
+    is_parent: bool = False
 
 
 def unwind(spans: list[Span], key: Any) -> list[Span]:
-    """Take off the innermost span with this key, and those after it, which an exception ended.
+    """Pop the innermost span with this key, and any above it, which an exception interrupted.
 
-    Nothing tells a listener of an exception. So if it left the run, its spans stay at the bottom of
-    the stack, where they are never answered and do no harm.
+    Listeners are not told of exceptions. If one ends the run, its spans stay at the bottom of the
+    stack, which is harmless.
     """
     for depth in range(len(spans) - 1, -1, -1):
         if (found := spans[depth].key) is key or (type(key) is str and found == key):

@@ -20,25 +20,25 @@ _HEADINGS = "rule", "attempts", "matches", "kept", "ms"
 
 @define
 class Tally:
-    """What one rule did. A pass that is no rule, such as `cse`, has only `kept`."""
+    """The counts for one rule. A pass that has no rules, such as `cse`, has only `kept`."""
 
     attempts: int = 0
     matches: int = 0
     kept: int = 0
-    """The matches that made an edit which backtracking did not drop."""
+    """How many matches made an edit that backtracking did not discard."""
     seconds: float = 0.0
-    """Its own time, without that of the rules that it called."""
+    """The time in this rule, excluding the rules that it called."""
 
 
 class Statistics(Instrument):
     """Attempts, matches, kept rewrites and time for each rule, as a table when printed.
 
-    Give it rules, groups or strategies, and it also knows of their rules that are never tried.
+    If you pass it rules, groups or strategies, it also lists their rules that were never tried.
     `canonicalize` looks up its rules op by op, so only those that it tried are listed.
 
     An attempt that raises is counted, but not timed. If another rule catches the exception, the
-    time is that rule's. Rows are ordered by the counts, so only the times differ between runs. One
-    `Statistics` may hear many runs, in one thread, and adds them up.
+    time counts for that rule. Rows are ordered by the counts, so only the times vary between runs.
+    One `Statistics` can be attached to many runs in one thread, and adds them up.
     """
 
     def __init__(self, *expected: Any, clock: Callable[[], float] = perf_counter) -> None:
@@ -46,11 +46,11 @@ class Statistics(Instrument):
         self._clock = clock
         self._open: list[Span] = []
         self._credits: dict[Step, list[str]] = {}
-        """Where rules call rules: those whose matches are kept if this edit is."""
+        """For nested rules: the rules whose `kept` count goes up if an edit is kept."""
 
     @property
     def never_fired(self) -> list[str]:
-        """The names of the rules that did not match once, whether or not they were tried."""
+        """The names of the rules that never matched, whether or not they were tried."""
         return sorted(name for name, it in self.rules.items() if not (it.matches or it.kept))
 
     def on_attempt(self, rule: str, place: Handle) -> None:
@@ -78,7 +78,7 @@ class Statistics(Instrument):
         return self.rules.get(name) or self.rules.setdefault(name, Tally())
 
     def _stop(self, name: str) -> bool:
-        """End an attempt. Did it call another, or did another call it?"""
+        """End an attempt. Return whether it called another rule, or was called by one."""
         now = self._clock()
         ended = unwind(self._open, name)
         elapsed = now - ended[0].began
@@ -89,7 +89,7 @@ class Statistics(Instrument):
         return bool(self._open) or any(span.is_parent for span in ended)
 
     def _credit_once(self, name: str, steps: list[Step]) -> None:
-        """A rule that calls others is heard as many rewrites, or none. Its last edit decides."""
+        """Count a rule that calls others once, at its last edit, however many rewrites it made."""
         for step in steps:
             if step.rule == name:
                 self._credits.setdefault(step, [])
@@ -126,7 +126,7 @@ class Statistics(Instrument):
         return f"<Statistics rules={len(self.rules)} attempts={attempts} kept={kept}>"
 
     def _repr_html_(self) -> str:
-        from html import escape
+        from html import escape  # slow to import, and only notebooks need it
 
         def row(tag: str, cells: Iterable[str]) -> str:
             name, *figures = map(escape, cells)
@@ -139,7 +139,7 @@ class Statistics(Instrument):
 
 
 def _names(given: Iterable[Any]) -> Iterator[str]:
-    """The rules in some strategies, which are known by their looks: this layer is below theirs."""
+    """The rule names in some strategies, by duck typing: `strategies` is a higher layer."""
     stack = list(_strategies(given))
     seen: dict[int, Any] = {}
     while stack:

@@ -9,12 +9,18 @@ from typing import Any
 
 from ..ir.core.events import Instrument
 
-_RULE = f"==={'-' * 73}==="
+_HEADER = f"""==={"-" * 73}===
+                         ... Execution time report ...
+==={"-" * 73}===
+  Total Execution Time: {{:.4f}} seconds
+
+  ----Wall Time----  ----Name----
+"""
 
 
 class _Row:
     def __init__(self, stage: Any, title: str) -> None:
-        self.stage = stage  # so that its id stays its own
+        self.stage = stage  # kept alive, so that its id is not reused
         self.title = title
         self.seconds = 0.0
         self.parts: dict[int, _Row] = {}
@@ -23,7 +29,7 @@ class _Row:
 class Timing(Instrument):
     """The time spent in each pass, as a table when printed.
 
-    It is live, so it counts passes whose work is later dropped. The total runs from when it is made
+    It includes passes whose work is later dropped. The total runs from the creation of this object
     to the end of the last pass. Print it when the run is over.
     """
 
@@ -33,7 +39,7 @@ class Timing(Instrument):
 
     @contextmanager
     def measuring(self, title: str) -> Iterator[None]:
-        """Give some other work a row. Passes that run meanwhile are listed under it."""
+        """Time a `with` block as a row. Passes that run in the block are listed under it."""
         depth = len(self._open)
         self.before_stage(title, title)
         try:
@@ -62,17 +68,8 @@ class Timing(Instrument):
         total = self._open[0][0]
         rest = total.seconds - sum(row.seconds for row in total.parts.values())
         rows = [*_rows(total, ""), (max(rest, 0.0), "Rest"), (total.seconds, "Total")]
-        return "\n".join(
-            [
-                _RULE,
-                f"{'':25}... Execution time report ...",
-                _RULE,
-                f"  Total Execution Time: {total.seconds:.4f} seconds",
-                "",
-                "  ----Wall Time----  ----Name----",
-                *(f"{t:10.4f} ({t / (total.seconds or 1):6.1%})  {title}" for t, title in rows),
-            ]
-        )
+        lines = [f"{t:10.4f} ({t / (total.seconds or 1):6.1%})  {title}" for t, title in rows]
+        return _HEADER.format(total.seconds) + "\n".join(lines)
 
 
 def _rows(parent: _Row, indent: str) -> Iterator[tuple[float, str]]:

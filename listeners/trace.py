@@ -1,4 +1,4 @@
-"""A listener that keeps what it hears, and tells it as a readable list of rewrites."""
+"""A listener that records a run, and prints it as a list of rewrites with their diffs."""
 
 from __future__ import annotations
 
@@ -13,33 +13,31 @@ from ..ir.core.events import Event, Instrument
 from ..ir.core.rewrite import Rewrite
 from .blame import Blame, Check, bisect
 from .origins import Origin, origin
-from .timeline import Timeline, program_at
-from .tracing import showing
-from .tracing.entry import TraceEntry, counted, tidy
+from .tracing import output as output
+from .tracing.builder import EntryBuilder
+from .tracing.entry import Timeline, TraceEntry, counted, sanitize
 from .tracing.filters import Filter
 from .tracing.jsonl import to_jsonl
-from .tracing.live import Miss, Undecided
+from .tracing.pending import FailedAttempt, PendingEntries
 
 if TYPE_CHECKING:
     from logging import Logger
 
-    from .tracing.describing import Describer
-
-_MOST_IN_A_NOTEBOOK = 100
+_MAX_NOTEBOOK_ENTRIES = 100
+_DEBUG, _INFO = 10, 20  # the levels of `logging`, which is slow to import
 
 
 class Trace(Instrument):
-    """Keeps a run's `rewrites`, and the `events` of their edits. Print it to read them.
+    """Records a run's `rewrites`, and the `events` of their edits. Print it to read them.
 
     As each entry arrives it is also written to `file` as text, to `jsonl` as JSON Lines, and to
-    `logger`. `keep` is True for everything, False for nothing, or how many of the latest rewrites.
+    `logger`. `keep` is True for everything, False for nothing, or a number of latest rewrites.
 
-    `rules` and `ops` choose the entries, `failures` adds the attempts that failed, and `dropped`
-    the rewrites of branches that were given up. None of these changes `rewrites` or `events`.
+    `rules` and `ops` filter the entries. `failures` adds the attempts that failed, and `dropped`
+    adds the rewrites of abandoned branches. None of these changes `rewrites` or `events`.
 
-    `count` is how many rewrites were heard. As text, a diff stops at 8 removed and 8 added lines,
-    long lines are cut, and control characters are spelled out. A notebook shows the first 100
-    entries.
+    When printed, a diff stops at 8 removed and 8 added lines, long lines are cut, and control
+    characters are escaped. A notebook shows the first 100 entries.
     """
 
     def __init__(
@@ -54,29 +52,29 @@ class Trace(Instrument):
         jsonl: TextIO | None = None,
         logger: Logger | None = None,
     ) -> None:
-        _check(keep, file, jsonl, logger)
+        _check_arguments(keep, file, jsonl, logger)
         self.events: list[Event] = []
         self.rewrites: list[Rewrite] = []
         self.count = 0
-        """How many rewrites were heard, which is the number of the last."""
+        """How many rewrites were received, which is also the number of the last step."""
         self._limit = None if keep is True else int(keep)
         self._filter = Filter(rules, ops)
         self._dropped = dropped
-        self._asides: deque[tuple[int, Rewrite | Miss]] = deque(maxlen=self._limit)
-        """What failed or was dropped, each with the number of the rewrite before it."""
+        self._unkept: deque[tuple[int, Rewrite | FailedAttempt]] = deque(maxlen=self._limit)
+        """The failed attempts and dropped rewrites, each with the number of the step before it."""
         self._sizes: deque[int] = deque()
-        """Under a limit, how many events each of `rewrites` has."""
-        self._accounted = 0
+        """If `keep` is a number: how many events each of `rewrites` has."""
+        self._events_counted = 0
         self._logger = logger
-        self._sinks = [] if file is None else [showing.to_file(file)]
+        self._sinks = [] if file is None else [output.to_file(file)]
         self._sinks += [] if jsonl is None else [to_jsonl(jsonl)]
-        self._describer: Describer | None = None
-        self._undecided = Undecided(self._set_aside) if failures or dropped else None
-        # The engine calls only the hooks that are overridden, so the live ones are set here.
-        if self._undecided is not None:
-            vars(self)["after_rule"] = self._undecided.succeeded
+        self._builder = EntryBuilder()
+        self._pending = PendingEntries(self._add_unkept) if failures or dropped else None
+        # The engine calls only the hooks that are overridden, so these are set only if needed.
+        if self._pending is not None:
+            vars(self)["after_rule"] = self._pending.succeeded
             if failures:
-                vars(self)["on_failure"] = self._undecided.failed
+                vars(self)["on_failure"] = self._pending.failed
 
     def _record(self, event: Event) -> None:
         if self._limit != 0:
@@ -85,25 +83,25 @@ class Trace(Instrument):
     on_replace = on_erase = on_insert = on_modify = _record
 
     def on_rewrite(self, rewrite: Rewrite) -> None:
-        if self._undecided is not None:
-            self._undecided.kept(rewrite)
+        if self._pending is not None:
+            self._pending.kept(rewrite)
         self.count += 1
         self.rewrites.append(rewrite)
         if self._limit is not None:
             self._forget(self._limit)
         if self._sinks or self._logger:
             self._stream(self.count, rewrite)
-        if self._undecided is not None:
-            self._undecided.settle()
+        if self._pending is not None:
+            self._pending.flush()
 
     def entries(self) -> Iterator[TraceEntry]:
-        """What is kept and passes the filters, in order, as plain data."""
-        describer = _describer()
-        return (describer.entry(number, item) for number, item in self._chosen())
+        """The stored entries that pass the filters, in order, as plain data."""
+        builder = EntryBuilder()
+        return (builder.entry(number, item) for number, item in self._filtered())
 
     def show(self, file: TextIO | None = None) -> None:
         """Print the entries, in colour on a terminal."""
-        write = showing.to_file(sys.stdout if file is None else file)
+        write = output.to_file(sys.stdout if file is None else file)
         for entry in self.entries():
             write(entry)
 
@@ -112,12 +110,25 @@ class Trace(Instrument):
 
         It raises `IndexError` for a step that was not kept.
         """
-        return program_at(self.rewrites, self.count, step)
+        if isinstance(step, bool) or not hasattr(step, "__index__"):
+            raise TypeError(f"a step must be a number, not {step!r}")
+        kept, count = self.rewrites, self.count
+        if not count:
+            raise IndexError("the trace has no rewrites, so it holds no program")
+        if not 0 <= step <= count:
+            raise IndexError(f"there is no step {step}: they go from 0, the input, to {count}")
+        forgotten = count - len(kept)
+        if step > forgotten:
+            return kept[step - forgotten - 1].after.root
+        if not forgotten:
+            return kept[0].before.root
+        has = f"only steps {forgotten + 1} to {count}" if kept else "no steps"
+        raise IndexError(f"step {step} was not kept: the trace has {has}, because of its keep=")
 
     def origin(self, place: Any) -> Origin:
         """The rewrites that made or changed an op, a value or a tree node, back to the input.
 
-        For a tree, give a handle, or a bare node that occurs once in the last version.
+        For a tree, pass a handle, or a bare node that occurs once in the last version.
         """
         return origin(self._timeline(), place)
 
@@ -131,9 +142,9 @@ class Trace(Instrument):
         return list(enumerate(self.rewrites, self.count - len(self.rewrites) + 1))
 
     def flush(self) -> None:
-        """After a run, stream what it dropped at its end, and the failures that followed."""
-        if self._undecided is not None:
-            self._undecided.settle()
+        """After a run, write the dropped and failed entries that follow its last rewrite."""
+        if self._pending is not None:
+            self._pending.flush()
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.entries()))
@@ -142,58 +153,52 @@ class Trace(Instrument):
         return f"<{self._summary()}>"
 
     def _repr_html_(self) -> str:
-        hidden = sum(1 for _ in self._chosen()) - _MOST_IN_A_NOTEBOOK
+        hidden = sum(1 for _ in self._filtered()) - _MAX_NOTEBOOK_ENTRIES
         footnote = f"... and {hidden:,} more: print the trace to see them" if hidden > 0 else ""
-        first = islice(self.entries(), _MOST_IN_A_NOTEBOOK)
-        return showing.as_html(self._summary(), first, footnote)
+        first = islice(self.entries(), _MAX_NOTEBOOK_ENTRIES)
+        return output.as_html(self._summary(), first, footnote)
 
     def _summary(self) -> str:
         text = f"Trace of {counted(self.count, 'rewrite')}"
         if len(self.rewrites) < self.count:
             text += f", {len(self.rewrites):,} in memory"
         names = list(dict.fromkeys(rewrite.rule.partition("(")[0] for rewrite in self.rewrites))
-        listed = ", ".join(map(tidy, names[:3])) + ", ..." * (len(names) > 3)
+        listed = ", ".join(map(sanitize, names[:3])) + ", ..." * (len(names) > 3)
         return f"{text}: {listed}" if names else text
 
-    def _chosen(self) -> Iterator[tuple[int | None, Rewrite | Miss]]:
+    def _filtered(self) -> Iterator[tuple[int | None, Rewrite | FailedAttempt]]:
         self.flush()
         forgotten = self.count - len(self.rewrites)
         kept = ((n, n, each) for n, each in enumerate(self.rewrites, forgotten + 1))
-        asides = ((n, None, each) for n, each in self._asides if n >= forgotten)
-        # Of two with one key, `merge` takes the kept one first.
-        for _, number, item in merge(kept, asides, key=lambda each: each[0]):
-            if self._filter.admits(item):
+        unkept = ((n, None, each) for n, each in self._unkept if n >= forgotten)
+        # When the keys are equal, `merge` yields the kept rewrite first.
+        for _, number, item in merge(kept, unkept, key=lambda each: each[0]):
+            if self._filter.accepts(item):
                 yield number, item
 
-    def _set_aside(self, item: Rewrite | Miss) -> None:
-        if (self._dropped or isinstance(item, Miss)) and self._filter.admits(item):
-            self._asides.append((self.count, item))
+    def _add_unkept(self, item: Rewrite | FailedAttempt) -> None:
+        if (self._dropped or isinstance(item, FailedAttempt)) and self._filter.accepts(item):
+            self._unkept.append((self.count, item))
             self._stream(None, item)
 
-    def _stream(self, number: int | None, item: Rewrite | Miss) -> None:
+    def _stream(self, number: int | None, item: Rewrite | FailedAttempt) -> None:
         sinks, logger = self._sinks, self._logger
-        if logger and logger.isEnabledFor(showing.log_level(number is not None)):
-            sinks = [*sinks, showing.to_log(logger)]
-        if sinks and self._filter.admits(item):
-            self._describer = self._describer or _describer()
-            entry = self._describer.entry(number, item)
+        level = _DEBUG if number is None else _INFO
+        if logger and logger.isEnabledFor(level):
+            sinks = [*sinks, lambda entry: logger.log(level, "%s", entry, extra={"entry": entry})]
+        if sinks and self._filter.accepts(item):
+            entry = self._builder.entry(number, item)
             for sink in sinks:
                 sink(entry)
 
     def _forget(self, limit: int) -> None:
-        self._sizes.append(len(self.events) - self._accounted)
+        self._sizes.append(len(self.events) - self._events_counted)
         if len(self.rewrites) > limit:
             del self.rewrites[0], self.events[: self._sizes.popleft()]
-        self._accounted = len(self.events)
+        self._events_counted = len(self.events)
 
 
-def _describer() -> Describer:
-    from .tracing.describing import Describer  # late, for the command's start-up time
-
-    return Describer()
-
-
-def _check(keep: Any, file: Any, jsonl: Any, logger: Any) -> None:
+def _check_arguments(keep: Any, file: Any, jsonl: Any, logger: Any) -> None:
     if not isinstance(keep, int):
         raise TypeError(f"keep= takes True, False or a number of rewrites, not {keep!r}")
     if keep < 0:

@@ -1,4 +1,4 @@
-"""Which ops and blocks may read differently, or stand elsewhere, after some edits."""
+"""Finding the ops and blocks whose text or position may have changed in some edits."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from typing import Any
 
 from ...ir.mlir.store.nodes import BlockNode, OpNode, RegionNode, ValueNode
 from ...ir.mlir.text.names import linked
-from .hunks import rising
-from .ops import Sheet
+from .hunks import longest_increasing
+from .op_text import Listing
 
 
-def suspects(old: Sheet, new: Sheet, touched: set[int], modified: set[int]) -> set[int]:
-    """All other ops and blocks keep their lines, and the order that they have among themselves.
+def dirty_slots(old: Listing, new: Listing, touched: set[int], modified: set[int]) -> set[int]:
+    """The slots that must be printed again. All others keep their text and their relative order.
 
-    `touched` has each slot whose node was written, and `modified` the ops that listeners hear of.
+    `touched` has each slot whose node was written, and `modified` each op with a "modify" event.
     """
     found: set[int] = set()
     moved: list[int] = []
@@ -38,18 +38,18 @@ def suspects(old: Sheet, new: Sheet, touched: set[int], modified: set[int]) -> s
                 found.add(slot)
     for slots in siblings.values():
         moved += _reordered(old, new, slots, touched, modified)
-    for sheet in old, new:
-        found |= _subtrees(sheet, moved)
-    found.update([user for slot in sorted(found) for user in _misled(old, new, slot)])
-    for sheet in old, new:
-        found.update([_owner(sheet, slot) for slot in found if sheet.has(slot)])
-    for sheet in old, new:
+    for text in old, new:
+        found |= _subtrees(text, moved)
+    found.update([user for slot in sorted(found) for user in _affected_users(old, new, slot)])
+    for text in old, new:
+        found.update([_owner(text, slot) for slot in found if text.has(slot)])
+    for text in old, new:
         # An op's syntax decides whether its entry blocks have labels.
-        nodes = [sheet.program.node(slot) for slot in found if sheet.has(slot)]
+        nodes = [text.program.node(slot) for slot in found if text.has(slot)]
         regions = (region for node in nodes if type(node) is OpNode for region in node.regions)
-        found.update(sheet.program.node(region).first for region in regions)
+        found.update(text.program.node(region).first for region in regions)
     for slot in sorted(found):
-        if old.has(slot) and new.has(slot) and _has_shuffled_regions(old, new, slot):
+        if old.has(slot) and new.has(slot) and _regions_reordered(old, new, slot):
             found |= _subtrees(old, [slot]) | _subtrees(new, [slot])
     return found - {0}
 
@@ -65,14 +65,14 @@ def _content(node: Any) -> object:
 
 
 def _reordered(
-    old: Sheet, new: Sheet, slots: list[int], touched: set[int], modified: set[int]
+    old: Listing, new: Listing, slots: list[int], touched: set[int], modified: set[int]
 ) -> set[int]:
-    """Those that must move for the touched members of one list to get into their new order."""
+    """Which of the touched siblings `slots` count as moved, to account for their new order."""
     was, now = old.program.node, new.program.node
     slots = sorted(slots, key=lambda slot: was(slot).order)
 
-    def freedom(slot: int) -> int:
-        # To move a node is to touch its neighbours, so one beside an untouched node stayed.
+    def likelihood(slot: int) -> int:
+        # Moving a node touches its neighbours, so a node next to an untouched one did not move.
         if any(each and each not in touched for each in (now(slot).previous, now(slot).next)):
             return 0
         return 2 if slot in modified else 1
@@ -83,29 +83,29 @@ def _reordered(
         fitting = [
             (slot, now(slot).order)
             for slot in slots
-            if freedom(slot) == allowed
+            if likelihood(slot) == allowed
             and bisect_left(olds, was(slot).order) == bisect_left(news, now(slot).order)
         ]
-        kept.update(slot for slot, _ in rising(fitting))
+        kept.update(slot for slot, _ in longest_increasing(fitting))
     return set(slots) - kept
 
 
-def _subtrees(sheet: Sheet, slots: Iterable[int]) -> set[int]:
+def _subtrees(text: Listing, slots: Iterable[int]) -> set[int]:
     found: set[int] = set()
     pending = list(slots)
     while pending:
         if (slot := pending.pop()) not in found:
             found.add(slot)
-            node = sheet.program.node(slot)
+            node = text.program.node(slot)
             if type(node) is OpNode:
                 pending += node.regions
             else:
-                pending += (each for each, _ in linked(sheet.program, node.first))
+                pending += (each for each, _ in linked(text.program, node.first))
     return found
 
 
-def _misled(old: Sheet, new: Sheet, slot: int) -> Iterator[int]:
-    """The users of what an op or a block defines, if that has another name or type now."""
+def _affected_users(old: Listing, new: Listing, slot: int) -> Iterator[int]:
+    """The users of a block, or of the values of an op or block, whose name or type has changed."""
     if not (old.has(slot) and new.has(slot)):
         return
     was, now = old.program.node, new.program.node
@@ -122,17 +122,17 @@ def _misled(old: Sheet, new: Sheet, slot: int) -> Iterator[int]:
             yield from now(value).users
 
 
-def _owner(sheet: Sheet, slot: int) -> int:
-    """The op around this, whose syntax may depend on what is directly in it."""
-    node = sheet.program.node
+def _owner(text: Listing, slot: int) -> int:
+    """The enclosing op. Its custom syntax may depend on what it directly contains."""
+    node = text.program.node
     owner: int = node(slot).parent
     while owner and type(node(owner)) is not OpNode:
         owner = node(owner).parent
     return owner
 
 
-def _has_shuffled_regions(old: Sheet, new: Sheet, slot: int) -> bool:
-    """Custom syntax may put regions in another order than the generic form does."""
+def _regions_reordered(old: Listing, new: Listing, slot: int) -> bool:
+    """Whether the regions print in a new order, as when an op switches to the generic form."""
     node = new.program.node(slot)
     if type(node) is not OpNode or len(node.regions) < 2:
         return False

@@ -1,20 +1,20 @@
-"""Lines, and changes to a list of them."""
+"""The lines of a listing, and the hunks of a diff between two listings."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress, count
 from operator import ne
 from typing import Any, NamedTuple, TypeAlias
 
 Key: TypeAlias = int | str
 
-LONGEST = 240
+MAX_LENGTH = 240
 
 
 class Line(NamedTuple):
-    """One line of a program, without its indentation. No other in a listing has its `key`."""
+    """One line of a program, without its indentation. Its `key` is unique in the listing."""
 
     key: Key
     depth: int
@@ -22,7 +22,7 @@ class Line(NamedTuple):
 
 
 class Hunk(NamedTuple):
-    """Take out `removed`, then put `added` after the line whose key is `after`, or else first."""
+    """Delete `removed`, then insert `added` after the line with the key `after` (None: the top)."""
 
     after: Key | None
     removed: list[Line]
@@ -30,11 +30,11 @@ class Hunk(NamedTuple):
 
 
 def clip(text: str) -> str:
-    """A very long line without its middle. The end stays, since types are there."""
-    if len(text) <= LONGEST:
+    """Cut the middle out of a very long line. The end is kept, because the types are there."""
+    if len(text) <= MAX_LENGTH:
         return text
-    tail = LONGEST // 4
-    return f"{text[: LONGEST - tail - 3]}...{text[-tail:]}"
+    tail = MAX_LENGTH // 4
+    return f"{text[: MAX_LENGTH - tail - 3]}...{text[-tail:]}"
 
 
 def common_prefix(old: Sequence[object], new: Sequence[object], differ: Any = ne) -> int:
@@ -42,22 +42,21 @@ def common_prefix(old: Sequence[object], new: Sequence[object], differ: Any = ne
     return next(compress(count(), map(differ, old, new)), min(len(old), len(new)))
 
 
-def shortened(hunks: list[Hunk], limit: int | None) -> list[Hunk]:
-    """The first `limit` removed lines and the first `limit` added ones."""
-    if limit is None:
-        return hunks
-    found, to_remove, to_add = [], limit, limit
-    for after, removed, added in hunks:
-        hunk = Hunk(after, removed[:to_remove], added[:to_add])
-        to_remove -= len(hunk.removed)
-        to_add -= len(hunk.added)
-        if hunk.removed or hunk.added:
-            found.append(hunk)
-    return found
+def hunks_between(after: Key | None, old: list[Line], new: list[Line]) -> Iterator[Hunk]:
+    """The hunks that turn `old` into `new`. Both follow the line whose key is `after`."""
+    places = {line: index for index, line in enumerate(new)}
+    common = longest_increasing([(i, places[line]) for i, line in enumerate(old) if line in places])
+    old_start = new_start = 0
+    for old_end, new_end in [*common, (len(old), len(new))]:
+        if old_start < old_end or new_start < new_end:
+            yield Hunk(after, old[old_start:old_end], new[new_start:new_end])
+        if new_end < len(new):
+            after = new[new_end].key
+        old_start, new_start = old_end + 1, new_end + 1
 
 
-def rising(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """A longest subsequence of `pairs` whose second items rise, by patience sorting."""
+def longest_increasing(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """A longest subsequence of `pairs` whose second items increase, by patience sorting."""
     tops: list[int] = []
     ends: list[int] = []
     links: list[int] = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol
+from typing import Any
 
 from ...ir.core.handle import Handle
 from ...ir.core.rewrite import Rewrite
@@ -13,33 +13,25 @@ from .text import TextLines
 from .trees import TreeLines
 
 
-class _Differ(Protocol):
-    def listing(self, place: Any) -> list[Line]: ...
-    def diff(self, before: Any, after: Any, limit: int | None) -> list[Hunk]: ...
-
-
 class Lines:
     """The text of the versions of one run. Value names and line keys are stable across them."""
 
     def __init__(self) -> None:
-        self._differs: dict[type[_Differ], _Differ] = {}
+        self._differs: dict[type, Any] = {}
 
     def listing(self, handle: Handle) -> list[Line]:
         """The lines of the whole program that `handle` is in."""
-        return self._differ(handle).listing(handle)
+        return list(self._differ(handle).listing(handle))
 
-    def diff(self, rewrite: Rewrite, limit: int | None = None) -> list[Hunk]:
+    def diff(self, rewrite: Rewrite) -> list[Hunk]:
         """The hunks that turn the listing before a rewrite into the one after it.
 
         Their keys are valid if every rewrite since the last `listing` was passed here, in order.
-        A `limit` caps the removed lines and the added lines, so the hunks can only be displayed.
         """
-        if limit is not None and limit < 0:
-            raise ValueError(f"a limit cannot be negative, and this is {limit}")
-        return self._differ(rewrite.before).diff(rewrite.before, rewrite.after, limit)
+        return list(self._differ(rewrite.before).diff(rewrite.before, rewrite.after))
 
-    def _differ(self, handle: Handle) -> _Differ:
-        kind: type[_Differ] = TreeLines if isinstance(handle, Cursor) else TextLines
+    def _differ(self, handle: Handle) -> Any:
+        kind: type = TreeLines if isinstance(handle, Cursor) else TextLines
         if is_op(handle):
             from .ssa import ProgramLines  # here, so that other IRs do not load MLIR
 

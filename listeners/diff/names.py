@@ -1,7 +1,7 @@
-"""Names for values and blocks that last from one version to the next.
+"""Names for values and blocks that stay the same from one version to the next.
 
-The printer numbers them afresh each time, so one erased op would change every later line. Here
-the first to ask for a name in a function has it for life.
+The printer renumbers values each time, so erasing one op would change every later line. Here, a
+value or block keeps the name that it was given when it was first printed.
 """
 
 from __future__ import annotations
@@ -16,11 +16,11 @@ from ...ir.mlir.store.version import Program
 from ...ir.mlir.text.names import Names, legalize_name
 
 Identity: TypeAlias = tuple[int, object]
-"""A node's slot and its `born`."""
+"""A node's slot and its `born`, which together identify it across versions."""
 
 
-class Register:
-    """Who has which name in each scope: a function for values, and a region for blocks."""
+class NameTable:
+    """The names assigned so far. A value's scope is its function, and a block's is its region."""
 
     def __init__(self) -> None:
         self._names: dict[Identity, dict[Identity, str]] = {}
@@ -45,31 +45,29 @@ class Register:
     def _is_free(
         self, program: Program, node: Any, claim: tuple[Identity, str], is_new: bool
     ) -> bool:
-        """A name passes on only between nodes that are never shown in the same version."""
+        """A name may be reused only if its old and new holders never appear in the same version."""
         if claim not in self._holders:
             return True
         slot, born = self._holders[claim]
         holder = program.node(slot) if slot < program.size else None
-        if holder is None or holder.born is not born:
-            return False
-        if type(holder) is not Tombstone:
+        if type(holder) is not Tombstone or holder.born is not born:
             return False
         return is_new or (isinstance(node.born, Step) and holder.step.count <= node.born.count)
 
     def forget(self, identity: Identity) -> None:
-        """Drop what is known of a node that was erased."""
+        """Release the names of a node that was erased."""
         self._counts.pop(identity, None)
         for scope, name in self._names.pop(identity, {}).items():
             if self._holders.get((scope, name)) == identity:
                 del self._holders[scope, name]
 
 
-class LastingNames(Names):
-    """The register's names in one version. Slots from `first_new` on were filled just now."""
+class StableNames(Names):
+    """A `NameTable` applied to one version. Slots from `first_new` on were created by its edits."""
 
-    def __init__(self, program: Program, register: Register, first_new: int) -> None:
+    def __init__(self, program: Program, table: NameTable, first_new: int) -> None:
         self._program = program
-        self._register = register
+        self._table = table
         self._first_new = first_new
         self._scopes: dict[int, Identity] = {}
         self.values = {}
@@ -100,10 +98,10 @@ class LastingNames(Names):
         return f"^{self._name(slot, (region, self._program.node(region).born))}"
 
     def _name(self, slot: int, scope: Identity) -> str:
-        return self._register.name(self._program, slot, scope, slot >= self._first_new)
+        return self._table.name(self._program, slot, scope, slot >= self._first_new)
 
     def _scope(self, block: int) -> Identity:
-        """The nearest op around a block that is isolated from above."""
+        """The nearest op that encloses a block and is isolated from above."""
         node, climbed = self._program.node, []
         scope: Identity = 0, None
         while block:

@@ -7,7 +7,7 @@ from itertools import count
 
 from ...ir.core.handle import Handle
 from ...ir.core.history import Step
-from .hunks import Hunk, Line, clip, common_prefix, shortened
+from .hunks import Hunk, Line, clip, common_prefix, hunks_between
 
 
 class TextLines:
@@ -21,23 +21,21 @@ class TextLines:
         step = place.ir_version.step
         if self._latest is None or self._latest[0] is not step:
             self._latest = step, [self._line(text) for text in place.ir_text().splitlines()]
-        return list(self._latest[1])
+        return self._latest[1]
 
-    def diff(self, before: Handle, after: Handle, limit: int | None) -> list[Hunk]:
+    def diff(self, before: Handle, after: Handle) -> list[Hunk]:
         old, new = self.listing(before), self.listing(after)
         was, now = ([line[1:] for line in lines] for lines in (old, new))
         # difflib does not match lines that occur often, so it gets only the part that differs.
         start = common_prefix(was, now)
         end = common_prefix(was[start:][::-1], now[start:][::-1])
         matcher = SequenceMatcher(None, was[start : len(was) - end], now[start : len(now) - end])
-        hunks, lines = [], old[:start]
-        for tag, i, i_end, j, j_end in matcher.get_opcodes():
-            removed, added = old[start + i : start + i_end], new[start + j : start + j_end]
-            if tag != "equal":
-                hunks.append(Hunk(lines[-1].key if lines else None, removed, added))
-            lines += removed if tag == "equal" else added
-        self._latest = after.ir_version.step, lines + old[len(old) - end :]
-        return shortened(hunks, limit)
+        # Lines that are in both versions keep their keys.
+        new[:start], new[len(new) - end :] = old[:start], old[len(old) - end :]
+        for i, j, size in matcher.get_matching_blocks():
+            new[start + j : start + j + size] = old[start + i : start + i + size]
+        self._latest = after.ir_version.step, new
+        return list(hunks_between(None, old, new))
 
     def _line(self, text: str) -> Line:
         depth = (len(text) - len(text.lstrip(" "))) // 2

@@ -1,13 +1,13 @@
 """Listings and diffs of trees.
 
-A node has no identity that outlasts an edit below it, and may be in many places at once. So keys
-live in a tree of entries, one for each line, which `diff` edits in step with the user's tree.
+A node cannot serve as a line's key: an edit below it rebuilds it, and it may be shared. The keys
+are kept in a parallel tree of entries, one per line, which `diff` updates for each rewrite.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain, count, islice, zip_longest
+from itertools import chain, count, zip_longest
 from operator import is_not
 from typing import Any, TypeAlias
 
@@ -15,27 +15,27 @@ from ...ir.core.errors import IRError
 from ...ir.core.history import Step
 from ...ir.tree.cursor import Cursor
 from ...ir.tree.shapes import is_node
-from .hunks import Hunk, Key, Line, common_prefix, rising
-from .outline import WIDTH, branches, heading, one_line
+from .hunks import Hunk, Key, Line, common_prefix, longest_increasing
+from .tree_text import WIDTH, branches, heading, one_line
 
 _CYCLE_CHECK = 0xFFF
 
 
 class Entry:
-    """One line, and those under it. They are made when they are first asked for."""
+    """One line. `below` has the entries nested under it, and is filled on first use."""
 
-    __slots__ = ("_below", "is_whole", "label", "line", "value")
+    __slots__ = ("below", "is_small", "label", "line", "value")
 
     def __init__(self, key: Key, depth: int, label: str, value: Any, text: str | None) -> None:
         self.value = value
         self.label = label
-        self.is_whole = text is not None
+        self.is_small = text is not None
         self.line = Line(key, depth, label + (heading(value) if text is None else text))
-        self._below: list[Entry] | None = None
+        self.below: list[Entry] | None = None
 
 
 Pair: TypeAlias = "tuple[Entry | None, Entry | None, Entry | None, Entry | None]"
-"""An old entry and a new one, either of which may be missing; their parent; the sibling above."""
+"""(old entry, new entry, new parent, previous sibling). Any of them may be None."""
 
 
 class TreeLines:
@@ -43,7 +43,7 @@ class TreeLines:
         self._keys = count()
         self._listed: dict[Step, Entry] = {}
         self._large: dict[int, Any] = {}
-        """By id, nodes above the latest edit that are known not to fit on a line."""
+        """The ancestors of the latest edit that are known not to fit on one line, by id."""
 
     def listing(self, place: Cursor) -> list[Line]:
         step = place.ir_version.step
@@ -51,18 +51,18 @@ class TreeLines:
             self._listed[step] = self._entry(0, "", place.root)
         return list(self._lines(self._listed[step]))
 
-    def diff(self, before: Cursor, after: Cursor, limit: int | None) -> list[Hunk]:
-        old = self._listed.pop(before.ir_version.step, None) if limit is None else None
+    def diff(self, before: Cursor, after: Cursor) -> list[Hunk]:
+        old = self._listed.pop(before.ir_version.step, None)
         if old is not None:
-            new = self._listed[after.ir_version.step] = self._entry(0, "", self._climb(after))
+            new = self._listed[after.ir_version.step] = self._entry(0, "", self._root(after))
         else:
             before, after = _enclosing(before, after)
             depth, label = after.ir_path[2], _label(after)
             old, new = (self._entry(depth, label, place.node) for place in (before, after))
-        return self._compare(old, new, limit)
+        return self._compare(old, new)
 
-    def _climb(self, place: Cursor) -> Any:
-        """The root. On the way, what holds a large subtree is noted to be large without a look."""
+    def _root(self, place: Cursor) -> Any:
+        """Return the root. Ancestors of a large subtree are marked large without printing them."""
         self._large, is_large = {}, False
         while (frame := place.ir_frame) is not None:
             place = place.ir_up()
@@ -71,47 +71,33 @@ class TreeLines:
                 self._large[id(place.node)] = place.node
         return place.node
 
-    def _compare(self, old: Entry, new: Entry, limit: int | None) -> list[Hunk]:
-        """The hunks from `old` to `new`, which takes over the entries of all that is the same."""
+    def _compare(self, old: Entry, new: Entry) -> list[Hunk]:
+        """The hunks from `old` to `new`. Unchanged entries of `old` are reused in `new`."""
         hunks: list[Hunk] = []
-        to_remove = to_add = limit
-        seen_old: dict[int, Any] = {}
-        seen_new: dict[int, Any] = {}
         stack: list[Iterator[Pair]] = [iter([(old, new, None, None)])]
-        while stack and (to_remove != 0 or to_add != 0):
+        while stack:
             pair = next(stack[-1], None)
             if pair is None:
                 stack.pop()
                 continue
             was, now, parent, above = pair
-            gone: Iterator[Line] = self._lines(was)
-            come: Iterator[Line] = self._lines(now)
-            if was and now:
-                is_same = was.value is now.value
-                is_open = not (was.is_whole or now.is_whole)
-                if limit is not None and is_open and not is_same:
-                    # A subtree at a new depth may look like the old one for a very long way.
-                    is_open = id(now.value) not in seen_old and id(was.value) not in seen_new
-                    seen_old[id(was.value)], seen_new[id(now.value)] = was, now
-                if is_same:
-                    now._below = was._below
-                elif is_open:
-                    _check_depth(now)
+            if was and now and (was.value is now.value or was.is_small == now.is_small):
+                if was.value is now.value:
+                    now.below = was.below
+                elif not now.is_small:
+                    _check_for_cycle(now)
                     stack.append(self._pairs(was, now))
-                if is_same or is_open or (was.is_whole and now.is_whole):
-                    if was.line.text == now.line.text:
-                        now.line = was.line
-                        continue
-                    gone, come = iter([was.line]), iter([now.line])
-            removed, added = list(islice(gone, to_remove)), list(islice(come, to_add))
-            if to_remove is not None and to_add is not None:
-                to_remove, to_add = to_remove - len(removed), to_add - len(added)
-            if removed or added:
-                _extend(hunks, Hunk(_key_above(parent, above), removed, added))
+                if was.line.text == now.line.text:
+                    now.line = was.line
+                    continue
+                removed, added = [was.line], [now.line]
+            else:
+                removed, added = list(self._lines(was)), list(self._lines(now))
+            _extend(hunks, Hunk(_key_above(parent, above), removed, added))
         return hunks
 
     def _pairs(self, old: Entry, new: Entry) -> Iterator[Pair]:
-        """Match the children that are the same object, and those between them by position."""
+        """Pair the old and new children: by identity or text if possible, or else by position."""
         was = self._below(old)
         labels, values = branches(new.value)
         before = [entry.value for entry in was]
@@ -123,14 +109,14 @@ class TreeLines:
         old_end, new_end = len(was) - end, len(values) - end
         depth = new.line.depth + 1
         made = (self._entry(depth, labels[at], values[at]) for at in range(start, new_end))
-        now = new._below = [*was[:start], *made, *was[old_end:]]
-        places = {id(values[at]): at for at in range(start, new_end) if not now[at].is_whole}
-        texts = {now[at].line.text: at for at in range(start, new_end) if now[at].is_whole}
+        now = new.below = [*was[:start], *made, *was[old_end:]]
+        places = {id(values[at]): at for at in range(start, new_end) if not now[at].is_small}
+        texts = {now[at].line.text: at for at in range(start, new_end) if now[at].is_small}
         found = (
-            (at, texts.get(was[at].line.text) if was[at].is_whole else places.get(id(before[at])))
+            (at, texts.get(was[at].line.text) if was[at].is_small else places.get(id(before[at])))
             for at in range(start, old_end)
         )
-        common = rising([(at, place) for at, place in found if place is not None])
+        common = longest_increasing([(at, place) for at, place in found if place is not None])
         above = now[start - 1] if start else None
         old_at = new_at = start
         for old_to, new_to in [*common, (old_end, new_end)]:
@@ -146,29 +132,29 @@ class TreeLines:
         return Entry(next(self._keys), depth, label, value, text)
 
     def _below(self, entry: Entry) -> list[Entry]:
-        if entry._below is None:
-            found = () if entry.is_whole else zip(*branches(entry.value))
-            entry._below = [self._entry(entry.line.depth + 1, *branch) for branch in found]
-        return entry._below
+        if entry.below is None:
+            found = () if entry.is_small else zip(*branches(entry.value))
+            entry.below = [self._entry(entry.line.depth + 1, *branch) for branch in found]
+        return entry.below
 
     def _lines(self, top: Entry | None) -> Iterator[Line]:
         pending = [top] if top else []
         while pending:
             entry = pending.pop()
             yield entry.line
-            _check_depth(entry)
+            _check_for_cycle(entry)
             pending += reversed(self._below(entry))
 
 
 def _key_above(parent: Entry | None, above: Entry | None) -> Key | None:
-    while above and above._below:
-        above = above._below[-1]
+    while above and above.below:
+        above = above.below[-1]
     entry = above or parent
     return entry.line.key if entry else None
 
 
 def _extend(hunks: list[Hunk], hunk: Hunk) -> None:
-    """Add a hunk, as part of the last one if no line is between them."""
+    """Append a hunk, or merge it into the last one if they are adjacent."""
     last = hunks[-1] if hunks else None
     if last and hunk.after == (last.added[-1].key if last.added else last.after):
         last.removed.extend(hunk.removed)
@@ -177,9 +163,9 @@ def _extend(hunks: list[Hunk], hunk: Hunk) -> None:
         hunks.append(hunk)
 
 
-def _check_depth(entry: Entry) -> None:
-    """A descent that never ends is a cycle, so now and then look for a way back to this node."""
-    if entry.line.depth & _CYCLE_CHECK != _CYCLE_CHECK or entry.is_whole:
+def _check_for_cycle(entry: Entry) -> None:
+    """Raise if this node contains itself. To keep it cheap, only every 4,096th level is checked."""
+    if entry.line.depth & _CYCLE_CHECK != _CYCLE_CHECK or entry.is_small:
         return
     seen: dict[int, Any] = {}
     pending = branches(entry.value)[1]
@@ -196,7 +182,7 @@ def _check_depth(entry: Entry) -> None:
 
 
 def _enclosing(before: Cursor, after: Cursor) -> tuple[Cursor, Cursor]:
-    """In both versions, the lowest place that holds all the edits and has a line of its own."""
+    """The lowest place that contains all the edits and has its own line, in both versions."""
     top = before.ir_path
     for step in after.ir_version.step.back_to(before.ir_version.step):
         path = step.where
@@ -206,13 +192,13 @@ def _enclosing(before: Cursor, after: Cursor) -> tuple[Cursor, Cursor]:
         before = before.ir_up()
     while after.ir_path[2] > top[2]:
         after = after.ir_up()
-    while before.ir_frame is not None and (_shares_a_line(before) or _shares_a_line(after)):
+    while before.ir_frame is not None and (_is_inline(before) or _is_inline(after)):
         before, after = before.ir_up(), after.ir_up()
     return before, after
 
 
-def _shares_a_line(place: Cursor) -> bool:
-    """Whether this is part of its parent's line: as data in a heading, or in a small subtree."""
+def _is_inline(place: Cursor) -> bool:
+    """Whether this node is printed on its parent's line: in a heading, or in a small subtree."""
     frame = place.ir_frame
     assert frame is not None
     if one_line(place.node) is None:

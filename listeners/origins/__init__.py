@@ -1,3 +1,3 @@
-"""Where an op, a value or a tree node came from."""
+"""Finding the rewrites that created or changed an op, a value or a tree node."""
 
 from .chain import Origin as Origin, origin as origin

@@ -1,4 +1,4 @@
-"""An op or a value, followed backwards by its slot."""
+"""Following an MLIR op or value backwards through rewrites, by its slot."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from ...ir.mlir.store.origins import origins
 from ...ir.mlir.store.version import Program
 
 
-class SlotTrail:
-    """The slot holds an op, which stands for its results too, or a block's argument."""
+class SlotTracker:
+    """Tracks the slot of an op or of a block argument. A result is tracked as its op."""
 
     def __init__(self, place: object) -> None:
         if not isinstance(place, Op | Value):
@@ -26,16 +26,14 @@ class SlotTrail:
         return (Op if is_op else Value)(other.ir_version, self._slot)
 
     def undo(self, rewrite: Rewrite) -> Literal["made", "changed"] | None:
-        """Go back over a rewrite, and say what it did here."""
+        """Move to the version before a rewrite, and return what the rewrite did to this place."""
         before: Any = rewrite.before
         after: Any = rewrite.after
         old, new, slot = before.ir_version, after.ir_version, self._slot
         node = new.node(slot)
         if slot >= old.size:
-            if type(node) is OpNode:
-                self._slot = _model(slot, before, new)
-            else:
-                self._slot = _forerunner(slot, before, new)
+            find_source = _source_op if type(node) is OpNode else _source_argument
+            self._slot = find_source(slot, before, new)
             return "made"
         if type(node) is OpNode:
             return "changed" if ("modify", slot) in _events(old, new) else None
@@ -46,11 +44,11 @@ def _events(old: Program, new: Program) -> list[tuple[str, int]]:
     return [event for step in new.step.back_to(old.step) for event in step.where[0]]
 
 
-def _model(op: int, before: Op, new: Program) -> int:
-    """The old op that a new one stands for or is a copy of, or else the one that was rewritten."""
+def _source_op(op: int, before: Op, new: Program) -> int:
+    """The old op that a new op replaced or copied, or else the op that the rule matched."""
     old, here = before.ir_version, before.ir_slot
-    if stood_for := origins(old, new).get(op):
-        found = here if here in stood_for else stood_for[0]
+    if replaced := origins(old, new).get(op):
+        found = here if here in replaced else replaced[0]
     else:
         gone = [slot for kind, slot in _events(old, new) if kind == "replace" and slot < old.size]
         found = gone[0] if gone and here not in gone else here
@@ -65,13 +63,13 @@ def _model(op: int, before: Op, new: Program) -> int:
     return found
 
 
-def _forerunner(argument: int, before: Op, new: Program) -> int:
-    """The argument whose uses a new one took over, or else the model of the op around it."""
+def _source_argument(argument: int, before: Op, new: Program) -> int:
+    """The old argument that a new one replaced, or else the source of the enclosing op."""
     old = before.ir_version
     for step in new.step.back_to(old.step):
         for slot in step.where[1]:
             node = new.node(slot)
             if slot < old.size and type(node) is Tombstone and node.value == argument:
-                return SlotTrail(Value(old, slot))._slot
+                return SlotTracker(Value(old, slot))._slot
     owner: int = new.node(new.node(new.node(argument).owner).parent).parent
-    return owner if owner < old.size else _model(owner, before, new)
+    return owner if owner < old.size else _source_op(owner, before, new)

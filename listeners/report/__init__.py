@@ -1,3 +1,3 @@
-"""A page that steps through a run."""
+"""`Report`: an HTML page that steps through the rewrites of a run."""
 
 from .listener import Report as Report

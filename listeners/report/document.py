@@ -12,7 +12,7 @@ _SCRIPTS = "elements.js", "tokens.js", "diff.js", "steps.js", "chart.js", "main.
 
 
 def document(data: dict[str, Any]) -> str:
-    """Users' text is all in `data`, and base64 has no character that means anything to HTML."""
+    """Build the page. Users' text is only in `data`, which is base64 and so needs no escaping."""
     style, script = _read("page.css"), "\n".join(map(_read, _SCRIPTS))
     policy = (
         f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "

@@ -1,4 +1,4 @@
-"""The listener that gathers a report."""
+"""The listener that collects the data of a report."""
 
 from __future__ import annotations
 
@@ -10,13 +10,14 @@ from ...ir.core.rewrite import Rewrite
 from ..diff import Lines
 from ..saving import save
 from ..statistics import Statistics
-from .line_history import Weave
+from .document import document
+from .line_history import LineHistory
 
 
 class Report(Statistics):
-    """Gathers each rewrite and the rules' statistics, for one page that needs no other file.
+    """Collects each rewrite and the rules' statistics, and writes a self-contained HTML page.
 
-    It may hear any number of runs. The same runs give the same bytes, unless `times` is set.
+    It can be attached to many runs. The same runs produce the same bytes, unless `times` is set.
     As with `Statistics`, the rules in `expected` are listed even if they are never tried.
     """
 
@@ -25,7 +26,7 @@ class Report(Statistics):
         self._title = title
         self._times = times
         self._lines = Lines()
-        self._weave = Weave()
+        self._history = LineHistory()
         self._latest: Handle | None = None
         self._prefix = self._strategy = ""
         self._paths = {"": 0}
@@ -35,50 +36,41 @@ class Report(Statistics):
         super().on_rewrite(rewrite)
         before = rewrite.before
         if self._latest is None:
-            self._begin(before)
+            self.start_program(before)
         elif before.ir_version.step is not self._latest.ir_version.step:
             self._jump_to(before)
-        self._weave.apply(self._lines.diff(rewrite), 2 * len(self._entries))
+        self._history.apply(self._lines.diff(rewrite), 2 * len(self._entries))
         self._latest = rewrite.after
         path = self._prefix + (" / ".join(rewrite.within) or self._strategy)
         self._add("step", rewrite.rule, before.ir_describe(), path)
 
     def failed(self, message: object) -> None:
-        """Say on the page that the run went wrong here: give an exception, a `Failure` or text."""
+        """Add an error after the steps so far. `message` is an exception, a `Failure` or a text."""
         explain = getattr(message, "explain", None)
         self._add("error", "The run failed", str(explain() if explain else message))
 
     def html(self) -> str:
-        from .document import document
-
-        return document(
-            {
-                "title": self._title,
-                "paths": list(self._paths),
-                "entries": self._entries,
-                "lines": self._weave.columns(),
-                "rules": self._tallies(),
-            }
-        )
+        data = {"title": self._title, "paths": list(self._paths), "entries": self._entries}
+        return document({**data, "lines": self._history.columns(), "rules": self._tallies()})
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Write the page, whole or not at all."""
+        """Write the page. If that fails, an existing file is left as it was."""
         save(path, self.html().encode())
 
-    def _begin(self, program: Handle | None, name: str = "Input") -> None:
-        """What follows is about a new program, or about a text that turned out not to be one."""
+    def start_program(self, program: Handle | None, name: str = "Input") -> None:
+        """Show `program` as a new input. Pass None before parsing, so a parse error shows none."""
         self._lines = Lines()
         self._jump_to(program)
         if program is not None:
             self._add("input", name, "")
 
-    def _announce(self, number: int, strategy: object) -> None:
-        """What follows is the work of one of the command's steps."""
+    def start_stage(self, number: int, strategy: object) -> None:
+        """Group the rewrites that follow under a numbered stage, such as `2. cse`."""
         self._prefix, self._strategy = f"{number}. ", str(strategy)
 
     def _jump_to(self, program: Handle | None) -> None:
         listing = [] if program is None else self._lines.listing(program)
-        self._weave.become(listing, 2 * len(self._entries) - 1)
+        self._history.switch_to(listing, 2 * len(self._entries) - 1)
         self._latest = program
 
     def _add(
@@ -87,16 +79,12 @@ class Report(Statistics):
         self._entries.append((kind, name, self._paths.setdefault(path, len(self._paths)), detail))
 
     def _tallies(self) -> list[dict[str, Any]]:
-        rows = [
+        rows: list[dict[str, Any]] = [
             {"name": name, "kept": it.kept, "matches": it.matches, "attempts": it.attempts}
             | ({"seconds": it.seconds} if self._times else {})
             for name, it in self.rules.items()
         ]
-        return sorted(rows, key=_rank)
+        return sorted(rows, key=lambda row: (-row["kept"], -row["attempts"], row["name"]))
 
     def __repr__(self) -> str:
         return f"<Report of {sum(entry[0] == 'step' for entry in self._entries)} steps>"
-
-
-def _rank(row: dict[str, Any]) -> tuple[int, int, str]:
-    return -row["kept"], -row["attempts"], row["name"]

@@ -1,1 +1,1 @@
-"""The parts of `Trace`: its entries, and how they are chosen, shown, written and read."""
+"""The parts of `Trace`: building, filtering, printing, writing and reading its entries."""

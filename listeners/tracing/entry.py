@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-Status: TypeAlias = Literal["kept", "dropped", "failed"]
-Role: TypeAlias = Literal["kept", "dropped", "failed", "rule", "plain", "aside", "-", "+"]
-"""What a piece of text is, from which a terminal or a page chooses its colour."""
+from ...ir.core.rewrite import Rewrite
 
-MOST_LINES = 8
-"""Of a diff, so many removed lines are shown, and so many added ones."""
-WIDEST = 200
+Timeline: TypeAlias = Sequence[tuple[int, Rewrite]]
+"""Rewrites with their step numbers, in order. With `keep=N`, the first number need not be 1."""
+
+Status: TypeAlias = Literal["kept", "dropped", "failed"]
+Role: TypeAlias = Literal["kept", "dropped", "failed", "rule", "plain", "note", "-", "+"]
+"""The kind of a piece of text, which decides its colour in a terminal or a notebook."""
+
+MAX_LINES = 8
+"""How many removed lines of a diff are printed, and how many added lines."""
+MAX_WIDTH = 200
 
 
 class TraceEntry(NamedTuple):
@@ -38,33 +43,37 @@ class TraceEntry(NamedTuple):
 
 
 def pieces(entry: TraceEntry) -> Iterator[tuple[Role, str]]:
-    """The text of an entry. Its only control characters are the layout's own line breaks."""
+    """The text of an entry, in pieces to colour. It has no control characters but line breaks."""
     yield entry.status, f"#{entry.number}" if entry.status == "kept" else f"({entry.status})"
-    yield "rule", f" {tidy(entry.rule)}"
+    yield "rule", f" {sanitize(entry.rule)}"
     if entry.op:
-        yield "plain", f" on {tidy(entry.op)}"
+        yield "plain", f" on {sanitize(entry.op)}"
     if entry.location:
-        yield "plain", f" at {tidy(entry.location)}"
+        yield "plain", f" at {sanitize(entry.location)}"
     if entry.within:
-        yield "aside", f" in {' > '.join(tidy(name, 60) for name in entry.within)}"
+        yield "note", f" in {' > '.join(sanitize(name, 60) for name in entry.within)}"
     if entry.reason:
-        yield "plain", f": {tidy(entry.reason)}"
+        yield "plain", f": {sanitize(entry.reason)}"
     seen: Counter[Role] = Counter()
     for line in entry.diff:
         sign: Role = "-" if line.startswith("-") else "+"
         seen[sign] += 1
-        if seen[sign] <= MOST_LINES:
-            yield sign, f"\n  {sign} {tidy(line[1:])}"
-    if hidden := sum(max(0, count - MOST_LINES) for count in seen.values()):
-        yield "aside", f"\n  ... {counted(hidden, 'more line')}"
+        if seen[sign] <= MAX_LINES:
+            yield sign, f"\n  {sign} {sanitize(line[1:])}"
+    if hidden := sum(max(0, count - MAX_LINES) for count in seen.values()):
+        yield "note", f"\n  ... {counted(hidden, 'more line')}"
+
+
+def step_title(number: int, rewrite: Rewrite) -> str:
+    return f"step {number}, {sanitize(rewrite.rule)}"
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def tidy(text: str, width: int = WIDEST) -> str:
-    """Users' text on one short line, with what a terminal would obey spelled out."""
+def sanitize(text: str, width: int = MAX_WIDTH) -> str:
+    """Shorten a user's text to one line, and escape its control characters."""
     if len(text) > width:
         text = f"{text[: width * 2 // 3]} ... {text[-(width // 4) :]}"
     if text.isprintable():

@@ -1,4 +1,4 @@
-"""Which entries a trace shows."""
+"""Filtering the entries of a trace by rule and by op."""
 
 from __future__ import annotations
 
@@ -7,35 +7,35 @@ from typing import Any
 
 from ...ir.core.handle import Key
 from ...ir.core.rewrite import Rewrite
-from .live import Miss
+from .pending import FailedAttempt
 
 
 class Filter:
-    """Admits what one of `rules` did to one of `ops`. None stands for any."""
+    """Accepts the entries of one of `rules` on one of `ops`. None means any rule, or any op."""
 
     def __init__(self, rules: Any, ops: Any) -> None:
-        self._rules = None if rules is None else {_rule_name(each) for each in _several(rules)}
-        self._ops = None if ops is None else [_head(each) for each in _several(ops)]
+        self._rules = None if rules is None else {_rule_name(each) for each in _as_iterable(rules)}
+        self._ops = None if ops is None else [_head(each) for each in _as_iterable(ops)]
 
-    def admits(self, item: Rewrite | Miss) -> bool:
+    def accepts(self, item: Rewrite | FailedAttempt) -> bool:
         rules, ops = self._rules, self._ops
-        # The name of a family, `tile`, stands for each of its rules, such as `tile(32)`.
+        # A family's name, such as `tile`, matches each of its rules, such as `tile(32)`.
         if rules is not None and rules.isdisjoint((item.rule, item.rule.partition("(")[0])):
             return False
-        return ops is None or any(_is_a(item.before.ir_key, head) for head in ops)
+        return ops is None or any(_matches(item.before.ir_key, head) for head in ops)
 
 
 def name_of(key: Key) -> str:
     return key.__name__ if isinstance(key, type) else key or ""
 
 
-def _is_a(key: Key, head: type | str) -> bool:
+def _matches(key: Key, head: type | str) -> bool:
     if isinstance(head, str):
         return name_of(key) == head
     return isinstance(key, type) and issubclass(key, head)
 
 
-def _several(given: Any) -> Iterable[Any]:
+def _as_iterable(given: Any) -> Iterable[Any]:
     return given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 

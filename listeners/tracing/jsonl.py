@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable, Iterator
 from typing import Any, TextIO, get_args
 
 from .entry import Status, TraceEntry
-from .showing import Sink
+from .output import Sink
 
 FORMAT, VERSION = "stratagem-trace", 1
 
 
 def to_jsonl(file: TextIO) -> Sink:
-    """Write the header now. Each line is flushed, so a run that is killed leaves its trace."""
-    import json
+    """Write the header and return a sink. Each line is flushed, in case the run is killed."""
 
     def write(record: dict[str, Any]) -> None:
         file.write(json.dumps(record) + "\n")
@@ -46,8 +46,6 @@ def read_trace(path: str | os.PathLike[str]) -> Iterator[TraceEntry]:
 
 
 def _record(line: bytes) -> dict[str, Any]:
-    import json
-
     try:
         record = json.loads(line.decode("utf-8-sig").rstrip())
     except UnicodeDecodeError:
@@ -75,12 +73,8 @@ def _is_text(value: Any) -> bool:
     return isinstance(value, str)
 
 
-def _is_texts(value: Any) -> bool:
-    return isinstance(value, list) and all(map(_is_text, value))
-
-
-def _is_diff(value: Any) -> bool:
-    return _is_texts(value) and all(line.startswith(("-", "+")) for line in value)
+def _is_texts(value: Any, prefix: str | tuple[str, ...] = "") -> bool:
+    return isinstance(value, list) and all(_is_text(it) and it.startswith(prefix) for it in value)
 
 
 _FIELDS: dict[str, tuple[Callable[[Any], bool], str]] = {
@@ -90,7 +84,7 @@ _FIELDS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "within": (_is_texts, "a list of strings"),
     "op": (_is_text, "a string"),
     "location": (_is_text, "a string"),
-    "diff": (_is_diff, "a list of strings that start with - or +"),
+    "diff": (lambda it: _is_texts(it, ("-", "+")), "a list of strings that start with - or +"),
     "reason": (_is_text, "a string"),
 }
 

@@ -61,7 +61,7 @@ def test_it_says_when_there_is_no_culprit():
     assert "passes the check after step 5, the last (2 checks)" in str(good)
     assert "the input already fails the check (1 check)\nthe check returned False" in str(bad)
     assert traced(identity, X).blame(sums_to(1)).verdict == "no rewrites"
-    with pytest.raises(TypeError, match="a check is a function"):
+    with pytest.raises(TypeError, match="a check must be a function"):
         trace.blame("verify")
 
 
@@ -104,7 +104,7 @@ def test_time_travel():
             trace.at(number)
     with pytest.raises(IndexError, match="step 1 was not kept"):
         traced(normalize(neg_neg), tree, Trace(keep=False)).at(1)
-    with pytest.raises(IndexError, match="heard no rewrites"):
+    with pytest.raises(IndexError, match="has no rewrites"):
         Trace().at(0)
 
 

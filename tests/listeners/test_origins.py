@@ -95,7 +95,7 @@ def test_places_that_have_no_one_origin():
     trace, _ = traced(normalize(distribute), Mul(X, Add(Num(1), Num(2))))
     with pytest.raises(ValueError, match=r"is at root\.lhs\.lhs and at root\.rhs\.lhs"):
         trace.origin(X)
-    with pytest.raises(ValueError, match="is not one of the nodes"):
+    with pytest.raises(ValueError, match="is not in the tree"):
         trace.origin(Num(3))
     with pytest.raises(ValueError, match="not in a version that this trace kept"):
         trace.origin(Cursor(X))

@@ -71,9 +71,9 @@ def listings(report):
     """The lines that the page shows after each entry."""
     packed = re.search(r'octet-stream">([^<]*)<', report.html())[1]
     data = json.loads(zlib.decompress(base64.b64decode(packed)))
-    lines = list(zip(*(data["lines"][name] for name in ("depth", "text", "born", "died"))))
+    lines = list(zip(*(data["lines"][name] for name in ("depth", "text", "since", "until"))))
     return [
-        tuple("  " * depth + text for depth, text, born, died in lines if born <= 2 * n < died)
+        tuple("  " * depth + text for depth, text, since, until in lines if since <= 2 * n < until)
         for n in range(len(data["entries"]))
     ]
 

@@ -1,9 +1,9 @@
-// The program around one entry. `lines` is the weave: see weave.py for what its times mean.
+// The diff of one entry. `lines` has every version's lines: line_history.py explains its times.
 
 const NONE = -1;
 const CONTEXT = 6;
 const UNFOLD = 40;
-const DEEPEST = 60;
+const MAX_DEPTH = 60;
 
 /** The two versions of the program, as rows of a left and a right line with their numbers. */
 class Comparison {
@@ -16,15 +16,15 @@ class Comparison {
 
   /** Compare the versions on either side of an entry. `changes` lists the rows that differ. */
   load(entry, unified) {
-    const { born, died } = this.lines;
+    const { since, until } = this.lines;
     const now = 2 * entry;
     Object.assign(this, { unified, length: 0, lefts: 0, rights: 0, changes: [] });
     this.partners = new Map();
     let removed = [], added = [];
-    for (let line = 0; line < born.length; line++) {
-      if (born[line] > now || died[line] < now || born[line] === died[line]) continue;
-      if (died[line] === now) removed.push(line);
-      else if (born[line] === now) added.push(line);
+    for (let line = 0; line < since.length; line++) {
+      if (since[line] > now || until[line] < now || since[line] === until[line]) continue;
+      if (until[line] === now) removed.push(line);
+      else if (since[line] === now) added.push(line);
       else {
         if (removed.length || added.length) {
           this.addChange(removed, added);
@@ -46,18 +46,18 @@ class Comparison {
     if (left !== right) this.changes.push(row);
   }
 
-  /** Put lines that are alike side by side. */
+  /** Add the rows of one hunk, with similar lines side by side. */
   addChange(removed, added) {
     const { text } = this.lines;
-    const words = (line) => new Set(text[line].slice(0, LONGEST_LINE).match(/[\w%.]+|\S/g));
+    const words = (line) => new Set(text[line].slice(0, MAX_LINE_LENGTH).match(/[\w%.]+|\S/g));
     const [a, b] = [removed.map(words), added.map(words)];
-    const likeness = (i, j) => {
+    const similarity = (i, j) => {
       let shared = 0;
       for (const word of a[i]) shared += b[j].has(word);
       return ((2 * shared) / (a[i].size + b[j].size || 1)) ** 2 - 0.1;
     };
     let i = 0, j = 0;
-    for (const [x, y] of [...align(a.length, b.length, likeness), [a.length, b.length]]) {
+    for (const [x, y] of [...align(a.length, b.length, similarity), [a.length, b.length]]) {
       while (i < x || j < y) this.addPair(i < x ? removed[i++] : NONE, j < y ? added[j++] : NONE);
       if (x === a.length) break;
       this.partners.set(removed[i], added[j]).set(added[j], removed[i]);
@@ -108,7 +108,7 @@ class DiffView {
       items.push({ start: next, end });
       next = end;
     };
-    // Room that the changes leave in the window goes to more lines around them.
+    // If the changes do not fill the window, show more context around them.
     const room = this.rows.scroller.clientHeight / this.rows.height;
     const span = changes.at(-1) - changes[0] + 1;
     const context = Math.max(CONTEXT, Math.floor((room - span) / 2) - 1);
@@ -120,7 +120,7 @@ class DiffView {
     return items;
   }
 
-  /** Show more of a fold, at the ends that touch what is shown. */
+  /** Expand a fold at each end that is next to visible lines. */
   unfold(index) {
     const { start, end } = this.items[index];
     const range = (from, to) => Array.from({ length: to - from }, (_, offset) => from + offset);
@@ -157,23 +157,23 @@ class DiffView {
       partner === undefined ? tokenize(text[line])
       : change === "removed" ? compareWords(text[line], text[partner])[0]
       : compareWords(text[partner], text[line])[1];
-    const indent = "  ".repeat(Math.min(depth[line], DEEPEST));
+    const indent = "  ".repeat(Math.min(depth[line], MAX_DEPTH));
     const code = make("code", "", indent, ...tokens.map(paint));
-    this.makeRoomFor(code.textContent.length);
+    this.fitWidth(code.textContent.length);
     const side = make("div", `side ${change}`, code);
     side.dataset.number = number;
     side.dataset.sign = { removed: "−", added: "+" }[change] ?? " ";
     return side;
   }
 
-  /** Both sides scroll sideways together, as far as the longest line seen needs. */
-  makeRoomFor(characters) {
+  /** Both sides scroll sideways together, far enough for the longest line drawn so far. */
+  fitWidth(characters) {
     this.widest = Math.max(this.widest, characters);
     const other = this.single ? "0%" : "50%";
     this.rows.spacer.style.width = `calc(${other} + ${this.widest + this.gutter + 2}ch)`;
   }
 
-  /** A fold names the hidden line that encloses what follows, such as a function's. */
+  /** A fold shows the hidden line that encloses the next row, such as a function's header. */
   makeFold({ start, end }, index) {
     const { text, depth } = this.lines;
     const { left, length } = this.comparison;

@@ -1,4 +1,4 @@
-// Making elements. Text only ever enters the page as text nodes.
+// DOM helpers. Text is inserted only as text nodes, never as HTML.
 
 const byId = (id) => document.getElementById(id);
 const numeral = (n) => n.toLocaleString("en");
@@ -11,7 +11,7 @@ function make(tag, className, ...children) {
   return element;
 }
 
-/** A scrolling list of rows of one height, of which only those in view are made. */
+/** A virtual list: the rows have equal heights, and only the visible ones are created. */
 class Rows {
   constructor(scroller, height, makeRow) {
     Object.assign(this, { scroller, height, makeRow, length: 0 });

@@ -1,4 +1,4 @@
-// Reading the data, and joining the views to the keyboard and the address.
+// Reads the data, and connects the views to the keyboard and the URL.
 
 async function readData() {
   const packed = atob(byId("data").textContent);
@@ -46,7 +46,7 @@ function enableButtons() {
 function go(index) {
   if (index === undefined) return;
   show(index);
-  // Browsers refuse to change the address as often as a held key repeats.
+  // Browsers limit how often the URL may change, and a held key repeats faster than that.
   clearTimeout(addressTimer);
   addressTimer = setTimeout(() => history.replaceState(null, "", entries[index].fragment), 100);
 }

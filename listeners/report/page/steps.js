@@ -7,12 +7,12 @@ class StepList {
     Object.assign(this, { entries, lines, current: 0, closed: new Set() });
     for (const entry of entries) entry.added = entry.removed = 0;
     lines.text.forEach((_, line) => {
-      if (lines.born[line] === lines.died[line]) return;
-      const [maker, taker] = this.entriesOf(line);
-      if (maker) maker.added++;
-      if (taker) taker.removed++;
+      if (lines.since[line] === lines.until[line]) return;
+      const [adder, remover] = this.entriesOf(line);
+      if (adder) adder.added++;
+      if (remover) remover.removed++;
     });
-    // Neighbours with one path are a group, which is known by its first entry.
+    // Consecutive steps with the same path form a group. Its id is its first entry's index.
     entries.forEach((entry, index) => {
       const previous = entries[index - 1];
       const joins = previous && isRewrite(previous) && previous.path === entry.path;
@@ -21,26 +21,26 @@ class StepList {
     this.rows = new Rows(byId("steps"), 28, (index) => this.makeRow(this.items[index]));
   }
 
-  /** The entries that added and removed a line, where any did. */
+  /** The entry that added a line and the one that removed it. Either may be undefined. */
   entriesOf(line) {
     const at = (time) => (time % 2 ? undefined : this.entries[time / 2]);
-    return [at(this.lines.born[line]), at(this.lines.died[line])];
+    return [at(this.lines.since[line]), at(this.lines.until[line])];
   }
 
-  /** Keep the steps of a rule, if one is given, whose name, path or changed lines hold a text. */
+  /** List only the steps of `rule`, if given, with `text` in their name, path or changed lines. */
   filter(text, rule) {
     const query = text.trim().toLowerCase();
-    const holds = (each) => each.toLowerCase().includes(query);
+    const matches = (each) => each.toLowerCase().includes(query);
     const touched = new Set();
     if (query) {
       this.lines.text.forEach((each, line) => {
         const entries = this.entriesOf(line).filter(Boolean);
-        if (entries.length && holds(each)) entries.forEach((entry) => touched.add(entry));
+        if (entries.length && matches(each)) entries.forEach((entry) => touched.add(entry));
       });
     }
     const passes = (entry) =>
       (!rule || (isRewrite(entry) && entry.name === rule)) &&
-      (touched.has(entry) || holds(entry.name) || holds(entry.path));
+      (touched.has(entry) || matches(entry.name) || matches(entry.path));
     this.found = [...this.entries.keys()].filter((index) => passes(this.entries[index]));
     const steps = this.found.filter((index) => isRewrite(this.entries[index])).length;
     byId("count").textContent = counted(steps, "step");

@@ -1,6 +1,6 @@
-// Colouring a line of MLIR or of a tree, and finding which of its words changed.
+// Syntax highlighting for a line of MLIR or of a tree, and word-level diffs.
 
-const LONGEST_LINE = 2000;
+const MAX_LINE_LENGTH = 2000;
 const TOKENS = Object.entries({
   comment: /\/\/.*/,
   string: /"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?/,
@@ -14,16 +14,16 @@ const TOKENS = Object.entries({
 const TOKEN = new RegExp(TOKENS.map(([, pattern]) => `(${pattern.source})`).join("|"), "gu");
 
 function tokenize(text) {
-  const tokens = Array.from(text.slice(0, LONGEST_LINE).matchAll(TOKEN), (match) => ({
+  const tokens = Array.from(text.slice(0, MAX_LINE_LENGTH).matchAll(TOKEN), (match) => ({
     text: match[0],
     kind: TOKENS[match.indexOf(match[0], 1) - 1][0],
   }));
-  const rest = text.length - LONGEST_LINE;
+  const rest = text.length - MAX_LINE_LENGTH;
   if (rest > 0) tokens.push({ text: ` … ${counted(rest, "more character")}`, kind: "comment" });
   return tokens;
 }
 
-/** The pairs [i, j], ascending in both, with the greatest total score. None if that takes long. */
+/** The increasing pairs [i, j] with the greatest total score, or none if n * m is too large. */
 function align(n, m, score) {
   if (n * m > 40000) return [];
   const best = Array.from({ length: n + 1 }, () => new Float64Array(m + 1));

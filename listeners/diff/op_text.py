@@ -1,6 +1,6 @@
-"""The lines of one version of an SSA program, an op or a block at a time.
+"""Printing one version of an MLIR program as lines, one op or block at a time.
 
-Dialect prefixes and terminators are never left out, so an op reads the same wherever it is put.
+Dialect prefixes and terminators are never elided, so an op prints the same wherever it is moved.
 """
 
 from __future__ import annotations
@@ -18,14 +18,14 @@ from ...ir.mlir.text.aliases import Aliases
 from ...ir.mlir.text.names import linked
 from ...ir.mlir.text.printer import Printer
 from .hunks import Key, Line, clip
-from .names import LastingNames
+from .names import StableNames
 
 if TYPE_CHECKING:
     from ...ir.mlir.kit import OpDef
 
 
-class Opening(NamedTuple):
-    """Where a region goes in its op's text."""
+class RegionStart(NamedTuple):
+    """The line of an op's text on which a region opens, and whether it prints its arguments."""
 
     line: int
     shows_arguments: bool
@@ -35,16 +35,16 @@ class Layout(NamedTuple):
     """An op's own lines, and the regions between them."""
 
     lines: list[Line]
-    regions: dict[int, Opening]
+    regions: dict[int, RegionStart]
 
 
 class _OpPrinter(Printer):
-    """Writes one op, and only notes where its regions go."""
+    """Prints one op with empty regions, and records where each region opens."""
 
-    def __init__(self, program: Program, aliases: Aliases, names: LastingNames) -> None:
+    def __init__(self, program: Program, aliases: Aliases, names: StableNames) -> None:
         super().__init__(program, ROOT, aliases, generic=False, locations=False)
         self._names = names
-        self._openings: dict[int, Opening] = {}
+        self._openings: dict[int, RegionStart] = {}
 
     def lay_out(self, slot: int, depth: int) -> Layout:
         op = self._program.node(slot)
@@ -52,12 +52,12 @@ class _OpPrinter(Printer):
             self._print(slot, op, generic=False)
             blocks = (self._program.node(r).first for r in op.regions if r not in self._openings)
             is_complete = not any(blocks)
-        except Exception:  # custom syntax may assume a valid op, and in mid-rule it need not be
+        except Exception:  # custom syntax may assume a valid op, but a rule may be part-way done
             is_complete = False
         if not is_complete:
             self._print(slot, op, generic=True)
         texts = "".join(self.pieces).split("\n")
-        # The last key is the slot, so that what follows an op can be placed without printing it.
+        # The last line's key is the slot, so lines can be inserted after an op without printing it.
         keys: list[Key] = [*(f"{slot}.{n}" for n in range(len(texts) - 1)), slot]
         return Layout([Line(k, depth, clip(text)) for k, text in zip(keys, texts)], self._openings)
 
@@ -66,7 +66,7 @@ class _OpPrinter(Printer):
         finish(self.operation(slot, op))
 
     def _region(self, slot: int, arguments: bool = True, terminator: bool = True) -> Task[None]:
-        self._openings[slot] = Opening("".join(self.pieces).count("\n"), arguments)
+        self._openings[slot] = RegionStart("".join(self.pieces).count("\n"), arguments)
         self.write("{\n}")
         yield from ()
 
@@ -77,10 +77,10 @@ class _OpPrinter(Printer):
         return None
 
 
-class Sheet:
-    """The text of a version, of which only what is asked for gets printed."""
+class Listing:
+    """The text of one version. Ops are printed on demand."""
 
-    def __init__(self, program: Program, aliases: Aliases, names: LastingNames) -> None:
+    def __init__(self, program: Program, aliases: Aliases, names: StableNames) -> None:
         self.program = program
         self.names = names
         self._printer = _OpPrinter(program, aliases, names)
@@ -132,7 +132,7 @@ class Sheet:
         return []
 
     def key_above(self, slot: int, number: int) -> Key | None:
-        """The key of the line above one of `lines(slot)`."""
+        """The key of the line above `lines(slot)[number]`."""
         node = self.program.node(slot)
         if type(node) is BlockNode:
             return self._end_of(node.previous) if node.previous else self._start_of(node.parent)
@@ -145,7 +145,7 @@ class Sheet:
         return layout.lines[number - 1].key
 
     def position(self, slot: int, number: int) -> list[int]:
-        """What sorts one of `lines(slot)` among all the others."""
+        """A sort key that puts `lines(slot)[number]` in listing order."""
         node = self.program.node(slot)
         path = [2 * number] if type(node) is OpNode else []
         while node.parent:
@@ -154,7 +154,7 @@ class Sheet:
             node = self.program.node(slot := node.parent)
         return path[::-1]
 
-    def _opening(self, region: int) -> tuple[Layout, Opening]:
+    def _opening(self, region: int) -> tuple[Layout, RegionStart]:
         layout = self.layout(self.program.node(region).parent)
         return layout, layout.regions[region]
 
@@ -170,7 +170,7 @@ class Sheet:
         return self.program.node(block).last or self._head_of(block)
 
     def _depth(self, block: int) -> int:
-        """That of a block's ops."""
+        """The nesting depth of a block's ops."""
         node, climbed = self.program.node, []
         while block not in self._depths:
             climbed.append(block)

@@ -1,4 +1,4 @@
-"""Failed attempts and dropped branches, put in their turn among the rewrites that are kept."""
+"""Ordering failed attempts and dropped rewrites among the rewrites that are kept."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from ...ir.core.history import MID_REWRITE
 from ...ir.core.rewrite import Rewrite
 
 
-class Miss(NamedTuple):
-    """A failed attempt. Its first three fields are named as a `Rewrite`'s are."""
+class FailedAttempt(NamedTuple):
+    """A rule that did not apply. The first three fields have the same names as in `Rewrite`."""
 
     rule: str
     within: tuple[str, ...]
@@ -22,16 +22,16 @@ class Miss(NamedTuple):
     failure: Failure
 
 
-class Undecided:
-    """Holds each rule's success until it is kept, or it is clear that it never will be.
+class PendingEntries:
+    """Queues each successful rewrite until it is known to be kept or dropped.
 
-    Failures wait behind the successes before them, so that the trace reads in order.
+    Failed attempts wait in the same queue, so that the trace is in the order of execution.
     """
 
-    def __init__(self, release: Callable[[Rewrite | Miss], None]) -> None:
+    def __init__(self, release: Callable[[Rewrite | FailedAttempt], None]) -> None:
         self._release = release
-        self._waiting: OrderedDict[object, tuple[Call, Rewrite | Miss]] = OrderedDict()
-        """A success is under the step of its last edit."""
+        self._waiting: OrderedDict[object, tuple[Call, Rewrite | FailedAttempt]] = OrderedDict()
+        """The key of a rewrite is the `Step` of its last edit."""
 
     def succeeded(self, rule: Any, place: Handle, result: Handle) -> None:
         edits = []
@@ -49,18 +49,18 @@ class Undecided:
         assert place is not None
         listeners = place.ir_version.listeners
         assert listeners is not None
-        miss = Miss(rule, listeners.within, place.ir_with_listeners(None), failure)
-        self._waiting[object()] = listeners.call, miss
-        self.settle()
+        attempt = FailedAttempt(rule, listeners.within, place.ir_with_listeners(None), failure)
+        self._waiting[object()] = listeners.call, attempt
+        self.flush()
 
     def kept(self, rewrite: Rewrite) -> None:
-        """Let go of all that came before this rewrite and did not lead to it."""
+        """Release the entries that came before this kept rewrite and did not lead to it."""
         last, call = rewrite.after.ir_version.step, rewrite.ir_edits[-1].listeners.call
 
-        def is_past(other: Call, item: Rewrite | Miss) -> bool:
+        def is_past(other: Call, item: Rewrite | FailedAttempt) -> bool:
             if other is not call:
                 return not other.is_running
-            reached = item.before if isinstance(item, Miss) else item.after
+            reached = item.before if isinstance(item, FailedAttempt) else item.after
             return not reached.ir_version.step.descends_from(last)
 
         own = list(last.back_to(rewrite.before.ir_version.step))
@@ -69,10 +69,10 @@ class Undecided:
         self._release_while(is_past)
         self._waiting.pop(last, None)
 
-    def settle(self) -> None:
-        """Let go of failures whose turn it is, and of whatever a finished run left behind."""
-        self._release_while(lambda call, item: isinstance(item, Miss) or not call.is_running)
+    def flush(self) -> None:
+        """Release the failures at the front of the queue, and the entries of finished runs."""
+        self._release_while(lambda call, it: isinstance(it, FailedAttempt) or not call.is_running)
 
-    def _release_while(self, is_due: Callable[[Call, Rewrite | Miss], bool]) -> None:
-        while self._waiting and is_due(*next(iter(self._waiting.values()))):
+    def _release_while(self, is_ready: Callable[[Call, Rewrite | FailedAttempt], bool]) -> None:
+        while self._waiting and is_ready(*next(iter(self._waiting.values()))):
             self._release(self._waiting.popitem(last=False)[1][1])

@@ -1,4 +1,4 @@
-"""From what a trace heard to its entries. This is the dear part, so it waits until asked."""
+"""Building trace entries from rewrites. Diffs are expensive, so this is done only on demand."""
 
 from __future__ import annotations
 
@@ -10,20 +10,20 @@ from ...ir.tree.cursor import Cursor
 from ..diff import Lines
 from .entry import TraceEntry
 from .filters import name_of
-from .live import Miss
+from .pending import FailedAttempt
 
 
-class Describer:
-    """Describes the rewrites of a run in their order, so that a value keeps its name."""
+class EntryBuilder:
+    """Builds the entries of a run. Pass the rewrites in order, so that values keep their names."""
 
     def __init__(self) -> None:
         self._lines = Lines()
         self._reached: Step | None = None
 
-    def entry(self, number: int | None, item: Rewrite | Miss) -> TraceEntry:
-        """A rewrite without a number was dropped."""
+    def entry(self, number: int | None, item: Rewrite | FailedAttempt) -> TraceEntry:
+        """The entry for a rewrite or a failed attempt. `number` is None unless it was kept."""
         common = item.rule, item.within, name_of(item.before.ir_key), _location(item.before)
-        if isinstance(item, Miss):
+        if isinstance(item, FailedAttempt):
             return TraceEntry("failed", None, *common, reason=item.failure.reason)
         if number is None:
             return TraceEntry("dropped", None, *common, _diff(Lines(), item))
@@ -41,7 +41,7 @@ def _diff(lines: Lines, rewrite: Rewrite) -> tuple[str, ...]:
         for line in some
     ]
     margin = min((line.depth for _, line in signed), default=0)
-    # Indentation stops growing, or a deep tree would cost the square of its depth.
+    # Indentation is capped, or the text of a deep tree would be quadratic in its depth.
     return tuple(sign + "  " * min(line.depth - margin, 20) + line.text for sign, line in signed)
 
 

@@ -1,4 +1,4 @@
-"""What a tree's lines say: a small subtree whole, or a large one's class above its children."""
+"""The text of a tree's lines. A small subtree is one line; a large one has a line per child."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any
 from ...ir.tree.preview import leaf_text, preview
 from ...ir.tree.records import UNSET
 from ...ir.tree.shapes import SHAPES, fields, has_own, ordered_keys
-from .hunks import LONGEST, clip
+from .hunks import MAX_LENGTH, clip
 
 WIDTH = 60
 """A subtree goes on one line if its text is no longer than this."""
@@ -19,7 +19,7 @@ _fields: Callable[[Any], list[tuple[str, bool, bool]] | None] = lru_cache(maxsiz
 
 
 def one_line(value: Any) -> str | None:
-    """The text of a leaf or of a small subtree."""
+    """The text of a leaf or of a small subtree, or None if the subtree is too large."""
     if _is_leaf(value):
         return _leaf(value)
     text, stack = "", [_pieces(value)]
@@ -37,15 +37,15 @@ def one_line(value: Any) -> str | None:
 def heading(value: Any) -> str:
     """The first line of a large subtree: its class, and the data in its fields."""
     name = type(value).__name__
-    data = [f"{field}={text}" for field, text in _record(value) or () if isinstance(text, str)]
+    data = [f"{key}={text}" for key, text in _shown_fields(value) or () if isinstance(text, str)]
     return clip(f"{name}({', '.join(data)})" if data else name)
 
 
 def branches(value: Any) -> tuple[list[str], list[Any]]:
-    """What goes under the heading, and the label for each."""
+    """The labels and the values of the children that are listed under the heading."""
     shape = SHAPES[type(value)]
     assert shape is not None
-    if (record := _record(value)) is not None:
+    if (record := _shown_fields(value)) is not None:
         found = [(field, part[0]) for field, part in record if not isinstance(part, str)]
         return [f"{field}: " for field, _ in found], [part for _, part in found]
     parts = list(shape.split(value))
@@ -54,15 +54,15 @@ def branches(value: Any) -> tuple[list[str], list[Any]]:
     return [""] * len(parts), parts
 
 
-def _record(value: Any) -> list[tuple[str, str | tuple[Any]]] | None:
-    """The fields worth showing, each with its text if it is data, and else with its child."""
+def _shown_fields(value: Any) -> list[tuple[str, str | tuple[Any]]] | None:
+    """The fields to show, each with its text if it is data, or else with its child in a tuple."""
     shape, declared = SHAPES[type(value)], _fields(type(value))
     if shape is None or shape.is_custom or declared is None:
         return None
     found: list[tuple[str, str | tuple[Any]]] = []
     for name, has_children, is_compared in declared:
         part = getattr(value, name, UNSET)
-        if part is UNSET or (isinstance(value, ast.AST) and _goes_unsaid(value, name, part)):
+        if part is UNSET or (isinstance(value, ast.AST) and _is_default(value, name, part)):
             continue
         if has_children and SHAPES[type(part)]:
             found.append((name, (part,)))
@@ -71,14 +71,14 @@ def _record(value: Any) -> list[tuple[str, str | tuple[Any]]] | None:
     return found
 
 
-def _goes_unsaid(node: ast.AST, name: str, part: Any) -> bool:
+def _is_default(node: ast.AST, name: str, part: Any) -> bool:
     if part is None:
         return getattr(type(node), name, UNSET) is None  # the field is optional
     return isinstance(part, ast.Load) or (isinstance(part, list) and not part)
 
 
 def _pieces(value: Any) -> Iterator[Any]:
-    """Strings, and for each child an iterator like this one."""
+    """Yield the strings of a one-line text, with a nested iterator for each child."""
     if _is_leaf(value):
         yield _leaf(value)
         return
@@ -86,10 +86,10 @@ def _pieces(value: Any) -> Iterator[Any]:
     assert shape is not None
     ends = (f"{type(value).__name__}(", ")") if shape.is_node else _brackets(value)
     yield ends[0]
-    if (record := _record(value)) is not None:
+    if (record := _shown_fields(value)) is not None:
         declared, is_named = _fields(type(value)) or [], False
         for index, (name, part) in enumerate(record):
-            is_named = is_named or name != declared[index][0]  # as in a call that skips one
+            is_named = is_named or name != declared[index][0]  # keywords after a skipped field
             yield ", " * bool(index) + f"{name}=" * is_named
             yield part if isinstance(part, str) else _pieces(part[0])
     else:
@@ -114,7 +114,7 @@ def _is_leaf(value: Any) -> bool:
 
 def _leaf(value: Any) -> str:
     if type(value) is str:
-        return clip(repr(value if len(value) < 2 * LONGEST else clip(value)))
+        return clip(repr(value if len(value) < 2 * MAX_LENGTH else clip(value)))
     if isinstance(value, ast.AST) and SHAPES[type(value)] is None:
         return f"{type(value).__name__}()"
     return clip(leaf_text(value) if _is_leaf(value) else preview(value))
