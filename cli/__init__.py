@@ -6,7 +6,7 @@ __all__ = ["main"]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Exit status: 0 done, 1 bad input or a failed strategy, 2 bad usage."""
-    from .command import execute, read_options  # not before `__main__` has set the collector
+    """Run the command. Returns 0 on success, 1 for bad input or a failed step, 2 for bad usage."""
+    from .command import execute, parse_arguments  # deferred: see `__main__.run`
 
-    return execute(read_options(argv))
+    return execute(parse_arguments(argv))

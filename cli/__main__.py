@@ -1,23 +1,24 @@
-"""The command as a process of its own: the `stratagem` script, and `python -m stratagem.cli`."""
+"""The entry point of the `stratagem` script and of `python -m stratagem.cli`."""
 
 import gc
 import sys
 
-_YOUNG = 2_000_000  # new objects to each young collection, where Python's default is 2,000 at most
+_GC_THRESHOLD = 2_000_000  # allocations between collections; Python's default is at most 2,000
 
 
 def run() -> int:
-    """`main`, for a process that ends with it.
+    """Like `main`, but tunes the garbage collector for a process that exits afterwards.
 
-    Programs have no cycles, so the collector runs only seldom, for those that rules leave behind.
+    Programs contain no reference cycles, so collection is only needed for those that rules create.
     """
-    if sys.argv[1:2] != ["run"]:  # there, a few objects may hold gigabytes
-        gc.set_threshold(_YOUNG, 100, 100)
-    from .command import execute, read_options
+    if sys.argv[1:2] != ["run"]:  # where a few objects may hold gigabytes
+        gc.set_threshold(_GC_THRESHOLD, 100, 100)
+    from .command import execute, parse_arguments  # only now, to avoid collections during imports
 
-    options = read_options()
+    options = parse_arguments()
     status = execute(options)
-    # A frozen cycle is never taken apart, but those of a user's module may have a file to flush.
+    # A frozen reference cycle is never freed, so exit skips deallocating the programs. Not after
+    # `--load`, since a user's module may hold a file that still has to be flushed.
     if not any(hasattr(module, "__stratagem_loaded__") for module in list(sys.modules.values())):
         options.itself = options
         gc.freeze()

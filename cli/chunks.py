@@ -1,4 +1,4 @@
-"""`--split-input-file`: one text that holds several programs."""
+"""`--split-input-file`: splitting one input into several programs."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ _MARKER = re.compile(r"// -----(?!-)[^\n]*")
 
 
 def split(source: Source) -> Iterator[Source]:
-    """The parts between markers, each after enough blank lines to keep its line numbers."""
+    """The chunks between the markers, each padded with blank lines to keep its line numbers."""
     lines = 0
     for text in _MARKER.split(source.text):
         yield Source(source.name, "\n" * lines + text)

@@ -1,33 +1,42 @@
-"""Choosing a subcommand, and turning what goes wrong into a message and an exit status."""
+"""Parsing the command line, running a subcommand, and reporting errors with an exit status."""
 
 from __future__ import annotations
 
 import os
 import sys
-from argparse import ArgumentParser, HelpFormatter, Namespace
+from argparse import Action, ArgumentParser, HelpFormatter, Namespace
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from . import listing, opt, passes, run
-from .problems import UsageError, report
+from . import listing, opt, run, steps
+from .errors import UsageError, format_error
 
 
 class _Parser(ArgumentParser):
-    """To find the terminal's width, argparse would import three compressors on every run."""
+    """Has a fixed width. To detect it, argparse would import the slow `shutil` on every run."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(formatter_class=partial(HelpFormatter, width=80), **options)
 
 
-def read_options(argv: Sequence[str] | None = None) -> Namespace:
+class _PrintVersion(Action):
+    def __call__(self, parser: ArgumentParser, *_: Any) -> None:
+        from importlib.metadata import version  # slow to import
+
+        print(f"stratagem {version('stratagem')}")
+        parser.exit()
+
+
+def parse_arguments(argv: Sequence[str] | None = None) -> Namespace:
     parser = _Parser(prog="stratagem", description="Rewrite MLIR with composable strategies.")
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show the version")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    opt.add_to(commands)
-    run.add_to(commands)
-    listing.add_to(commands)
+    opt.add_command(commands)
+    run.add_command(commands)
+    listing.add_command(commands)
     arguments = list(sys.argv[1:] if argv is None else argv)
-    return parser.parse_args(passes.expand(arguments) if arguments[:1] == ["opt"] else arguments)
+    return parser.parse_args(steps.expand(arguments) if arguments[:1] == ["opt"] else arguments)
 
 
 def execute(options: Namespace) -> int:
@@ -40,5 +49,5 @@ def execute(options: Namespace) -> int:
         print("stratagem: interrupted", file=sys.stderr)
         return 130
     except Exception as error:
-        print(report(error), file=sys.stderr)
+        print(format_error(error), file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1

@@ -1,4 +1,4 @@
-"""Reading a strategy from the command line. It is Python's syntax, but never goes to `eval`."""
+"""`--strategy`: parsing a strategy expression. It has Python's syntax, but `eval` is never used."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from typing import Any
 from ..strategies import Strategy
 from ..strategies.core import as_strategy
 from ..strategies.recursion import fix_named
+from .errors import UsageError
 from .names import Names
-from .problems import UsageError
 
 
-def read_strategy(text: str, names: Names) -> Strategy:
+def parse_strategy(text: str, names: Names) -> Strategy:
     try:
         return as_strategy(_value(ast.parse(text.strip(), mode="eval").body, names, {}))
     except SyntaxError as error:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import errno
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 from ..ir.mlir.text.files import read_bounded
 from ..listeners.saving import save
-from .problems import UsageError, cannot
+from .errors import CommandError, UsageError, file_error
 
 
 def read(path: str) -> tuple[bytes, str]:
@@ -18,12 +19,12 @@ def read(path: str) -> tuple[bytes, str]:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
             data = read_bounded(file)
     except OSError as error:
-        raise cannot("read", path, error) from None
+        raise file_error("read", path, error) from None
     return data, "<stdin>" if path == "-" else path
 
 
-def keep_apart(extras: Mapping[str, str | None], used: Iterable[str]) -> None:
-    """Refuse an extra output, given by its flag, that is a file the run reads or writes already."""
+def check_distinct(extras: Mapping[str, str | None], used: Iterable[str]) -> None:
+    """Reject an extra output (a flag and its path) that names a file that the run already uses."""
     taken = [path for path in used if path != "-"]
     for flag, path in extras.items():
         if path in ("", "-"):
@@ -42,7 +43,7 @@ def _is_same_file(one: str, other: str) -> bool:
 
 
 def write(path: str, text: str) -> None:
-    """Write a file whole or not at all, or to standard output (`-`)."""
+    """Write a file atomically, or write to standard output (`-`)."""
     data = text.encode(errors="surrogateescape")
     try:
         if path == "-":
@@ -56,4 +57,18 @@ def write(path: str, text: str) -> None:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise cannot("write", path, error) from None
+        raise file_error("write", path, error) from None
+
+
+@contextmanager
+def writing_on_exit(path: str, render: Callable[[], str]) -> Iterator[None]:
+    """Write `render()` to `path` when the block ends, even if it raises."""
+    try:
+        yield
+    except BaseException:
+        try:
+            write(path, render())
+        except CommandError as error:
+            print(error, file=sys.stderr)  # the block's own error is the one to raise
+        raise
+    write(path, render())

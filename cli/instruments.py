@@ -1,4 +1,4 @@
-"""Listeners that look at the program after each pass, as soon as it has run."""
+"""Listeners that print or verify the program as soon as each pass has run."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ..ir import Op, VerifyError, to_text, verify
 from ..ir.core.events import Instrument
 
 
-class Dump(Instrument):
+class PrintAfterPasses(Instrument):
     """`--mlir-print-ir-after-all`."""
 
     def __init__(self, options: Namespace) -> None:
@@ -26,7 +26,7 @@ class Dump(Instrument):
 
 
 class VerifyPasses(Instrument):
-    """Verifies only the op that a pass ran on, so that a pipeline stays linear."""
+    """`--verify-each`. It verifies only the op that a pass ran on, to keep pipelines linear."""
 
     def after_stage(self, stage: Any, outcome: Any) -> None:
         if isinstance(stage, Pass) and isinstance(outcome, Op) and not outcome.is_vacant:

@@ -11,16 +11,14 @@ from .. import drivers
 from ..strategies import Group, Rule, Strategy
 from ..strategies.groups import title
 from . import files
-from .names import Names, built_in
+from .names import Names, add_load_flag, built_in
 
 
-def add_to(commands: Any) -> None:
+def add_command(commands: Any) -> None:
     parser = commands.add_parser("list", help="show groups, rules and passes", allow_abbrev=False)
     parser.set_defaults(run=run)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help="show only these groups")
-    parser.add_argument(
-        "--load", action="append", default=[], metavar="FILE.py", help="include a file's own"
-    )
+    add_load_flag(parser)
 
 
 def run(options: Namespace) -> int:

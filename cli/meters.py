@@ -1,4 +1,4 @@
-"""`--statistics`, `--profile` and progress, which span all the programs of a run."""
+"""`--statistics`, `--profile` and the progress line, which cover all the chunks of a run."""
 
 from __future__ import annotations
 
@@ -13,21 +13,20 @@ from .. import listeners
 from ..ir import Listener
 from ..strategies import Strategy
 from . import files
-from .problems import Problem
 
 if TYPE_CHECKING:
     from .progress import Progress
 
 
 class Meters:
-    """On leaving it as a context, the results are given, whether or not the run failed."""
+    """The listeners that count and time a run."""
 
     def __init__(self, steps: Sequence[Strategy], options: Namespace) -> None:
         self._path: str = options.profile
         self._statistics = listeners.Statistics(steps) if options.statistics else None
         self._profile = listeners.Profile() if self._path else None
         self._progress = _progress()
-        # The last listener is the last to hear of an attempt, so it times the least besides.
+        # Statistics goes last, so that its timings include the least of the others' work.
         found = self._progress, self._profile, self._statistics
         self.listeners: list[Listener] = [each for each in found if each]
 
@@ -42,25 +41,20 @@ class Meters:
                     stack.enter_context(meter.measuring(title))
             yield
 
-    def __enter__(self) -> Meters:
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        try:
-            if self._profile:
-                files.write(self._path, self._profile.to_json())
-        except Problem as problem:
-            if error is None:
-                raise
-            print(problem, file=sys.stderr)  # the run's own error matters more
-        finally:
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """A context that writes the profile and the statistics when it ends, even on failure."""
+        with ExitStack() as stack:
             if self._statistics:
-                print(self._statistics, file=sys.stderr)
+                stack.callback(print, self._statistics, file=sys.stderr)
+            if self._profile:
+                stack.enter_context(files.writing_on_exit(self._path, self._profile.to_json))
+            yield
 
 
 def _progress() -> Progress | None:
     if not (sys.stderr and sys.stderr.isatty()) or os.environ.get("TERM") in ("dumb", "unknown"):
         return None
-    from .progress import Progress
+    from .progress import Progress  # deferred for start-up time
 
     return Progress(sys.stderr)

@@ -1,9 +1,10 @@
-"""The names that the command line can use: built in, from dialects, and from loaded files."""
+"""The names that the command line can use: built-in ones, dialects' and loaded files'."""
 
 from __future__ import annotations
 
 import os
 import sys
+from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator, Mapping
 from types import ModuleType
 from typing import Any
@@ -12,38 +13,38 @@ from .. import drivers, strategies
 from ..ir.core.plugins import installed_dialects, load_dialect
 from ..strategies import Group, Rule, Strategy, register
 from ..strategies.groups import find_group, group_names, is_group, names_in, unknown
-from .problems import UsageError, cannot
+from .errors import UsageError, file_error
 
 
 class Names:
-    """Only strategies, lists of them and functions that make them are ever reachable."""
+    """Looks up strategies, lists of strategies and functions that build them, and nothing else."""
 
     def __init__(self, paths: Iterable[str] = (), disabled: Iterable[str] = ()) -> None:
-        """The groups that are looked up lack the `disabled` rules."""
+        """Load `paths`. The `disabled` rules are removed from every group that is looked up."""
         self.loaded: dict[str, Any] = {}
         self.disabled = dict.fromkeys(disabled, False)
-        """For each, whether it has been found."""
-        self.offered: list[str] = []
+        """For each disabled rule, whether it has been found in a group."""
+        self.rule_names: list[str] = []
         self.files_read: list[str] = []
         for path in paths:
             self.load(path)
 
     def load(self, path: str) -> None:
-        """Run a Python file as a module, and take its names."""
+        """Run a Python file as a module, and add its names."""
         self.files_read.append(path)
         try:
             with open(path, "rb") as file:
                 source = file.read()
         except OSError as error:
-            raise cannot("read", path, error) from None
+            raise file_error("read", path, error) from None
         name = stem(path)
         while name in sys.modules or name in sys.stdlib_module_names:
             name += "_"
         module = sys.modules[name] = ModuleType(name)
         vars(module).update(__file__=path, __stratagem_loaded__=True)
-        sys.path.append(os.path.dirname(os.path.realpath(path)))  # for its neighbours
+        sys.path.append(os.path.dirname(os.path.realpath(path)))  # so it can import its siblings
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-        self.loaded |= (found := _offered(vars(module), home=name))
+        self.loaded |= (found := _usable_names(vars(module), home=name))
         for group in found.values():
             if isinstance(group, Group):
                 register(group)
@@ -52,25 +53,25 @@ class Names:
         found = self._find(name)
         if self.disabled and isinstance(found, Rule | list | tuple):
             found = Group(name, found)
-        return self.enabled(found)
+        return self.without_disabled(found)
 
-    def enabled(self, found: Any) -> Any:
-        """A group less its disabled rules, or anything else as it is."""
+    def without_disabled(self, found: Any) -> Any:
+        """Remove the disabled rules from a group. Anything else is returned unchanged."""
         if self.disabled and isinstance(found, Group):
-            self.offered += (inside := names_in(found.members))
+            self.rule_names += (inside := names_in(found.members))
             gone = [each for each in self.disabled if each in inside]
             self.disabled.update(dict.fromkeys(gone, True))
             return found.without(*gone)
         return found
 
     def check_disabled(self) -> None:
-        """Call it once every name has been looked up."""
+        """Raise if a disabled rule was in no group. Call this after the last lookup."""
         for name, is_found in self.disabled.items():
             if not is_found:
-                raise UsageError(unknown("rule in the groups given", name, self.offered))
+                raise UsageError(unknown("rule in the groups given", name, self.rule_names))
 
     def _find(self, name: str) -> Any:
-        """The likely places come first, since to know every name is to import everything."""
+        """Try the likely sources first, since listing every name imports every dialect."""
         if name in self.loaded:
             return self.loaded[name]
         for package in strategies, drivers:
@@ -90,23 +91,28 @@ class Names:
         return known[name]
 
     def unqualified(self) -> dict[str, Any]:
-        """The combinators, the drivers and what was loaded."""
+        """The names that need no dialect prefix: combinators, drivers and loaded names."""
         return built_in() | self.loaded
 
     def everything(self) -> dict[str, Any]:
-        found = dict(entry for dialect in installed_dialects() for entry in _of(dialect))
+        found = dict(entry for dialect in installed_dialects() for entry in _dialect_names(dialect))
         return found | {name: find_group(name) for name in group_names()} | self.unqualified()
 
 
+def add_load_flag(parser: ArgumentParser) -> None:
+    help = "first run this Python file, and use the rules, passes and dialects that it defines"
+    parser.add_argument("--load", action="append", default=[], metavar="FILE.py", help=help)
+
+
 def built_in() -> dict[str, Any]:
-    return _offered({n: getattr(p, n) for p in (strategies, drivers) for n in p.__all__})
+    return _usable_names({n: getattr(p, n) for p in (strategies, drivers) for n in p.__all__})
 
 
 def stem(path: str) -> str:
     return os.path.splitext(os.path.basename(path))[0]
 
 
-def _of(dialect: str) -> Iterator[tuple[str, Any]]:
+def _dialect_names(dialect: str) -> Iterator[tuple[str, Any]]:
     module = load_dialect(dialect)
     for name in dir(module):
         value = getattr(module, name)
@@ -117,10 +123,10 @@ def _of(dialect: str) -> Iterator[tuple[str, Any]]:
             yield from ((f"{dialect}.{member}", member) for member in value)
 
 
-def _offered(members: Mapping[str, Any], home: str | None = None) -> dict[str, Any]:
+def _usable_names(members: Mapping[str, Any], home: str | None = None) -> dict[str, Any]:
     found = {}
     for name, value in members.items():
-        # A user's own function may be a function of a handle, or return a strategy.
+        # A user's plain function may take a handle or return a strategy, so it is usable too.
         is_own = callable(value) and getattr(value, "__module__", None) == home
         if not name.startswith("_") and (
             _is_usable(value) or (is_own and not isinstance(value, type))

@@ -1,4 +1,4 @@
-"""A line on the terminal that says what a long run is doing."""
+"""The progress line that a long run shows on a terminal."""
 
 from __future__ import annotations
 
@@ -14,29 +14,29 @@ from ..ir.core.events import Instrument
 from ..listeners import Rewrite
 
 DELAY = 1.0
-"""A run that takes fewer seconds shows nothing, and does not import rich."""
+"""Seconds before the line appears. A shorter run shows nothing, and does not import rich."""
 _INTERVAL = 0.1
 _ERASE = "\r\x1b[2K"
 
 
 class Progress(Instrument):
-    """A thread draws the line, so that it also moves during a parse or in one slow rule."""
+    """A thread draws the line, so that it also updates during parsing or a slow rule."""
 
     def __init__(self, terminal: TextIO) -> None:
         self.terminal = terminal
-        self._doing = ["Starting"]
+        self._activities = ["Starting"]
         self._rewrites = 0
-        self._began = monotonic()
+        self._start_time = monotonic()
         self._lock = RLock()
         self._is_drawn = self._is_mid_line = False
 
     @contextmanager
     def showing(self) -> Iterator[None]:
-        """Meanwhile the line makes way for whatever is printed. Afterwards it is gone."""
+        """Show the line during the block. Other output is printed above it."""
         done = Event()
         thread = Thread(target=self._run, args=(done,), daemon=True)
-        output = _Sharing(sys.stdout, self) if sys.stdout.isatty() else sys.stdout
-        with redirect_stderr(_Sharing(self.terminal, self)), redirect_stdout(output):
+        output = _SharedStream(sys.stdout, self) if sys.stdout.isatty() else sys.stdout
+        with redirect_stderr(_SharedStream(self.terminal, self)), redirect_stdout(output):
             thread.start()
             try:
                 yield
@@ -46,23 +46,23 @@ class Progress(Instrument):
 
     @contextmanager
     def measuring(self, title: str) -> Iterator[None]:
-        before, self._doing = self._doing, [title]
+        before, self._activities = self._activities, [title]
         try:
             yield
         finally:
-            self._doing = before
+            self._activities = before
 
     def on_rewrite(self, rewrite: Rewrite) -> None:
         self._rewrites += 1
 
     def before_stage(self, stage: Any, title: str) -> None:
-        self._doing.append(getattr(stage, "name", title))
+        self._activities.append(getattr(stage, "name", title))
 
     def after_stage(self, stage: Any, outcome: Any) -> None:
-        self._doing.pop()
+        self._activities.pop()
 
     def write(self, stream: TextIO, text: str) -> int:
-        """Print above the line. rich's own way would wrap and restyle the text."""
+        """Print above the line. rich's own redirection would wrap and restyle the text."""
         with self._lock:
             self._erase()
             count = stream.write(text)
@@ -75,7 +75,7 @@ class Progress(Instrument):
         if done.wait(DELAY):
             return
         console, spinner = _load_rich(self.terminal)
-        with suppress(OSError):  # the terminal has gone
+        with suppress(OSError):  # the terminal was closed
             while not done.is_set():
                 self._draw(console, spinner)
                 done.wait(_INTERVAL)
@@ -83,10 +83,10 @@ class Progress(Instrument):
                 self._erase()
 
     def _draw(self, console: Any, spinner: Any) -> None:
-        elapsed = monotonic() - self._began
+        elapsed = monotonic() - self._start_time
         line = spinner.render(elapsed).copy()
         line.append(f" {elapsed:.0f} s, {self._rewrites:,} rewritten: ", "dim")
-        line.append("".join(c if c.isprintable() else " " for c in self._doing[-1]))
+        line.append("".join(c if c.isprintable() else " " for c in self._activities[-1]))
         # A line that wrapped could not be erased.
         columns = os.get_terminal_size(self.terminal.fileno()).columns or 80
         line.truncate(columns - 1, overflow="crop")
@@ -105,8 +105,8 @@ class Progress(Instrument):
             self.terminal.flush()
 
 
-class _Sharing:
-    """A stream that goes to the same terminal as the line."""
+class _SharedStream:
+    """Wraps a stream that writes to the same terminal as the progress line."""
 
     def __init__(self, stream: TextIO, progress: Progress) -> None:
         self._stream, self._progress = stream, progress
@@ -125,7 +125,8 @@ class _Sharing:
 
 
 def _load_rich(terminal: TextIO) -> tuple[Any, Any]:
-    # Each file that an import touches gives the busy main thread a full turn, which adds seconds.
+    # Imported late, since few runs need it. Each file access releases the GIL to the busy main
+    # thread for a whole switch interval, which would add seconds.
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-4)
     try:

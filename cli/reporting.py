@@ -1,22 +1,21 @@
-"""`--report`: one page for all the programs and steps of a run, however it ends."""
+"""`--report`: one HTML page for all the chunks and steps of a run."""
 
 from __future__ import annotations
 
 import os
-import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from .. import listeners
 from ..ir import Listener, Op
 from ..strategies import Strategy
-from . import files, problems
-from .problems import Problem
+from .errors import format_error
+from .files import writing_on_exit
 
 
-class Reporting:
-    """On leaving it as a context, the page is written. Without `--report` it does nothing."""
+class ReportWriter:
+    """Tells the report what the command is doing. Without `--report`, it does nothing."""
 
     def __init__(self, steps: Sequence[Strategy], options: Namespace) -> None:
         self._path: str = options.report
@@ -30,7 +29,7 @@ class Reporting:
 
     @contextmanager
     def program(self) -> Iterator[None]:
-        """Encloses the work on one program, from its text on."""
+        """A context for the work on one program, including parsing it."""
         self._programs += 1
         if self._report:
             self._report.start_program(None)
@@ -42,7 +41,7 @@ class Reporting:
 
     def failed(self, error: BaseException) -> None:
         if self._report:
-            text = problems.report(error) if isinstance(error, Exception) else "interrupted"
+            text = format_error(error) if isinstance(error, Exception) else "interrupted"
             self._report.failed(text)
 
     def parsed(self, module: Op) -> None:
@@ -55,14 +54,6 @@ class Reporting:
         if self._report:
             self._report.start_stage(number, step)
 
-    def __enter__(self) -> Reporting:
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        try:
-            if self._report:
-                files.write(self._path, self._report.html())
-        except Problem as problem:
-            if error is None:
-                raise
-            print(problem, file=sys.stderr)  # the run's own error matters more
+    def writing(self) -> AbstractContextManager[None]:
+        """A context that writes the page when it ends, even if the run failed."""
+        return writing_on_exit(self._path, self._report.html) if self._report else nullcontext()

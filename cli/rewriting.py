@@ -1,4 +1,4 @@
-"""From the text of one program to the text of the result, verifying on the way."""
+"""Parsing, verifying, rewriting and printing one program."""
 
 from __future__ import annotations
 
@@ -12,37 +12,32 @@ from ..ir.core.events import Instrument
 from ..ir.mlir.attributes.source import Source
 from ..listeners import DialectCheck, Listener, Timing
 from ..strategies import Strategy
-from .blaming import blaming
-from .instruments import Dump, VerifyPasses, as_text
+from .blame import blaming
+from .errors import StepFailed
+from .instruments import PrintAfterPasses, VerifyPasses, as_text
 from .meters import Meters
-from .problems import StepFailed
-from .reporting import Reporting
+from .reporting import ReportWriter
 from .tracing import traced
 
 
 def process(
-    source: Source, steps: Sequence[Strategy], options: Namespace, meters: Meters, page: Reporting
+    source: Source, steps: list[Strategy], options: Namespace, meters: Meters, page: ReportWriter
 ) -> str:
-    """The output. There is none for a program that goes wrong as its comments expect."""
+    """Return the output text. It is empty if the program fails as its comments expect."""
     text, error, timing = "", None, Timing()
     try:
         with timing.measuring("Parser"), meters.measuring("Parser"):
             module = parse(source.text, source.name)
             verify(module)
         page.parsed(module)
-        options.programs = [module]  # whoever holds the options decides when they are freed
+        options.programs = [module]  # kept alive, so that `__main__` can skip freeing them
         with (
-            blaming(options.make_check, module) as witnesses,
+            blaming(options.make_check, module) as blame_traces,
             meters.measuring("Steps"),
             traced(options) as traces,
         ):
-            listeners = [
-                *traces,
-                *witnesses,
-                *_listeners(options, timing),
-                *page.listeners,
-                *meters.listeners,
-            ]
+            listeners = [*traces, *blame_traces, *_listeners(options, timing)]
+            listeners += page.listeners + meters.listeners
             module = _rewrite(module, steps, listeners, options, page)
         options.programs.append(module)
         with timing.measuring("Output"), meters.measuring("Output"):
@@ -56,24 +51,23 @@ def process(
         if options.mlir_timing:
             print(timing, file=sys.stderr)
     if options.verify_diagnostics:
-        from .expectations import check
+        from .diagnostics import check  # deferred for start-up time
 
         check(source, error)
     return text
 
 
 def _listeners(options: Namespace, timing: Timing) -> list[Listener]:
-    """When a pass ends, the clock stops first, and the dump comes before any complaint."""
+    """Hooks after a pass run in reverse: timing stops, the IR is printed, then it is verified."""
     listeners: list[Listener] = [DialectCheck(), VerifyPasses()] if options.verify_each else []
-    listeners += [Dump(options)] if options.mlir_print_ir_after_all else []
+    listeners += [PrintAfterPasses(options)] if options.mlir_print_ir_after_all else []
     return [*listeners, timing] if options.mlir_timing else listeners
 
 
 def _run(step: Strategy, module: Op, listeners: list[Listener], limit: int | None) -> Op | Failure:
-    """A step that is no pass is timed and dumped as if it were one."""
-    instruments = (
-        [] if isinstance(step, Stage) else [x for x in listeners if isinstance(x, Instrument)]
-    )
+    """Run a step. One that is not a pass is timed and printed as if it were."""
+    is_stage = isinstance(step, Stage)  # which calls the instruments itself
+    instruments = [each for each in listeners if isinstance(each, Instrument) and not is_stage]
     for instrument in instruments:
         instrument.before_stage(step, str(step))
     result = step(module, listeners=listeners, max_steps=limit)
@@ -87,7 +81,7 @@ def _rewrite(
     steps: Sequence[Strategy],
     listeners: list[Listener],
     options: Namespace,
-    page: Reporting,
+    page: ReportWriter,
 ) -> Op:
     verified = module.ir_version.step
     for number, step in enumerate(steps, 1):
@@ -98,9 +92,9 @@ def _rewrite(
         module = result.root
         if options.verify_each and isinstance(step, Pass):
             verified = module.ir_version.step  # by `VerifyPasses`
-        is_due = options.verify_each or number == len(steps)
+        must_verify = options.verify_each or number == len(steps)
         try:
-            if is_due and module.ir_version.step is not verified:
+            if must_verify and module.ir_version.step is not verified:
                 verify(module)
                 verified = module.ir_version.step
         except VerifyError as error:

@@ -8,11 +8,11 @@ from typing import Any
 
 from ..ir import parse, verify
 from . import files
-from .names import Names
-from .problems import Problem, UsageError
+from .errors import CommandError, UsageError
+from .names import Names, add_load_flag
 
 
-def add_to(commands: Any) -> None:
+def add_command(commands: Any) -> None:
     parser = commands.add_parser(
         "run",
         help="run a function of an MLIR file",
@@ -21,41 +21,28 @@ def add_to(commands: Any) -> None:
         allow_abbrev=False,
     )
     parser.set_defaults(run=run)
-    # By itself argparse takes -1 for an argument, but -1e3, -0x10 and -inf for options.
+    # argparse accepts -1 as an argument, but would treat -1e3, -0x10 and -inf as options.
     parser._negative_number_matcher = re.compile(r"-([\d.]|inf|nan)", re.IGNORECASE)
     add = parser.add_argument
     add("file", metavar="FILE", help="the input, or - for standard input")
     # With nargs="*", the arguments could not come after an option.
-    add(
-        "arguments",
-        nargs="+",
-        default=[],
-        metavar="ARG",
-        help="a number, true or false for each parameter, if any; for a memref, [[1, 2], [3, 4]]",
-    ).required = False
+    help = "one per parameter: a number, true or false, or for a memref [[1, 2], [3, 4]]"
+    add("arguments", nargs="+", default=[], metavar="ARG", help=help).required = False
     add("--entry", default="main", metavar="NAME", help="the function to call (default: main)")
-    add("--fuel", type=int, metavar="N", help="stop after so many turns of loops and calls")
-    add("--emit-python", action="store_true", help="print the Python source, and run nothing")
-    add(
-        "--load",
-        action="append",
-        default=[],
-        metavar="FILE.py",
-        help="first run a file, such as one that defines a dialect",
-    )
+    add("--fuel", type=int, metavar="N", help="stop after N loop iterations and calls")
+    add("--emit-python", action="store_true", help="print the Python source instead of running it")
+    add_load_flag(parser)
 
 
 def run(options: Namespace) -> int:
-    # The other commands should not wait for these imports.
+    # Deferred, so that the other commands start faster.
     from ..backends import ArgumentError, ExecutionError, compile_module, to_python
     from ..backends.compiled import functions_of
     from . import values
 
     if options.fuel is not None and options.fuel < 0:
         raise UsageError("--fuel must not be negative")
-    names = Names()
-    for path in options.load:
-        names.load(path)
+    Names(options.load)
     data, source = files.read(options.file)
     module = parse(data, source)
     verify(module)
@@ -63,17 +50,17 @@ def run(options: Namespace) -> int:
     entry = options.entry if options.entry in known else options.entry.removeprefix("@")
     if entry not in known:
         hint = f"--entry can be {', '.join(known)}" if known else "it has no functions"
-        raise Problem(f"stratagem: error: '{source}' has no function '{entry}': {hint}")
+        raise CommandError(f"stratagem: error: '{source}' has no function '{entry}': {hint}")
     try:
         if options.emit_python:
             files.write("-", to_python(module, only=[entry], fuel=options.fuel))
             return 0
         function = compile_module(module, only=[entry], fuel=options.fuel)[entry]
-        outcome = function(*values.read_all(options.arguments, function.signature))
+        outcome = function(*values.parse_values(options.arguments, function.signature))
     except ArgumentError as error:
         raise UsageError(error.message) from None
     except ExecutionError as error:
-        raise Problem("\n".join([str(error), *getattr(error, "__notes__", ())])) from None
+        raise CommandError("\n".join([str(error), *getattr(error, "__notes__", ())])) from None
     types = function.signature.results
     results = [outcome] if len(types) == 1 else outcome or ()
     files.write("-", "".join(f"{values.show(*pair)}\n" for pair in zip(results, types)))

@@ -1,4 +1,4 @@
-"""The text of the arguments and results of `stratagem run`."""
+"""Parsing the arguments and printing the results of `stratagem run`."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from ..ir.mlir.attributes import FloatType, MemRefType, i1
 _ELEMENT = re.compile(r"[^\[\],\s]+")
 
 
-def read_all(texts: Sequence[str], signature: Signature) -> list[Any]:
+def parse_values(texts: Sequence[str], signature: Signature) -> list[Any]:
     signature.check_count(len(texts))
-    signature.start()  # which refuses the types that cannot be passed
+    signature.start()  # raises if a type cannot be passed
     found: list[Any] = []
     try:
         for text, type_ in zip(texts, signature.inputs):
@@ -36,7 +36,7 @@ def _scalar(text: str, type_: Type) -> Any:
             return int(Decimal(text)) if re.fullmatch(r"[-+]?\d+", text) else int(text, 0)
         if text.lower().startswith("0x") and not int(text, 16) >> type_.width:
             return element_of(type_).from_bits(int(text, 16))  # as in MLIR
-        # The decimal itself is rounded, not its double, unless that is zero or not finite.
+        # Round the decimal text directly, to avoid double rounding.
         number = float(text)
         return type_.from_bits(type_.to_bits(text)) if 0 < abs(number) < math.inf else number
     except ValueError:
@@ -45,7 +45,7 @@ def _scalar(text: str, type_: Type) -> Any:
 
 
 def _array(text: str, type_: Any) -> Any:
-    from ..backends.arrays import from_values
+    from ..backends.arrays import from_values  # only memrefs need it
 
     try:
         outline = json.loads(_ELEMENT.sub("0", text))
@@ -57,7 +57,7 @@ def _array(text: str, type_: Any) -> Any:
 
 
 def show(value: Any, type_: Type) -> str:
-    """An integer as mlir-runner prints it, and a float with the fewest digits that identify it."""
+    """Format an integer as mlir-runner does, and a float with the fewest digits that round-trip."""
     if isinstance(type_, MemRefType):
         return show(value.tolist(), type_.element)
     if isinstance(value, list):

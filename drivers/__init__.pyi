@@ -20,12 +20,10 @@ from .mlir.pipelines import (
 )
 from .mlir.specialize.driver import specialize as specialize
 from .one_shot import one_shot as one_shot
-from .searching import (
+from .searching.alternatives import at_place as at_place, each_place as each_place, grid as grid
+from .searching.driver import search as search
+from .searching.records import (
     Candidate as Candidate,
     SearchProgress as SearchProgress,
     SearchResult as SearchResult,
-    at_place as at_place,
-    each_place as each_place,
-    grid as grid,
-    search as search,
 )

@@ -48,7 +48,7 @@ def test_the_command_imports_only_what_it_needs(steps):
     modules = imported_by(code, "opt", "-o", os.devnull, *steps, input=LOOP)
     assert among(modules, "dialects.scf.ops.loops")
     needless = """
-        backends laws rise ir.dot ir.mlir.kit.axes cli.expectations cli.progress
+        backends laws rise ir.dot ir.mlir.kit.axes cli.diagnostics cli.progress
         listeners.blame listeners.diff listeners.report listeners.statistics listeners.trace
         drivers.mlir.conversion drivers.searching drivers.mlir.specialize.driver
         dialects.facts dialects.math dialects.memref dialects.pdl dialects.tensor

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...drivers.mlir.folding import simplifies
-from ...drivers.mlir.specialize.walk import prunes
+from ...drivers.mlir.specialize.walk import pruning_rule
 from ...ir import Op
 from ...ir.mlir.ssa.symbols import lookup
 from ..shaped_common import rules as shared
@@ -114,7 +114,7 @@ def refine_view(op: Op) -> Op | None:
     return rebuilt(op, cast, lambda: view(op.source, op.byte_shift, sizes, type_of(op).element))
 
 
-@prunes
+@pruning_rule
 @simplifies(subview)
 def subview_of_all(op: Op) -> Op | None:
     """subview(m) => cast(m), if it is all of m"""

@@ -1,4 +1,4 @@
-"""What a stage of a search chooses among."""
+"""The alternatives that each stage of a search chooses from."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ Stage: TypeAlias = "StrategyLike | EachPlace | Iterable[Stage]"
 def grid(
     family: Callable[..., StrategyLike], /, *values: Iterable[Any], **named: Iterable[Any]
 ) -> list[Strategy]:
-    """`family` called with each combination of the values. The last parameter varies fastest."""
+    """Call `family` with each combination of the values. The last parameter varies fastest."""
     for name, each in [*enumerate(values), *named.items()]:
         if isinstance(each, str) or not isinstance(each, Iterable):
             raise TypeError(f"grid takes a list of values for parameter {name!r}, not {each!r}")
@@ -41,7 +41,7 @@ def each_place(*strategies: Stage) -> list[EachPlace]:
 
 @combinator
 def at_place(n: int, s: StrategyLike) -> Strategy:
-    """Run `s` at place `n` of the walk from here, counting from 0, parents first, and return."""
+    """Run `s` at the place with index `n` in a pre-order walk from here, then return here."""
     if not isinstance(n, int) or n < 0:
         raise ValueError(f"at_place takes a count from 0 and then a strategy, not {n!r} first")
     inner = as_strategy(s)
@@ -56,17 +56,17 @@ def at_place(n: int, s: StrategyLike) -> Strategy:
 
 
 def flatten(stage: Stage) -> list[Strategy | EachPlace]:
-    if isinstance(stage, Strategy | EachPlace):  # a group is iterable, and is one alternative
+    if isinstance(stage, Strategy | EachPlace):  # a group is iterable, but is one alternative
         return [stage]
     if isinstance(stage, set | frozenset):
-        raise TypeError("give alternatives in a list, not a set: their order settles ties")
+        raise TypeError("give alternatives in a list, not a set: their order breaks ties")
     if isinstance(stage, Iterable) and not isinstance(stage, str):
         return [each for part in stage for each in flatten(part)]
     return [as_strategy(stage)]
 
 
-def moves(stage: list[Strategy | EachPlace], here: Handle) -> Iterator[tuple[Strategy, bool]]:
-    """Each strategy to try, and whether it is a guess at a place, whose failure is no news."""
+def expand(stage: list[Strategy | EachPlace], here: Handle) -> Iterator[tuple[Strategy, bool]]:
+    """Each strategy to try, and whether it is speculative, so that its failure is not reported."""
     for each in stage:
         if isinstance(each, Strategy):
             yield each, False

@@ -1,4 +1,4 @@
-"""Recognising a program that a search has already reached."""
+"""Detecting that a search has already reached a program."""
 
 from __future__ import annotations
 
@@ -6,17 +6,17 @@ from collections.abc import Hashable, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
-from ...ir import Handle, Op, equivalent
+from ...ir import Cursor, Handle, Op, equivalent
 from ...ir.mlir.store.traverse import members
 from ...ir.tree.shapes import SHAPES, fields
-from .transport import address, labels
+from .transport import labels
 
 
-class Seen:
+class Deduplicator:
     """The distinct programs of one stage, each with the number of the first candidate to reach it.
 
-    Later stages start from a handle's place and may read its labels, so until the last stage
-    those must agree too.
+    Later stages start at a result's place and may read its labels, so before the last stage those
+    must match too.
     """
 
     def __init__(self, *, is_keyed: bool, is_last: bool) -> None:
@@ -24,10 +24,10 @@ class Seen:
         self.buckets: dict[Hashable, list[tuple[Any, int]]] = {}
 
     def first(self, here: Handle, key: Hashable, number: int) -> int:
-        """The number of the first candidate like this one, which may be its own."""
-        root = here.root
-        mark = key if self.is_keyed else fingerprint(root)
-        bucket = self.buckets.setdefault((mark, self.is_last or _bearings(here)), [])
+        """The number of the first candidate with the same result: `number` if there is none."""
+        root = here.root if isinstance(here, Op | Cursor) else _top(here)
+        digest = key if self.is_keyed else fingerprint(root)
+        bucket = self.buckets.setdefault((digest, self.is_last or _positions(here)), [])
         for other, earlier in bucket:
             if self.is_keyed or equivalent(root, other):
                 return earlier
@@ -35,19 +35,27 @@ class Seen:
         return number
 
 
+def _top(place: Handle) -> Handle:
+    while parent := place.parent:
+        place = parent
+    return place
+
+
 def fingerprint(root: Any) -> int:
-    """A number that equivalent programs share. It never hashes an object of the user's."""
+    """A hash that equivalent programs share. It never calls a user's `__hash__`."""
     if isinstance(root, Op):
         return hash(tuple(op.ir_node.head for op in root.walk()))
-    known: dict[int, tuple[int, Any]] = {}  # holds each value, so that its id stays its own
+    if isinstance(root, Handle):
+        return hash(tuple(place.ir_key for place in root.walk()))
+    known: dict[int, tuple[int, Any]] = {}  # keeps each value alive, so that its id is not reused
     stack: list[tuple[Any, Sequence[Any] | None]] = [(root, None)]
     while stack:
         value, parts = stack.pop()
         if parts is not None:
-            marks = [known[id(part)][0] for part in parts]
+            digests = [known[id(part)][0] for part in parts]
             if isinstance(value, Mapping):
-                marks.sort()
-            known[id(value)] = hash((known[id(value)][0], *marks)), value
+                digests.sort()
+            known[id(value)] = hash((known[id(value)][0], *digests)), value
         elif id(value) not in known:
             plain = value.hex() if type(value) is float else value
             is_plain = type(plain) in (int, bool, str, bytes)
@@ -65,19 +73,18 @@ def _parts(value: Any) -> Sequence[Any]:
     return [getattr(value, name, None) for name, _, is_compared in found or () if is_compared]
 
 
-def _bearings(here: Handle) -> Hashable:
-    """The place and the labels, in terms that hold for any equivalent program."""
+def _positions(here: Handle) -> Hashable:
+    """The positions of the handle and its labels, comparable between equivalent programs."""
     named = {name: place for name, place in labels(here).items() if not isinstance(place, str)}
-    addresses = [address(place) for place in (here, *named.values())]
-    if isinstance(here, Op):
-        ranks = _ranks(here.root)
-        # A vacant place has no rank, and is taken to be like no other.
-        addresses = [(kind, ranks.get(slot, object())) for kind, slot in addresses]
-    return tuple(named), tuple(addresses)
+    places: list[Any] = [here, *named.values()]
+    if not isinstance(here, Op):
+        return tuple(named), tuple(place.ir_position for place in places)
+    ranks = _ranks(here.root)  # a vacant place has no rank, and equals no other place
+    return tuple(named), tuple((type(each), ranks.get(each.ir_slot, object())) for each in places)
 
 
 def _ranks(root: Op) -> dict[int, int]:
-    """The slots of ops and values, numbered by structure and not by the order of their making."""
+    """Number the slots of ops and values in program order, which is independent of edit order."""
     node = root.ir_version.node
     slots: list[int] = []
     for op in root.walk():

@@ -1,4 +1,4 @@
-"""A search's progress, on a terminal."""
+"""The progress bar of a search."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from time import monotonic
 
 from .records import SearchProgress
 
-Report = Callable[[SearchProgress], object]
+ProgressCallback = Callable[[SearchProgress], object]
 
 
 @contextmanager
-def reporting(progress: bool | Report) -> Iterator[Report]:
+def progress_callback(progress: bool | ProgressCallback) -> Iterator[ProgressCallback]:
     if callable(progress):
         yield progress
     elif progress and sys.stderr is not None and sys.stderr.isatty():
@@ -24,11 +24,11 @@ def reporting(progress: bool | Report) -> Iterator[Report]:
 
 
 @contextmanager
-def _bar() -> Iterator[Report]:
+def _bar() -> Iterator[ProgressCallback]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
-    # It has no thread, which would disturb timed costs and be unsafe to fork.
+    # No refresh thread: it would disturb cost functions that measure time, and make fork unsafe.
     bar = Progress(
         "{task.description}",
         BarColumn(),

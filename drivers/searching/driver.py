@@ -1,10 +1,11 @@
-"""Exhaustive and beam search, a stage at a time."""
+"""Exhaustive search and beam search over stages of alternatives."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
+from functools import partial
 from typing import Any, Literal
 
 from attrs import Factory, define, evolve
@@ -12,12 +13,12 @@ from attrs import Factory, define, evolve
 from ...ir import Failure, Handle
 from ...strategies import Strategy
 from ...strategies.search import _start
-from .alternatives import EachPlace, Stage, flatten, moves
-from .dedup import Seen
-from .display import Report, reporting
-from .jobs import Costing, Mishap, Rewriting
+from .alternatives import EachPlace, Stage, expand, flatten
+from .dedup import Deduplicator
+from .display import ProgressCallback, progress_callback
+from .jobs import CostJob, Rejection, RewriteJob
 from .records import Candidate, SearchProgress, SearchResult
-from .transport import Parcel
+from .transport import PortableHandle
 from .workers import Job, Workers
 
 
@@ -29,28 +30,26 @@ def search(
     beam: int | None = None,
     key: Callable[[Any], Hashable] | None = None,
     executor: Executor | Callable[[], Executor] | None = None,
-    progress: bool | Report = True,
+    progress: bool | ProgressCallback = True,
     max_steps: int | None = None,
 ) -> SearchResult:
-    """Take one alternative from each stage in turn, and find the result of least `cost`.
+    """Choose one alternative from each stage, in order, to find the result of lowest `cost`.
 
-    Each prefix is applied once, and of programs that are `equivalent`, or have the same `key`,
-    only the first goes on. With `beam`, every stage is costed and only so many go on. `cost` and
-    `key` are given a whole program. Ties go to the earlier alternatives.
+    Each prefix of choices is applied once. Of results that are `equivalent`, or have the same
+    `key`, only the first is kept. With `beam`, every stage is costed and only that many results
+    continue. `cost` and `key` receive a whole program, of any IR. Earlier alternatives win ties.
 
     A key must be hashable, and neither `cost` nor `key` should depend on labels. Before the last
-    stage, two results are the same only if their places and labels agree too.
+    stage, two results are duplicates only if their places and labels match too.
 
-    Programs travel to an `executor` with their labels, but without their history. No rewriting runs
-    while a stage is costed. Dask takes lambdas, and rules from a script or a notebook, but
-    `register_tree` calls and dialects belong in a module that its workers import. What comes of a
-    candidate that kills its process depends on the executor:
+    Programs are sent to an `executor` with their labels, but without their history. No rewriting
+    runs while a stage is costed. Dask accepts lambdas, and rules defined in a script or a notebook,
+    but `register_tree` calls and dialects must be in a module that its workers import. If a
+    candidate kills its process, the outcome depends on the executor:
 
-    - With none, or with threads, the search ends.
-    - A process pool breaks. That candidate and the remaining jobs are "crashed", and finished ones
-      stand.
-    - With a function that makes a pool, or with Dask once it gives up, only that candidate is
-      "crashed".
+    - With no executor, or with threads, the search ends.
+    - A process pool breaks. That candidate and all unfinished ones are marked "crashed".
+    - With a function that creates a pool, or once Dask stops retrying, only that one is "crashed".
     """
     if isinstance(stages, Strategy) or not isinstance(stages, Iterable):
         raise TypeError(f"search takes a list of stages, not {stages!r}")
@@ -65,7 +64,7 @@ def search(
     if beam is not None and (type(beam) is not int or beam < 1):
         raise ValueError(f"beam is a count from 1, or None to try everything, not {beam!r}")
 
-    with closing(Workers(executor)) as workers, reporting(progress) as report:
+    with closing(Workers(executor)) as workers, progress_callback(progress) as report:
         run = _Search(len(choices), workers, report, key, max_steps)
         frontier: dict[int, Handle] = {_INPUT: _start(program)}
         for run.stage, stage in enumerate(choices):
@@ -84,11 +83,11 @@ _INPUT = -1
 
 @define
 class _Search:
-    """A frontier maps the numbers of candidates, which index `records`, to their results."""
+    """One search. A frontier maps candidate numbers, which index `records`, to their results."""
 
     stages: int
     workers: Workers
-    report: Report
+    report: ProgressCallback
     key: Callable[[Any], Hashable] | None
     max_steps: int | None
     stage: int = 0
@@ -101,60 +100,63 @@ class _Search:
     def advance(
         self, frontier: dict[int, Handle], stage: list[Strategy | EachPlace]
     ) -> dict[int, Handle]:
-        """The distinct results of each alternative after each prefix."""
+        """Apply each alternative to each result in `frontier`, and return the distinct results."""
+        new_job = partial(RewriteJob, key=self.key, max_steps=self.max_steps)
         tries = [
-            (prefix, Rewriting(Parcel(here), step, self.key, self.max_steps, is_guess))
+            (prefix, new_job(PortableHandle(here), step, is_speculative))
             for prefix, here in frontier.items()
-            for step, is_guess in moves(stage, here)
+            for step, is_speculative in expand(stage, here)
         ]
-        seen, reached = Seen(is_keyed=self.key is not None, is_last=self.is_last), {}
+        seen, reached = Deduplicator(is_keyed=self.key is not None, is_last=self.is_last), {}
         for (prefix, job), outcome in zip(tries, self._run("rewriting", [j for _, j in tries])):
             if outcome is None:
                 continue
             number, step = len(self.records), job.strategy
             whole = step if prefix == _INPUT else self.records[prefix].strategy >> step
             self.records.append(Candidate(whole, self.stage, "kept"))
-            if mishap := outcome if isinstance(outcome, Mishap) else self._sift(seen, *outcome):
-                self._drop(number, mishap)
+            if isinstance(outcome, Rejection):
+                self._reject(number, outcome)
+            elif duplicate := self._dedup(seen, *outcome):
+                self._reject(number, duplicate)
             else:
                 reached[number] = outcome[0].handle
         return reached
 
     def rank(self, frontier: dict[int, Handle], cost: Callable[[Any], Any]) -> dict[int, Handle]:
-        """Those that have a cost, cheapest first."""
-        jobs = [Costing(Parcel(here), cost) for here in frontier.values()]
+        """Cost the candidates, and return those that have a cost, cheapest first."""
+        jobs = [CostJob(PortableHandle(here), cost) for here in frontier.values()]
         costs = {}
         for number, outcome in zip(frontier, self._run("costing", jobs)):
-            if isinstance(outcome, Mishap):
-                self._drop(number, outcome)
+            if isinstance(outcome, Rejection):
+                self._reject(number, outcome)
             else:
                 costs[number] = outcome
                 self.records[number] = evolve(self.records[number], cost=outcome)
         return {number: frontier[number] for number in sorted(costs, key=costs.__getitem__)}
 
     def prune(self, ranked: dict[int, Handle], width: int) -> dict[int, Handle]:
-        """The first few, back in the order of their alternatives."""
+        """Keep the `width` best candidates, restored to the order of their alternatives."""
         numbers = list(ranked)
         for number in numbers[width:]:
-            self._drop(number, Mishap("pruned", ""))
+            self._reject(number, Rejection("pruned", ""))
         return {number: ranked[number] for number in sorted(numbers[:width])}
 
-    def _sift(self, seen: Seen, result: Parcel, key: Hashable) -> Mishap | None:
-        """Why the latest candidate need go no further, if there is a reason."""
+    def _dedup(self, seen: Deduplicator, result: PortableHandle, key: Hashable) -> Rejection | None:
+        """Reject the latest candidate if an earlier one reached the same result."""
         number = len(self.records) - 1
         try:
             first = seen.first(result.handle, key, number)
-        except Exception as error:  # keys, and the data in trees, compare as their classes say
-            return Mishap.of("raised", error)
+        except Exception as error:  # raised by a user's `__eq__` or `__hash__`
+            return Rejection.of("raised", error)
         if first == number:
             return None
-        return Mishap("duplicate", f"the same as {self.records[first].strategy}")
+        return Rejection("duplicate", f"the same as {self.records[first].strategy}")
 
-    def _drop(self, number: int, why: Mishap) -> None:
+    def _reject(self, number: int, why: Rejection) -> None:
         self.records[number] = evolve(self.records[number], status=why.status, reason=why.reason)
 
     def _run(self, activity: Literal["rewriting", "costing"], jobs: Sequence[Job]) -> list[Any]:
-        """The outcomes in the order of the jobs, so that nothing depends on which ended first."""
+        """Run the jobs. The outcomes are in job order, so the result does not depend on timing."""
         outcomes: list[Any] = [None] * len(jobs)
         self.report(SearchProgress(self.stage, self.stages, activity, 0, len(jobs)))
         for done, (index, outcome) in enumerate(self.workers.run(jobs), 1):

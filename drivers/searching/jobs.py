@@ -1,4 +1,4 @@
-"""The work that is done for one candidate, perhaps in another process."""
+"""The work for one candidate, which may run in another process."""
 
 from __future__ import annotations
 
@@ -12,57 +12,57 @@ from attrs import frozen
 from ...ir import Failure
 from ...strategies import Diverged, Strategy
 from .records import Status
-from .transport import Parcel
+from .transport import PortableHandle
 
 
 @frozen
-class Mishap:
-    """Why a candidate is out. It is text, since not every exception survives pickling."""
+class Rejection:
+    """Why a candidate was dropped. The reason is text, since not every exception can be pickled."""
 
     status: Status
     reason: str
 
     @staticmethod
-    def of(status: Status, error: BaseException) -> Mishap:
-        return Mishap(status, "".join(format_exception_only(error)).strip())
+    def of(status: Status, error: BaseException) -> Rejection:
+        return Rejection(status, "".join(format_exception_only(error)).strip())
 
 
 @frozen(eq=False)
-class Rewriting:
-    start: Parcel
+class RewriteJob:
+    start: PortableHandle
     strategy: Strategy
+    is_speculative: bool
     key: Callable[[Any], Hashable] | None
     max_steps: int | None
-    is_guess: bool
 
-    def __call__(self) -> tuple[Parcel, Hashable] | Mishap | None:
+    def __call__(self) -> tuple[PortableHandle, Hashable] | Rejection | None:
         result = self.strategy(self.start.handle, max_steps=self.max_steps)
         if isinstance(result, Failure):
-            return None if self.is_guess else Mishap("failed", result.reason)
-        return Parcel(result), None if self.key is None else self.key(result.root)
+            return None if self.is_speculative else Rejection("failed", result.reason)
+        return PortableHandle(result), None if self.key is None else self.key(result.root)
 
 
 @frozen(eq=False)
-class Costing:
-    program: Parcel
+class CostJob:
+    program: PortableHandle
     cost: Callable[[Any], Any]
 
-    def __call__(self) -> float | Mishap:
+    def __call__(self) -> float | Rejection:
         cost = self.cost(self.program.handle.root)
         if isinstance(cost, Failure):
-            return Mishap("failed", cost.reason)
+            return Rejection("failed", cost.reason)
         if not isinstance(cost, SupportsFloat):
             raise TypeError(f"a cost is a number or a Failure, not a {type(cost).__name__}")
         if isinstance(cost, int):
             return cost
-        return Mishap("failed", "its cost is NaN") if isnan(cost) else float(cost)
+        return Rejection("failed", "its cost is NaN") if isnan(cost) else float(cost)
 
 
-def attempt(job: Callable[[], Any], ticket: str = "") -> Any:
-    """Dask takes calls with equal arguments for one, so each has a `ticket` of its own."""
+def attempt(job: Callable[[], Any], unique_id: str = "") -> Any:
+    """Run a job and catch its errors. `unique_id` stops Dask from merging equal calls."""
     try:
         return job()
     except Diverged as error:
-        return Mishap("diverged", str(error))
+        return Rejection("diverged", str(error))
     except (Exception, SystemExit) as error:
-        return Mishap.of("raised", error)
+        return Rejection.of("raised", error)

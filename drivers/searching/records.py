@@ -1,4 +1,4 @@
-"""What a search reports."""
+"""The results and progress reports of a search."""
 
 from __future__ import annotations
 
@@ -14,30 +14,30 @@ Status: TypeAlias = Literal[
     "kept", "pruned", "duplicate", "failed", "raised", "diverged", "crashed"
 ]
 
-SHOWN = 5
+_MAX_SHOWN = 5
 
 
 @frozen
 class Candidate:
-    """One alternative, tried after one prefix.
+    """One alternative of a stage, applied to one result of the stages before it.
 
     Its `status` is one of these:
 
-    - "kept": it went on to the next stage, or finished.
+    - "kept": it continued to the next stage, or passed the last.
     - "pruned": it fell outside the beam.
     - "duplicate": it reached the same program as an earlier one.
-    - "failed": it gave a `Failure`, or its cost was a `Failure` or NaN.
+    - "failed": it returned a `Failure`, or its cost was a `Failure` or NaN.
     - "raised": a rule, `key` or `cost` raised an exception.
     - "diverged": it raised `Diverged`.
-    - "crashed": the executor lost it twice, because its worker died or it could not be pickled.
+    - "crashed": the executor failed to run it twice: its worker died or it could not be pickled.
 
-    A place where `each_place` found no match is no candidate.
+    A place where `each_place` found no match is not a candidate.
     """
 
     strategy: Strategy
-    """All the steps from the input."""
+    """The sequence of all its steps, starting from the input."""
     stage: int
-    """From 0."""
+    """Counted from 0."""
     status: Status
     cost: float | None = None
     reason: str = ""
@@ -49,12 +49,12 @@ class Candidate:
 
 @frozen(eq=False, repr=False)
 class SearchResult:
-    """It is falsy if no candidate got through, and then asking for the best raises."""
+    """The outcome of `search`. If no candidate passed, it is falsy and reading the best raises."""
 
     candidates: tuple[Candidate, ...]
-    """Stage by stage, in the order of their alternatives."""
+    """Every candidate, by stage and then in the order of the alternatives."""
     ranking: tuple[Candidate, ...]
-    """The distinct programs that got through every stage, cheapest first."""
+    """The distinct programs that passed every stage, cheapest first."""
     _program: Any = field(default=None)
 
     def __bool__(self) -> bool:
@@ -62,13 +62,13 @@ class SearchResult:
 
     @property
     def program(self) -> Any:
-        """The cheapest program: a bare tree, or the outermost op."""
+        """The cheapest program, as the `root` of its handle: a tree, or the outermost op."""
         self._best()
         return self._program
 
     @property
     def strategy(self) -> Strategy:
-        """What makes `program` of the input."""
+        """The strategy that rewrites the input to `program`."""
         return self._best().strategy
 
     @property
@@ -82,28 +82,29 @@ class SearchResult:
             raise StrategyFailed(str(self))
         return self.ranking[0]
 
-    def _tally(self) -> str:
+    def _status_counts(self) -> str:
         counts = Counter(each.status for each in self.candidates)
         return ", ".join(f"{n} {status}" for status, n in sorted(counts.items())) or "none"
 
     def __str__(self) -> str:
         if self:
-            return f"best: {self.strategy}\ncost: {self.cost}\ncandidates: {self._tally()}"
+            return f"best: {self.strategy}\ncost: {self.cost}\ncandidates: {self._status_counts()}"
         lost = [each for each in self.candidates if each.reason and each.status != "duplicate"]
-        lines = [f"no candidate got through every stage (candidates: {self._tally()})"]
-        return "\n  ".join([*lines, *(str(each).replace("\n", "\n    ") for each in lost[-SHOWN:])])
+        lines = [f"no candidate got through every stage (candidates: {self._status_counts()})"]
+        lines += (str(each).replace("\n", "\n    ") for each in lost[-_MAX_SHOWN:])
+        return "\n  ".join(lines)
 
     def __repr__(self) -> str:
         best = f"{self.strategy} costs {self.cost}" if self else "nothing found"
-        return f"<SearchResult: {best}; candidates: {self._tally()}>"
+        return f"<SearchResult: {best}; candidates: {self._status_counts()}>"
 
 
 @frozen
 class SearchProgress:
-    """How far the rewriting, or the costing, of one stage has got."""
+    """How many of one stage's rewriting jobs, or costing jobs, are done."""
 
     stage: int
-    """From 0."""
+    """Counted from 0."""
     stages: int
     activity: Literal["rewriting", "costing"]
     done: int

@@ -1,4 +1,4 @@
-"""Handles that keep their labels on the way to another process."""
+"""Sending a handle to another process together with its labels."""
 
 from __future__ import annotations
 
@@ -6,27 +6,29 @@ from typing import Any
 
 from attrs import frozen
 
-from ...ir import Cursor, Failure, Handle
+from ...ir import Cursor, Failure, Handle, Op, Value
+from ...ir.core.history import Step, Version
 from ...ir.core.notices import NOTICES
-from ...ir.tree.cursor import path_indices
 
 
 @frozen(eq=False)
-class Parcel:
-    """A label is a place in an old version, and a pickle has no history to track it through.
+class PortableHandle:
+    """A handle that keeps its labels when it is pickled.
 
-    So each is tracked before the journey, and put back by its address afterwards.
+    A label refers to a place in an earlier version, and a pickle has no history to track it with.
+    So each label is tracked to the current version first, and restored from its address.
     """
 
     handle: Handle
 
     def __reduce__(self) -> tuple[Any, ...]:
         found = labels(self.handle).items()
-        return _unpack, (self.handle, {n: p if type(p) is str else address(p) for n, p in found})
+        addresses = {name: _address(place) for name, place in found}
+        return _restore, (_without_history(self.handle), addresses)
 
 
 def labels(here: Handle) -> dict[str, Any]:
-    """Each label's place or value in this version, or else the reason that it has none."""
+    """Each label's place or value in this version, or the reason why it has none."""
     found = {}
     for name, place in sorted(here.ir_version.labels.items(), key=lambda item: item[0]):
         if name != NOTICES:
@@ -35,26 +37,36 @@ def labels(here: Handle) -> dict[str, Any]:
     return found
 
 
-def address(place: Any) -> tuple[type, Any]:
-    """Where a place or a value is, in terms that hold in a pickled copy of its version."""
-    return type(place), tuple(path_indices(place.ir_path)) if type(
-        place
-    ) is Cursor else place.ir_slot
+def _without_history(place: Any) -> Any:
+    """Ops and cursors already drop their history when they are pickled. Other handles do not."""
+    return place if isinstance(place, Op | Cursor) else place.ir_with_version(Version(Step()))
 
 
-def _unpack(here: Handle, addresses: dict[str, Any]) -> Parcel:
-    for name, where in addresses.items():
-        if isinstance(where, str):
-            here = here.without_label(name, where)
+def _address(place: Any) -> Any:
+    """A picklable way to find a place or a value again in a copy of its version."""
+    if isinstance(place, Op | Value):
+        return type(place), place.ir_slot
+    if isinstance(place, Cursor):
+        return Cursor, place.ir_position
+    return place if isinstance(place, str) else _without_history(place)
+
+
+def _restore(here: Handle, addresses: dict[str, Any]) -> PortableHandle:
+    for name, address in addresses.items():
+        if isinstance(address, str):
+            here = here.without_label(name, address)
         else:
-            here = here.with_label(name, _find(here, *where))
-    return Parcel(here)
+            here = here.with_label(name, _find(here, address))
+    return PortableHandle(here)
 
 
-def _find(here: Handle, kind: type, where: Any) -> Any:
-    if not isinstance(here, Cursor):
-        return kind(here.ir_version, where)
+def _find(here: Handle, address: Any) -> Any:
+    if not isinstance(here, Op | Cursor):
+        return address.ir_with_version(here.ir_version)
+    kind, position = address
+    if isinstance(here, Op):
+        return kind(here.ir_version, position)
     place = Cursor(here.root, _version=here.ir_version)
-    for index in where:
+    for index in position:
         place = place.ir_down((place.ir_path, index, place.ir_path[2] + 1))
     return place

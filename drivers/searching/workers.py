@@ -1,4 +1,4 @@
-"""Running jobs on an executor that may lose some."""
+"""Running jobs on an executor whose workers may die."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
 from typing import Any
 from uuid import uuid4
 
-from .jobs import Mishap, attempt
+from .jobs import Rejection, attempt
 
 Job = Callable[[], Any]
 
 
 class Workers:
-    """An executor that is lent is left open. One that is made here is replaced when it breaks."""
+    """A given executor is left open. One from a factory is replaced if it breaks, then closed."""
 
     def __init__(self, source: Executor | Callable[[], Executor] | None) -> None:
         if not (source is None or isinstance(source, Executor) or callable(source)):
@@ -31,23 +31,23 @@ class Workers:
             self.executor = None
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]:
-        """The index and the outcome of each job, as it ends."""
+        """Yield the index and the outcome of each job, as it finishes."""
         if self.executor is None and self.make is None:
             yield from enumerate(map(attempt, jobs))
             return
         lost = []
-        for index, future in self._together(jobs):
+        for index, future in self._run_batch(jobs):
             if _error(future) is None:
                 yield index, future.result()
             else:
                 lost.append(index)
-        # A dying worker takes innocent jobs with it, so each is tried once more, alone.
+        # When a worker dies, other jobs fail with it, so retry each lost job once, on its own.
         for index in sorted(lost):
-            [(_, future)] = self._together([jobs[index]])
+            [(_, future)] = self._run_batch([jobs[index]])
             error = _error(future)
-            yield index, future.result() if error is None else Mishap.of("crashed", error)
+            yield index, future.result() if error is None else Rejection.of("crashed", error)
 
-    def _together(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Future[Any]]]:
+    def _run_batch(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Future[Any]]]:
         if self.executor is None and self.make is not None:
             self.executor = self.make()
         futures: dict[Future[Any], int] = {}

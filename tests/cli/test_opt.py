@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 from stratagem.cli import main
@@ -165,3 +166,9 @@ def test_a_failed_run_or_write_leaves_the_files_as_they_were(opt, tmp_path, monk
 def test_a_file_reads_the_same_however_it_was_saved(opt, tmp_path, data):
     (tmp_path / "saved.mlir").write_bytes(data)
     assert opt("saved.mlir") == opt("in.mlir")
+
+
+def test_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"stratagem {metadata.version('stratagem')}\n"

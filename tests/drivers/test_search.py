@@ -15,7 +15,7 @@ import pytest
 from attrs import frozen
 from stratagem.dialects import scf
 from stratagem.drivers import at_place, each_place, grid, search
-from stratagem.drivers.searching.transport import Parcel
+from stratagem.drivers.searching.transport import PortableHandle
 from stratagem.ir import Cursor, Failure, StrategyFailed, equivalent, parse
 from stratagem.strategies import apply_once, at, child, identity, label, repeat, rule, seq
 
@@ -219,11 +219,13 @@ def test_a_tie_goes_to_the_first_though_it_ends_last():
 
 
 def test_labels_travel():
-    sent = pickle.loads(pickle.dumps(Parcel(child(1, label("it"))(Cursor([Num(1), [Num(2)]])))))
+    sent = pickle.loads(
+        pickle.dumps(PortableHandle(child(1, label("it"))(Cursor([Num(1), [Num(2)]]))))
+    )
     assert sent.handle.labelled("it").path == "[1][0]"
     tiled = apply_once(scf.tile(32))(parse(LOOP))
     tiled = tiled.with_label("step", tiled.operands[2]).without_label("outer", "it is spent")
-    op = pickle.loads(pickle.dumps(Parcel(tiled))).handle
+    op = pickle.loads(pickle.dumps(PortableHandle(tiled))).handle
     assert op.labelled_value("step") == op.operands[2]
     assert op.labelled("inner").parent == op and "it is spent" in op.labelled("outer").reason
 

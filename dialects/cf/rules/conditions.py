@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ....drivers.mlir.folding import simplifies
-from ....drivers.mlir.specialize.walk import prunes
+from ....drivers.mlir.specialize.walk import pruning_rule
 from ....ir import Block, Op
 from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ... import arith
@@ -16,14 +16,14 @@ from .dataflow import assume, negated, truth
 _LOOK_BACK = 16
 
 
-@prunes
+@pruning_rule
 @simplifies(assert_)
 def true_assertion(op: Op) -> Op | None:
     """assert true => nothing"""
     return op.erase() if truth(op.condition) else None
 
 
-@prunes
+@pruning_rule
 @simplifies(cond_br)
 def known_condition(op: Op) -> Op | None:
     """cond_br c, a, b => br a or br b, if c is a constant or the way here depended on it"""

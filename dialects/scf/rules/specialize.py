@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from ....drivers.mlir.specialize.ops import passing, sharp_types
-from ....drivers.mlir.specialize.walk import Visit, Walk, exits_of, prunes, visits
+from ....drivers.mlir.specialize.ops import cast_operands, refined_types
+from ....drivers.mlir.specialize.walk import Visit, Walk, pruning_rule, terminators_of, visitor_for
 from ....ir import Op
 from ....ir.core.history import MID_RULE
 from ....ir.mlir.attributes import Type
@@ -19,59 +19,59 @@ from .branches import constant_if, constant_index_switch
 from .regions import last
 from .trip_count import trips
 
-prunes(constant_if)
-prunes(constant_index_switch)
+pruning_rule(constant_if)
+pruning_rule(constant_index_switch)
 
 
 def _trips(op: Op) -> str | None:
     return trips(op.lower_bound, op.upper_bound, op.step, op.step.type, op.unsigned)
 
 
-@prunes
+@pruning_rule
 @rule(for_)
 def idle_loop(op: Op) -> Op | None:
     """A loop of no turn => its initial values"""
     return op.replace(op.inits) if _trips(op) == "none" else None
 
 
-@visits(if_.op_name, index_switch.op_name, execute_region.op_name)
+@visitor_for(if_.op_name, index_switch.op_name, execute_region.op_name)
 def refine_branches(walk: Walk, op: Op) -> Visit:
     """A result has the sizes on which all the regions agree."""
     fault = None
     for region in op.regions:
-        fault = yield walk.region(region)
-    op = walk.now(op)
-    edited, types = walk.joined(op, exits_of(op, yield_.op_name), op.head.types)
-    walk.keep("refine_branches", walk.retyped(edited, op.results, types))
+        fault = yield walk.visit_region(region)
+    op = walk.current(op)
+    edited, types = walk.unify_terminators(op, terminators_of(op, yield_.op_name), op.head.types)
+    walk.commit("refine_branches", walk.set_types(edited, op.results, types))
     return fault if op.name == execute_region.op_name else None
 
 
-@visits(for_.op_name)
+@visitor_for(for_.op_name)
 def refine_for(walk: Walk, op: Op) -> Visit:
     """A carried value has the sizes of the initial one that a turn keeps."""
 
     def turn(types: Sequence[Type]) -> Visit:
-        edited = walk.retyped(passing(op, types), only_block(op.body).arguments[1:], types)
-        walk.keep("refine_loop", walk.retyped(edited, op.results, types))
-        fault = yield walk.region(op.body)
+        edited = walk.set_types(cast_operands(op, types), only_block(op.body).arguments[1:], types)
+        walk.commit("refine_loop", walk.set_types(edited, op.results, types))
+        fault = yield walk.visit_region(op.body)
         return fault if _trips(op) else None
 
     return _invariant(walk, op, turn)
 
 
-@visits(while_.op_name)
+@visitor_for(while_.op_name)
 def refine_while(walk: Walk, op: Op) -> Visit:
     """As for `for`; and the results have the types that the condition hands on."""
 
     def turn(types: Sequence[Type]) -> Visit:
         arguments = only_block(op.before).arguments
-        walk.keep("refine_loop", walk.retyped(passing(op, types), arguments, types))
-        fault = yield walk.region(op.before)
-        test = last(walk.now(op.before))
-        handed = sharp_types(test.operands[1:])
-        edited = walk.retyped(passing(test, handed), only_block(op.after).arguments, handed)
-        walk.keep("refine_loop", walk.retyped(edited, op.results, handed))
-        yield walk.region(op.after)
+        walk.commit("refine_loop", walk.set_types(cast_operands(op, types), arguments, types))
+        fault = yield walk.visit_region(op.before)
+        test = last(walk.current(op.before))
+        handed = refined_types(test.operands[1:])
+        edited = walk.set_types(cast_operands(test, handed), only_block(op.after).arguments, handed)
+        walk.commit("refine_loop", walk.set_types(edited, op.results, handed))
+        yield walk.visit_region(op.after)
         return fault  # type: ignore[no-any-return]
 
     return _invariant(walk, op, turn)
@@ -85,18 +85,18 @@ def _invariant(walk: Walk, op: Op, turn: Callable[[Sequence[Type]], Visit]) -> V
         return list(map(common_type, declared, zip(*rows)))
 
     start, copies, fired = walk.latest, walk.copies, walk.budget.fired
-    guess = sharp_types(op.inits)
+    guess = refined_types(op.inits)
     guess = common(guess, walk.guesses.get(op.ir_slot, guess))
     while True:
         fault = yield turn(guess)
-        end = last(walk.now(op).regions[-1])
-        if guess == declared or (kept := common(guess, sharp_types(end.operands))) == guess:
+        end = last(walk.current(op).regions[-1])
+        if guess == declared or (kept := common(guess, refined_types(end.operands))) == guess:
             break
         walk.guesses[op.ir_slot] = guess = kept
-        walk.take_back(start, copies, fired)
-    walk.keep("refine_loop", passing(end, guess))
+        walk.rollback(start, copies, fired)
+    walk.commit("refine_loop", cast_operands(end, guess))
     audience = start.ir_version.listeners
-    if audience and audience.hooks and op.head != walk.now(op).head:
+    if audience and audience.hooks and op.head != walk.current(op).head:
         # Until its terminator follows, the loop is not valid: tell those who check each rewrite.
         for step in list(walk.latest.ir_version.step.back_to(start.ir_version.step))[1:]:
             step.pending = step.pending or MID_RULE

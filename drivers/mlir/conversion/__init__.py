@@ -1,1 +1,1 @@
-"""Converting a program until only legal ops, or nodes, are left."""
+"""Dialect conversion: rewriting a program until only legal ops, or tree nodes, are left."""

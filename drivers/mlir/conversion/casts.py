@@ -1,4 +1,4 @@
-"""The end of a conversion: casts cancel, or become real ops."""
+"""The last phase of a conversion: unrealized casts are cancelled or materialized."""
 
 from __future__ import annotations
 
@@ -15,20 +15,20 @@ from ....strategies.expression import Expression, spell
 from ....strategies.rules import Rule
 from ..batch import Batch, batched
 from .converter import Materializer, TypeConverter
+from .legalizer import conversion_failure, not_legalized
 from .ops import ops_in
-from .search import report, stuck
-from .target import CAST, Target
+from .target import CAST, ConversionTarget
 
 
-def resolve(start: Op, later: Any, target: Target, types: TypeConverter | None) -> Steps:
-    """Settle the casts made since `start`; with `types`, also those that were there before."""
+def resolve(start: Op, later: Any, target: ConversionTarget, types: TypeConverter | None) -> Steps:
+    """Resolve the casts created since `start`. With `types`, resolve the older casts too."""
     first_new, version = start.ir_version.size, later.ir_version
     old = [op.ir_slot for op in ops_in(later) if op.ir_key == CAST and op.ir_slot < first_new]
     new = [slot for slot in range(first_new, version.size) if is_cast(version.node(slot))]
     if own := (old + new if types else new):
-        later = yield reconciling(own, first_new), later.root
+        later = yield reconcile_casts(own, first_new), later.root
     functions, failures = types._materializers if types else (), []
-    materialize = materializing(functions)
+    materialize = materialize_rule(functions)
     for slot in old + new:
         cast = Op(later.ir_version, slot)
         if cast.is_vacant:
@@ -37,19 +37,20 @@ def resolve(start: Op, later: Any, target: Target, types: TypeConverter | None) 
         if result:
             later = result
         elif slot < first_new:
-            if not target.exempts_within(cast) and target.must_go(verdict := target.verdict(cast)):
-                failures.append(stuck(cast, verdict, Failure()))
-        elif not (CAST in target.tests and target.verdict(cast)):
-            failures.append(unresolved(cast, [] if result is None else [result]))
-    return report(failures, "cast") if failures else start.ir_revisit(later)
+            legality = target.is_in_legal_region(cast) or target.legality(cast)
+            if target.must_convert(legality):
+                failures.append(not_legalized(cast, legality, Failure()))
+        elif not (CAST in target.predicates and target.legality(cast)):
+            failures.append(_unresolved(cast, [] if result is None else [result]))
+    return conversion_failure(failures, "cast") if failures else start.ir_revisit(later)
 
 
 def is_cast(node: Any) -> bool:
     return type(node) is OpNode and node.head.name == CAST
 
 
-def reconciling(casts: Sequence[int], first_new: int) -> Strategy:
-    """Erase those of these casts that are unused or lead back to the types they began with."""
+def reconcile_casts(casts: Sequence[int], first_new: int) -> Strategy:
+    """Erase each of `casts` that is unused, or that ends a round trip to the original types."""
 
     def reconcile(batch: Batch, scope: int) -> Iterator[None]:
         pending, own = list(reversed(casts)), set(casts)
@@ -64,13 +65,13 @@ def reconciling(casts: Sequence[int], first_new: int) -> Strategy:
 
 
 def _simplify(editor: Editor, cast: int, first_new: int) -> list[int] | None:
-    """Edit a cast if there is reason to, and return the ops that deserve another look."""
+    """Simplify a cast and return the ops to revisit, or return None if nothing changed."""
     get, node = editor.get, editor.get(cast)
     results = range(cast, cast + len(node.head.types))
     producers = [owner_of(get, value) for value in node.operands]
     users = sorted({user for result in results for user in get(result).users})
     if not users:
-        editor.erase(cast, max(producers, default=0))  # what tracked to it goes on to its source
+        editor.erase(cast, max(producers, default=0))  # handles to it track to its source
         return producers
     chain = _sources(editor, cast)
     for values in chain:
@@ -79,8 +80,8 @@ def _simplify(editor: Editor, cast: int, first_new: int) -> list[int] | None:
                 editor.redirect(result, value)
             editor.erase(cast)
             return producers + users
-    # A rule may give another type than the converter's, such as a view for a plain buffer. The
-    # old type, between the two, is then of no use to anyone.
+    # A rule may produce a type other than the converter's, such as a view for a plain buffer.
+    # Cast directly between those two, without going through the original type.
     if len(chain) > 1 and min(cast, producers[0]) >= first_new and len(chain[1]) == len(results):
         editor.set_operands(cast, chain[1])
         return [cast, *producers]
@@ -88,33 +89,30 @@ def _simplify(editor: Editor, cast: int, first_new: int) -> list[int] | None:
 
 
 def _sources(editor: Editor, cast: int) -> list[tuple[int, ...]]:
-    """A cast's operands; if they are just the results of another, those of that; and so on."""
+    """The operands of each cast in the chain of casts that ends with `cast`, last first."""
     chain, seen = [], set()
     while cast not in seen:
         seen.add(cast)
         chain.append(values := editor.get(cast).operands)
         node = editor.get(cast := values[0]) if values else None
-        if (
-            not node
-            or not is_cast(node)
-            or values != tuple(range(cast, cast + len(node.head.types)))
-        ):
+        count = len(node.head.types) if node and is_cast(node) else 0
+        if not count or values != tuple(range(cast, cast + count)):
             return chain
-    return []  # a cycle, as there may be in a graph region
+    return []  # a cycle, which a graph region allows
 
 
-def materializing(functions: Sequence[Materializer]) -> Rule:
+def materialize_rule(functions: Sequence[Materializer]) -> Rule:
     def materialize(cast: Op) -> Op | Failure:
         for function in functions:
             made = function(cast.operands, cast.head.types)
             if not isinstance(made, Failure | None):
                 return cast.replace(made)
-        return Failure(f"{', '.join(map(spell, functions))} gave nothing")
+        return Failure(f"{', '.join(map(spell, functions))} returned None")
 
     return Rule(materialize, frozenset([CAST]), Expression(materialize, "materialize"))
 
 
-def unresolved(cast: Op, causes: Sequence[Failure]) -> Failure:
+def _unresolved(cast: Op, causes: Sequence[Failure]) -> Failure:
     def reason() -> str:
         given = ", ".join(str(value.type) for value in cast.operands)
         wanted = ", ".join(map(str, cast.head.types))

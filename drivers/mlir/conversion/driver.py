@@ -1,4 +1,4 @@
-"""The driver that converts a program until only what is legal is left."""
+"""`convert`: the dialect conversion driver."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ from ..keeping import Keep
 from . import structure
 from .casts import resolve
 from .converter import TypeConverter
-from .nodes import NodeSearch
-from .ops import OpSearch
-from .search import run
-from .target import Entries, Target
+from .legalizer import run
+from .nodes import NodeLegalizer
+from .ops import OpLegalizer
+from .target import ConversionTarget, Entries
 
 
 @combinator
@@ -37,45 +37,47 @@ def convert(
     max_steps: int | None = None,
     listeners: Iterable[Listener] = (),
 ) -> Strategy:
-    """Rewrite what is not legal, here and below, or fail and name all that stays illegal.
+    """Rewrite every illegal op at or below this place, or fail and list those that stay illegal.
 
-    `legal` and `illegal` list ops, dialects or classes, and may map each to a test. What is
-    `recursive` is legal with all that it contains. What is not listed may stay, unless `full`.
+    `legal` and `illegal` list ops, dialects or classes, and may map each to a predicate. An op in
+    `recursive` is legal together with all that it contains. Unlisted ops may stay, unless `full`.
+    It works on MLIR and on trees, and raises `TypeError` on any other IR.
 
-    What a rule makes is converted at once. If that fails, the next rule is tried instead.
+    The ops that a rule creates are legalized at once. If that fails, the next rule is tried.
 
-    With `types`, functions, calls, loops and branches get the converted types, unless `structural`
-    is false, and the casts that do not cancel are materialized.
+    With `types`, the casts that do not cancel are materialized. Unless `structural` is false, the
+    types of these ops are converted too: func's `func`, `return`, `call`, `call_indirect` and
+    `constant`; scf's `for`, `if`, `while`, `index_switch` and `execute_region`, with their
+    terminators; and cf's branches, with the arguments of their successors. Conditions and switch
+    values keep their types, as does an induction variable unless it converts to one integer.
+    Handles and labels track a value to its replacement. A value that became several is tracked to
+    the op that recombines them, and is lost if there is none.
 
-    Those ops are func's `func`, `return`, `call`, `call_indirect` and `constant`; scf's `for`,
-    `if`, `while`, `index_switch` and `execute_region`, with their terminators; and cf's branches,
-    with the arguments of their targets. Conditions and switch values keep their types, as does a
-    loop's counter unless it becomes one integer. Handles and labels follow a value to the one value
-    that it became. One that became several is tracked to what joins them again, and is gone if
-    nothing does.
-
-    An op that a rule only moves waits for its own turn. Within one op's turn, two ops are alike if
-    they have the same name, types, properties, attributes and operands, where an operand made
-    during the turn counts only by the op that made it. A chain that comes back to an op like an
-    earlier one is cut, and an op like a known dead end is not tried again. So a rule may recur on a
-    smaller op.
+    An op that a rule only moves is legalized when the walk reaches it. While one op is legalized,
+    two ops count as the same if their names, types, properties, attributes and operands match,
+    where a newly created operand is compared only by its defining op. A chain of rules that returns
+    to the same op is abandoned, and an op that has failed is not tried again. A rule may therefore
+    apply recursively to a smaller op.
     """
     if not isinstance(types, TypeConverter | None):
         raise TypeError(f"types= takes a TypeConverter, not {types!r}")
-    target, options, is_outdated = Target(legal, illegal, recursive, full), flatten(rules), None
+    target = ConversionTarget(legal, illegal, recursive, full)
+    options, needs_retyping = flatten(rules), None
     if types is not None and structural:
         options.append(structure.structural(types))
-        is_outdated = partial(structure.is_outdated, types)
+        needs_retyping = partial(structure.needs_retyping, types)
     index = RuleIndex(options)
 
     def apply(here: Handle, budget: Budget) -> Steps:
         if isinstance(here, Op):
-            result = yield from run(OpSearch(target, index, budget, is_outdated).convert(here))
+            legalizer = OpLegalizer(target, index, budget, needs_retyping)
+            result = yield from run(legalizer.convert(here))
             return (yield from resolve(here, result, target, types)) if result else result
+        if not isinstance(here, Cursor):
+            raise TypeError(f"convert works on MLIR and on trees, not on a {type(here).__name__}")
         if types is not None:
             raise TypeError("types= is for SSA programs: a tree has no types to convert")
-        assert isinstance(here, Cursor)
-        return (yield from run(NodeSearch(target, index, budget).convert(here)))
+        return (yield from run(NodeLegalizer(target, index, budget).convert(here)))
 
     made = Strategy(apply, local=False)
     return finished(made, listeners=listeners, keep=keep, max_steps=max_steps)

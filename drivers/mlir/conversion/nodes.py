@@ -1,4 +1,4 @@
-"""Conversion of trees. Children come first, as an op's operands do."""
+"""Legalizing trees. Children are converted before their parent."""
 
 from __future__ import annotations
 
@@ -7,71 +7,67 @@ from enum import Enum
 from numbers import Number
 from typing import Any
 
+from attrs import Factory, define
+
 from ....ir.core.failure import Failure
 from ....ir.tree.cursor import Cursor
 from ....ir.tree.shapes import SHAPES, is_node
-from ....strategies.budget import Budget
-from ....strategies.rules import RuleIndex
-from .search import Search, Task, report, stuck
-from .target import Target
+from .legalizer import Legalizer, Task, conversion_failure, not_legalized
 
 
-class NodeSearch(Search[Cursor]):
-    def __init__(self, target: Target, index: RuleIndex, budget: Budget) -> None:
-        super().__init__(target, index, budget)
-        self.done: dict[int, tuple[int, Any]] = {}
-        """By `id`, each node that has had its turn and stays: its rank, and itself to pin it."""
-        self.tried: dict[int, Failure] = {}
-        self.first_made = 0
-        """The nodes from this rank on were made by the search in hand."""
+@define(eq=False)
+class NodeLegalizer(Legalizer[Cursor]):
+    done: dict[int, tuple[int, Any]] = Factory(dict)
+    """By `id`, each node that was visited and kept: its rank, and the node to keep it alive."""
+    tried: dict[int, Failure] = Factory(dict)
 
     def convert(self, scope: Cursor) -> Task:
-        latest = yield self._visit(scope, made=False)
+        latest = yield self._visit(scope, created=False)
         failures, stack = [], [latest]
         while stack:
             place = stack.pop()
-            if not self.target.exempts(place):
-                if is_node(place.node) and self.target.must_go(
-                    verdict := self.target.verdict(place)
-                ):
-                    failures.append(stuck(place, verdict, self.tried.get(id(place.node))))
+            if not self.target.is_recursively_legal(place):
+                legality = self.target.legality(place) if is_node(place.node) else True
+                if self.target.must_convert(legality):
+                    failures.append(not_legalized(place, legality, self.tried.get(id(place.node))))
                 stack += reversed(list(place.children()))
-        return report(failures, "node") if failures else latest
+        return conversion_failure(failures, "node") if failures else latest
 
-    def settle(self, old: Cursor, new: Cursor) -> Task:
-        return self._visit(old.ir_revisit(new), made=True)
+    def legalize_results(self, old: Cursor, new: Cursor) -> Task:
+        return self._visit(old.ir_revisit(new), created=True)
 
-    def _visit(self, place: Cursor, made: bool) -> Task:
-        if id(place.node) in self.done or self.target.exempts(place):
+    def _visit(self, place: Cursor, created: bool) -> Task:
+        if id(place.node) in self.done or self.target.is_recursively_legal(place):
             return place
         latest = place
         for child in place.children():
-            if not (latest := (yield self._visit(child.ir_revisit(latest), made))):
+            if not (latest := (yield self._visit(child.ir_revisit(latest), created))):
                 return latest
         place = place.ir_revisit(latest)
-        if is_node(place.node) and not (verdict := self.target.verdict(place)):
-            if made:
-                result = yield self.follow(place, verdict, not self.target.is_closed)
+        if is_node(place.node) and not (legality := self.target.legality(place)):
+            if created:
+                may_stay = not self.target.has_legal_list
+                result = yield self.legalize_created(place, legality, may_stay)
                 if result is not place:
                     return result
             else:
-                self.first_made = len(self.done)
-                if result := (yield self.start(place)):
+                self.first_created = len(self.done)
+                if result := (yield self.legalize(place)):
                     return result
                 self.tried[id(place.node)] = result
         self.done.setdefault(id(place.node), (len(self.done), place.node))
         return place
 
-    def likeness(self, place: Cursor) -> Hashable:
-        """Its class, data and children, of which those just made count only by class and data."""
+    def signature(self, place: Cursor) -> Hashable:
+        """The node's class, data and children. New children count only by their class and data."""
         found: list[object] = []
         stack = [(place.node, 0)]
         while stack:
             value, depth = stack.pop()
             shape = SHAPES[type(value)]
             if shape is None:
-                found.append(_datum(value))
-            elif depth and self.done.get(id(value), (self.first_made,))[0] < self.first_made:
+                found.append(_data_signature(value))
+            elif depth and self.done.get(id(value), (self.first_created,))[0] < self.first_created:
                 found.append(id(value))
             else:
                 found.append(type(value))
@@ -80,6 +76,6 @@ class NodeSearch(Search[Cursor]):
         return tuple(found)
 
 
-def _datum(value: object) -> object:
-    """Users' objects are never compared, so any but plain data counts only by its class."""
+def _data_signature(value: object) -> object:
+    """Plain data counts by its value. Other objects count by class, so `==` is never called."""
     return repr(value) if isinstance(value, Number | str | bytes | Enum) else type(value)

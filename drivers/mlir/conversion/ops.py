@@ -1,85 +1,76 @@
-"""Conversion of SSA programs."""
+"""Legalizing MLIR ops."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
+from attrs import define
+
 from ....ir.core.failure import Failure
 from ....ir.mlir.ssa.op import Op
 from ....ir.mlir.store.nodes import OpNode
 from ....ir.mlir.store.traverse import nested_ops
 from ....ir.mlir.store.version import Program
-from ....strategies.budget import Budget
-from ....strategies.rules import RuleIndex
-from .search import Search, Task, report, stuck
-from .target import CAST, Target
+from .legalizer import Legalizer, Task, conversion_failure, not_legalized
+from .target import CAST
 
 
-class OpSearch(Search[Op]):
-    def __init__(
-        self,
-        target: Target,
-        index: RuleIndex,
-        budget: Budget,
-        is_outdated: Callable[[Op], bool] | None,
-    ) -> None:
-        """An op that `is_outdated` is illegal, whatever the target says."""
-        super().__init__(target, index, budget)
-        self.is_outdated = is_outdated
-        self.first_made = 0
-        """The slots from here on were filled by the search in hand."""
+@define(eq=False)
+class OpLegalizer(Legalizer[Op]):
+    needs_retyping: Callable[[Op], bool] | None = None
+    """An op for which this returns True is illegal, whatever the target says."""
 
     def convert(self, scope: Op) -> Task:
-        """Give each op its turn, parents first."""
+        """Legalize each op in `scope`, in pre-order."""
         latest, tried = scope, dict[int, Failure]()
         for slot in () if scope.is_vacant else nested_ops(scope.ir_version.node, scope.ir_slot):
             op = Op(latest.ir_version, slot)
-            if not op.is_vacant and self.index[op.ir_key] and not self.verdict(op):
-                self.first_made = op.ir_version.size
-                if result := (yield self.start(op)):
+            if not op.is_vacant and self.index[op.ir_key] and not self.legality(op):
+                self.first_created = op.ir_version.size
+                if result := (yield self.legalize(op)):
                     latest = result
                 else:
                     tried[slot] = result
         latest = scope.ir_revisit(latest)
-        failures = [
-            stuck(op, verdict, tried.get(op.ir_slot, None if self.index[op.ir_key] else Failure()))
-            for op in ops_in(latest)
-            if op.ir_key != CAST and self.target.must_go(verdict := self.verdict(op))
-        ]
-        return report(failures, "op") if failures else latest
+        failures = []
+        for op in ops_in(latest):
+            if op.ir_key != CAST and self.target.must_convert(legality := self.legality(op)):
+                attempts = tried.get(op.ir_slot, None if self.index[op.ir_key] else Failure())
+                failures.append(not_legalized(op, legality, attempts))
+        return conversion_failure(failures, "op") if failures else latest
 
-    def verdict(self, op: Op) -> bool | None:
-        if self.is_outdated is not None and self.is_outdated(op):
+    def legality(self, op: Op) -> bool | None:
+        if self.needs_retyping is not None and self.needs_retyping(op):
             return False
-        found = self.target.verdict(op)
-        return True if not found and self.target.exempts_within(op) else found
+        found = self.target.legality(op)
+        return True if not found and self.target.is_in_legal_region(op) else found
 
-    def settle(self, old: Op, new: Op) -> Task:
+    def legalize_results(self, old: Op, new: Op) -> Task:
         latest = new
         for slot in self._affected(old, new.ir_version):
             op = Op(latest.ir_version, slot)
-            if op.is_vacant or op.ir_key == CAST or (verdict := self.verdict(op)):
+            if op.is_vacant or op.ir_key == CAST or (legality := self.legality(op)):
                 continue
-            # An op that was not listed before is no worse for having been rebuilt.
+            # An unlisted op may stay if the rule only rebuilt it.
             is_rebuilt = op.ir_key == old.ir_key or slot < old.ir_version.size
-            may_stay = not self.target.is_closed or (is_rebuilt and not self.target.full)
-            if may_stay and verdict is None and self._is_spent(op, old):
+            may_stay = not self.target.has_legal_list or (is_rebuilt and not self.target.full)
+            if may_stay and legality is None and self._can_skip(op, old):
                 continue
-            if not (latest := (yield self.follow(op, verdict, may_stay))):
+            if not (latest := (yield self.legalize_created(op, legality, may_stay))):
                 break
         return latest
 
-    def _is_spent(self, op: Op, old: Op) -> bool:
-        """Is there no rule for it, or is it as it was, after a rule that edited something else?"""
+    def _can_skip(self, op: Op, old: Op) -> bool:
+        """Whether `op` has no rules, or is `old` and the rule only edited some other op."""
         return not self.index[op.ir_key] or (
-            op.ir_slot == old.ir_slot and self.likeness(op) == self.likeness(old)
+            op.ir_slot == old.ir_slot and self.signature(op) == self.signature(old)
         )
 
     def _affected(self, old: Op, new: Program) -> Iterator[int]:
-        """The ops that a rule made or changed.
+        """The slots of the ops that a rule created or changed.
 
-        One that was only moved, or given other operands, waits for its turn unless it was legal.
+        An op that was only moved or had its operands replaced is included only if it was legal.
         """
         before = old.ir_version
         steps = reversed(list(new.step.back_to(before.step)))
@@ -89,27 +80,27 @@ class OpSearch(Search[Op]):
                 slot >= before.size
                 or slot == old.ir_slot
                 or node.head != before.node(slot).head
-                or self.verdict(Op(before, slot))
+                or self.legality(Op(before, slot))
             ):
                 yield slot
 
-    def likeness(self, place: Op) -> Hashable:
-        """Its head and its operands, of which those just made count only by what made them."""
+    def signature(self, place: Op) -> Hashable:
+        """The op's head and operands. New operands count only by the head of their defining op."""
         node, get = place.ir_node, place.ir_version.node
         operands: list[Any] = []
         for slot in node.operands:
-            if slot < self.first_made:
+            if slot < self.first_created:
                 operands.append(slot)
             else:
                 value = get(slot)
                 operands.append(value.head if type(value) is OpNode else (value.type, value.index))
-        if node.parent and place.traits.terminator:  # its rule may convert its block
+        if node.parent and place.traits.terminator:  # its rule may retype the block's arguments
             operands.append(tuple(get(slot).type for slot in get(node.parent).arguments))
-        return node.head, tuple(operands), _Contents(place) if node.regions else None
+        return node.head, tuple(operands), _RegionSummary(place) if node.regions else None
 
 
-class _Contents:
-    """What is in an op's regions, looked at only when all else about two ops is alike."""
+class _RegionSummary:
+    """The contents of an op's regions, compared only if the rest of two signatures is equal."""
 
     def __init__(self, op: Op) -> None:
         self.op = op
@@ -118,7 +109,7 @@ class _Contents:
         return 0
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Contents) and self._summary() == other._summary()
+        return isinstance(other, _RegionSummary) and self._summary() == other._summary()
 
     def _summary(self) -> object:
         blocks = (block for region in self.op.regions for block in region.blocks)

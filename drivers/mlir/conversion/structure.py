@@ -1,9 +1,9 @@
-"""Converting the types of ops that only pass values on: functions, calls, loops and branches."""
+"""Structural type conversion, for ops that only forward values: functions, calls, control flow."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ....ir.core.failure import Failure
 from ....ir.mlir.attributes import (
@@ -23,11 +23,13 @@ from ....ir.mlir.store.nodes import Head
 from ....ir.mlir.store.registry import definition
 from ....strategies.expression import Expression
 from ....strategies.rules import Rule, as_heads
-from .bridging import Bridging, grouped
-from .converter import TypeConverter, types_of
+from .rewriter import ConversionRewriter, grouped
 
-# For each op, how many of its first operands steer it, and so keep their types.
-_HOLDERS = {
+if TYPE_CHECKING:
+    from .converter import TypeConverter
+
+# For each op, the number of leading control operands, which keep their types.
+_REGION_OPS = {
     "func.func": 0,
     "scf.execute_region": 0,
     "scf.for": 3,
@@ -35,24 +37,35 @@ _HOLDERS = {
     "scf.index_switch": 1,
     "scf.while": 0,
 }
-_EXITS = {"func.return": 0, "scf.condition": 1, "scf.yield": 0}
+_TERMINATORS = {"func.return": 0, "scf.condition": 1, "scf.yield": 0}
 _BRANCHES = {"cf.br": 0, "cf.cond_br": 1, "cf.switch": 1}
 _CALLS = {"func.call": 0, "func.call_indirect": 0, "func.constant": 0}
-STRUCTURAL = _HOLDERS | _EXITS | _BRANCHES | _CALLS
+STRUCTURAL = _REGION_OPS | _TERMINATORS | _BRANCHES | _CALLS
 
+_NOTHING_TO_CONVERT = "it has no type to convert"
 _SEGMENTS = ("operandSegmentSizes", "resultSegmentSizes", "case_operand_segments")
 
 
-def is_outdated(types: TypeConverter, op: Op) -> bool:
-    """Is it a structural op with types to convert? An exit follows the op that it leaves."""
-    if op.name not in STRUCTURAL or not _has_work(types, op):
+def types_of(op: Op, skipped_operands: int = 0, skipped_arguments: int = 0) -> Iterator[Type]:
+    node, get = op.ir_node, op.ir_version.content
+    yield from node.head.types
+    yield from (get(slot).type for slot in node.operands[skipped_operands:])
+    yield from (each.type for each in op.properties.values() if isinstance(each, TypeAttr))
+    for region in op.regions:
+        if entry := region.entry:
+            yield from (argument.type for argument in entry.arguments[skipped_arguments:])
+
+
+def needs_retyping(types: TypeConverter, op: Op) -> bool:
+    """Whether `op` is structural and has types to convert. A terminator follows its parent op."""
+    if op.name not in STRUCTURAL or not _has_illegal_types(types, op):
         return False
-    return op.name not in _EXITS or ((parent := op.parent) is not None and parent.name in _HOLDERS)
+    return op.name not in _TERMINATORS or bool(op.parent and op.parent.name in _REGION_OPS)
 
 
 def structural(types: TypeConverter) -> Rule:
     def convert_types(op: Op) -> Op | Failure:
-        return _retyped(op, types) if is_outdated(types, op) else Failure("it has none to convert")
+        return _retyped(op, types) if needs_retyping(types, op) else Failure(_NOTHING_TO_CONVERT)
 
     return Rule(convert_types, as_heads([*STRUCTURAL]), Expression(convert_types, "convert_types"))
 
@@ -65,58 +78,59 @@ def retyping(types: TypeConverter, *ops: str | type) -> Rule:
 
 
 def _retyped(op: Op, types: TypeConverter) -> Op | Failure:
-    """op(xs) : ts => cast(op(cast(xs)) : converted ts), and likewise for the blocks that it enters
+    """op(xs) : ts => cast(op(cast(xs)) : converted ts), and likewise for its blocks' arguments
 
-    An op whose results keep their types is changed in place.
+    An op whose result types do not change is modified in place.
     """
-    if not _has_work(types, op):
-        return Failure("it has no type to convert")
-    if refusal := _obstacle(op, types):
-        return Failure(refusal)
-    steering, counters = _steering(op, types)
-    operands = [(value,) for value in op.operands[:steering]]
-    known = {value: types._values(value) for value in dict.fromkeys(op.operands[steering:])}
-    parts = [*operands, *(known[value] for value in op.operands[steering:])]
-    head, flat = _head(op, types, [len(each) for each in parts]), [v for vs in parts for v in vs]
-    bridging = Bridging(op, types._parts)
-    if types._keeps(op.head.types):
-        bridging.modify(head, flat)
+    if not _has_illegal_types(types, op):
+        return Failure(_NOTHING_TO_CONVERT)
+    if reason := _why_not_retypable(op, types):
+        return Failure(reason)
+    controls, counters = _control_counts(op, types)
+    operands = [(value,) for value in op.operands[:controls]]
+    known = {value: types._remap(value) for value in dict.fromkeys(op.operands[controls:])}
+    parts = [*operands, *(known[value] for value in op.operands[controls:])]
+    head = _converted_head(op, types, [len(each) for each in parts])
+    flat = [value for group in parts for value in group]
+    rewriter = ConversionRewriter(op, types._convert_type)
+    if types._are_legal(op.head.types):
+        rewriter.modify(head, flat)
     else:
         names = tuple(
             None if index else result.name
             for result in op.results
-            for index in range(len(types._parts(result.type)))
+            for index in range(len(types._convert_type(result.type)))
         )
         made = Draft.__new__(Draft).ir_fill(
             head, tuple(flat), op.regions, op.successors, None, names
         )
-        bridging.replace([made])
+        rewriter.replace([made])
     for region in op.regions:
         if entry := region.entry:
-            bridging.convert_arguments(entry.ir_slot, counters)
-    for block in _blocks(op):
-        bridging.convert_arguments(block.ir_slot)
-    return bridging.finish()
+            rewriter.convert_arguments(entry.ir_slot, counters)
+    for block in _blocks_to_convert(op):
+        rewriter.convert_arguments(block.ir_slot)
+    return rewriter.finish()
 
 
-def _has_work(types: TypeConverter, op: Op) -> bool:
-    return not types._keeps(types_of(op, *_steering(op, types))) or not all(
-        types._keeps(_arguments(block)) for block in _blocks(op)
+def _has_illegal_types(types: TypeConverter, op: Op) -> bool:
+    return not types._are_legal(types_of(op, *_control_counts(op, types))) or not all(
+        types._are_legal(each.type for each in block.arguments) for block in _blocks_to_convert(op)
     )
 
 
-def _steering(op: Op, types: TypeConverter) -> tuple[int, int]:
-    """How many operands, and arguments of its regions, keep their types."""
+def _control_counts(op: Op, types: TypeConverter) -> tuple[int, int]:
+    """The numbers of leading operands and of leading region arguments that keep their types."""
     if op.name != "scf.for":
         return STRUCTURAL.get(op.name, 0), 0
-    match types._parts(op.operands[0].type):
+    match types._convert_type(op.operands[0].type):
         case [IntegerType() | IndexType()]:
             return 0, 0
     return 3, 1
 
 
-def _blocks(op: Op) -> Iterator[Block]:
-    """The blocks whose arguments a terminator answers for: its successors, and its own if dead."""
+def _blocks_to_convert(op: Op) -> Iterator[Block]:
+    """The blocks converted with a terminator: its successors, and its own block if unreachable."""
     yield from op.successors
     if op.traits.terminator and (block := op.block):
         node = op.ir_version.node(block.ir_slot)
@@ -124,20 +138,16 @@ def _blocks(op: Op) -> Iterator[Block]:
             yield block
 
 
-def _arguments(block: Block) -> list[Type]:
-    return [argument.type for argument in block.arguments]
-
-
-def _obstacle(op: Op, types: TypeConverter) -> str | None:
+def _why_not_retypable(op: Op, types: TypeConverter) -> str | None:
     if op.name not in STRUCTURAL and definition(op.name):
         for old in types_of(op):
-            if (count := len(types._parts(old))) != 1:
+            if (count := len(types._convert_type(old))) != 1:
                 return f"{old} becomes {count} types, so '{op.name}' needs a rule of its own"
     for key, value in op.properties.items():
-        if isinstance(value, TypeAttr) and len(types._parts(value.type)) != 1:
+        if isinstance(value, TypeAttr) and len(types._convert_type(value.type)) != 1:
             return f"its property '{key}' holds one type, and {value.type} does not become one"
     for block in op.successors:
-        if not types._keeps(_arguments(block)):
+        if not types._are_legal(each.type for each in block.arguments):
             for source in block.predecessors:
                 branch = source.terminator
                 if branch and branch.name not in _BRANCHES and branch.name != op.name:
@@ -145,14 +155,14 @@ def _obstacle(op: Op, types: TypeConverter) -> str | None:
     return None
 
 
-def _head(op: Op, types: TypeConverter, operand_counts: Sequence[int]) -> Head:
-    """Its head with the new types, and with the properties that count values brought into line."""
+def _converted_head(op: Op, types: TypeConverter, operand_counts: Sequence[int]) -> Head:
+    """The op's head with converted types, and segment sizes and argument attributes to match."""
     head = op.head._replace(types=types.convert(*op.head.types))
     if not op.properties:
         return head
 
     def counts(old: Sequence[Type]) -> list[int]:
-        return [len(types._parts(each)) for each in old]
+        return [len(types._convert_type(each)) for each in old]
 
     inputs, outputs = operand_counts, counts(op.head.types)
     if op.name == "func.func":
@@ -160,7 +170,7 @@ def _head(op: Op, types: TypeConverter, operand_counts: Sequence[int]) -> Head:
     properties: dict[str, Any] = dict(op.properties)
     for key, value in properties.items():
         if isinstance(value, TypeAttr):
-            properties[key] = TypeAttr(types._parts(value.type)[0])
+            properties[key] = TypeAttr(types._convert_type(value.type)[0])
         elif key in _SEGMENTS and isinstance(value, DenseArrayAttr):
             sizes = I32_ARRAY.decode(value)
             each = outputs if key == "resultSegmentSizes" else operand_counts

@@ -1,4 +1,4 @@
-"""What a conversion aims at: which ops, or nodes, are legal."""
+"""The conversion target: which ops or nodes are legal."""
 
 from __future__ import annotations
 
@@ -11,73 +11,73 @@ from ....ir.mlir.store.registry import COMPLETE_DIALECTS, all_op_names, definiti
 from ....strategies.groups import unknown
 from ....strategies.rules import as_heads
 
-Test: TypeAlias = Callable[[Any], object]
+Predicate: TypeAlias = Callable[[Any], object]
 
-Entries: TypeAlias = "str | type | UnionType | Mapping[Any, Test] | Iterable[Entries]"
-"""Names of ops or dialects, `"*"`, or classes. In a mapping, each counts where its test holds."""
+Entries: TypeAlias = "str | type | UnionType | Mapping[Any, Predicate] | Iterable[Entries]"
+"""Names of ops or dialects, `"*"`, or classes. A mapping adds a predicate to each."""
 
 CAST = "builtin.unrealized_conversion_cast"
 
 
-class Target:
-    """The most specific entry decides: an op's before its dialect's, a class's before a base's."""
+class ConversionTarget:
+    """The most specific entry applies: an op before its dialect, and a class before its bases."""
 
     def __init__(self, legal: Entries, illegal: Entries, recursive: Entries, full: bool) -> None:
         self.full = full
         self.recursive = dict(_entries(recursive))
-        self.tests = dict(_entries(legal))
-        self.is_closed = full or bool(self.tests)
-        """What rules make must be listed as legal."""
-        for key, test in _entries(illegal):
-            if key in self.tests:
+        self.predicates = dict(_entries(legal))
+        self.has_legal_list = full or bool(self.predicates)
+        """Whether the ops that rules create must be listed as legal."""
+        for key, predicate in _entries(illegal):
+            if key in self.predicates:
                 raise ValueError(f"{key!r} is listed as both legal and illegal")
-            self.tests[key] = _negated(test)
-        if "builtin" not in self.tests:
-            self.tests.setdefault("builtin.module", _always)
-        self._found: dict[Key, tuple[Test | None, Test | None]] = {}
+            self.predicates[key] = _negated(predicate)
+        if "builtin" not in self.predicates:
+            self.predicates.setdefault("builtin.module", _always)
+        self._cache: dict[Key, tuple[Predicate | None, Predicate | None]] = {}
 
-    def verdict(self, place: Handle) -> bool | None:
-        """True if it is legal, False if it is illegal, and None if it is not listed."""
-        test = self._tests_for(place.ir_key)[0]
-        return None if test is None else bool(test(place.ir_subject))
+    def legality(self, place: Handle) -> bool | None:
+        """True if the place is legal, False if it is illegal, and None if it is not listed."""
+        predicate = self._predicates_for(place.ir_key)[0]
+        return None if predicate is None else bool(predicate(place.ir_subject))
 
-    def exempts(self, place: Handle) -> bool:
-        """Is it legal along with all that it contains?"""
-        test = self._tests_for(place.ir_key)[1]
-        return test is not None and bool(test(place.ir_subject))
+    def is_recursively_legal(self, place: Handle) -> bool:
+        """Whether the place is legal together with all that it contains."""
+        predicate = self._predicates_for(place.ir_key)[1]
+        return predicate is not None and bool(predicate(place.ir_subject))
 
-    def exempts_within(self, place: Handle) -> bool:
-        """Is it, or anything around it, legal along with all that it contains?"""
+    def is_in_legal_region(self, place: Handle) -> bool:
+        """Whether the place or one of its ancestors is recursively legal."""
         around = place if self.recursive else None
-        while around is not None and not self.exempts(around):
+        while around is not None and not self.is_recursively_legal(around):
             around = around.parent
         return around is not None
 
-    def must_go(self, verdict: bool | None) -> bool:
-        return verdict is False or (verdict is None and self.full)
+    def must_convert(self, legality: bool | None) -> bool:
+        return legality is False or (legality is None and self.full)
 
-    def _tests_for(self, key: Key) -> tuple[Test | None, Test | None]:
-        if key not in self._found:
+    def _predicates_for(self, key: Key) -> tuple[Predicate | None, Predicate | None]:
+        if key not in self._cache:
             keys: tuple[Any, ...] = (
                 key.__mro__ if isinstance(key, type) else (key, str(key).partition(".")[0])
             )
             own, recursive = (
                 next((table[each] for each in (*keys, "*") if each in table), None)
-                for table in (self.tests, self.recursive)
+                for table in (self.predicates, self.recursive)
             )
-            self._found[key] = own, recursive
-        return self._found[key]
+            self._cache[key] = own, recursive
+        return self._cache[key]
 
 
 def _always(subject: object) -> bool:
     return True
 
 
-def _negated(test: Test) -> Test:
-    return lambda subject: not test(subject)
+def _negated(predicate: Predicate) -> Predicate:
+    return lambda subject: not predicate(subject)
 
 
-def _entries(entries: Entries, test: Test = _always) -> Iterator[tuple[str | type, Test]]:
+def _entries(entries: Entries, test: Predicate = _always) -> Iterator[tuple[str | type, Predicate]]:
     if isinstance(entries, str | type | UnionType):
         yield from ((_checked(key), test) for key in as_heads([entries]) or ())
     elif isinstance(entries, Mapping):

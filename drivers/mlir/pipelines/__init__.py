@@ -1,4 +1,4 @@
-"""Passes, and pipelines of them."""
+"""Passes and pass pipelines."""
 
 from . import library as library
 from .building import pipeline as pipeline

@@ -1,4 +1,4 @@
-"""Putting pipelines together, from text and from Python."""
+"""Building pipelines from text or from Python values."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ....strategies.core import Strategy, StrategyLike, as_strategy
 from ....strategies.expression import Expression
-from .reading import read_pipeline, read_stages
+from .parser import parse_pipeline, parse_stages
 from .registry import PassDefinition, find_pass
 from .stages import Pass, Pipeline, Stage, check_anchor
 
@@ -15,13 +15,13 @@ from .stages import Pass, Pipeline, Stage, check_anchor
 def pipeline(text: str, /, *stages: str | StrategyLike | PassDefinition) -> Pipeline:
     """`pipeline("func.func(canonicalize,cse)")`, or `pipeline("func.func", canonicalize, "cse")`.
 
-    A stage is a pass, a pipeline for the op's children, the text of some of those, or any other
-    strategy. Bad text raises `ParseError`. The pipeline fails on an op of another name.
+    A stage is a pass, a nested pipeline for the op's children, text that lists those, or any other
+    strategy. Invalid text raises `ParseError`. The pipeline fails on any op other than its anchor.
     """
     if not isinstance(text, str):
         raise TypeError(f"a pipeline starts with its text, or the name of an op, not {text!r}")
     if not stages:
-        return read_pipeline(text)
+        return parse_pipeline(text)
     check_anchor(text)
     return Pipeline(text, *(found for stage in stages for found in _stages(stage, text)))
 
@@ -30,7 +30,7 @@ pipeline.makes_strategies = True  # type: ignore[attr-defined]
 
 
 def as_pass(strategy: Strategy) -> Pass:
-    """The registered pass that is just this strategy, or else one named as it prints."""
+    """The registered pass that equals `strategy`, or else a new pass named `str(strategy)`."""
     name = str(strategy)
     with suppress(LookupError, TypeError):
         if (known := find_pass(name.replace("_", "-"))()).strategy == strategy:
@@ -40,7 +40,7 @@ def as_pass(strategy: Strategy) -> Pass:
 
 def _stages(given: str | StrategyLike | PassDefinition, anchor: str) -> Iterator[Stage]:
     if isinstance(given, str):
-        yield from read_stages(given, anchor)
+        yield from parse_stages(given, anchor)
     elif isinstance(given, PassDefinition):
         yield given()
     else:

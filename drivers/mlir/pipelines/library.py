@@ -1,17 +1,18 @@
-"""The passes that are built in."""
+"""The built-in passes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
-from .... import drivers, strategies
 from ....ir.core.plugins import load_dialect
 from ....ir.mlir.ssa.op import Op
-from ....strategies import Strategy, choice, progress, try_
+from ....strategies.basic import choice, progress, try_
+from ....strategies.core import Strategy
 from ....strategies.groups import unknown
 from ...options import Order, flatten
 from .. import canonicalize as canonical
+from ..cse import cse as cse_driver
+from ..dce import dce as dce_driver
 from .registry import register_pass
 
 
@@ -27,8 +28,8 @@ def canonicalize(
 ) -> Strategy:
     """Fold and simplify.
 
-    The last three options are for pipelines written for mlir-opt. They change nothing, since the
-    canonicalizer always goes on to a fixed point.
+    The last three options are accepted for compatibility with mlir-opt. They have no effect, since
+    this canonicalizer always runs to a fixed point.
     """
     without = set(disable_patterns)
     if enable_patterns:
@@ -46,19 +47,21 @@ def canonicalize(
 @register_pass(title="CSE")
 def cse() -> Strategy:
     """Merge common subexpressions."""
-    return drivers.cse
+    return cse_driver
 
 
 @register_pass(title="DCE")
 def dce() -> Strategy:
     """Erase dead ops and unreachable blocks."""
-    return drivers.dce
+    return dce_driver
 
 
 @register_pass(title="LoopInvariantCodeMotion")
 def loop_invariant_code_motion() -> Strategy:
     """Hoist ops out of loops."""
-    return drivers.loop_invariant_code_motion
+    from ..licm import loop_invariant_code_motion  # deferred for start-up time
+
+    return loop_invariant_code_motion
 
 
 @register_pass(title="Inliner", on="builtin.module")
@@ -75,26 +78,29 @@ def convert_scf_to_cf() -> Any:
 
 @register_pass(title="LoopUnroll")
 def loop_unroll(factor: int = 4, full: bool = False) -> Strategy:
-    """Unroll each innermost scf.for that can be."""
+    """Unroll each innermost scf.for, where possible."""
+    from ...one_shot import one_shot  # deferred for start-up time
+
     scf = _dialect("scf")
     unroll = scf.unroll_fully if full else scf.unroll(factor)
 
-    # Which loops are innermost is settled first: unrolling one fully makes its parent so.
+    # Choose the loops first, since fully unrolling one makes its parent an innermost loop.
     def innermost_loops(start: Op) -> Strategy:
-        loops = {op for op in start.walk() if op.name == "scf.for"}
-        around = {parent for loop in loops for parent in _ancestors(loop)}
-        chosen = [op for op in start.walk() if op in loops and op not in around]
-        return drivers.one_shot(unroll, scope=chosen)
+        loops = (op for op in start.walk() if op.name == "scf.for")
+        chosen = [op for op in loops if not any(x.name == op.name and x != op for x in op.walk())]
+        return one_shot(unroll, scope=chosen)
 
     return try_(innermost_loops)
 
 
 @register_pass(title="LoopTile")
 def loop_tile(sizes: tuple[int, ...] = (32,)) -> Strategy:
-    """Tile each outermost nest of scf.for that can be."""
+    """Tile each outermost nest of scf.for, where possible."""
+    from ....strategies.everywhere import alltd  # deferred for start-up time
+
     if not sizes:
         raise ValueError("the option 'sizes' needs at least one size")
-    return try_(strategies.alltd(_dialect("scf").tile(*sizes)))
+    return try_(alltd(_dialect("scf").tile(*sizes)))
 
 
 @register_pass(title="ApplyGreedily")
@@ -102,30 +108,28 @@ def apply_greedily(
     groups: tuple[str, ...], order: Order = "bottom_up", fold: bool = False, dce: bool = True
 ) -> Strategy:
     """Apply registered groups until no rule matches."""
-    return drivers.greedy(groups, order=order, fold=fold, dce=dce)
+    from ...greedy import greedy  # deferred for start-up time
+
+    return greedy(groups, order=order, fold=fold, dce=dce)
 
 
 @register_pass(title="OneShot")
 def one_shot(groups: tuple[str, ...], order: Order = "bottom_up") -> Strategy:
-    """Offer each op to registered groups once."""
-    return drivers.one_shot(groups, order=order)
+    """Try registered groups once on each op."""
+    from ...one_shot import one_shot  # deferred for start-up time
+
+    return one_shot(groups, order=order)
 
 
 @register_pass(title="ApplyOnce")
 def apply_once(groups: tuple[str, ...]) -> Strategy:
-    """Make the first rewrite that registered groups can, if there is one."""
-    return try_(strategies.stay(first_match(map(progress, flatten(groups)))))
+    """Apply registered groups at the first match. Unlike --apply-once, succeed if there is none."""
+    from ....strategies.places import stay  # deferred for start-up time
+    from ....strategies.search import apply_once
 
-
-def first_match(rules: Iterable[Strategy]) -> Strategy:
-    return strategies.apply_once(choice(*rules))
-
-
-def _ancestors(op: Op) -> Iterator[Op]:
-    while parent := op.parent:
-        yield (op := parent)
+    return try_(stay(apply_once(choice(*map(progress, flatten(groups))))))
 
 
 def _dialect(name: str) -> Any:
-    """Dialects stand on the drivers, so one is found by its name, when a pass needs it."""
+    """Load a dialect by name. Dialects import the drivers, so they cannot be imported here."""
     return load_dialect(name)

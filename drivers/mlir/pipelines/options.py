@@ -1,4 +1,4 @@
-"""The options of passes: their types, and their values in mlir-opt's spelling."""
+"""Pass options: their types, and their values in mlir-opt's syntax."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_ty
 REQUIRED: Any = Parameter.empty
 
 _KINDS = {bool: "true or false", int: "an integer", float: "a number", str: "a string"}
-_TRUTHS = {"": True, "true": True, "1": True, "false": False, "0": False}
+_BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
 _CLOSERS = {"{": "}", "(": ")", "[": "]", '"': '"', "'": "'"}
 
 
-class Unclosed(ValueError):
-    """A bracket or a quote, at `offset`, has no partner."""
+class UnclosedError(ValueError):
+    """The bracket or quote at `offset` is never closed."""
 
     def __init__(self, text: str, offset: int) -> None:
         super().__init__(f"this {text[offset]} is never closed")
@@ -37,53 +37,54 @@ class Option(NamedTuple):
         return self.keyword.rstrip("_").replace("_", "-")
 
     def check(self, value: Any) -> Any:
-        """A value from Python, with a list made a tuple."""
+        """Validate a Python value and return it, with a list converted to a tuple."""
         if value is None and self.default is None:
             return None
         if not self.is_list:
             return self._check_one(value)
         return tuple(map(self._check_one, value if isinstance(value, list | tuple) else [value]))
 
-    def read(self, text: str) -> Any:
+    def parse(self, text: str) -> Any:
         text = _unwrapped(text)
         if not self.is_list:
-            return self._read_one(text)
-        return tuple(self._read_one(_unwrapped(item)) for item in _items(text))
+            return self._parse_one(text)
+        return tuple(self._parse_one(_unwrapped(item)) for item in _items(text))
 
-    def spell(self, value: Any) -> str:
+    def format(self, value: Any) -> str:
         if not self.is_list:
-            return f"{self.name}={_spelling(value)}"
-        text = ",".join(map(_spelling, value))
+            return f"{self.name}={_format_value(value)}"
+        text = ",".join(map(_format_value, value))
         return f"{self.name}={text}" if text[:1] not in "\"'{" else f"{self.name}={{{text}}}"
 
     def __str__(self) -> str:
         if self.default is not REQUIRED and self.default not in (None, ()):
-            return self.spell(self.default)
-        kind = "|".join(map(_spelling, self.choices)) or self.kind.__name__
+            return self.format(self.default)
+        kind = "|".join(map(_format_value, self.choices)) or self.kind.__name__
         return f"{self.name}=<{kind}>{',...' * self.is_list}"
 
     def _check_one(self, value: Any) -> Any:
         if self.kind is float and type(value) is int:
             value = float(value)
         if type(value) is not self.kind:
-            raise TypeError(self._complaint(value))
+            raise TypeError(self._error_message(value))
         if self.choices and value not in self.choices:
-            raise ValueError(self._complaint(value))
+            raise ValueError(self._error_message(value))
         return value
 
-    def _read_one(self, text: str) -> Any:
+    def _parse_one(self, text: str) -> Any:
         try:
-            return self._check_one(_TRUTHS[text.lower()] if self.kind is bool else self.kind(text))
+            value = _BOOLEANS[text.lower()] if self.kind is bool else self.kind(text)
+            return self._check_one(value)
         except (KeyError, ValueError):
-            raise ValueError(self._complaint(text)) from None
+            raise ValueError(self._error_message(text)) from None
 
-    def _complaint(self, value: Any) -> str:
+    def _error_message(self, value: Any) -> str:
         wanted = " or ".join(map(repr, self.choices)) or _KINDS[self.kind]
         return f"the option '{self.name}' takes {wanted}, not {value!r}"
 
 
 def options_of(function: Callable[..., Any]) -> Iterator[Option]:
-    """A parameter's type is its annotation, or else that of its default."""
+    """The options of a pass function. Each has the type of its annotation, or of its default."""
     hints = get_type_hints(function)
     for name, parameter in signature(function).parameters.items():
         default = parameter.default
@@ -105,13 +106,13 @@ def options_of(function: Callable[..., Any]) -> Iterator[Option]:
 
 
 def skip(text: str, at: int, stops: str) -> int:
-    """The first offset from `at` of one of `stops` outside brackets and quotes, or the end."""
+    """The offset of the next character of `stops` outside brackets and quotes, or `len(text)`."""
     while at < len(text) and text[at] not in stops:
-        at = _past_partner(text, at) if text[at] in _CLOSERS else at + 1
+        at = _skip_brackets(text, at) if text[at] in _CLOSERS else at + 1
     return at
 
 
-def _past_partner(text: str, start: int) -> int:
+def _skip_brackets(text: str, start: int) -> int:
     opened = [start]
     for at in range(start + 1, len(text)):
         last = text[opened[-1]]
@@ -121,12 +122,12 @@ def _past_partner(text: str, start: int) -> int:
                 return at + 1
         elif text[at] in _CLOSERS and last not in "\"'":
             opened.append(at)
-    raise Unclosed(text, opened[-1])
+    raise UnclosedError(text, opened[-1])
 
 
 def _unwrapped(text: str) -> str:
     text = text.strip()
-    is_wrapped = text and text[0] in "\"'{" and _past_partner(text, 0) == len(text)
+    is_wrapped = text and text[0] in "\"'{" and _skip_brackets(text, 0) == len(text)
     return text[1:-1] if is_wrapped else text
 
 
@@ -138,7 +139,7 @@ def _items(text: str) -> Iterator[str]:
         at = end + 1
 
 
-def _spelling(value: Any) -> str:
+def _format_value(value: Any) -> str:
     text = str(value).lower() if isinstance(value, bool) else str(value)
     if re.fullmatch(r"""[^\s,(){}\[\]"']+""", text):
         return text

@@ -1,4 +1,4 @@
-"""Defining passes, and finding them by name."""
+"""Registering passes, and finding them by name."""
 
 from __future__ import annotations
 
@@ -17,17 +17,17 @@ from .stages import Pass
 
 NAME = re.compile(r"[\w.$-]+")
 
-_Maker: TypeAlias = Callable[..., StrategyLike]
+_Factory: TypeAlias = Callable[..., StrategyLike]
 
 _registered: dict[str, PassDefinition] = {}
 
 
 class PassDefinition:
-    """A pass before it has its options: call it with them. It prints as a line of usage."""
+    """A registered pass. Call it with options to get a `Pass`. It prints as its usage line."""
 
     makes_strategies = True
 
-    def __init__(self, function: _Maker, name: str, on: tuple[str, ...], title: str) -> None:
+    def __init__(self, function: _Factory, name: str, on: tuple[str, ...], title: str) -> None:
         if not NAME.fullmatch(name):
             raise ValueError(f"a pass's name has only letters, digits and _-.$, unlike {name!r}")
         update_wrapper(self, function)
@@ -51,8 +51,8 @@ class PassDefinition:
             value = values[option.keyword] = option.check(value)
             if value != option.default:
                 chosen.append((option, value))
-        spelt = " ".join(option.spell(value) for option, value in chosen)
-        text = f"{self.name}{{{spelt}}}" if spelt else self.name
+        printed = " ".join(option.format(value) for option, value in chosen)
+        text = f"{self.name}{{{printed}}}" if printed else self.name
         arguments = tuple((option.keyword, value) for option, value in chosen)
         made = Expression(self, self.function.__name__, (), arguments)
         strategy = as_strategy(self.function(**values))
@@ -74,35 +74,35 @@ class PassDefinition:
 
 
 @overload
-def register_pass(function: _Maker, /) -> PassDefinition: ...
+def register_pass(function: _Factory, /) -> PassDefinition: ...
 @overload
 def register_pass(
     name: str | None = None, /, *, on: str | Iterable[str] = (), title: str | None = None
-) -> Callable[[_Maker], PassDefinition]: ...
+) -> Callable[[_Factory], PassDefinition]: ...
 def register_pass(
     name: Any = None, /, *, on: str | Iterable[str] = (), title: str | None = None
 ) -> Any:
-    """Make a function from options to a strategy a pass that pipelines can name. The latest wins.
+    """Register a function that takes options and returns a strategy, as a pass for pipelines.
 
-    The name is by default the function's, with hyphens. `on` restricts the pass to ops of some
-    names, and `title` is what dumps and timings call it.
+    The default name is the function's, with hyphens, and replaces any earlier pass of that name.
+    `on` restricts the pass to these ops, and `title` is its name in IR dumps and timing reports.
     """
     if name is not None and not isinstance(name, str):
         return register_pass(on=on, title=title)(name)
     ops = (on,) if isinstance(on, str) else tuple(on)
 
-    def decorate(function: _Maker) -> PassDefinition:
+    def decorate(function: _Factory) -> PassDefinition:
         if isinstance(function, Strategy) or not callable(function):
             raise TypeError(f"a pass is a function that returns a strategy, unlike {function!r}")
-        known_as = name or function.__name__.replace("_", "-")
-        made = _registered[known_as] = PassDefinition(function, known_as, ops, title or known_as)
+        pass_name = name or function.__name__.replace("_", "-")
+        made = _registered[pass_name] = PassDefinition(function, pass_name, ops, title or pass_name)
         return made
 
     return decorate
 
 
 def find_pass(name: str) -> PassDefinition:
-    """A pass that is registered, or that a package offers under `stratagem.passes`."""
+    """The pass of this name, from the registry or from the `stratagem.passes` entry points."""
     if name in _registered:
         return _registered[name]
     if (found := load_entry_point("stratagem.passes", name)) is None:
@@ -113,5 +113,5 @@ def find_pass(name: str) -> PassDefinition:
 
 
 def known_passes() -> list[PassDefinition]:
-    """Every pass that a pipeline can name, in order. Each has `name`, `options` and `summary`."""
+    """Every available pass, sorted by name. Each has `name`, `options` and `summary`."""
     return [find_pass(name) for name in sorted({*_registered, *entry_points("stratagem.passes")})]

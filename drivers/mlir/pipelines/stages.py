@@ -18,15 +18,15 @@ ANY = "any"
 
 
 class Stage(Strategy):
-    """A part of a pipeline. It ends where it began, and `str` gives its text."""
+    """A pass or a nested pipeline. It returns to its starting place, and prints as its text."""
 
-    is_plumbing = True  # it names itself
+    is_plumbing = True  # its edits are attributed to the pass, not to this wrapper
     title: str
-    """What reports call it."""
+    """Its name in IR dumps and timing reports."""
     _text: str
 
     def __init__(self, heads: Heads, parts: Sequence[bool], made: Expression) -> None:
-        """`parts` says of each part whether it is sure."""
+        """`parts` says whether each part of the stage is infallible."""
         super().__init__(self._begin, heads, False, all(parts) and heads is None, None, 0, made)
         vars(self).update(infallible_once_begun=all(parts))
 
@@ -36,8 +36,8 @@ class Stage(Strategy):
     def _steps(self, here: Handle) -> Steps:
         raise NotImplementedError
 
-    def _measured(self, here: Handle, steps: Steps) -> Steps:
-        """Run `steps` between the live hooks, of which the last listener's are the innermost."""
+    def _instrumented(self, here: Handle, steps: Steps) -> Steps:
+        """Run `steps` between the instruments' hooks. The last instrument is the innermost."""
         assert here.ir_version.listeners is not None
         instruments = here.ir_version.listeners.instruments
         for instrument in instruments:
@@ -52,25 +52,31 @@ class Stage(Strategy):
 
 
 class Pass(Stage):
-    """A strategy under a name, whose start and end listeners hear."""
+    """A named strategy. Listeners are told when it starts and ends."""
 
     name: str
     strategy: Strategy
 
     def __init__(
-        self, name: str, strategy: Strategy, made: Expression, text: str, title: str, on: Heads
+        self,
+        name: str,
+        strategy: Strategy,
+        made: Expression,
+        text: str,
+        title: str,
+        on: Heads,
     ) -> None:
-        super().__init__(on, [strategy.guarantees.infallible or _is_sure_at(strategy, on)], made)
+        super().__init__(on, [strategy.guarantees.infallible or _never_fails(strategy, on)], made)
         vars(self).update(name=name, strategy=strategy, title=title, _text=text)
 
     def _steps(self, here: Handle) -> Steps:
         assert here.ir_version.listeners is not None
-        if followers := here.ir_version.listeners.pass_listeners:
-            here = with_notice(here, [each.on_pass_start for each in followers], self.name)
-            yield identity, here  # lets the machine deliver it
-        result = yield from self._measured(here, self._body(here))
-        if result and followers:
-            return with_notice(result, [each.on_pass_end for each in followers], self.name)
+        if observers := here.ir_version.listeners.pass_listeners:
+            here = with_notice(here, [each.on_pass_start for each in observers], self.name)
+            yield identity, here  # lets the engine deliver the notice
+        result = yield from self._instrumented(here, self._body(here))
+        if result and observers:
+            return with_notice(result, [each.on_pass_end for each in observers], self.name)
         return result
 
     def _body(self, here: Handle) -> Steps:
@@ -81,7 +87,7 @@ class Pass(Stage):
 
 
 class Pipeline(Stage):
-    """Passes to run in turn on an op called `anchor`, and pipelines to run on its children."""
+    """Passes to run in order on an op called `anchor`, and pipelines to run on its children."""
 
     anchor: str
     stages: tuple[Stage, ...]
@@ -90,7 +96,7 @@ class Pipeline(Stage):
         check_anchor(anchor)
         heads: Heads = None if anchor == ANY else frozenset([anchor])
         for stage in stages:
-            check_fit(anchor, stage)
+            check_runs_on(anchor, stage)
             if isinstance(stage, Pass) and stage.heads is not None:
                 heads = stage.heads if heads is None else heads & stage.heads
         made = Expression(Pipeline, "Pipeline", (anchor, *stages))
@@ -102,14 +108,14 @@ class Pipeline(Stage):
         key = here.ir_key
         for stage in self.stages:
             if isinstance(stage, Pipeline):
-                result = yield from stage._measured(here, stage._on_children(here))
+                result = yield from stage._instrumented(here, stage._on_children(here))
             else:
                 result = yield stage, here
             if not result:
                 return result
             here = result
             if here.ir_key is None or (self.heads is not None and here.ir_key != key):
-                break  # a pass has removed the op that the rest were for
+                break  # a pass removed or replaced the anchor op
         return here
 
     def _on_children(self, parent: Handle) -> Steps:
@@ -139,7 +145,7 @@ class Pipeline(Stage):
 
 
 def check_anchor(anchor: str) -> None:
-    """An op of an unknown dialect is taken on trust."""
+    """Raise `ValueError` if no pipeline can run on `anchor`. Unknown dialects' ops are accepted."""
     if anchor == ANY:
         return
     known = definition(anchor)
@@ -152,7 +158,7 @@ def check_anchor(anchor: str) -> None:
         raise ValueError(f"a pipeline cannot run on '{anchor}', which is not isolated from above")
 
 
-def check_fit(anchor: str, stage: Stage) -> None:
+def check_runs_on(anchor: str, stage: Stage) -> None:
     if isinstance(stage, Pass) and anchor != ANY and not stage.admits(anchor):
         wanted = sorted(map(str, stage.heads or ()))
         raise ValueError(
@@ -161,5 +167,5 @@ def check_fit(anchor: str, stage: Stage) -> None:
         )
 
 
-def _is_sure_at(strategy: Strategy, heads: Heads) -> bool:
+def _never_fails(strategy: Strategy, heads: Heads) -> bool:
     return strategy.infallible_once_begun and all(map(strategy.admits, heads or [None]))

@@ -1,1 +1,1 @@
-"""Refining a function's types for actual sizes."""
+"""Shape specialization: refining a function's types for known argument sizes."""

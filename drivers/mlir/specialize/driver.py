@@ -1,4 +1,4 @@
-"""The strategy that specialises a function, and the sizes that it takes."""
+"""The `specialize` strategy, and the checks of its arguments."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from ....ir.mlir.ssa.symbols import lookup
 from ....ir.mlir.verification.diagnostics import VerifyError, op_error
 from ....strategies.budget import Budget
 from ....strategies.core import Result, Strategy, combinator
-from .functions import references, refine_function, spare_callers
+from .functions import redirect_callers, references, refine_function, shape_text
 from .walk import Walk
 
 Sizes: TypeAlias = Sequence[int | None] | ShapedType | None
@@ -24,15 +24,16 @@ Sizes: TypeAlias = Sequence[int | None] | ShapedType | None
 
 @combinator
 def specialize(function: str, *sizes: Sizes) -> Strategy:
-    """Give a function's arguments these shapes, and refine all the types that follow.
+    """Set the shapes of a function's arguments, and refine every type that depends on them.
 
-    None leaves an argument or a dimension alone, and a type says more than a shape can. It fails
-    if there is no such function, and raises `VerifyError` if the sizes contradict code that is
-    sure to run. The function's callers get a private copy that stays symbolic.
+    Each of `sizes` is a shape or a whole shaped type. None leaves an argument or a dimension
+    unchanged. Existing callers are redirected to a private copy that keeps the dynamic shapes. The
+    strategy fails if there is no such function, and raises `VerifyError` if the sizes contradict
+    code that always runs.
     """
     if not isinstance(function, str):
         raise TypeError(f"specialize takes a function's name, not {function!r}")
-    wanted = [_checked(each) for each in sizes]
+    wanted = [_checked_sizes(each) for each in sizes]
 
     def apply(here: Handle, budget: Budget) -> Result:
         found = lookup(here, function) if isinstance(here, Op) and not here.is_vacant else None
@@ -40,20 +41,20 @@ def specialize(function: str, *sizes: Sizes) -> Strategy:
             return Failure(f"there is no function @{function}")
         if not here.encloses(found):
             return Failure(f"@{function} is not inside this op")
-        walk, inputs = Walk(here, budget), _inputs(found, wanted)
+        walk, inputs = Walk(here, budget), _input_types(found, wanted)
         is_shared = bool(references(found))
         if is_shared and inputs != list(found.function_type.inputs):
-            spare_callers(walk, found)
+            redirect_callers(walk, found)
             is_shared = False
         walk.active.add(found.ir_slot)
-        if fault := finish(refine_function(walk, found, inputs, results=not is_shared)):
-            raise VerifyError([fault])
+        if conflict := finish(refine_function(walk, found, inputs, results=not is_shared)):
+            raise VerifyError([conflict])
         return walk.latest
 
     return Strategy(apply, local=False)
 
 
-def _checked(sizes: Sizes) -> Sizes:
+def _checked_sizes(sizes: Sizes) -> Sizes:
     if sizes is None or isinstance(sizes, ShapedType):
         return sizes
     try:
@@ -62,7 +63,7 @@ def _checked(sizes: Sizes) -> Sizes:
         raise TypeError(f"a shape lists numbers or None, as in (4, None), not {sizes!r}") from None
 
 
-def _inputs(function: Op, wanted: Sequence[Sizes]) -> list[Type]:
+def _input_types(function: Op, wanted: Sequence[Sizes]) -> list[Type]:
     def error(message: str) -> VerifyError:
         return VerifyError([op_error(function, message)])
 
@@ -77,7 +78,7 @@ def _inputs(function: Op, wanted: Sequence[Sizes]) -> list[Type]:
         try:
             types[at] = _refined(old, sizes)
         except ValueError as problem:
-            shown = sizes if isinstance(sizes, ShapedType) else _spelt(sizes)
+            shown = sizes if isinstance(sizes, ShapedType) else shape_text(sizes) or "of rank 0"
             raise error(f"argument #{at} of type '{old}' cannot be {shown}: {problem}") from None
     return types
 
@@ -87,13 +88,9 @@ def _refined(old: Type, sizes: Sequence[int | None] | ShapedType) -> Type:
         raise ValueError("it has no shape")
     if isinstance(sizes, ShapedType):
         if type(sizes) is not type(old) or sizes.element is not old.element:
-            raise ValueError("that is another sort of type")
+            raise ValueError("that is a different kind of type")
         return old.refined(sizes)
     if not all(size is None or 0 <= size < 1 << 63 for size in sizes):
         raise ValueError("an extent must be at least 0, and fit in 63 bits")
     shape = merged_shape(old.shape, tuple(sizes))
     return old.refined(old if shape == old.shape else old.with_shape(shape))
-
-
-def _spelt(sizes: Sequence[int | None]) -> str:
-    return "x".join("?" if size is None else str(size) for size in sizes) or "of rank 0"

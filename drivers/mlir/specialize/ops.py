@@ -1,4 +1,4 @@
-"""Refining one op by its shape rule."""
+"""Refining the types of one op by shape inference."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ from ....ir.mlir.store.registry import definition
 
 
 def refine_types(op: Op) -> Op | None:
-    """op(cast(x)) => cast(op(x)), where the casts only forget, with the types that op infers
+    """op(cast(x)) => cast(op(x)) with inferred result types, if the casts only erase static sizes
 
-    It raises `Mismatch` if what is known contradicts the op. An op that would merely be invalid
-    with the new types stays as it is.
+    Raises `Mismatch` if the known sizes contradict the op. If the op would only fail to verify with
+    the new types, it is left unchanged.
     """
-    known, old = definition(op.name), op.head.types
-    if known is None or op.traits.terminator or op.successors:
+    op_class, old = definition(op.name), op.head.types
+    if op_class is None or op.traits.terminator or op.successors:
         return None
     if not any(isinstance(each.type, ShapedType) for each in (*op.operands, *op.results)):
         return None
@@ -30,16 +30,16 @@ def refine_types(op: Op) -> Op | None:
     if is_relaxing_cast(op):
         return None if operands == op.operands else op.replace(cast_to(operands[0], op.type))
     try:
-        draft = known.with_types(op, operands, _inferred(known, op, operands))
+        draft = op_class.with_types(op, operands, _inferred(op_class, op, operands))
     except IRError:
         return None
-    if _is_like(draft, op):
+    if _is_same(draft, op):
         return None
-    _check_sizes(known, draft)
+    _check_sizes(op_class, draft)
     new = op.replace(draft, retype=True)
     try:
-        known.ir_schema.check(new.head, [each.type for each in new.operands])
-        known.verify(new)
+        op_class.ir_schema.check(new.head, [each.type for each in new.operands])
+        op_class.verify(new)
     except Mismatch:
         return None
     for index, type_ in enumerate(old):
@@ -47,45 +47,45 @@ def refine_types(op: Op) -> Op | None:
     return new
 
 
-def _inferred(known: type[OpDef], op: Op, operands: Sequence[Value]) -> Sequence[Type]:
+def _inferred(op_class: type[OpDef], op: Op, operands: Sequence[Value]) -> Sequence[Type]:
     old: Any = op.head.types
     if not any(map(is_symbolic, old)):
         return op.head.types
-    found = known.infer_types(op if operands == op.operands else op.set_operands(operands))
+    found = op_class.infer_types(op if operands == op.operands else op.set_operands(operands))
     if found is None:
         return op.head.types
     if len(found) != len(old):
-        raise Mismatch(f"has {len(old)} results, but its shape rule gives {len(found)} types")
+        raise Mismatch(f"has {len(old)} results, but its shape rule returns {len(found)} types")
     types = []
-    for mine, theirs in zip(old, found):
+    for declared, inferred in zip(old, found):
         try:
-            types.append(mine.refined(theirs) if is_symbolic(mine) else mine)
-        except ValueError as problem:
-            raise Mismatch(f"gives '{theirs}' where it declares '{mine}': {problem}") from None
+            types.append(declared.refined(inferred) if is_symbolic(declared) else declared)
+        except ValueError as error:
+            raise Mismatch(f"infers '{inferred}' but declares '{declared}': {error}") from None
     return types
 
 
-def _check_sizes(known: type[OpDef], draft: Draft) -> None:
-    for relation in known.ir_schema.relations:
+def _check_sizes(op_class: type[OpDef], draft: Draft) -> None:
+    for relation in op_class.ir_schema.relations:
         if relation.is_of_sizes:
-            types = known.ir_schema.known(draft.head, [each.type for each in draft.operands])
+            types = op_class.ir_schema.known(draft.head, [each.type for each in draft.operands])
             if not relation.holds(*(types[name] for name in relation.names)):
                 found = ", ".join(f"{name}: {types[name]}" for name in relation.names)
                 raise Mismatch(f"requires that {relation.summary}, but has {found}")
 
 
-def _is_like(draft: Any, op: Op | None) -> bool:
-    """Whether placing `draft` would only make `op`, and the casts before it, over again."""
+def _is_same(draft: Any, op: Op | None) -> bool:
+    """Whether inserting `draft` would only recreate `op` and the casts of its operands."""
     if op is None or draft.head != op.head or len(draft.operands) != len(op.operands):
         return False
     return all(
-        _is_like(new, old.op) if isinstance(new, Draft) else new == old
+        _is_same(new, old.op) if isinstance(new, Draft) else new == old
         for new, old in zip(draft.operands, op.operands)
     )
 
 
 def retype(value: Value, type_: Type) -> Op:
-    """Give a value a type that says more, and its users a cast to the one that they know."""
+    """Set a more static type on `value`, and cast it back to the old type for its users."""
     edited = value.set_type(type_)
     return _cast_for_users(edited.ir_value_at(value.ir_slot), value.type) or edited
 
@@ -96,8 +96,8 @@ def _cast_for_users(value: Value, type_: Type) -> Op | None:
     return value.replace_uses(cast_to(value, type_), retype=True)
 
 
-def passing(op: Op, types: Sequence[Type]) -> Op:
-    """Make the last operands of `op` have these types."""
+def cast_operands(op: Op, types: Sequence[Type]) -> Op:
+    """Cast the last operands of `op` to `types`."""
     operands: list[Any] = list(op.operands)
     for at, type_ in enumerate(types, len(operands) - len(types)):
         if operands[at].type is not type_:
@@ -105,5 +105,6 @@ def passing(op: Op, types: Sequence[Type]) -> Op:
     return op if tuple(operands) == op.operands else op.set_operands(operands)
 
 
-def sharp_types(values: Sequence[Value]) -> list[Type]:
+def refined_types(values: Sequence[Value]) -> list[Type]:
+    """The most static type known for each value, looking through casts."""
     return [strip_relaxing_casts(value).type for value in values]

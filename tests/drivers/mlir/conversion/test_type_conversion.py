@@ -130,7 +130,7 @@ def test_b30_an_unconverted_user_gets_the_old_type_or_is_named():
         in convert(types=pairs)(module).explain()
     )
     refusing = TypeConverter({i64: [i32, i32]}, materialize=split)
-    assert "split gave nothing" in convert(types=refusing)(module).explain()
+    assert "split returned None" in convert(types=refusing)(module).explain()
     assert not convert(types=pairs, legal=["builtin", "func"])(module)
     joining = TypeConverter({i64: [i32, i32]}, materialize=join)
     for strategy, source in (

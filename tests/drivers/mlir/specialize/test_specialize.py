@@ -254,12 +254,12 @@ def test_operands_that_a_dialect_declares_to_agree_must(run):
 
 
 def test_nested_loops_that_refute_each_guess_retreat_once_each(monkeypatch):
-    body, depth, retreats = pad("%a11", 1, "%b11"), 12, []
+    body, depth, rollbacks = pad("%a11", 1, "%b11"), 12, []
     for n in reversed(range(depth)):
         carried = f"%a{n} = " + (f"%a{n - 1}" if n else "%t")
         head = f"scf.for %i{n} = %k to %k2 step %k2 iter_args({carried}) -> {T}"
         body = f"{f'%b{n - 1}' if n else '%r'} = {head} {{\n{body}\nscf.yield %b{n} : {T}\n}}"
-    take_back = Walk.take_back
-    monkeypatch.setattr(Walk, "take_back", lambda *all: retreats.append(take_back(*all)))
+    rollback = Walk.rollback
+    monkeypatch.setattr(Walk, "rollback", lambda *all: rollbacks.append(rollback(*all)))
     verify(specialize("f", [4], None, None)(parse(function(body, BOUNDS))).root)
-    assert len(retreats) == depth
+    assert len(rollbacks) == depth

@@ -1,4 +1,4 @@
-"""What the command says when it cannot go on."""
+"""The command's errors, and how they are printed."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ from ..ir import Failure, IRError, Location, ParseError, VerifyError
 from ..strategies import Diverged
 
 
-class Problem(Exception):
-    """Bad input, or a strategy that failed. The message is complete."""
+class CommandError(Exception):
+    """Bad input or a failed strategy (exit status 1). The message is printed as it is."""
 
 
-class StepFailed(Problem):
+class StepFailed(CommandError):
     """A step's strategy did not apply to the module at `location`."""
 
     def __init__(self, location: Location, failure: Failure) -> None:
@@ -21,14 +21,14 @@ class StepFailed(Problem):
 
 
 class UsageError(Exception):
-    """The command line makes no sense."""
+    """An invalid command line (exit status 2)."""
 
 
-def report(error: Exception) -> str:
-    import traceback  # a run that goes well should not wait for it
+def format_error(error: Exception) -> str:
+    import traceback  # deferred for start-up time
 
     notes = [f"note: {note}" for note in getattr(error, "__notes__", ())]
-    if isinstance(error, Problem | ParseError | VerifyError) or hasattr(error, "is_located"):
+    if isinstance(error, CommandError | ParseError | VerifyError) or hasattr(error, "is_located"):
         return "\n".join([str(error), *notes])
     if isinstance(error, UsageError | Diverged):
         return f"stratagem: error: {error}"
@@ -37,7 +37,7 @@ def report(error: Exception) -> str:
         heading = f"{error.filename}:{error.lineno}:{column}: error: {error.msg}"
         return f"{heading}\n{line}\n{'^':>{column}}" if line else heading
     message = str(error) if isinstance(error, IRError) else f"{type(error).__name__}: {error}"
-    # Point at the last line of the user's own code that ran, if any did.
+    # Point at the innermost frame in a loaded file, if there is one.
     for frame, line_number in reversed(list(traceback.walk_tb(error.__traceback__))):
         if frame.f_globals.get("__stratagem_loaded__"):
             path = frame.f_code.co_filename
@@ -46,5 +46,5 @@ def report(error: Exception) -> str:
     return "\n".join([f"stratagem: error: {message}", *notes])
 
 
-def cannot(action: str, path: str, error: OSError) -> Problem:
-    return Problem(f"stratagem: error: cannot {action} '{path}': {error.strerror or error}")
+def file_error(action: str, path: str, error: OSError) -> CommandError:
+    return CommandError(f"stratagem: error: cannot {action} '{path}': {error.strerror or error}")

@@ -1,4 +1,4 @@
-"""`--blame`: name the rewrite after which a check fails."""
+"""`--blame`: find the rewrite after which a check fails."""
 
 from __future__ import annotations
 
@@ -11,19 +11,19 @@ from typing import TYPE_CHECKING
 from .. import listeners
 from ..ir import Listener, Op, VerifyError, verify
 from ..strategies.groups import unknown
+from .errors import CommandError, UsageError, format_error
 from .names import Names
-from .problems import Problem, UsageError, report
 
 if TYPE_CHECKING:
     from ..listeners.blame import Check
 
 
-def read_check(text: str, names: Names) -> Callable[[Op], Check]:
-    """What makes the check, given the input."""
+def parse_check(text: str, names: Names) -> Callable[[Op], Check]:
+    """Parse the flag's value into a function that builds the check for an input module."""
     kind, _, rest = text.partition(":")
     if kind == "run":
         entry, _, arguments = rest.partition(":")
-        return lambda module: _running(module, entry or "main", _split(arguments))
+        return lambda module: _execution_check(module, entry or "main", _split(arguments))
     checks: dict[str, Check] = {
         name: value
         for name, value in names.loaded.items()
@@ -37,29 +37,29 @@ def read_check(text: str, names: Names) -> Callable[[Op], Check]:
 
 @contextmanager
 def blaming(make_check: Callable[[Op], Check] | None, module: Op) -> Iterator[list[Listener]]:
-    """Listen to a run, and then blame, however it ended. Only a good program goes on its way."""
+    """Trace the block's rewrites, then check them even if it raised. Raise if the check fails."""
     if make_check is None:
         yield []
         return
-    check, trace, stopped = make_check(module), listeners.Trace(), None
+    check, trace, run_error = make_check(module), listeners.Trace(), None
     try:
         yield [trace]
     except BrokenPipeError:
         raise
     except Exception as error:
-        stopped = error
+        run_error = error
     found = trace.blame(check)
     if found.complaint is not None:
-        if stopped is not None and not (isinstance(stopped, VerifyError) and check is verify):
-            print(report(stopped), file=sys.stderr)
-        raise Problem(f"stratagem: error: {found}")
+        if run_error is not None and not (isinstance(run_error, VerifyError) and check is verify):
+            print(format_error(run_error), file=sys.stderr)
+        raise CommandError(f"stratagem: error: {found}")
     print(f"stratagem: {found}", file=sys.stderr)
-    if stopped is not None:
-        raise stopped
+    if run_error is not None:
+        raise run_error
 
 
 def _split(text: str) -> list[str]:
-    """At the commas that are outside brackets."""
+    """Split at the commas that are outside brackets."""
     pieces, depth = [""], 0
     for token in re.split(r"([][,])", text):
         depth += (token == "[") - (token == "]")
@@ -70,11 +70,12 @@ def _split(text: str) -> list[str]:
     return [piece.strip() for piece in pieces] if text else []
 
 
-def _running(module: Op, entry: str, texts: list[str]) -> Check:
+def _execution_check(module: Op, entry: str, texts: list[str]) -> Check:
+    # Deferred for start-up time.
     from ..backends import ArgumentError, ExecutionError, same_results
     from ..backends.boundary import Signature
     from ..backends.compiled import functions_of
-    from .values import read_all
+    from .values import parse_values
 
     known = functions_of(module)
     entry = entry if entry in known else entry.removeprefix("@")
@@ -82,8 +83,10 @@ def _running(module: Op, entry: str, texts: list[str]) -> Check:
         hint = f"ENTRY can be {', '.join(known)}" if known else "it has none"
         raise UsageError(f"--blame=run:ENTRY: the input has no function '{entry}': {hint}")
     try:
-        return same_results(module, entry, *read_all(texts, Signature(known[entry])))
+        return same_results(module, entry, *parse_values(texts, Signature(known[entry])))
     except ArgumentError as error:
         raise UsageError(f"--blame=run:{entry}:ARG,...: {error.message}") from None
     except ExecutionError as error:
-        raise Problem(f"{error}\nnote: nothing to blame: the input itself does not run") from None
+        raise CommandError(
+            f"{error}\nnote: nothing to blame: the input itself does not run"
+        ) from None

@@ -1,4 +1,4 @@
-"""Edits that give values new types, while casts keep the old ones for their users."""
+"""Edits that change the types of values, and insert casts back to the old types for their users."""
 
 from __future__ import annotations
 
@@ -19,17 +19,17 @@ from .target import CAST
 _NO_ATTRIBUTES = DictionaryAttr()
 
 
-class Bridging:
-    """One edit at an op. A value that becomes one other is tracked to that, and not to a cast."""
+class ConversionRewriter:
+    """One edit at an op. A value replaced by a single value is tracked to it, not to the cast."""
 
-    def __init__(self, op: Op, parts: Callable[[Type], tuple[Type, ...]]) -> None:
+    def __init__(self, op: Op, convert_type: Callable[[Type], tuple[Type, ...]]) -> None:
         node = op.ir_node
-        self.op, self.parts = op, parts
+        self.op, self.convert_type = op, convert_type
         self.editor = Editor(op.ir_version, op.ir_slot)
         self.placer = Placer(self.editor, node.location, donor=op.ir_slot)
         self.spot = Spot(node.parent, node.previous)
         self.place = op.ir_slot
-        """The op, or what has taken its place."""
+        """The slot of the op, or of its replacement."""
 
     def finish(self) -> Op:
         return Op(self.editor.commit(), self.place)
@@ -45,20 +45,20 @@ class Bridging:
         self.placer.ops(before, self.spot)
         new = place_all(self.placer, values, self.spot)
         last = self.spot.previous if self.spot.previous != start else 0
-        counts = [len(self.parts(each)) for each in op.head.types]
+        counts = [len(self.convert_type(each)) for each in op.head.types]
         if len(new) != sum(counts):
             raise IRError(
                 f"the results of {op.ir_describe()} convert to {sum(counts)} values, "
                 f"and {len(new)} replace them"
             )
         groups = grouped(new, counts)
-        bridges = [
-            self._bridge(old, group, self.spot) for old, group in enumerate(groups, op.ir_slot)
+        replacements = [
+            self._cast_back(old, group, self.spot) for old, group in enumerate(groups, op.ir_slot)
         ]
         self.placer.check()
-        take_over(editor, op, bridges, retype=False, replacement=last)
+        take_over(editor, op, replacements, retype=False, replacement=last)
         for old, group in enumerate(groups, op.ir_slot):
-            self._bequeath(old, group)
+            self._track_to(old, group)
         self.place = last or op.ir_slot
 
     def convert_arguments(self, block: int, skipped: int = 0) -> None:
@@ -67,7 +67,7 @@ class Bridging:
         arguments = list(old_arguments[:skipped])
         for old in old_arguments[skipped:]:
             node = editor.get(old)
-            if (types := self.parts(node.type)) == (node.type,):
+            if (types := self.convert_type(node.type)) == (node.type,):
                 arguments.append(old)
                 continue
             group = [
@@ -76,17 +76,17 @@ class Bridging:
             ]
             arguments += group
             if node.users:
-                editor.redirect(old, self._bridge(old, group, spot))
+                editor.redirect(old, self._cast_back(old, group, spot))
             editor.erase_value(old)
-            self._bequeath(old, group)
+            self._track_to(old, group)
         if tuple(arguments) != old_arguments:
             editor.change(block).arguments = tuple(arguments)
             editor.modify(editor.get(editor.get(block).parent).parent)
             for index, slot in enumerate(arguments):
                 editor.change(slot).index = index
 
-    def _bridge(self, old: int, group: Sequence[int], spot: Spot) -> int:
-        """A value for the users of `old`, made of those that it has become."""
+    def _cast_back(self, old: int, group: Sequence[int], spot: Spot) -> int:
+        """Return a value of the type of `old` for its users, cast from `group` if necessary."""
         editor, node = self.editor, self.editor.get(old)
         if len(group) == 1:
             if group[0] >= editor.base.size and not editor.get(group[0]).name:
@@ -101,7 +101,7 @@ class Bridging:
         spot.previous = cast
         return cast
 
-    def _bequeath(self, old: int, group: Sequence[int]) -> None:
+    def _track_to(self, old: int, group: Sequence[int]) -> None:
         if len(group) == 1:
             self.editor.nodes[old].value = group[0]
 

@@ -1,4 +1,4 @@
-"""`--verify-diagnostics`: holding what goes wrong against a text's `expected-error` comments."""
+"""`--verify-diagnostics`: checking errors against the input's `expected-error` comments."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from attrs import define, frozen
 from ..ir import Location, ParseError, VerifyError
 from ..ir.mlir.attributes.locations import SourceLocation
 from ..ir.mlir.attributes.source import Source
-from .problems import Problem, StepFailed
+from .errors import CommandError, StepFailed
 
-Reported = ParseError | VerifyError | StepFailed
-"""What a comment can expect."""
+ExpectedError = ParseError | VerifyError | StepFailed
+"""The errors that a comment can expect."""
 
 _COMMENT = re.compile(
     r"expected-(error|note|remark|warning)(-re)? *"
@@ -28,24 +28,24 @@ class _Expectation:
     pattern: re.Pattern[str]
     comment: Location
     line: int | None = None
-    """None for a message that has no place in this file."""
-    met: bool = False
+    """None for a diagnostic that has no line in this file."""
+    matched: bool = False
 
 
 @frozen
-class _Message:
+class _Diagnostic:
     severity: str
     text: str
     line: int | None
-    shown: str
-    """What to say if nobody expected it."""
+    unexpected: str
+    """The error to report if no comment expects it."""
 
 
-def check(source: Source, error: Reported | None) -> None:
-    """Raise `Problem` unless `error` says just what the comments in `source` expect."""
-    expectations = _read(source)
-    complaints = []
-    for message in _messages(source, error):
+def check(source: Source, error: ExpectedError | None) -> None:
+    """Raise `CommandError` unless `error` has exactly the diagnostics that `source` expects."""
+    expectations = _parse_comments(source)
+    errors = []
+    for message in _diagnostics(source, error):
         matches = [
             each
             for each in expectations
@@ -53,22 +53,22 @@ def check(source: Source, error: Reported | None) -> None:
             and each.pattern.search(message.text)
         ]
         if matches:
-            next((each for each in matches if not each.met), matches[0]).met = True
+            next((each for each in matches if not each.matched), matches[0]).matched = True
         else:
-            complaints.append(message.shown)
-    complaints += (
+            errors.append(message.unexpected)
+    errors += (
         each.comment.diagnostic(f'expected {each.severity} "{each.text}" was not produced')
         for each in expectations
-        if not each.met
+        if not each.matched
     )
-    if complaints:
-        raise Problem("\n".join(complaints))
+    if errors:
+        raise CommandError("\n".join(errors))
 
 
-def _read(source: Source) -> list[_Expectation]:
+def _parse_comments(source: Source) -> list[_Expectation]:
     found: list[_Expectation] = []
     below: list[_Expectation] = []
-    above = offset = 0  # the last line that expects nothing, and where this line starts
+    above = offset = 0  # the last line with no expectation, and this line's offset
     for number, line in enumerate(source.text.split("\n"), 1):
         if comment := _COMMENT.search(line):
             severity, is_pattern, where, text = comment.groups()
@@ -90,28 +90,28 @@ def _read(source: Source) -> list[_Expectation]:
 
 
 def _pattern(text: str, at: Location) -> re.Pattern[str]:
-    """`text` is literal, except between `{{` and `}}`."""
+    """Compile `text`, which is literal except for regular expressions between `{{` and `}}`."""
     parts = re.split(r"\{\{(.*?)\}\}", text)
     if "{{" in parts[-1]:
-        raise Problem(at.diagnostic("found start of regex with no end '}}'"))
+        raise CommandError(at.diagnostic("found start of regex with no end '}}'"))
     try:
         return re.compile(
             "".join(f"(?:{p})" if n % 2 else re.escape(p) for n, p in enumerate(parts))
         )
     except (re.error, OverflowError, RecursionError) as problem:
-        raise Problem(at.diagnostic(f"invalid regex: {problem}")) from None
+        raise CommandError(at.diagnostic(f"invalid regex: {problem}")) from None
 
 
-def _messages(source: Source, error: Reported | None) -> Iterator[_Message]:
-    def located(severity: str, location: Location, text: str) -> _Message:
+def _diagnostics(source: Source, error: ExpectedError | None) -> Iterator[_Diagnostic]:
+    def located(severity: str, location: Location, text: str) -> _Diagnostic:
         place = location.place
         line = place.line if place and place.filename == source.name else None
-        shown = location.diagnostic(f"unexpected {severity}: {text}")
-        return _Message(severity, text, line or None, shown)
+        unexpected = location.diagnostic(f"unexpected {severity}: {text}")
+        return _Diagnostic(severity, text, line or None, unexpected)
 
     if isinstance(error, ParseError):
-        reworded = ParseError(f"unexpected error: {error.message}", *error.args[1:])
-        yield _Message("error", error.message, error.line, str(reworded))
+        prefixed = ParseError(f"unexpected error: {error.message}", *error.args[1:])
+        yield _Diagnostic("error", error.message, error.line, str(prefixed))
     elif isinstance(error, StepFailed):
         yield located("error", error.location, error.message)
     elif error is not None:

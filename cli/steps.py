@@ -1,0 +1,151 @@
+"""The flags of `stratagem opt` that add a step, and the strategies that they stand for."""
+
+from __future__ import annotations
+
+import re
+from argparse import ArgumentParser
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from .. import drivers, strategies
+from ..drivers.mlir.pipelines import library, pipeline
+from ..drivers.mlir.pipelines.parser import parse_stages
+from ..drivers.mlir.pipelines.registry import PassDefinition
+from ..drivers.mlir.pipelines.stages import ANY, Pass, Pipeline
+from ..ir import Op, ParseError, parse
+from ..strategies import Strategy, choice, strategy
+from ..strategies.core import as_strategy
+from . import files
+from .errors import CommandError, UsageError
+from .expressions import parse_strategy
+from .names import Names, stem
+
+_Driver = Callable[[list[Strategy]], Strategy]
+
+_DRIVERS: dict[str, tuple[_Driver, str]] = {
+    "apply-greedily": (lambda rules: drivers.greedy(rules), "apply rules until none matches"),
+    "one-shot": (lambda rules: drivers.one_shot(rules), "try the rules once on each op"),
+    "apply-once": (
+        lambda rules: strategies.apply_once(choice(*rules)),
+        "apply the first rule that matches; fail if none does, unlike the pass apply-once",
+    ),
+}
+"""Flags that take names of rules and groups, unlike the passes of the same names."""
+
+_FLAGS = {
+    f"--{each.name}": each
+    for each in vars(library).values()
+    if isinstance(each, PassDefinition) and each.name not in _DRIVERS
+}
+_SHAPE = re.compile(r"([0-9]{1,30}|\?)(x([0-9]{1,30}|\?))*")
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    """Each flag appends a function from `Names` to a strategy, to be called after `--load`."""
+    add = partial(parser.add_argument_group("steps").add_argument, dest="steps")
+
+    def step(flag: str, metavar: str, build: Callable[[str, Names], Strategy], help: str) -> None:
+        add(flag, action="append", type=partial(partial, build), metavar=metavar, help=help)
+
+    parse_pass = partial(_parse, _on_the_module)
+    step("--strategy", "EXPR", parse_strategy, "run a strategy, such as 'normalize(a | b)'")
+    step("--pdl", "FILE", load_patterns, "apply a file's PDL patterns greedily, with folding")
+    step("--pdl-no-fold", "FILE", partial(load_patterns, fold=False), "the same, without folding")
+    for name, (driver, help) in _DRIVERS.items():
+        step(f"--{name}", "GROUP,...", partial(parse_rules, driver), help)
+    step("--specialize", "F:SHAPE,...", parse_sizes, "set a function's argument shapes: 'f:4x?,_'")
+    step("--pass-pipeline", "TEXT", partial(_parse, pipeline), "run 'builtin.module(cse)'")
+    step("--pass", "NAME{OPTIONS}", parse_pass, "run any registered pass")
+    for flag, each in _FLAGS.items():
+        help = each.summary[:1].lower() + each.summary[1:].rstrip(".")
+        add(flag, action="append_const", const=partial(parse_pass, each.name), help=help)
+
+
+def expand(arguments: Sequence[str]) -> list[str]:
+    """Rewrite `--NAME=OPTIONS` to `--pass=NAME{OPTIONS}`.
+
+    If these flags had an optional value, argparse would take a file name after one as its value.
+    """
+    split = (argument.partition("=") for argument in arguments)
+    return [
+        f"--pass={flag[2:]}{{{value}}}" if sign and flag in _FLAGS else flag + sign + value
+        for flag, sign, value in split
+    ]
+
+
+def parse_rules(driver: _Driver, text: str, names: Names) -> Strategy:
+    rules: list[Strategy] = []
+    for name in text.split(","):
+        found = names[name.strip()]
+        try:
+            rules += map(as_strategy, found if isinstance(found, list | tuple) else [found])
+        except TypeError as error:
+            raise UsageError(f"{error}: use --strategy") from None
+    return driver(rules)
+
+
+def _on_the_module(text: str) -> Strategy:
+    """Parse passes to run on the module. As in mlir-opt, a pass for other ops is nested."""
+    stages = [
+        Pipeline(ANY, stage)
+        if isinstance(stage, Pass) and not stage.admits("builtin.module")
+        else stage
+        for stage in parse_stages(text, ANY)
+    ]
+    return stages[0] if len(stages) == 1 and type(stages[0]) is Pass else Pipeline(ANY, *stages)
+
+
+def _parse(parser: Callable[[str], Strategy], text: str, names: Names) -> Strategy:
+    try:
+        return parser(text)
+    except ParseError as error:
+        place = f"line {error.line}, " * ("\n" in text) + f"column {error.column}"
+        raise UsageError(f"in the pipeline, {place}: {error.message}\n{error.excerpt}") from None
+
+
+def load_patterns(path: str, names: Names, fold: bool = True) -> Strategy:
+    """`--pdl=FILE`. With `-`, the patterns are read from the program that is being rewritten."""
+    from ..dialects import pdl  # deferred for start-up time
+
+    known = names.unqualified()
+    loaded = {name: value for name, value in known.items() if not _is_built_in(value)}
+    steps = {name: value for name, value in loaded.items() if isinstance(value, Strategy)}
+
+    def patterns(source: Op) -> Strategy:
+        called = (getattr(op, "native", None) or "" for op in source.walk())
+        by_name = {name: loaded.get(re.sub(r"\W", "_", name)) for name in [*loaded, *called]}
+        functions = {name: value for name, value in by_name.items() if callable(value)}
+        name = None if path == "-" else stem(path)
+        group = pdl.load(
+            source, name=name, constraints=functions, rewrites=functions, strategies=steps
+        )
+        if not group.members:
+            where = "the input" if path == "-" else f"'{path}'"
+            raise CommandError(f"stratagem: error: there is no pdl.pattern in {where}")
+        return pdl.apply(names.without_disabled(group), fold=fold)
+
+    names.files_read.append(path)
+    return strategy(patterns) if path == "-" else patterns(parse(*files.read(path)))
+
+
+def _is_built_in(value: Any) -> bool:
+    home = str(getattr(value, "__module__", ""))
+    return home.startswith("stratagem.") and not isinstance(value, Strategy)
+
+
+def parse_sizes(text: str, names: Names) -> Strategy:
+    """`f:4x8,_,16x?` is `specialize("f", (4, 8), None, (16, None))`."""
+    function, colon, shapes = text.rpartition(":")
+    if not colon or not function:
+        raise UsageError(f"--specialize takes a function and shapes, as in 'f:4x?,_', not {text!r}")
+    items = shapes.split(",") if shapes.strip() else []
+    return drivers.specialize(function.removeprefix("@"), *map(_shape, map(str.strip, items)))
+
+
+def _shape(text: str) -> tuple[int | None, ...] | None:
+    if text == "_":
+        return None
+    if not _SHAPE.fullmatch(text):
+        raise UsageError(f"--specialize: {text!r} is not a shape such as '4x?', or '_'")
+    return tuple(None if size == "?" else int(size) for size in text.split("x"))
