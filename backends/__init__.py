@@ -1,4 +1,4 @@
-"""Running SSA programs, by way of Python source."""
+"""Runs MLIR programs by translating them to Python source."""
 
 from .comparing import same_results
 from .compiled import compile_module, to_python

@@ -1,4 +1,4 @@
-"""NumPy arrays as memrefs. The program works on an argument's own memory, so aliases hold."""
+"""NumPy arrays as memrefs. Arguments are not copied, so arrays that alias still do."""
 
 from __future__ import annotations
 
@@ -14,21 +14,21 @@ from .errors import UndefinedBehaviour, Unsupported
 from .runtime.buffers import Buffer, Element, Lifetime, size_in_bytes
 from .runtime.floats import Float
 from .runtime.integers import Int
-from .runtime.memory import Memref, reach, row_major
+from .runtime.memory import Memref, row_major, span_of
 from .runtime.poison import Poison
 
 _FLOATS = {2: Float("f16"), 4: Float("f32"), 8: Float("f64")}
 
 
 def scalar(value: Any) -> Any:
-    """A NumPy scalar as Python's. `item` alone would make a signalling NaN quiet."""
+    """Convert a NumPy scalar to a Python number. `item` alone would quiet a signalling NaN."""
     if value.dtype.kind == "f" and value.itemsize in _FLOATS and value.dtype.isnative:
         return _FLOATS[value.itemsize].from_bits(value.view(f"u{value.itemsize}").item())
     return value.item()
 
 
 def _dtype(element: Element) -> Any:
-    """The narrowest that holds every value. For a float that NumPy lacks, it is float32."""
+    """Return the narrowest dtype for `element`. Float types that NumPy lacks use float32."""
     if isinstance(element, Float):
         return np.dtype({"f16": "f2", "f64": "f8"}.get(element.name, "f4"))
     if element.width > 64:
@@ -36,10 +36,10 @@ def _dtype(element: Element) -> Any:
     return np.dtype("?" if element.width == 1 else f"i{size_in_bytes(element)}")
 
 
-def from_values(outline: Any, values: Sequence[Any], element: Element) -> Any:
-    """An array of the shape of some nested lists, with the program's values in row-major order."""
+def from_values(nested: Any, values: Sequence[Any], element: Element) -> Any:
+    """Return an array shaped like the nested lists `nested`, with `values` in row-major order."""
     try:
-        shape = np.shape(outline)
+        shape = np.shape(nested)
     except ValueError:
         raise ValueError("the rows given differ in length") from None
     array = np.zeros(shape, _dtype(element))
@@ -50,7 +50,7 @@ def from_values(outline: Any, values: Sequence[Any], element: Element) -> Any:
 
 
 class _ArrayCells:
-    """An array's memory, by position. NumPy cannot hold poison, so that is kept by address."""
+    """An array's memory, indexed by position. Poison is recorded separately, by address."""
 
     def __init__(
         self, array: Any, extent: range, element: Element, poisoned: dict[int, Poison]
@@ -79,19 +79,19 @@ class _ArrayCells:
             return
         self.poisoned.pop(self.address + at * self.size, None)
         if isinstance(self.element, Int) and self.element.width > 1:
-            self.words[at] = value & (1 << 8 * self.size) - 1  # with its sign extended
+            self.words[at] = value & (1 << 8 * self.size) - 1  # sign-extended
         else:
             self.words[at] = self.stored.bits(value)
 
 
-class Arrays:
-    """The arrays of one call."""
+class ArrayConverter:
+    """Converts between the NumPy arrays and the memrefs of one call."""
 
     def __init__(self) -> None:
         self._poisoned: dict[int, Poison] = {}
 
-    def take(self, array: Any, type_: Any, element: Element) -> Memref:
-        """Raises `ValueError` with what is wrong."""
+    def to_memref(self, array: Any, type_: Any, element: Element) -> Memref:
+        """Return a memref of `array`'s memory. Raises `ValueError` if it does not fit `type_`."""
         if not isinstance(array, np.ndarray):
             raise ValueError(f"the {type(array).__name__} given is not a NumPy array")
         wanted = _dtype(element)
@@ -101,33 +101,33 @@ class Arrays:
             raise ValueError("the array's strides are not whole elements")
         layout = type_.layout
         offset = (layout and layout.offset) or 0
-        memref = self._over(np.asarray(array), element, offset)
+        memref = self._wrap(np.asarray(array), element, offset)
         if type_.shape is None:
             return memref
-        if found := memref.misfit(type_.shape, layout and layout.strides, None):
+        if found := memref.mismatch(type_.shape, layout and layout.strides, None):
             hint = ": see numpy.ascontiguousarray" if "strides" in found and not layout else ""
             raise ValueError(f"the array has {found}{hint}")
-        # NumPy's strides are arbitrary where there is no second element to step to.
+        # NumPy's stride is arbitrary in a dimension with fewer than two elements.
         stated = layout.strides if layout else row_major(memref.sizes)
         strides = tuple(old if new is None else new for old, new in zip(memref.strides, stated))
         return evolve(memref, strides=strides)
 
-    def _over(self, array: Any, element: Element, offset: int = 0) -> Memref:
+    def _wrap(self, array: Any, element: Element, offset: int = 0) -> Memref:
         strides = tuple(stride // array.itemsize for stride in array.strides)
-        extent = reach(offset, array.shape, strides)
+        extent = span_of(offset, array.shape, strides)
         cells = _ArrayCells(array, extent, element, self._poisoned)
         buffer = Buffer(cells, extent, Lifetime("argument"), not array.flags.writeable)
         return Memref(buffer, element, offset, array.shape, strides)
 
-    def finish(self, name: str) -> None:
+    def check_no_poison(self, name: str) -> None:
         for poison in self._poisoned.values():
             raise poison.escaped(f"is left in an array by {name}")
 
-    def give(self, memref: Memref, type_: Any, name: str, function: Op) -> Any:
-        """A view of an argument, or else a new array, with zeros where nothing was written."""
+    def to_array(self, memref: Memref, type_: Any, name: str, function: Op) -> Any:
+        """Return a view of an argument, or else a new array with unwritten elements set to zero."""
         buffer, cells = memref.buffer, memref.buffer.cells
-        span = reach(memref.offset, memref.sizes, memref.strides)
-        if buffer.life.over:
+        span = span_of(memref.offset, memref.sizes, memref.strides)
+        if buffer.life.ended:
             raise UndefinedBehaviour(f"{name} returns memory that is gone", function.location)
         if span and not (span[0] in buffer.extent and span[-1] in buffer.extent):
             message = f"{name} returns a view that reaches outside its buffer"
@@ -140,6 +140,6 @@ class Arrays:
         except (ValueError, MemoryError) as problem:
             message = f"{name} cannot return its '{type_}': {problem}"
             raise Unsupported(message, function.location) from None
-        memref.copy(self._over(array, memref.element))
-        self.finish(name)
+        memref.copy(self._wrap(array, memref.element))
+        self.check_no_poison(name)
         return array

@@ -1,4 +1,4 @@
-"""Python's values to the program's, and back."""
+"""Converting arguments and results between Python and the compiled program."""
 
 from __future__ import annotations
 
@@ -14,14 +14,14 @@ from ..ir import Op, Type
 from ..ir.mlir.attributes import FloatType, IntegerType, MemRefType, SymbolRefAttr, i1
 from .errors import ArgumentError, Unsupported
 from .python.memrefs import supported
-from .python.plan import held, is_scalar, symbol_name
+from .python.plan import attribute, is_scalar, symbol_name
 from .runtime.buffers import Element
 from .runtime.floats import Float
 from .runtime.integers import Int
 from .runtime.poison import Poison
 
 if TYPE_CHECKING:
-    from .arrays import Arrays
+    from .arrays import ArrayConverter
 
 
 @cache
@@ -30,74 +30,74 @@ def element_of(type_: Any) -> Element:
 
 
 class Signature:
-    """Checks and converts what crosses into and out of one function."""
+    """Checks and converts the arguments and results of one function."""
 
     def __init__(self, function: Op) -> None:
         self.function = function
         self.name = str(SymbolRefAttr(symbol_name(function)))
-        type_ = held(function, "function_type").type
+        type_ = attribute(function, "function_type").type
         self.inputs: Sequence[Type] = type_.inputs
         self.results: Sequence[Type] = type_.results
-        self._others = [each for each in (*self.inputs, *self.results) if not is_scalar(each)]
+        self._non_scalars = [each for each in (*self.inputs, *self.results) if not is_scalar(each)]
 
-    def start(self) -> Arrays | None:
-        """What one call knows of its arrays, if it has any."""
-        if not self._others:
+    def start(self) -> ArrayConverter | None:
+        """Return the array converter for one call, or None if the function has only scalars."""
+        if not self._non_scalars:
             return None
-        for type_ in self._others:
+        for type_ in self._non_scalars:
             supported(type_, self.function)
         try:
-            from .arrays import Arrays
+            from .arrays import ArrayConverter  # NumPy is optional
         except ImportError:
             message = f"{self.name} takes or returns memrefs, which needs NumPy: install numpy"
             raise Unsupported(message, self.function.location) from None
-        return Arrays()
+        return ArrayConverter()
 
     def check_count(self, count: int) -> None:
         if count != len(self.inputs):
             wanted = f"{len(self.inputs)} argument{'s' * (len(self.inputs) != 1)}"
             raise ArgumentError(f"{self.name} takes {wanted}, not {count}", self.function.location)
 
-    def misfit(self, position: int, problem: object) -> ArgumentError:
+    def mismatch(self, position: int, problem: object) -> ArgumentError:
         heading = f"argument {position + 1} of {self.name} has the type '{self.inputs[position]}'"
         return ArgumentError(f"{heading}, but {problem}", self.function.location)
 
-    def take(self, arguments: Sequence[Any], arrays: Arrays | None) -> list[Any]:
-        self.check_count(len(arguments))
-        taken: list[Any] = []
+    def convert_arguments(self, values: Sequence[Any], arrays: ArrayConverter | None) -> list[Any]:
+        self.check_count(len(values))
+        converted: list[Any] = []
         try:
-            for value, type_ in zip(arguments, self.inputs):
+            for value, type_ in zip(values, self.inputs):
                 if arrays and isinstance(type_, MemRefType):
-                    taken.append(arrays.take(value, type_, element_of(type_.element)))
+                    converted.append(arrays.to_memref(value, type_, element_of(type_.element)))
                 else:
-                    taken.append(take_scalar(value, element_of(type_)))
+                    converted.append(convert_scalar(value, element_of(type_)))
         except ValueError as problem:
-            raise self.misfit(len(taken), problem) from None
-        return taken
+            raise self.mismatch(len(converted), problem) from None
+        return converted
 
-    def give(self, outcome: Any, arrays: Arrays | None) -> Any:
-        """None, the one result, or a tuple."""
+    def convert_results(self, outcome: Any, arrays: ArrayConverter | None) -> Any:
+        """Convert what the function returned to None, a single value or a tuple."""
         if arrays:
-            arrays.finish(self.name)
+            arrays.check_no_poison(self.name)
         if len(self.results) == 1:
             return self._result(outcome, self.results[0], arrays)
         pairs = zip(outcome or (), self.results)
         return tuple(self._result(value, type_, arrays) for value, type_ in pairs) or None
 
-    def _result(self, value: Any, type_: Type, arrays: Arrays | None) -> Any:
+    def _result(self, value: Any, type_: Type, arrays: ArrayConverter | None) -> Any:
         if type(value) is Poison:
             raise value.escaped(f"is returned by {self.name}")
         if arrays and isinstance(type_, MemRefType):
-            return arrays.give(value, type_, self.name, self.function)
+            return arrays.to_array(value, type_, self.name, self.function)
         if isinstance(type_, IntegerType) and type_.signedness == "unsigned":
             return value % (1 << type_.width)
         return bool(value) if type_ is i1 else value
 
 
-def take_scalar(value: Any, element: Element) -> Any:
-    """Raises `ValueError` with what is wrong."""
+def convert_scalar(value: Any, element: Element) -> Any:
+    """Convert a number to a runtime value. Raises `ValueError` if it does not fit `element`."""
     if hasattr(value, "dtype") and getattr(value, "shape", None) == ():
-        from .arrays import scalar
+        from .arrays import scalar  # NumPy is optional
 
         value = scalar(value)
     if isinstance(element, Int):

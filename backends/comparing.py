@@ -1,4 +1,4 @@
-"""A check that a rewritten program still computes what it did."""
+"""Checking that a rewritten program computes the same results as the original."""
 
 from __future__ import annotations
 
@@ -10,21 +10,21 @@ from ..ir import Failure, Op
 from .compiled import Function, compile_module
 
 _FUEL = 100_000_000
-"""What the original may use, unless told otherwise."""
+"""The default fuel for the original program."""
 
 
 def same_results(
     original: Op, entry: str = "main", *arguments: Any, fuel: int | None = None
 ) -> Callable[[Op], Failure | None]:
-    """A check for `Trace.blame`: does a call of `entry` give what it gives in `original`?
+    """Return a check for `Trace.blame`: does `entry` compute the same as it does in `original`?
 
-    The check returns a `Failure` for the first difference in the results or in what is left in
-    the arrays, and raises if the program is invalid, has undefined behaviour or runs out of `fuel`.
-    By default that is 20 times what the original used, and 100,000 more. The original runs now.
+    The original runs immediately. The check returns a `Failure` for the first difference in the
+    results or in the final contents of the arrays. It raises if the program is invalid, has
+    undefined behaviour or runs out of fuel.
 
-    Unless `fuel` is given, the original may take 100,000,000 turns of loops and calls. Floats are
-    compared by their bits, except that any NaN matches any other. Arrays are restored after each
-    call.
+    Without `fuel`, the original may make 100,000,000 loop iterations and calls, and a checked
+    program 20 times as many as the original made, plus 100,000. Floats are compared by their bits,
+    except that all NaNs are equal. Arrays are restored after each call.
     """
     function = compile_module(original, only=[entry], fuel=_FUEL if fuel is None else fuel)[entry]
     expected = _observe(function, arguments)
@@ -46,7 +46,7 @@ def same_results(
 
 
 def _observe(function: Function, arguments: Sequence[Any]) -> list[tuple[str, Any]]:
-    """Each number that a call leaves. Arrays are restored, as copies would lose their overlap."""
+    """Return each number that a call outputs. Arrays are restored in place, to keep aliasing."""
     arrays = [(n, a, a.copy()) for n, a in enumerate(arguments, 1) if hasattr(a, "setflags")]
     try:
         outcome = function(*arguments)
@@ -64,12 +64,12 @@ def _numbers(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     if not hasattr(value, "shape"):
         yield name, value
         return
-    from numpy import ndindex
+    from numpy import ndindex  # NumPy is optional
 
     for index, element in zip(ndindex(value.shape), value.ravel().tolist()):
         yield f"element {list(index)} of {name}", element
 
 
 def _bits(number: Any) -> Any:
-    """0.0 is not -0.0. NaNs are all alike, since which one an op makes is up to the machine."""
+    """A key that tells 0.0 from -0.0. All NaNs are equal, as their bits depend on the machine."""
     return number.hex() if isinstance(number, float) else number

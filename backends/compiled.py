@@ -11,12 +11,12 @@ from .boundary import Signature
 from .errors import LimitExceeded
 from .python.module import write
 from .python.plan import Plan, symbol_name
-from .runtime.control import MAX_CALL_DEPTH, Fuel, complete
-from .runtime.places import OPS
+from .runtime.control import MAX_CALL_DEPTH, Fuel, run_calls
+from .runtime.locations import OPS
 
 
 class Function:
-    """A compiled function. It returns None, its one result, or a tuple."""
+    """A compiled function. It returns None, a single result, or a tuple of results."""
 
     def __init__(self, op: Op, code: Callable[..., Any], fuel: Fuel | None) -> None:
         self.signature = Signature(op)
@@ -26,36 +26,36 @@ class Function:
     def __call__(self, *arguments: Any) -> Any:
         signature = self.signature
         arrays = signature.start()
-        taken = signature.take(arguments, arrays)
+        converted = signature.convert_arguments(arguments, arrays)
         if self._fuel:
             self._fuel.refill()
         try:
-            outcome = complete(self._code(*taken))
+            outcome = run_calls(self._code(*converted))
         except RecursionError:
-            problem = f"calls may nest {MAX_CALL_DEPTH:,} deep, and regions some thousands"
+            problem = f"calls may nest {MAX_CALL_DEPTH:,} deep, and regions a few thousand deep"
             message = f"{signature.name} nests too deeply: {problem}"
             raise LimitExceeded(message, signature.function.location) from None
-        return signature.give(outcome, arrays)
+        return signature.convert_results(outcome, arrays)
 
     def __repr__(self) -> str:
         return f"<compiled function {self.signature.name}>"
 
 
 class CompiledModule:
-    """The functions of a module, as attributes and as items. It has no other public attribute."""
+    """The compiled functions of a module, as attributes and as items. Iterating yields names."""
 
     def __init__(self, functions: dict[str, Function]) -> None:
         self.__functions = functions
 
     def __getitem__(self, name: str) -> Function:
         if name not in self.__functions:
-            raise KeyError(_absent(name, self))
+            raise KeyError(_no_such_function(name, self))
         return self.__functions[name]
 
     def __getattr__(self, name: str) -> Function:
         functions: dict[str, Function] = vars(self).get("_CompiledModule__functions", {})
         if name not in functions:
-            raise AttributeError(_absent(name, functions))
+            raise AttributeError(_no_such_function(name, functions))
         return functions[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -68,7 +68,7 @@ class CompiledModule:
         return f"<compiled module of {', '.join(self) or 'no functions'}>"
 
 
-def _absent(name: str, known: Iterable[str]) -> str:
+def _no_such_function(name: str, known: Iterable[str]) -> str:
     return f"there is no function {name!r}: the module has {', '.join(known) or 'none'}"
 
 
@@ -78,30 +78,27 @@ def compile_module(
 ) -> CompiledModule:
     """Verify a module, and compile its functions: `compile_module(module).main(1, 2)`.
 
-    `only` names the functions wanted; what they do not reach need not be runnable. With `fuel`,
-    a call raises `LimitExceeded` after so many turns of loops and calls. Globals keep their
-    contents from call to call.
+    `only` lists the functions to compile; code that they do not reach may contain unsupported ops.
+    With `fuel`, a call raises `LimitExceeded` after that many loop iterations and calls. Globals
+    keep their contents between calls.
 
     A NaN keeps its bits, signalling or not, through constants, `bitcast`, `select`, `negf`,
-    `maximumf`, `minimumf` and memory. As in native code, it also passes untouched through
-    `x * 1.0`, `x / 1.0`, `x + -0.0`, `x - 0.0` and a `truncf` that undoes an `extf`. Which NaN
-    comes of two, or of none, is up to the machine.
+    `maximumf`, `minimumf` and memory. As in native code, it also passes unchanged through `x *
+    1.0`, `x / 1.0`, `x + -0.0`, `x - 0.0` and a `truncf` that undoes an `extf`. If an op has two
+    NaN operands, or produces a NaN from none, the bits of its result depend on the machine.
     """
     entries, plan = _plan(module, only, fuel)
     lines = write(plan)
     namespace: dict[str, Any] = {OPS: [line.op for line in lines] + [None]}
     source = "\n".join(line.text for line in lines)
     exec(compile(source, "<stratagem>", "exec", dont_inherit=True), namespace)
-    return CompiledModule(
-        {
-            name: Function(op, namespace[plan.symbols[op]], namespace.get("fuel"))
-            for name, op in entries.items()
-        }
-    )
+    code = {op: namespace[name] for op, name in plan.symbols.items()}
+    meter = namespace.get("fuel")
+    return CompiledModule({name: Function(op, code[op], meter) for name, op in entries.items()})
 
 
 def to_python(module: Op, *, only: Iterable[str] | None = None, fuel: int | None = None) -> str:
-    """The source that `compile_module` compiles."""
+    """Return the Python source that `compile_module` compiles."""
     return "".join(f"{line.text}\n" for line in write(_plan(module, only, fuel)[1]))
 
 
@@ -112,14 +109,14 @@ def functions_of(module: Op) -> dict[str, Op]:
 
 def _plan(module: Op, only: Iterable[str] | None, fuel: int | None) -> tuple[dict[str, Op], Plan]:
     if not isinstance(module, Op):
-        raise TypeError(f"expected an Op, such as `parse` gives, not {type(module).__name__}")
+        raise TypeError(f"expected an Op, such as `parse` returns, not {type(module).__name__}")
     if fuel is not None and (type(fuel) is not int or fuel < 0):
-        raise ValueError(f"fuel is a count of steps, not {fuel!r}")
+        raise ValueError(f"fuel must be a non-negative integer, not {fuel!r}")
     verify(module)
     entries = functions_of(module)
     if only is not None:
         wanted = [only] if isinstance(only, str) else list(only)
         if missing := [name for name in wanted if name not in entries]:
-            raise KeyError(_absent(missing[0], entries))
+            raise KeyError(_no_such_function(missing[0], entries))
         entries = {name: entries[name] for name in wanted}
     return entries, Plan(entries.values(), fuel)

@@ -1,4 +1,4 @@
-"""What goes wrong when a program is compiled or run."""
+"""The errors of compiling and running a program."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from ..ir.mlir.attributes import UNKNOWN_LOCATION
 
 
 class ExecutionError(Exception):
-    """A program cannot be run, or cannot go on. It prints as a diagnostic at `location`."""
+    """A program cannot be compiled, or failed while running. Prints as a located diagnostic."""
 
     def __init__(self, message: str, location: Location = UNKNOWN_LOCATION) -> None:
         super().__init__(message, location)
@@ -18,7 +18,7 @@ class ExecutionError(Exception):
 
     @classmethod
     def at(cls, op: Op | None, message: str) -> Self:
-        """The error for an op. The message reads on from "'d.name' op "."""
+        """Return an error at `op`. `message` is prefixed with "'dialect.name' op ", as in MLIR."""
         return cls(f"'{op.name}' op {message}", op.location) if op else cls(message)
 
     def __str__(self) -> str:
@@ -34,7 +34,7 @@ class ArgumentError(ExecutionError, TypeError):
 
 
 class UndefinedBehaviour(ExecutionError):
-    """The program did something that has no meaning, such as dividing by zero."""
+    """The program has undefined behaviour, such as a division by zero."""
 
 
 class AssertionFailed(ExecutionError):
@@ -42,4 +42,4 @@ class AssertionFailed(ExecutionError):
 
 
 class LimitExceeded(ExecutionError):
-    """The program used up its fuel, or its calls nest too deeply."""
+    """The program ran out of fuel, or its calls nest too deeply."""

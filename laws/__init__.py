@@ -9,12 +9,12 @@ except ImportError as _error:
 
 from .catalogue import Law, check_laws, laws_for
 from .checks import check_confluent, check_ends, check_idempotent, check_valid
-from .classes import trees
-from .combinations import strategies
 from .equations import check_equation
 from .meaning import check_meaning
+from .mlir_generator import programs
 from .reports import Counterexample, Report, Undefined, Vacuous
-from .ssa import programs
+from .strategy_generator import strategies
+from .tree_generator import trees
 
 __all__ = [
     "Counterexample",

@@ -1,4 +1,4 @@
-"""The laws of the strategy language."""
+"""The algebraic laws of the strategy combinators."""
 
 from __future__ import annotations
 
@@ -34,45 +34,46 @@ from ..strategies import (
     try_all,
     where,
 )
-from .combinations import some_rules
-from .equations import Equation, check_equation, spell
+from .equations import Equation, check_equation, format_equation
 from .generator import Inputs, as_generator
 from .handles import as_handle
 from .reports import Report
+from .strategy_generator import nonempty_rules
 
 
 @frozen(repr=False)
 class Law:
-    """An equation that holds for any pure strategies that end. It prints as that equation."""
+    """An equation that holds for all pure, terminating strategies. It prints as the equation."""
 
     equation: Equation
     on_ssa: bool = True
-    """Some need a rewrite to leave its siblings alone, which only trees promise."""
+    """False if the law needs a rewrite to leave its siblings alone, which only trees guarantee."""
 
     def check(self, rules: Rules, inputs: Inputs, *, cases: int = 100, seed: int = 0) -> Report:
+        """Check this law with `check_equation`."""
         __tracebackhide__ = True
         return check_equation(self.equation, rules, inputs, cases=cases, seed=seed)
 
     @property
-    def __name__(self) -> str:  # pytest names a parameter by this
+    def __name__(self) -> str:  # pytest uses this as the ID of a test parameter
         return repr(self)
 
     def __repr__(self) -> str:
-        return spell(self.equation)
+        return format_equation(self.equation)
 
 
 def laws_for(inputs: Inputs) -> list[Law]:
-    """The laws that hold on this kind of IR."""
+    """Return the laws that hold in the IR of `inputs`."""
     generator = as_generator(inputs, 0)
     sample = generator.build(generator.smallest(generator.forms[generator.root][0]))
     return [law for law in _LAWS if law.on_ssa or isinstance(as_handle(sample), Cursor)]
 
 
 def check_laws(rules: Rules, inputs: Inputs, *, cases: int = 100, seed: int = 0) -> list[Report]:
-    """Check each of `laws_for(inputs)`, with strategies made of `rules`."""
+    """Check each law in `laws_for(inputs)`, using strategies built from `rules`."""
     __tracebackhide__ = True
-    given, generator = some_rules(rules), as_generator(inputs, seed)
-    return [law.check(given, generator, cases=cases, seed=seed) for law in laws_for(generator)]
+    rule_list, generator = nonempty_rules(rules), as_generator(inputs, seed)
+    return [law.check(rule_list, generator, cases=cases, seed=seed) for law in laws_for(generator)]
 
 
 _LAWS = (
@@ -100,13 +101,13 @@ _LAWS = (
     Law(lambda: (repeat(fail), identity)),
     Law(lambda s: (repeat(s) >> progress(s), fail)),
     Law(lambda s: (repeat(try_(s)), repeat(s))),
-    # Tests
+    # Predicates
     Law(lambda s: (not_(not_(s)), where(s))),
     Law(lambda s, t: (not_(s | t), not_(s) >> not_(t))),
     Law(lambda s: (where(s) >> s, s)),
     Law(lambda s: (not_(s) >> s, fail)),
     Law(lambda s, t: (where(s) >> where(t), where(t) >> where(s))),
-    # One level
+    # One-level traversals
     Law(lambda: (all_(identity), identity)),
     Law(lambda: (one(fail), fail)),
     Law(lambda: (some(fail), fail)),

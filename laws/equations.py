@@ -10,14 +10,14 @@ from ..drivers.options import Rules
 from ..ir import equivalent
 from ..strategies import Strategy, fail, rule, try_
 from ..strategies.core import Result, as_strategy
-from .combinations import some_rules, strategies
 from .generator import Inputs
 from .handles import position_of, program_of
 from .reports import Report
-from .search import Refuted, Trial, search
+from .search import CaseFailed, TestCase, search
+from .strategy_generator import nonempty_rules, strategies
 
 Equation: TypeAlias = Callable[..., tuple[Strategy, Strategy]]
-"""A function from some strategies to the two sides."""
+"""A function that takes strategies and returns the two sides of an equation."""
 
 
 def check_equation(
@@ -29,46 +29,46 @@ def check_equation(
     cases: int = 1000,
     seed: int = 0,
 ) -> Report:
-    """Check an equation such as `lambda s, t: (s >> t, t >> s)`, for strategies made of `rules`.
+    """Check an equation such as `lambda s, t: (s >> t, t >> s)` on strategies built from `rules`.
 
-    From each place of each input, both sides must fail, or give equivalent programs and end at
-    the same position. Cases where a side needs more than `max_steps` rewrites are set aside, as
-    are those where it keeps working without rewriting.
+    Starting at each place of each input, either both sides must fail, or both must return
+    equivalent programs and end at the same position. A case is skipped if a side needs more than
+    `max_steps` rewrites, or keeps running without rewriting.
 
-    Reasons, events, labels and counts of edits are not compared. The check is `Vacuous` unless some
-    rule matched an input on which both sides succeeded, or on which both failed, where one side is
-    `fail` itself.
+    Failure reasons, events, labels and edit counts are not compared. The check raises `Vacuous`
+    unless a rule matched some input on which both sides succeeded. If one side is `fail` itself, an
+    input on which both sides failed counts too.
     """
     __tracebackhide__ = True
-    claim = spell(equation)
-    given, names = some_rules(rules), list(signature(equation).parameters)
+    claim = format_equation(equation)
+    rule_list, names = nonempty_rules(rules), list(signature(equation).parameters)
 
-    def test(trial: Trial) -> None:
-        # Of many rules, few apply at any one place, so most sequences of them just fail.
-        chosen = [try_(s) if trial.salt % 4 == 0 else s for s in trial.strategies]
+    def test(case: TestCase) -> None:
+        # Few rules apply at any one place, so without `try_` most sequences would just fail.
+        chosen = [try_(s) if case.case_seed % 4 == 0 else s for s in case.strategies]
         sides = _sides(equation, *chosen)
-        # Two failures agree, but that shows nothing unless failure is what is claimed.
-        telling = fail in sides
-        for place in trial.start.walk():
-            left = trial.run(sides[0], place, max_steps)
-            right = None if left is None else trial.run(sides[1], place, max_steps)
+        # Two failures agree, but that is evidence only if the equation claims failure.
+        informative = fail in sides
+        for place in case.start.walk():
+            left = case.run(sides[0], place, max_steps)
+            right = None if left is None else case.run(sides[1], place, max_steps)
             if left is None or right is None:
                 return
             if difference := _difference(left, right):
                 details = dict(zip(names, chosen))
-                start = {} if place == trial.start else {"starting at": place.ir_describe()}
-                raise Refuted(details | start | difference)
-            telling = telling or bool(left)
-        if telling:
-            trial.tested = {str(fired) for fired, _, _ in trial.rewrites(given, max_steps)}
+                start = {} if place == case.start else {"starting at": place.ir_describe()}
+                raise CaseFailed(details | start | difference)
+            informative = informative or bool(left)
+        if informative:
+            case.tested = {str(fired) for fired, _, _ in case.rewrites(rule_list, max_steps)}
         else:
-            trial.idle = "failed on both sides"
+            case.vacuous_because = "failed on both sides"
 
-    variables = [strategies(given)] * len(names)
-    return search(claim, test, given, inputs, cases, seed, variables=variables, every_rule=False)
+    extra = [strategies(rule_list)] * len(names)
+    return search(claim, test, rule_list, inputs, cases, seed, variables=extra, every_rule=False)
 
 
-def spell(equation: Equation) -> str:
+def format_equation(equation: Equation) -> str:
     if isinstance(equation, Strategy) or not callable(equation):
         raise TypeError("an equation is a function that returns its two sides: lambda s: (a, b)")
     names = signature(equation).parameters

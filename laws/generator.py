@@ -1,4 +1,4 @@
-"""Generators: grammars of terms, which are also Hypothesis strategies."""
+"""`Generator`: a grammar of terms, which is also a Hypothesis strategy."""
 
 from __future__ import annotations
 
@@ -11,23 +11,23 @@ from hypothesis import strategies as st
 
 from ..ir import Handle
 from .reports import show
-from .terms import Data, Dice, Form, Sort, Term, pick
+from .terms import Domain, Form, Rand, Sort, Term, pick
 
 Inputs: TypeAlias = "st.SearchStrategy[Any] | Iterable[Any]"
-"""One of the kit's generators, any other Hypothesis strategy, or some examples."""
+"""A generator from this package, any other Hypothesis strategy, or a list of examples."""
 
 _Families: TypeAlias = list[list[Form]]
-"""Forms grouped by name, so that an op with many signatures is no likelier than one with few."""
+"""Forms grouped by name, so that an op with many signatures is not chosen more often."""
 
 
-def apply_meanings(term: Term) -> Any:
-    if term.form.data:
+def _evaluate(term: Term) -> Any:
+    if term.form.domain:
         return term.value
-    return term.form.meaning(*map(apply_meanings, term.parts))
+    return term.form.payload(*map(_evaluate, term.parts))
 
 
 class Generator(st.SearchStrategy[Any]):
-    """Makes inputs for `@given`, and for the checks, which can also steer it."""
+    """Generates inputs for `@given` and for the checks, which can also mutate and shrink them."""
 
     def __init__(
         self,
@@ -35,21 +35,21 @@ class Generator(st.SearchStrategy[Any]):
         root: Sort,
         forms: Mapping[Sort, Sequence[Form]],
         depth: int,
-        build: Callable[[Term], Any] = apply_meanings,
+        build: Callable[[Term], Any] = _evaluate,
     ) -> None:
         super().__init__()
         if not isinstance(depth, int) or not 0 <= depth <= 12:
             raise ValueError(f"depth must be an integer from 0 to 12, not {depth!r}")
         self.title, self.root, self.depth, self.build = title, root, depth, build
         self.listed: list[Term] = []
-        """Inputs that a check must try, however few cases it was asked for."""
+        """Inputs that a check must try, even if there are more of them than `cases`."""
         heights, finite = _heights(forms, min), _heights(forms, max)
         self.forms: dict[Sort, list[Form]] = {}
         self.leaves: dict[Sort, _Families] = {}
         self.inner: dict[Sort, _Families] = {}
         for sort, options in forms.items():
             if heights[sort] == inf:
-                raise TypeError(f"{title} can make nothing finite: every {sort} needs another")
+                raise TypeError(f"{title} has no finite value: every {sort} needs another")
             ordered = self.forms[sort] = sorted(options, key=lambda form: _height(form, heights))
             leaves = [
                 form
@@ -60,18 +60,18 @@ class Generator(st.SearchStrategy[Any]):
             self.inner[sort] = _families([f for f in ordered if f not in leaves] or leaves)
         self.members = {sort: frozenset(options) for sort, options in self.forms.items()}
 
-    def choose(self, sort: Sort, depth: float, dice: Dice, liked: Collection[str] = ()) -> Form:
-        families = (self.inner if dice(4) and depth > 0 else self.leaves)[sort]
-        if liked and dice(3):
-            families = [family for family in families if family[0].name in liked] or families
-        return pick(dice, pick(dice, families))
+    def choose(self, sort: Sort, depth: float, rand: Rand, preferred: Collection[str] = ()) -> Form:
+        families = (self.inner if rand(4) and depth > 0 else self.leaves)[sort]
+        if preferred and rand(3):
+            families = [family for family in families if family[0].name in preferred] or families
+        return pick(rand, pick(rand, families))
 
     def smallest(self, form: Form) -> Term:
         parts = tuple(self.smallest(self.forms[sort][0]) for sort in form.parts)
-        return Term(form, parts, form.data.usual[0] if form.data else None)
+        return Term(form, parts, form.domain.common[0] if form.domain else None)
 
-    def around(self, term: Term) -> Term | None:
-        """A subterm as a whole input, which may need something around it."""
+    def as_root(self, term: Term) -> Term | None:
+        """Turn a subterm into a whole input, wrapping it if needed. Return None if impossible."""
         if term.form in self.members[self.root]:
             return term
         for form in self.forms[self.root]:
@@ -87,34 +87,34 @@ class Generator(st.SearchStrategy[Any]):
 
 
 class _Terms(st.SearchStrategy[Term]):
-    """Each subterm is a draw of its own, so that Hypothesis can put it in its parent's place."""
+    """Draws each subterm separately, so that Hypothesis can shrink a term to one of its parts."""
 
     def __init__(self, generator: Generator, sort: Sort, depth: float) -> None:
         super().__init__()
         self.generator, self.sort, self.depth = generator, sort, depth
 
     def do_draw(self, data: Any) -> Term:
-        def dice(sides: int) -> int:
+        def rand(sides: int) -> int:
             return data.draw(st.integers(0, sides - 1)) if sides > 1 else 0
 
-        form = self.generator.choose(self.sort, self.depth, dice)
+        form = self.generator.choose(self.sort, self.depth, rand)
         below = [_Terms(self.generator, sort, self.depth - form.depth) for sort in form.parts]
-        return Term(form, tuple(map(data.draw, below)), form.data and form.data.draw(dice))
+        return Term(form, tuple(map(data.draw, below)), form.domain and form.domain.draw(rand))
 
 
 def as_generator(inputs: Inputs, seed: int) -> Generator:
     if isinstance(inputs, Generator):
         return inputs
     values = examples(inputs, 500, seed)
-    given = Form("example", data=Data(values))
-    made = Generator("the given inputs", "example", {"example": [given]}, 0)
+    given = Form("example", domain=Domain(values))
+    generator = Generator("the given inputs", "example", {"example": [given]}, 0)
     if not isinstance(inputs, st.SearchStrategy):
-        made.listed = [Term(given, (), value) for value in values]
-    return made
+        generator.listed = [Term(given, (), value) for value in values]
+    return generator
 
 
 def examples(source: Inputs, count: int = 100, seed: int = 0) -> list[Any]:
-    """The given values as they are, or a sample of a Hypothesis strategy, shortest first."""
+    """Return `source` as a list, or a sample of a Hypothesis strategy sorted shortest first."""
     if not isinstance(source, st.SearchStrategy):
         if isinstance(source, str) or not isinstance(source, Iterable):
             raise TypeError(
@@ -139,9 +139,7 @@ def examples(source: Inputs, count: int = 100, seed: int = 0) -> list[Any]:
         found.append(value)
 
     sample()
-    return sorted(
-        found, key=lambda value: len(show(value) if isinstance(value, Handle) else str(value))
-    )
+    return sorted(found, key=lambda x: len(show(x) if isinstance(x, Handle) else str(x)))
 
 
 def _families(forms: Iterable[Form]) -> _Families:
@@ -156,7 +154,7 @@ def _height(form: Form, heights: Mapping[Sort, float]) -> float:
 
 
 def _heights(forms: Mapping[Sort, Sequence[Form]], best: Callable[..., float]) -> dict[Sort, float]:
-    """The height of each sort's lowest term (with `min`) or tallest (with `max`)."""
+    """Return the height of each sort's shortest term (with `min`) or tallest term (with `max`)."""
     heights = dict.fromkeys(forms, inf)
     while True:
         found = {s: best((_height(f, heights) for f in forms[s]), default=inf) for s in forms}

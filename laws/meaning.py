@@ -1,4 +1,4 @@
-"""Checking that rules keep what a program means."""
+"""Checking that rules preserve the semantics of a program."""
 
 from __future__ import annotations
 
@@ -10,75 +10,76 @@ from typing import Any
 from ..dialects.arith import constant_value
 from ..drivers.options import Rules
 from ..ir import Op
-from .combinations import some_rules
 from .generator import Inputs, examples
 from .handles import program_of
-from .judges import Judge, default_evaluator, same_value
 from .literals import FLOATS, INTEGERS, neighbours, numbers
+from .mlir_generator import parameters
+from .oracles import Oracle, default_evaluator, same_value
 from .reports import Report, Undefined, show
-from .search import Refuted, Trial, search
-from .ssa import parameters
-from .terms import Data
+from .search import CaseFailed, TestCase, search
+from .strategy_generator import nonempty_rules
+from .terms import Domain
 
-_ROUNDS = 12
-"""On how many sets of arguments a rewrite is tried."""
+_ARGUMENT_SETS = 12
+"""The number of sets of arguments on which each rewrite is tested."""
 
 
 def check_meaning(
     rules: Rules,
     inputs: Inputs,
-    evaluate: Judge | None = None,
+    evaluate: Oracle | None = None,
     *,
     variables: type | Inputs = int,
     cases: int = 3000,
     seed: int = 0,
 ) -> Report:
-    """Check that each rule, wherever it fires, leaves the value of the whole program as it was.
+    """Check that each rule, wherever it fires, preserves the value of the whole program.
 
-    For trees it calls `evaluate(tree)`, or `evaluate(tree, env)`, where `env[name]` has a value for
-    any name, out of `variables`. For SSA it calls `evaluate(module, arguments)`, and by default
-    runs the first function. If that raises `Undefined` on the input then any output will do.
+    On MLIR it calls `evaluate(module, arguments)`, which by default runs the first function. On
+    trees and other IRs it calls `evaluate(root)` or `evaluate(root, env)`, where `env[name]`
+    returns a value from `variables` for any name. If `evaluate` raises `Undefined` on the input,
+    any output is accepted.
     """
     __tracebackhide__ = True
-    given, values = some_rules(rules), _values(variables)
+    rule_list, values = nonempty_rules(rules), _values(variables)
 
-    def test(trial: Trial) -> None:
-        judge = evaluate or default_evaluator(trial.start)
-        rewrites = list(trial.rewrites(given))
+    def test(case: TestCase) -> None:
+        evaluator = evaluate or default_evaluator(case.start)
+        rewrites = list(case.rewrites(rule_list))
         if not rewrites:
             return
-        before, random = trial.start.root, Random(trial.salt)
-        takes_more, hints = _takes_two(judge), _constants(before)
-        for turn in range(_ROUNDS):
-            more = [_arguments(before, values, turn, random, hints)] if takes_more else []
+        before, random = case.start.root, Random(case.case_seed)
+        takes_arguments, hints = _takes_two_arguments(evaluator), _constants(before)
+        for run in range(_ARGUMENT_SETS):
+            extra = [_arguments(before, values, run, random, hints)] if takes_arguments else []
             try:
-                expected = judge(before, *more)
+                expected = evaluator(before, *extra)
             except Undefined:
                 continue
             except Exception as error:
-                error.add_note(f"while evaluating the input {show(trial.program)}")
+                error.add_note(f"while evaluating the input {show(case.program)}")
                 error.add_note("If it has no meaning, raise stratagem.laws.Undefined.")
                 raise
             for rule, _, result in rewrites:
-                trial.tested.add(str(rule))
+                case.tested.add(str(rule))
                 try:
-                    if same_value(expected, found := judge(result.root, *more)):
+                    if same_value(expected, found := evaluator(result.root, *extra)):
                         continue
                 except Exception as error:
                     found = error
                 details = {"rule": rule, "output": program_of(result)}
-                details |= {"with": more[0]} if any(more) else {}
-                raise Refuted(details | {"value before": expected, "value after": found})
-            if not any(more):
+                details |= {"with": extra[0]} if any(extra) else {}
+                raise CaseFailed(details | {"value before": expected, "value after": found})
+            if not any(extra):
                 break
-        if not trial.tested:
-            trial.aside = "were undefined"
+        if not case.tested:
+            case.skipped_because = "were undefined"
 
-    return search(f"{rules} keeps meaning", test, given, inputs, cases, seed)
+    return search(f"{rules} keeps meaning", test, rule_list, inputs, cases, seed)
 
 
 class _Environment(dict[Any, Any]):
-    """Makes up a value for each name when it is first looked up."""
+    """Generates a value for each name when it is first looked up."""
 
     def __init__(self, draw: Callable[[], Any]) -> None:
         self.draw = draw
@@ -88,13 +89,13 @@ class _Environment(dict[Any, Any]):
         return value
 
 
-def _arguments(program: Any, values: Data, turn: int, random: Random, hints: Sequence[Any]) -> Any:
-    def draw(data: Data) -> Any:
-        if turn < 3:  # so that a counterexample has plain values if it can
-            return data.usual[turn % len(data.usual)]
-        if turn < 6:  # the edge values come last
-            return random.choice(data.usual[-3:])
-        return data.draw(random.randrange, hints)
+def _arguments(program: Any, values: Domain, run: int, random: Random, hints: Sequence[Any]) -> Any:
+    def draw(domain: Domain) -> Any:
+        if run < 3:  # simple values come first, to keep counterexamples readable
+            return domain.common[run % len(domain.common)]
+        if run < 6:  # the boundary values are at the end of the list
+            return random.choice(domain.common[-3:])
+        return domain.draw(random.randrange, hints)
 
     if isinstance(program, Op):
         return tuple(draw(numbers(type_)) for type_ in parameters(program))
@@ -106,16 +107,16 @@ def _constants(program: Any) -> list[Any]:
     return [near for value in found if value is not None for near in neighbours(value)]
 
 
-def _values(variables: type | Inputs) -> Data:
+def _values(variables: type | Inputs) -> Domain:
     if not isinstance(variables, type):
-        return Data(examples(variables))
-    known: dict[type, Data] = {int: INTEGERS, float: FLOATS, bool: Data((False, True))}
+        return Domain(examples(variables))
+    known: dict[type, Domain] = {int: INTEGERS, float: FLOATS, bool: Domain((False, True))}
     if variables not in known:
         raise TypeError("variables= takes int, float, bool, a list or a Hypothesis strategy")
     return known[variables]
 
 
-def _takes_two(function: Judge) -> bool:
+def _takes_two_arguments(function: Oracle) -> bool:
     try:
         taken = signature(function).parameters.values()
     except ValueError:  # a built-in without a signature

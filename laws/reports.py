@@ -1,4 +1,4 @@
-"""What a check returns or raises."""
+"""The results and exceptions of the checks."""
 
 from __future__ import annotations
 
@@ -13,24 +13,24 @@ from ..ir import Cursor, Failure, Handle, Op
 
 @frozen
 class Report:
-    """What a check that passed has seen."""
+    """The statistics of a check that passed."""
 
     claim: str
     cases: int
     fired: Mapping[str, int]
-    """For each rule, on how many of the cases it fired and the claim was put to the test."""
+    """For each rule, the number of cases in which it fired and the claim was tested."""
     set_aside: int
-    """On how many cases something diverged or was undefined."""
+    """The number of cases skipped because they diverged, were undefined or were invalid."""
     seed: int
 
     def __str__(self) -> str:
         counts = ", ".join(f"{name} on {count}" for name, count in self.fired.items())
-        aside = f", {self.set_aside} set aside" if self.set_aside else ""
-        return f"{self.claim}: {self.cases} cases{aside}; fired: {counts} (seed={self.seed})"
+        skipped = f", {self.set_aside} set aside" if self.set_aside else ""
+        return f"{self.claim}: {self.cases} cases{skipped}; fired: {counts} (seed={self.seed})"
 
 
 class Counterexample(AssertionError):
-    """A claim is false. `input` is the shrunk program; `details` has the message's other lines."""
+    """A claim is false. `input` is the shrunk program, and `details` the rest of the message."""
 
     def __init__(self, claim: str, input: Any, details: Mapping[str, Any], seed: int) -> None:
         super().__init__(claim, input, details, seed)
@@ -45,11 +45,11 @@ class Counterexample(AssertionError):
 
 
 class Vacuous(AssertionError):
-    """A check found nothing wrong, but never put its claim to the test."""
+    """A check found no counterexample, but none of its cases tested the claim."""
 
 
 class Undefined(Exception):
-    """For an evaluator to raise when a program has no meaning, as on division by zero."""
+    """Raise this in an evaluator if a program has no defined value, as on division by zero."""
 
 
 def show(value: Any) -> str:

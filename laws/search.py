@@ -1,4 +1,4 @@
-"""The loop that every check runs: propose, try, learn, and shrink what fails."""
+"""The loop that every check runs: generate a case, test it, and shrink it if it fails."""
 
 from __future__ import annotations
 
@@ -10,42 +10,39 @@ from ..ir import Handle
 from ..strategies import Diverged, Strategy
 from ..strategies.budget import Budget
 from ..strategies.core import Result, Steps
-from .clues import Clues
+from .fuzzer import Fuzzer
 from .generator import Generator, Inputs, as_generator
 from .handles import as_handle
+from .inspection import RuleInspector
 from .reports import Counterexample, Report, Vacuous
 from .shrinking import shrink
-from .steering import Steering
 from .terms import Term
 
-_PATIENCE = 10
-"""A search goes on for so many times its cases while it has seen too little."""
+_MAX_CASES_FACTOR = 10
+"""While rules have fired too rarely, a search runs up to this many times `cases`."""
 
 
-class Refuted(Exception):
-    """Ends a trial, with the lines of the counterexample."""
-
-    def __init__(self, details: dict[str, Any]) -> None:
-        self.details = details
+class CaseFailed(Exception):
+    """Raised when a test case fails. Its argument is the `details` of the counterexample."""
 
 
-class Trial:
-    """One case, and what came of it."""
+class TestCase:
+    """One test case and its outcome."""
 
-    def __init__(self, program: Any, strategies: Sequence[Strategy], salt: int) -> None:
-        self.program, self.strategies, self.salt = program, strategies, salt
+    def __init__(self, program: Any, strategies: Sequence[Strategy], case_seed: int) -> None:
+        self.program, self.strategies, self.case_seed = program, strategies, case_seed
         self.start = as_handle(program)
         self.tested: set[str] = set()
-        """The rules that fired, with the claim put to the test."""
-        self.aside: str | None = None
-        """Why some of it could not be judged."""
-        self.idle: str | None = None
-        """Why it showed nothing, though it was judged."""
+        """The names of the rules that fired and for which the claim was tested."""
+        self.skipped_because: str | None = None
+        """Why part of the case could not be tested. It follows the words "cases that"."""
+        self.vacuous_because: str | None = None
+        """Why the case passed without being evidence for the claim, in the same form."""
 
     def rewrites(
         self, rules: Sequence[Strategy], max_steps: int = 1000
     ) -> Iterator[tuple[Strategy, Handle, Handle]]:
-        """Each way for one of `rules` to make an edit: the rule, the place and the result."""
+        """Yield the rule, the place and the result of each rewrite that `rules` can make."""
         for place in self.start.walk():
             for rule in rules:
                 if rule.admits(place.ir_key):
@@ -54,18 +51,18 @@ class Trial:
                         yield rule, place, result
 
     def run(self, strategy: Strategy, place: Handle, max_steps: int) -> Result | None:
-        """The outcome, or None if it diverges. Any other exception is a counterexample."""
+        """Run `strategy`. Return None if it diverges. Any other exception is a counterexample."""
         try:
-            return bounded(strategy, place, max_steps)
+            return run_bounded(strategy, place, max_steps)
         except Diverged:
-            self.aside = "diverged"
+            self.skipped_because = "diverged"
             return None
         except Exception as error:
-            raise Refuted({"running": strategy, "raises": error}) from error
+            raise CaseFailed({"running": strategy, "raises": error}) from error
 
 
-def bounded(strategy: Strategy, place: Handle, max_steps: int) -> Result:
-    """Run with a limit on work too: a few rewrites can double a tree again and again."""
+def run_bounded(strategy: Strategy, place: Handle, max_steps: int) -> Result:
+    """Run with limits on both rewrites and work, since each rewrite may double a tree's size."""
 
     def apply(here: Handle, budget: Budget) -> Steps:
         budget.next_work = budget.work + 200 * max_steps + 1000
@@ -76,7 +73,7 @@ def bounded(strategy: Strategy, place: Handle, max_steps: int) -> Result:
 
 def search(
     claim: str,
-    test: Callable[[Trial], None],
+    test: Callable[[TestCase], None],
     rules: Sequence[Strategy],
     inputs: Inputs,
     cases: int,
@@ -85,62 +82,60 @@ def search(
     variables: Sequence[Generator] = (),
     every_rule: bool = True,
 ) -> Report:
-    """Run `test` on inputs steered toward `rules`, and on a strategy from each of `variables`."""
+    """Run `test` on inputs that `rules` tend to match, with a strategy from each of `variables`."""
     __tracebackhide__ = True
     if not isinstance(cases, int) or cases < 1:
         raise ValueError(f"cases must be an integer, 1 or more, not {cases!r}")
     random, generators = Random(seed), [as_generator(inputs, seed), *variables]
-    steering = Steering(generators[0], Clues(rules), random)
-    others = [Steering(each, Clues(()), random) for each in variables]
+    fuzzer = Fuzzer(generators[0], RuleInspector(rules), random)
+    others = [Fuzzer(each, RuleInspector(()), random) for each in variables]
     fired = dict.fromkeys(map(str, rules), 0)
 
-    def attempt(terms: Sequence[Term], salt: int) -> tuple[Trial, Refuted | None]:
+    def attempt(terms: Sequence[Term], case_seed: int) -> tuple[TestCase, CaseFailed | None]:
         program, *strategies = (each.build(term) for each, term in zip(generators, terms))
-        trial = Trial(program, strategies, salt)
+        case = TestCase(program, strategies, case_seed)
         try:
-            test(trial)
-        except Refuted as refuted:
-            return trial, refuted
-        return trial, None
+            test(case)
+        except CaseFailed as failure:
+            return case, failure
+        return case, None
 
-    def counterexample(terms: Sequence[Term], salt: int) -> Counterexample:
-        small = shrink(generators, terms, lambda case: attempt(case, salt)[1] is not None)
-        trial, refuted = attempt(small, salt)
-        if refuted is None:
-            raise RuntimeError(f"a case failed and then passed, so something is impure: {claim}")
-        found = Counterexample(claim, trial.program, refuted.details, seed)
-        found.__cause__ = refuted.__cause__
+    def counterexample(terms: Sequence[Term], case_seed: int) -> Counterexample:
+        small = shrink(generators, terms, lambda terms: attempt(terms, case_seed)[1] is not None)
+        case, failure = attempt(small, case_seed)
+        if failure is None:
+            raise RuntimeError(f"a case failed and then passed, so some code is impure: {claim}")
+        found = Counterexample(claim, case.program, failure.args[0], seed)
+        found.__cause__ = failure.__cause__
         return found
 
     done = set_aside = 0
     reasons: set[str] = set()
-    least = min if every_rule else sum
+    aggregate = min if every_rule else sum
 
-    def wants_more() -> bool:
-        seen = least(fired.values())
-        if done < len(generators[0].listed):
-            return True
-        if not seen:  # calling a claim vacuous is a verdict too, so it takes a fair search
-            return done < _PATIENCE * max(cases, 50)
-        return done < cases or (done < _PATIENCE * cases and seen <= cases // 3)
+    def needs_more_cases() -> bool:
+        seen = aggregate(fired.values())
+        if not seen:  # search thoroughly before reporting the claim as vacuous
+            return done < _MAX_CASES_FACTOR * max(cases, 50)
+        return done < cases or (done < _MAX_CASES_FACTOR * cases and seen <= cases // 3)
 
-    while wants_more():
-        terms = [steering.propose()]
-        terms += [other.grow(other.generator.root, other.dice(5) - 2) for other in others]
-        trial, refuted = attempt(terms, salt := random.getrandbits(32))
-        if refuted:
-            raise counterexample(terms, salt)
-        steering.learn(terms[0], trial.start)
+    while done < len(generators[0].listed) or needs_more_cases():
+        terms = [fuzzer.propose()]
+        terms += [other.generate(other.generator.root, other.rand(5) - 2) for other in others]
+        case, failure = attempt(terms, case_seed := random.getrandbits(32))
+        if failure:
+            raise counterexample(terms, case_seed)
+        fuzzer.learn(terms[0], case.start)
         done += 1
-        set_aside += trial.aside is not None
-        reasons.update(filter(None, (trial.aside, trial.idle)))
-        for name in trial.tested:
+        set_aside += case.skipped_because is not None
+        reasons.update(filter(None, (case.skipped_because, case.vacuous_because)))
+        for name in case.tested:
             fired[name] += 1
-    if not least(fired.values()):
-        idle = ", ".join(name for name, count in fired.items() if not count)
+    if not aggregate(fired.values()):
+        unused = ", ".join(name for name, count in fired.items() if not count)
         why = f", except in cases that {' or '.join(sorted(reasons))}" if reasons else ""
         raise Vacuous(
-            f"nothing shows that {claim}: {idle} never fired on {done} inputs from "
+            f"nothing shows that {claim}: {unused} never fired on {done} inputs from "
             f"{generators[0]}{why} (seed={seed})"
         )
     return Report(claim, done, fired, set_aside, seed)

@@ -1,6 +1,7 @@
-"""Terms: the one shape in which trees, SSA programs and strategies are grown, varied and shrunk.
+"""Terms: the common representation for generating, mutating and shrinking all inputs.
 
-Any term whose parts are of the right sorts stands for a valid input, so no step needs a filter.
+A term is a derivation in a grammar. Any term whose parts have the right sorts represents a valid
+tree, MLIR module or strategy, so nothing needs to be filtered out.
 """
 
 from __future__ import annotations
@@ -14,52 +15,52 @@ T = TypeVar("T")
 
 Sort: TypeAlias = Hashable
 Path: TypeAlias = tuple[int, ...]
-Dice: TypeAlias = Callable[[int], int]
-"""Gives a number below its argument. 0 always leads to the simplest outcome."""
+Rand: TypeAlias = Callable[[int], int]
+"""Returns a random number below its argument. 0 always selects the simplest choice."""
 
 
-def pick(dice: Dice, options: Sequence[T]) -> T:
-    return options[dice(len(options))]
+def pick(rand: Rand, options: Sequence[T]) -> T:
+    return options[rand(len(options))]
 
 
 @frozen(eq=False)
-class Data:
-    """The values of a literal."""
+class Domain:
+    """The values that a literal can take."""
 
-    usual: Sequence[Any]
-    """Simplest first."""
-    admit: Callable[[Any], Any] = lambda value: None
-    """A value from elsewhere as one of these, or None."""
-    wild: Callable[[Dice], Any] | None = None
+    common: Sequence[Any]
+    """The most common values, simplest first."""
+    coerce: Callable[[Any], Any] = lambda value: None
+    """Converts a value, such as a constant in a rule, to this domain, or returns None."""
+    arbitrary: Callable[[Rand], Any] | None = None
     _ranks: dict[str, int] = field(init=False)
 
     @_ranks.default
     def _number(self) -> dict[str, int]:
-        numbers = [(i, v) for i, v in enumerate(self.usual) if isinstance(v, int | float)]
+        numbers = [(i, v) for i, v in enumerate(self.common) if isinstance(v, int | float)]
         return {repr(value): rank for rank, value in reversed(numbers)}
 
-    def draw(self, dice: Dice, hints: Sequence[Any] = ()) -> Any:
-        mode = dice(8)
-        if mode >= 6 and hints and (hinted := self.admit(pick(dice, hints))) is not None:
+    def draw(self, rand: Rand, hints: Sequence[Any] = ()) -> Any:
+        mode = rand(8)
+        if mode >= 6 and hints and (hinted := self.coerce(pick(rand, hints))) is not None:
             return hinted
-        if mode == 5 and self.wild:
-            return self.wild(dice)
-        # The few simplest come up often, so that values repeat.
-        return pick(dice, self.usual[:4] if mode in (1, 2) else self.usual)
+        if mode == 5 and self.arbitrary:
+            return self.arbitrary(rand)
+        # The simplest values are chosen more often, so that values repeat.
+        return pick(rand, self.common[:4] if mode in (1, 2) else self.common)
 
     def rank(self, value: Any) -> int:
-        """How far from the simplest a value is."""
-        if type(value) is int and self.wild:
+        """A measure of complexity: 0 for the simplest value."""
+        if type(value) is int and self.arbitrary:
             return 2 * abs(value) + (value < 0)
         if isinstance(value, int | float):
-            return self._ranks.get(repr(value), len(self.usual))
-        return next((i for i, each in enumerate(self.usual) if each is value), len(self.usual))
+            return self._ranks.get(repr(value), len(self.common))
+        return next((i for i, each in enumerate(self.common) if each is value), len(self.common))
 
     def simpler(self, value: Any) -> list[Any]:
-        options = list(self.usual[:40])
+        options = list(self.common[:40])
         if type(value) is int:
             steps = [value >> shift for shift in range(1, value.bit_length() + 1)]
-            near = map(self.admit, [-value, *(value - step for step in steps)])
+            near = map(self.coerce, [-value, *(value - step for step in steps)])
             options += [each for each in near if each is not None]
         rank = self.rank(value)
         return sorted((each for each in options if self.rank(each) < rank), key=self.rank)
@@ -67,17 +68,17 @@ class Data:
 
 @frozen(eq=False)
 class Form:
-    """One way to make a term: out of `parts`, or as a literal of `data`."""
+    """A syntactic form, or production: a term made of `parts`, or a literal from `domain`."""
 
     name: str
     parts: tuple[Sort, ...] = ()
-    meaning: Any = None
-    """What its generator needs in order to build it."""
-    data: Data | None = None
+    payload: Any = None
+    """What the generator needs to build the input, such as a constructor."""
+    domain: Domain | None = None
     variant: Hashable = None
-    """Forms of one name and variant differ only in their sorts."""
+    """Forms with the same name and variant differ only in their sorts."""
     depth: float = 1
-    """How much of the allowed depth it uses."""
+    """How much of the generator's depth limit it uses."""
 
 
 class Term(NamedTuple):
@@ -85,17 +86,17 @@ class Term(NamedTuple):
     parts: tuple[Term, ...] = ()
     value: Any = None
 
-    def places(self, sort: Sort, path: Path = ()) -> Iterator[tuple[Path, Sort, Term]]:
-        """Each subterm, parents first, with the sort that its place asks for."""
+    def subterms(self, sort: Sort, path: Path = ()) -> Iterator[tuple[Path, Sort, Term]]:
+        """Yield the path, the expected sort and the term of each subterm, parents first."""
         yield path, sort, self
         for index, part in enumerate(self.parts):
-            yield from part.places(self.form.parts[index], (*path, index))
+            yield from part.subterms(self.form.parts[index], (*path, index))
 
-    def put(self, path: Path, new: Term) -> Term:
+    def replace(self, path: Path, new: Term) -> Term:
         if not path:
             return new
         parts = list(self.parts)
-        parts[path[0]] = parts[path[0]].put(path[1:], new)
+        parts[path[0]] = parts[path[0]].replace(path[1:], new)
         return self._replace(parts=tuple(parts))
 
     def same(self, other: Term) -> bool:

@@ -1,4 +1,4 @@
-"""Bound and free names: substitution without capture, and comparison up to renaming."""
+"""Free variables, capture-avoiding substitution and alpha equivalence."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from .terms import App, Lambda, Term, Var
 
 @recursive
 def free_variables(term: Term) -> frozenset[str]:
-    """The names that `term` uses and does not bind. Each node works them out once."""
+    """Return the names that `term` uses but does not bind. They are cached in each node."""
     return frozenset(term.free)
 
 
 @recursive
 def fresh(hint: str, *avoid: Term | str | Iterable[str]) -> str:
-    """`hint`, or else `hint` with a number: a name that is not among `avoid`, or free in them."""
+    """Return `hint`, with a number if needed, so that it is not in `avoid` or free in its terms."""
     taken: set[str] = set()
     for item in avoid:
         if isinstance(item, str):
@@ -33,10 +33,10 @@ def fresh(hint: str, *avoid: Term | str | Iterable[str]) -> str:
 
 @recursive
 def substitute(term: Term, name: str, value: Term) -> Term:
-    """`term[name := value]`. Only a binder that would capture a name of `value` is renamed.
+    """Return `term[name := value]`, renaming only binders that would capture a name in `value`.
 
-    Subterms without `name` are kept by identity. If `value` has another type than the variable,
-    the result may be untyped, and `infer` then says whether it fits.
+    Subterms in which `name` is not free are reused. If the type of `value` differs from the
+    variable's, the result may be untyped: check it with `infer`.
     """
     if name not in term.free:
         return term
@@ -65,7 +65,7 @@ def substitute(term: Term, name: str, value: Term) -> Term:
 
 
 def alpha_equal(a: Term, b: Term) -> bool:
-    """Are the terms the same, types included, but for the names that they bind?"""
+    """Whether the terms and their types are equal, up to renaming of bound variables."""
     # Each side maps its bound names to the number of the pair of lambdas that binds them.
     stack: list[tuple[Term, Term, Mapping[str, int], Mapping[str, int]]] = [(a, b, {}, {})]
     binders = count()

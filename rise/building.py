@@ -7,13 +7,12 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Sequence
-from numbers import Integral, Real
 from types import FunctionType
 from typing import Any
 
 from .binding import fresh, substitute
 from .inference import infer_closed
-from .terms import Lambda, Literal, Operand, Primitive, Term, Var
+from .terms import Lambda, Primitive, Term, Var, as_term
 from .types import RiseTypeError, Type
 
 map_ = Primitive("map")
@@ -44,37 +43,37 @@ div = Primitive("div")
 
 
 def split(chunk: int) -> Primitive:
-    """Cut an array into chunks of this length, which must divide its own."""
+    """Split an array into chunks of length `chunk`, which must divide the array's length."""
     return Primitive("split", (chunk,))
 
 
 def as_vector(lanes: int) -> Primitive:
-    """See an array of scalars as one of vectors."""
+    """View an array of scalars as an array of vectors."""
     return Primitive("asVector", (lanes,))
 
 
 def as_vector_aligned(lanes: int) -> Primitive:
-    """`as_vector`, for data that starts at a multiple of the vector's size."""
+    """Like `as_vector`, for data that is aligned to the vector's size."""
     return Primitive("asVectorAligned", (lanes,))
 
 
 def slide(size: int, step: int = 1) -> Primitive:
-    """The windows of `size` elements, `step` apart. The last must end where the array does."""
+    """Sliding windows of `size` elements, `step` apart. The last must end at the array's end."""
     return Primitive("slide", (size, step))
 
 
 def pad_clamp(left: int, right: int) -> Primitive:
-    """Lengthen an array by repeating its first and last elements."""
+    """Pad an array by repeating its first and last elements."""
     return Primitive("padClamp", (left, right))
 
 
 def pad_cst(left: int, right: int) -> Primitive:
-    """Lengthen an array with a constant: `pad_cst(1, 1)(0, xs)`."""
+    """Pad an array with a constant: `pad_cst(1, 1)(0, xs)`."""
     return Primitive("padCst", (left, right))
 
 
 def program(function: Callable[..., Any], *types: Type) -> Term:
-    """The typed, closed term for a Python function whose parameters have these types."""
+    """Build a typed, closed term from a Python function whose parameters have these types."""
     names = _parameters(function)
     if len(names) != len(types):
         raise RiseTypeError(
@@ -86,19 +85,19 @@ def program(function: Callable[..., Any], *types: Type) -> Term:
     return infer_closed(_abstract(function, names, types))
 
 
-def as_term(value: Operand) -> Term:
-    """A term as it is, a number as a literal, or a Python function as a lambda."""
+def _function_as_term(value: Callable[..., Any]) -> Term:
     if isinstance(value, Term):
         return value
-    if isinstance(value, Real) and not isinstance(value, bool):
-        return Literal(int(value) if isinstance(value, Integral) else float(value))
-    if callable(value) and (names := _parameters(value)):
-        return _abstract(value, names, [None] * len(names))
-    raise RiseTypeError(f"expected a term, a number or a function of terms, not {value!r}")
+    if not (names := _parameters(value)):
+        raise RiseTypeError(f"expected a term, a number or a function of terms, not {value!r}")
+    return _abstract(value, names, [None] * len(names))
+
+
+as_term.register(Callable, _function_as_term)  # type: ignore[call-overload]
 
 
 class _Placeholder(str):
-    """A parameter's name while its body is built. It equals no other name, so none captures it."""
+    """A parameter's name while its lambda is built. It equals only itself, to avoid capture."""
 
     __slots__ = ()
     __hash__ = object.__hash__
@@ -122,7 +121,7 @@ def _abstract(
 
 
 def _parameters(function: Callable[..., Any]) -> Sequence[str]:
-    """The names of the positional parameters that have no default."""
+    """Return the names of the positional parameters that have no default."""
     if not callable(function):
         raise RiseTypeError(f"expected a Python function, not {function!r}")
     if type(function) is FunctionType and not function.__dict__:  # `inspect` is slow

@@ -1,4 +1,4 @@
-"""A clear error for terms that are too deep for the functions that recurse on them."""
+"""A clear error for terms that exceed Python's recursion limit."""
 
 import sys
 from collections.abc import Callable
@@ -17,7 +17,7 @@ def too_deep() -> str:
 
 
 def recursive(function: Callable[P, T]) -> Callable[P, T]:
-    """Mark a function that recurses on a term's depth."""
+    """Decorate a function that recurses over a term, to explain any `RecursionError`."""
 
     @wraps(function)
     def guarded(*arguments: P.args, **named: P.kwargs) -> T:

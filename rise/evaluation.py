@@ -1,4 +1,4 @@
-"""The reference evaluator: what a program means, with no regard for speed.
+"""The reference evaluator. It defines the semantics, and is not meant to be fast.
 
 Arrays and vectors are lists, pairs are tuples, and scalars are Python's floats.
 """
@@ -20,7 +20,7 @@ from .types import Array, Function, Index, Pair, RiseTypeError, Scalar, Type, Ve
 
 @recursive
 def evaluate(program: Term, *arguments: Any) -> Any:
-    """Run a closed program on numbers, nested lists or NumPy arrays. Arrays come back as lists.
+    """Run a closed program on numbers, nested lists or NumPy arrays. It returns arrays as lists.
 
     Arithmetic is in double precision, so it is exact on small integers.
     """
@@ -31,14 +31,14 @@ def evaluate(program: Term, *arguments: Any) -> Any:
             f"a program of type {program.type} takes {len(parameters)} argument(s), "
             f"not {len(arguments)}"
         )
-    value = _stage(program)({})
+    value = _compile(program)({})
     for number, (argument, parameter) in enumerate(zip(arguments, parameters), 1):
-        value = value(_admit(argument, parameter, f"argument {number}"))
+        value = value(_convert(argument, parameter, f"argument {number}"))
     return value
 
 
-def _admit(value: Any, type_: Type, where: str) -> Any:
-    """The caller's value in our form, if it has this type."""
+def _convert(value: Any, type_: Type, where: str) -> Any:
+    """Check an argument against its type, and convert it to the evaluator's representation."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     match type_, value:
@@ -47,32 +47,32 @@ def _admit(value: Any, type_: Type, where: str) -> Any:
         case Index(size), Integral() if 0 <= int(value) < size:
             return int(value)
         case Pair(first, second), [a, b]:
-            return _admit(a, first, f"{where}[0]"), _admit(b, second, f"{where}[1]")
+            return _convert(a, first, f"{where}[0]"), _convert(b, second, f"{where}[1]")
         case Array(size, element) | Vector(size, element), [*items] if len(items) == size:
-            return [_admit(item, element, f"{where}[{i}]") for i, item in enumerate(items)]
+            return [_convert(item, element, f"{where}[{i}]") for i, item in enumerate(items)]
     found = f"has length {len(value)}" if isinstance(value, list | tuple) else f"is {value!r}"
     raise RiseTypeError(f"{where} {found}, but {type_} is needed")
 
 
-def _stage(term: Term) -> Callable[[Mapping[str, Any]], Any]:
-    """The term as a function from the values of its free variables to its own."""
+def _compile(term: Term) -> Callable[[Mapping[str, Any]], Any]:
+    """Compile a term to a function from an environment to the term's value."""
     match term:
         case Var(name):
             return operator.itemgetter(name)
         case Literal(value):
             return lambda _: value
         case Lambda(Var(name), body):
-            run = _stage(body)
+            run = _compile(body)
             return lambda scope: lambda x: run({**scope, name: x})
         case App(function, argument):
-            callee, operand = _stage(function), _stage(argument)
+            callee, operand = _compile(function), _compile(argument)
             return lambda scope: callee(scope)(operand(scope))
     assert isinstance(term, Primitive)
-    meaning = _meaning(term)
-    return lambda _: meaning
+    implementation = _primitive(term)
+    return lambda _: implementation
 
 
-def _meaning(primitive: Primitive) -> Callable[[Any], Any]:
+def _primitive(primitive: Primitive) -> Callable[[Any], Any]:
     match primitive.name, *primitive.sizes:
         case ["map" | "mapSeq" | "mapSeqUnroll" | "mapPar"]:
             return lambda f: lambda xs: [f(x) for x in xs]
@@ -130,7 +130,7 @@ def _result_length(primitive: Primitive) -> int:
 
 
 def _divide(a: float, b: float) -> float:
-    """As in C, dividing by zero gives an infinity or NaN."""
+    """As in C, dividing by zero returns an infinity or NaN."""
     return a / b if b else a * math.copysign(math.inf, b)
 
 

@@ -1,4 +1,4 @@
-"""Type inference. It costs what is untyped: a typed subterm is kept as it is."""
+"""Type inference. It visits only untyped nodes, and reuses subterms that already have types."""
 
 from __future__ import annotations
 
@@ -17,21 +17,21 @@ from .unification import (
     Unsolved,
     class_of,
     describe,
-    finish,
     follow,
     parts,
+    resolve,
     unify,
 )
 
 _Builder: TypeAlias = Callable[[], Term]
-"""Makes the typed term, once every hole is filled."""
+"""Builds the typed term, once all type variables are solved."""
 
 _Scope: TypeAlias = Mapping[str, Open]
 
 
 @recursive
 def infer(term: Term, expected: Type | None = None) -> Term:
-    """The term with a type at every node, and `expected` at its root. Raises `RiseTypeError`."""
+    """Return `term` fully typed, with type `expected` if given. Raises `RiseTypeError`."""
     if not isinstance(term, Term):
         raise RiseTypeError(f"expected a term, not {term!r}")
     if term.type is not None and (expected is None or term.type == expected):
@@ -46,14 +46,14 @@ def infer(term: Term, expected: Type | None = None) -> Term:
 
 @recursive
 def infer_closed(term: Term) -> Term:
-    """`infer`, for a whole program."""
+    """Like `infer`, but the term must have no free variables."""
     if isinstance(term, Term) and term.free:
         raise RiseTypeError(f"`{min(term.free)}` is not bound in `{term!r}`")
     return infer(term)
 
 
 class _Inference:
-    """One run. Each method is told the type that a place needs, and the term around that place."""
+    """The state of one inference. `around` is the enclosing term, which error messages show."""
 
     def __init__(self) -> None:
         self.lengths: list[tuple[Length, Term, Open]] = []
@@ -63,39 +63,39 @@ class _Inference:
     def check(self, term: Term, needed: Open, scope: _Scope, around: Term) -> _Builder:
         if isinstance(term, Lambda) and term.type is None:
             return self.check_lambda(term, needed, scope, around)
-        found, build = self.find(term, scope, term)
-        self.fit(term, found, needed, around)
+        found, build = self.synthesize(term, scope, term)
+        self.require(term, found, needed, around)
         return build
 
-    def find(self, term: Term, scope: _Scope, around: Term) -> tuple[Open, _Builder]:
+    def synthesize(self, term: Term, scope: _Scope, around: Term) -> tuple[Open, _Builder]:
         if term.type is not None:
             for name, used_as in term.free.items():
                 declared = scope[name] if name in scope else self.free.setdefault(name, used_as)
                 if declared is not used_as:
-                    self.fit(Var(name), declared, used_as, term)
+                    self.require(Var(name), declared, used_as, term)
             return term.type, lambda: term
         match term:
             case App():
-                return self.find_application(term, scope)
+                return self.synthesize_application(term, scope)
             case Primitive(name, sizes):
                 found, length = signature(term)
                 if length:
                     self.lengths.append((length, around, found))
-                return found, lambda: Primitive(name, sizes, _finished(found, around, term))
+                return found, lambda: Primitive(name, sizes, _resolved(found, around, term))
             case Var(name):
                 found = scope[name] if name in scope else self.free.setdefault(name, Hole())
-                return found, lambda: Var(name, _finished(found, around, term))
+                return found, lambda: Var(name, _resolved(found, around, term))
             case Literal(value):
                 found = Hole(LITERAL if isinstance(value, int) else SCALAR)
                 self.literals.append(found)
-                return found, lambda: _literal(value, finish(found))
+                return found, lambda: _literal(value, resolve(found))
         assert isinstance(term, Lambda)
         found = Hole()
         return found, self.check_lambda(term, found, scope, around)
 
-    def find_application(self, term: App, scope: _Scope) -> tuple[Open, _Builder]:
+    def synthesize_application(self, term: App, scope: _Scope) -> tuple[Open, _Builder]:
         head, arguments = spine(term)
-        result, build_head = self.find(head, scope, term)
+        result, build_head = self.synthesize(head, scope, term)
         needs: list[Open] = []
         for argument in arguments:
             if class_of(result) is Hole:
@@ -107,7 +107,7 @@ class _Inference:
                 )
             needed, result = parts(follow(result))
             needs.append(needed)
-        # Data goes first, so that a mistake inside a function is found there, not at its input.
+        # Check data arguments first, so that an error inside a function is reported there.
         order = sorted(range(len(needs)), key=lambda i: class_of(needs[i]) is Function)
         builders = {i: self.check(arguments[i], needs[i], scope, term) for i in order}
 
@@ -122,16 +122,16 @@ class _Inference:
 
     def check_lambda(self, term: Lambda, needed: Open, scope: _Scope, around: Term) -> _Builder:
         name, parameter, result = term.parameter.name, term.parameter.type or Hole(), Hole()
-        self.fit(term, (Function, parameter, result), needed, around)
+        self.require(term, (Function, parameter, result), needed, around)
         build_body = self.check(term.body, result, {**scope, name: parameter}, term)
 
         def build() -> Term:
-            body, taken = build_body(), _finished(parameter, term, term.parameter)
+            body, taken = build_body(), _resolved(parameter, term, term.parameter)
             return Lambda(Var(name, taken), body, Function(taken, type_of(body)))
 
         return build
 
-    def fit(self, term: Term, found: Open, needed: Open, around: Term) -> None:
+    def require(self, term: Term, found: Open, needed: Open, around: Term) -> None:
         if not unify(found, needed):
             raise RiseTypeError(
                 f"`{term!r}` has type {describe(found)}, but {describe(needed)} is needed"
@@ -150,7 +150,7 @@ class _Inference:
                     waiting.append(entry)
                 elif not holds:
                     raise RiseTypeError(
-                        f"in `{term!r}`, {length.complaint()}\n"
+                        f"in `{term!r}`, {length.error_message()}\n"
                         f"  `{spine(term)[0]!r}` would have type {describe(found)}"
                     )
             if len(waiting) == len(self.lengths):
@@ -162,15 +162,15 @@ def _within(term: Term, around: Term) -> str:
     return "" if around is term else f"\n  in `{around!r}`"
 
 
-def _finished(found: Open, around: Term, term: Term) -> Type:
+def _resolved(found: Open, around: Term, term: Term) -> Type:
     try:
-        finished: Type = finish(found)
+        resolved: Type = resolve(found)
     except Unsolved:
         raise RiseTypeError(
-            f"nothing settles the type of `{term!r}`, which is {describe(found)} so far"
+            f"cannot infer the type of `{term!r}`, which is {describe(found)} so far"
             + _within(term, around)
         ) from None
-    return finished
+    return resolved
 
 
 def _literal(value: float, type_: Type) -> Literal:

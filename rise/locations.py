@@ -1,4 +1,4 @@
-"""Saying where in a term a strategy is to run."""
+"""Traversals and predicates that select where in a term a strategy runs."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from .terms import App, Lambda, Term
 
 @rule()
 def applied(e: Term, name: str, count: int) -> Term | None:
-    """Succeed on the primitive of this name with exactly `count` arguments, and change nothing."""
+    """Succeed, with no change, on the primitive `name` applied to exactly `count` arguments."""
     found = call(e)
     return e if len(found) == count + 1 and found[0] == name else None
 
@@ -43,37 +43,37 @@ def _is_lambda(e: Lambda) -> Term:
 
 @combinator
 def body(s: Strategy) -> Strategy:
-    """`s` on the body of a lambda."""
+    """Apply `s` to the body of a lambda."""
     return congruence(Lambda, s)
 
 
 @combinator
 def function(s: Strategy) -> Strategy:
-    """`s` on the `f` of `f x`."""
+    """Apply `s` to the `f` of `f x`."""
     return congruence(App, s, identity)
 
 
 @combinator
 def argument(s: Strategy) -> Strategy:
-    """`s` on the `x` of `f x`."""
+    """Apply `s` to the `x` of `f x`."""
     return congruence(App, identity, s)
 
 
 @combinator
 def argument_of(name: str, s: Strategy) -> Strategy:
-    """`s` on the `x` of `p x`, where `p` is the primitive of this name."""
+    """Apply `s` to the `x` of `p x`, where `p` is the primitive `name`."""
     return applied(name, 1) >> child(1, s)
 
 
 @combinator
 def fmap(s: Strategy) -> Strategy:
-    """`s` on the `b` of `map (λx. b) xs`: one loop deeper."""
+    """Apply `s` to the `b` of `map (λx. b) xs`, which is one loop deeper."""
     return function(argument_of("map", body(s)))
 
 
 @combinator
 def map_nest(depth: int, s: Strategy = identity) -> Strategy:
-    """`s` inside `depth` directly nested maps. By itself, it tests for such a nest."""
+    """Apply `s` inside `depth` directly nested maps. Without `s`, test for such a nest."""
     for _ in range(depth):
         s = fmap(s)
     return s
@@ -81,13 +81,13 @@ def map_nest(depth: int, s: Strategy = identity) -> Strategy:
 
 @combinator
 def in_lambda(s: Strategy) -> Strategy:
-    """`s` under all the leading lambdas: on the body of a program."""
+    """Apply `s` under all the leading lambdas, that is, to the body of a program."""
     return fix(lambda x: if_then_else(_is_lambda, body(x), s))
 
 
 @combinator
 def at_outermost(test: Strategy, s: Strategy) -> Strategy:
-    """`s` at the first place where `test` and `s` succeed, parents first.
+    """Apply `s` at the first place where both `test` and `s` succeed, trying parents first.
 
     An argument is tried before its function, so a loop's input comes before the loop's body.
     """

@@ -1,23 +1,23 @@
-"""Making every loop and every copy explicit, so that C can be read off the term."""
+"""Lowering: making every loop and copy explicit, so that the term maps directly to C."""
 
 from __future__ import annotations
 
 from ..ir import Cursor
 from ..strategies import Strategy, normalize, rule, seq, strategy, try_, try_all, where
-from .building import as_term, fst, let, make_pair, map_seq, snd
+from .building import fst, let, make_pair, map_seq, snd
 from .inference import infer
 from .locations import in_lambda
 from .normal_forms import benf
 from .rules import eta_abstraction, sequential, sequential_reduce
 from .rules.calculus import eta_expanded
 from .rules.matching import MAPS, REDUCTIONS, call, is_variable
-from .terms import App, Lambda, Primitive, Term
+from .terms import App, Lambda, Primitive, Term, as_term
 from .types import Array, Function, Pair, Type
 
 
 @rule(App, Lambda)
 def name_parameters(e: Term) -> Term | None:
-    """Eta abstraction of an argument or a lambda's body that is a function, but no lambda."""
+    """Eta-expand an argument or a lambda's body that is a function but not a lambda."""
     match e:
         case App(f, x) if _is_point_free(x):
             return App(f, eta_expanded(x))
@@ -28,7 +28,7 @@ def name_parameters(e: Term) -> Term | None:
 
 @rule(App)
 def copy_accumulator(e: App) -> Term | None:
-    """R op z xs => copy (R op (copy z) xs), for any reduction R: in to the accumulator, and out"""
+    """R op z xs => copy (R op (copy z) xs), for any reduction R"""
     match e, call(e):
         case App(App(loop, z), xs), (name, _, _, _) if name in REDUCTIONS:
             reduced = App(App(loop, z if _is_copy(z) else _copied(z, z.type)), xs)
@@ -40,7 +40,7 @@ def copy_accumulator(e: App) -> Term | None:
 
 @rule(App)
 def is_more_than_zip(e: App) -> Term | None:
-    """Succeed on `map f`, unless f ends in a `zip`, perhaps under maps: that stays a view."""
+    """Succeed on `map f`, unless f ends in a `zip`, possibly under maps, which remains a view."""
     last: Term = e
     while len(found := call(last)) > 1 and found[0] in MAPS and isinstance(found[1], Lambda):
         last = found[1].body
@@ -57,9 +57,9 @@ _LOWER = seq(
 
 @strategy
 def lower_to_c(here: Cursor) -> Strategy:
-    """Give each reduction an accumulator, and make each loop sequential that has no kind yet.
+    """Give each reduction an accumulator, and make every unscheduled loop sequential.
 
-    Maps that only rearrange stay as they are. Run nothing after it: `benf` would undo the copies.
+    Maps that only change the layout are kept. Run this last, since `benf` would remove the copies.
     """
     return _LOWER
 
@@ -69,7 +69,7 @@ def _is_point_free(term: Term) -> bool:
 
 
 def _copier(type_: Type | None) -> Term:
-    """The function that copies a value of this type."""
+    """Return the function that copies a value of this type."""
     match type_:
         case Array(_, element):
             return as_term(lambda xs: map_seq(_copier(element), xs))

@@ -1,4 +1,4 @@
-"""The matrix product, and the seven schedules that ELEVATE's case study takes from TVM."""
+"""Matrix multiplication, and the seven schedules that ELEVATE's case study takes from TVM."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ __all__ = [
 
 
 def matmul(m: int, n: int, k: int) -> Term:
-    """The product of an m by k matrix and a k by n matrix."""
+    """Return the program that multiplies an m by k matrix and a k by n matrix."""
 
     def dot(row: Term, col: Term) -> Term:
         return reduce(add, 0, map_(lambda p: fst(p) * snd(p), zip_(row, col)))
@@ -48,7 +48,7 @@ unroll_innermost = at_innermost(applied("reduceSeq", 0), unroll)
 
 @combinator
 def vectorize_innermost(lanes: int) -> Strategy:
-    """Make vectors of the innermost map that computes."""
+    """Vectorize the innermost map of scalar code."""
     return at_innermost(is_scalar_map, vectorize(lanes))
 
 
@@ -65,7 +65,7 @@ def cut(tile: int = 32, depth: int = 4) -> Strategy:
 
 @combinator
 def pack_b(tile: int = 32, lanes: int = 32) -> Strategy:
-    """Copy the second matrix ahead of the product, in the loops `jo(parallel) k ji(vector)`."""
+    """Copy the second matrix before the product, with the loops `jo(parallel) k ji(vector)`."""
     how = steps(copy_in_panels(tile), vectorize_innermost(lanes), parallel_outermost)
     return in_lambda(store(applied("transpose", 1), how))
 
@@ -96,7 +96,7 @@ def array_packing(tile: int = 32, depth: int = 4, lanes: int = 32) -> Strategy:
 
 @combinator
 def cache_blocks(tile: int = 32, depth: int = 4, lanes: int = 32) -> Strategy:
-    """`array_packing`, with `ki` unrolled. A reduction has its own accumulator as it is."""
+    """`array_packing`, with `ki` unrolled. Each reduction already has a local accumulator."""
     return steps(array_packing(tile, depth, lanes), unroll_innermost)
 
 
@@ -107,7 +107,7 @@ def parallel_blocks(tile: int = 32, depth: int = 4, lanes: int = 32) -> Strategy
 
 
 def schedules(tile: int = 32, depth: int = 4, lanes: int = 32) -> dict[str, Strategy]:
-    """The seven schedules by name. Follow each with `lower_to_c`."""
+    """Return the seven schedules by name. Follow each with `lower_to_c`."""
     return {
         "baseline": baseline,
         "blocking": blocking(tile, depth),
@@ -121,9 +121,9 @@ def schedules(tile: int = 32, depth: int = 4, lanes: int = 32) -> dict[str, Stra
 
 @combinator
 def pack_panels(width: int = 32) -> Strategy:
-    """Lay the second matrix out as `[n / width][k][width]`, which the product reads in order.
+    """Store the second matrix as `[n / width][k][width]`, the order in which it is read.
 
-    `pack_b` stores the whole transpose; this stores the copy alone, and the rest stays a view.
+    `pack_b` stores the whole transpose. This stores only the packed copy, and the rest is a view.
     """
     how = steps(vectorize_innermost(width), parallel_outermost)
     return steps(

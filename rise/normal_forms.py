@@ -1,4 +1,4 @@
-"""The shapes that strategies bring a term into, so that rules find their patterns."""
+"""Normal forms, which put a term into the shape that rules expect."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .terms import App, Lambda, Primitive, Term
 
 @rule(App, Lambda)
 def expose_data_flow(e: Term) -> Term | None:
-    """Eta abstraction of the function of a `map` or `reduce`, or of one that lacks its array."""
+    """Eta-expand the function passed to `map` or `reduce`, or such a call that lacks its array."""
     match e:
         case App(Primitive("map" | "reduce") as loop, f) if not isinstance(f, Lambda):
             return App(loop, eta_expanded(f))
@@ -28,14 +28,14 @@ def expose_data_flow(e: Term) -> Term | None:
 
 _BENF = normalize(eta_reduction | beta_reduction)
 _DFNF = in_lambda(_BENF) >> normalize(expose_data_flow)
-# A fission disturbs the data-flow form only where it happens, so it is mended there.
+# Fission breaks data-flow normal form only locally, so the form is restored at the same place.
 _RNF = _DFNF >> normalize(expose_data_flow | function(map_fission) >> beta_reduction)
 _CNF = in_lambda(normalize(map_fusion | eta_reduction | beta_reduction)) >> _DFNF
 
 
 @strategy
 def benf(here: Cursor) -> Strategy:
-    """Beta-eta normal form: no lambda is applied, and none only passes its parameter on."""
+    """Beta-eta normal form: neither beta nor eta reduction applies anywhere."""
     return _BENF
 
 
@@ -43,15 +43,15 @@ def benf(here: Cursor) -> Strategy:
 def dfnf(here: Cursor) -> Strategy:
     """Data-flow normal form: `benf`, but `map` and `reduce` have lambdas and all their arguments.
 
-    A program keeps its parameters. It undoes and redoes its own expansions, so do not put it
-    bare under `repeat`.
+    A program keeps its parameters. This strategy undoes and redoes its own eta expansions, so
+    `repeat(dfnf)` may not terminate.
     """
     return _DFNF
 
 
 @strategy
 def rnf(here: Cursor) -> Strategy:
-    """Rewrite normal form: `dfnf`, with every map split as far as it can be."""
+    """Rewrite normal form: `dfnf`, with map fission applied wherever possible."""
     return _RNF
 
 
@@ -63,5 +63,5 @@ def cnf(here: Cursor) -> Strategy:
 
 @combinator
 def steps(*strategies: Strategy) -> Strategy:
-    """Each strategy in turn, with `dfnf` between them."""
+    """Apply the strategies in sequence, with `dfnf` between them."""
     return seq(*[step for s in strategies for step in (dfnf, s)][1:])

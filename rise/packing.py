@@ -1,4 +1,4 @@
-"""Computing a subterm once, into memory, in the order in which it will be read."""
+"""Array packing: storing a subterm in memory, in the order in which it will be read."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ from .types import Function
 
 @combinator
 def store(what: Strategy, how: Strategy = identity) -> Strategy:
-    """Compute the subterm where `what` succeeds ahead of this term, as rewritten by `how`."""
+    """Store the subterm on which `what` succeeds before this term runs, and apply `how` to it."""
     return bind_to_memory(what) >> function(argument(argument(how)))
 
 
@@ -37,7 +37,7 @@ def store(what: Strategy, how: Strategy = identity) -> Strategy:
 def bind_to_memory(term: Term, what: Strategy) -> Term | Failure:
     """term => let (toMem e) (λv. term[e := v]), for the subterms e where `what` succeeds
 
-    They are all equal, are data, and use no variable that is bound inside the term.
+    Those subterms must be equal, must not be functions, and must use no variable bound in the term.
     """
     if isinstance(term.type, Function):
         return Failure("it is a function: use in_lambda to get to its body")
@@ -51,7 +51,7 @@ def bind_to_memory(term: Term, what: Strategy) -> Term | Failure:
         if not alpha_equal(place.node, stored):
             return Failure(f"{what} succeeds on subterms that differ")
         if (variable := _bound_above(place)) is not None:
-            return Failure(f"what is to be stored uses {variable.name}, which is bound inside")
+            return Failure(f"the subterm to store uses {variable.name}, which is bound inside")
     parts = [part.parameter if isinstance(part, Lambda) else part for part in subterms(term)]
     v = Var(fresh("stored", {part.name for part in parts if isinstance(part, Var)}), stored.type)
     rest = alltd(where(what) >> _replace_by(v))(Cursor(term)).unwrap().root

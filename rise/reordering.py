@@ -24,13 +24,13 @@ from .terms import App, Lambda, Term
 
 @combinator
 def reorder(order: Sequence[int]) -> Strategy:
-    """Put the loops of a nest in this order, where 1 is the loop that is now outermost.
+    """Reorder the loops of a nest. In `order`, 1 is the loop that is currently outermost.
 
     Only reductions move outwards. To swap two maps, use `interchange`.
     """
     if sorted(order) != list(range(1, len(order) + 1)):
         raise ValueError(f"reorder takes each of 1 to {len(order)} once, not {list(order)}")
-    # What a reduction consumes has to move with it, so it is fused into the operator first.
+    # The map that feeds a reduction must move with it, so it is first fused into the operator.
     fuse = applied("reduceSeq", 3) >> try_(argument(split_first)) >> fuse_reduce_map
     prepare = normalize(sequential_reduce | beta_reduction | fuse) >> rnf
     return prepare >> topdown(is_nest(len(order)) >> _arrange(order))
@@ -47,7 +47,7 @@ def _arrange(order: Sequence[int]) -> Strategy:
 
 @combinator
 def deeper(levels: int, s: Strategy) -> Strategy:
-    """`s` in the body of the loop that is so many levels down."""
+    """Apply `s` to the body of the loop that is `levels` levels down."""
     if levels == 0:
         return s
     inner = deeper(levels - 1, s)
@@ -57,12 +57,12 @@ def deeper(levels: int, s: Strategy) -> Strategy:
 
 @rule(App)
 def is_nest(e: App, depth: int) -> Term | Failure:
-    """Succeed on a nest of at least so many maps and sequential reductions."""
+    """Succeed on a nest of at least `depth` maps and sequential reductions."""
     return e if _depth(e) >= depth else Failure(f"it is not a nest of {depth} loops")
 
 
 def _depth(e: Term) -> int:
-    """How many loops are nested here, along the way that `deeper` takes."""
+    """Return the depth of the loop nest, along the path that `deeper` follows."""
     depth = 0
     while isinstance(e, App):
         match call(e.argument), call(e):
@@ -82,9 +82,9 @@ def _depth(e: Term) -> int:
 
 @rule
 def is_reduction(e: Term) -> Term | Failure:
-    """Succeed on a sequential reduction, or on a function of one."""
+    """Succeed on a sequential reduction, or on a function applied to one."""
     for candidate in (e, e.argument) if isinstance(e, App) else ():
         match call(candidate):
             case ("reduceSeq", _, _, _):
                 return e
-    return Failure("only a reduction can move outwards, and this loop is none")
+    return Failure("only a reduction can move outwards, and this loop is not one")

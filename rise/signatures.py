@@ -19,7 +19,7 @@ class Length:
     extra: int = 0
 
     def solve(self) -> bool | None:
-        """Does it hold? None until two of the three sizes are known."""
+        """Solve the equation and return whether it holds, or None if two sizes are unknown."""
         total, count, step = follow(self.total), follow(self.count), follow(self.step)
         if type(count) is int and type(step) is int:
             return unify(total, count * step + self.extra)
@@ -29,7 +29,7 @@ class Length:
         quotient, remainder = divmod(total - self.extra, known)
         return quotient > 0 and not remainder and unify(other, quotient)
 
-    def complaint(self) -> str:
+    def error_message(self) -> str:
         total, count, step = follow(self.total), follow(self.count), follow(self.step)
         if type(count) is int and type(step) is int:
             return f"it needs the length {count * step + self.extra}, not {total}"
@@ -48,7 +48,7 @@ def _fn(*types: Open) -> Open:
 
 
 def signature(primitive: Primitive) -> tuple[Open, Length | None]:
-    """The primitive's type with new holes, and the equation that its sizes must meet."""
+    """Return a primitive's type, with fresh variables, and any equation between its sizes."""
     s, t, n, m = Hole(DATA), Hole(DATA), Hole(SIZE), Hole(SIZE)
     ns, nt, mt = (Array, n, s), (Array, n, t), (Array, m, t)
     for size in primitive.sizes:

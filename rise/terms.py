@@ -1,23 +1,25 @@
 """The terms of RISE, as plain attrs trees.
 
-A term whose `type` is not None is typed all the way down. An `App` or a `Lambda` takes its type
-from its parts when they are typed and fit; otherwise `infer` fills it in, or says what is wrong.
+If a term's `type` is not None, all its subterms have types too. An `App` or a `Lambda` derives its
+type from its parts if their types agree. Otherwise `infer` finds the type or reports the error.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, singledispatch
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from attrs import Factory, field, frozen
 
 from ..ir import DATA
 from .depth import recursive
+from .printing import brief, show
 from .types import Function, RiseTypeError, Type
 
 Operand: TypeAlias = "Term | float | Callable[..., Any]"
-"""What the front end takes for a term: a term, a number or a Python function."""
+"""What the front end accepts as a term: a term, a number or a Python function."""
 
 
 class Term:
@@ -30,28 +32,22 @@ class Term:
         @property
         def type(self) -> Type | None: ...
 
-        @property
-        def free(self) -> Mapping[str, Type | None]:
-            """The type of each free variable."""
+    @property
+    def free(self) -> Mapping[str, Type | None]:
+        """The name and type of each free variable."""
+        return {}
 
-    # The front end and the printer stand on this module, so they are imported late.
     def __call__(self, *arguments: Operand) -> Term:
-        from .building import as_term
-
         term = self
         for argument in arguments:
             term = App(term, argument if isinstance(argument, Term) else as_term(argument))
         return term
 
     def __str__(self) -> str:
-        from .printing import show
-
-        return show(self)
+        return show(self, _syntax)
 
     def __repr__(self) -> str:
-        from .printing import brief
-
-        return brief(self)
+        return brief(self, _syntax)
 
     __preview__ = __repr__
 
@@ -82,7 +78,7 @@ class Term:
 
 @frozen(repr=False)
 class Var(Term):
-    """A use of the nearest parameter of this name."""
+    """A reference to the innermost enclosing parameter named `name`."""
 
     name: str
     type: Type | None = field(default=None, metadata=DATA)
@@ -99,10 +95,6 @@ class Literal(Term):
     value: float
     type: Type | None = field(default=None, metadata=DATA)
 
-    @property
-    def free(self) -> Mapping[str, Type | None]:
-        return {}
-
 
 @frozen(repr=False)
 class Primitive(Term):
@@ -111,10 +103,6 @@ class Primitive(Term):
     name: str
     sizes: tuple[int, ...] = field(default=(), metadata=DATA)
     type: Type | None = field(default=None, metadata=DATA)
-
-    @property
-    def free(self) -> Mapping[str, Type | None]:
-        return {}
 
 
 @recursive
@@ -167,8 +155,16 @@ class App(Term):
         return {**left, **right} if left and right else left or right
 
 
+@singledispatch
+def as_term(value: Operand) -> Term:
+    """Convert a number to a literal. `building` registers the conversion of Python functions."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return Literal(int(value) if isinstance(value, Integral) else float(value))
+    raise RiseTypeError(f"expected a term, a number or a function of terms, not {value!r}")
+
+
 def spine(term: Term) -> tuple[Term, tuple[Term, ...]]:
-    """`f a b` gives `(f, (a, b))`."""
+    """Split an application into its head and arguments: `(f, (a, b))` for `f a b`."""
     arguments: tuple[Term, ...] = ()
     while isinstance(term, App):
         arguments = (term.argument, *arguments)
@@ -177,7 +173,7 @@ def spine(term: Term) -> tuple[Term, tuple[Term, ...]]:
 
 
 def subterms(term: Term, skip: Container[str] = ()) -> Iterator[Term]:
-    """The term and all in it, parents first, but for the first argument of those in `skip`."""
+    """Yield all subterms, parents first, except the first argument of the primitives in `skip`."""
     pending = [term]
     while pending:
         term = pending.pop()
@@ -192,16 +188,48 @@ def subterms(term: Term, skip: Container[str] = ()) -> Iterator[Term]:
 
 
 def type_of(term: Term) -> Type:
-    """The type of a term that must have one."""
+    """Return the type of `term`. Raises `RiseTypeError` if it has none."""
     if term.type is None:
         raise RiseTypeError(f"`{term!r}` has no type yet: pass it through `program` or `infer`")
     return term.type
 
 
 def parameters_and_result(function: Term) -> tuple[list[Any], Any]:
-    """The types of a function's parameters, and that of its result."""
+    """Return the types of a function's parameters, and the type of its result."""
     parameters, result = [], type_of(function)
     while isinstance(result, Function):
         parameters.append(result.parameter)
         result = result.result
     return parameters, result
+
+
+# Precedence levels, lowest first.
+_LAMBDA, _SUM, _PRODUCT, _APPLICATION, _ATOM = range(5)
+_INFIX = {"add": ("+", _SUM), "sub": ("-", _SUM), "mul": ("*", _PRODUCT), "div": ("/", _PRODUCT)}
+
+
+def _syntax(term: Term) -> tuple[int, list[str | tuple[Term, int]]]:
+    """The concrete syntax of a term, as in `λxs. map (λx. x * 2) xs`. See `printing.Syntax`."""
+    match term:
+        case Var(name):
+            return _ATOM, [str(name)]
+        case Literal(value):
+            text = repr(value).removesuffix(".0")
+            return _SUM if text.startswith("-") else _ATOM, [text]
+        case Primitive(name, sizes):
+            return _APPLICATION if sizes else _ATOM, [" ".join([name, *map(str, sizes)])]
+        case Lambda():
+            binders = ""
+            while isinstance(term, Lambda):
+                binders, term = f"{binders}λ{term.parameter.name}. ", term.body
+            return _LAMBDA, [binders, (term, _LAMBDA)]
+    head, arguments = spine(term)
+    if not arguments:  # a faulty rule may have put anything here, and its error must still print
+        return _ATOM, [f"<{type(term).__name__}>"]
+    if isinstance(head, Primitive) and head.name in _INFIX and len(arguments) == 2:
+        sign, level = _INFIX[head.name]
+        return level, [(arguments[0], level), f" {sign} ", (arguments[1], level + 1)]
+    parts: list[str | tuple[Term, int]] = [(head, _APPLICATION)]
+    for argument in arguments:
+        parts += " ", (argument, _ATOM)
+    return _APPLICATION, parts

@@ -10,7 +10,7 @@ from .rules import add_id, id_to_transposes, move_transpose, split_join, swap_ma
 
 @combinator
 def interchange(level: int = 0) -> Strategy:
-    """Swap the two maps that are under `level` others.
+    """Swap the two maps that are nested inside `level` other maps.
 
     map (map f) xs => transpose (map (map f) (transpose xs))
 
@@ -29,14 +29,14 @@ def tile(*sizes: int) -> Strategy:
     strip = function(split_join(first)) >> rnf
     if not others:
         return strip
-    # The new loop sinks past the other tile loops. Fission leaves the nest behind a join for
-    # each loop, and a transposition for each swap so far.
+    # Move the new inner loop inside the other tile loops. After fission, the nest is the argument
+    # of one join for each loop and one transpose for each earlier swap.
     views = len(sizes) + len(others) * (len(others) - 1) // 2
-    swaps = [_behind(views + done, interchange(done + 1)) for done in range(len(others))]
+    swaps = [_under_views(views + done, interchange(done + 1)) for done in range(len(others))]
     return seq(fmap(tile(*others)), strip, *swaps)
 
 
-def _behind(views: int, s: Strategy) -> Strategy:
+def _under_views(views: int, s: Strategy) -> Strategy:
     for _ in range(views):
         s = argument(s)
     return s

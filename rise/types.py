@@ -1,4 +1,4 @@
-"""The types of RISE. Sizes are plain integers, and functions never sit in data."""
+"""The types of RISE. Sizes are plain integers, and data types cannot contain functions."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from ..ir import register_data
 
 
 class RiseTypeError(TypeError):
-    """A term has no type, or not the one that its place needs."""
+    """A term is ill-typed, or its type cannot be inferred."""
 
 
 @register_data
@@ -38,14 +38,14 @@ class Type:
 
 @frozen(repr=False)
 class Scalar(Type):
-    """A number."""
+    """A scalar type, such as `f32`."""
 
     name: str
 
 
 @frozen(repr=False)
 class Index(Type):
-    """A position in an array of this size."""
+    """An index into an array of length `size`."""
 
     size: int
 
@@ -67,7 +67,7 @@ class Array(Type):
 
 @frozen(repr=False)
 class Pair(Type):
-    """Two pieces of data."""
+    """A pair of two data types."""
 
     first: Type
     second: Type
@@ -79,7 +79,7 @@ class Pair(Type):
 
 @frozen(repr=False)
 class Vector(Type):
-    """Scalars that arithmetic works on side by side."""
+    """A SIMD vector of `lanes` scalars."""
 
     lanes: int
     element: Type
@@ -92,7 +92,7 @@ class Vector(Type):
 
 @frozen(repr=False)
 class Function(Type):
-    """A function of one argument. One of several arguments returns a function."""
+    """A function of one argument. Functions of several arguments are curried."""
 
     parameter: Type
     result: Type

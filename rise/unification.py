@@ -1,8 +1,8 @@
-"""Types with holes in them, and how two are made equal.
+"""Unification of types that contain type variables.
 
-An *open* type is a finished `Type`, a `Hole`, or a tuple of a class of types and its open fields,
-such as `(Array, Hole(), f32)`. An open size is an int or a `Hole`. Keeping finished types apart
-means that they are never copied or searched.
+An *open* type is a concrete `Type`, a `Hole` (a type variable), or a tuple of a type's class and
+its open fields, such as `(Array, Hole(), f32)`. An open size is an int or a `Hole`. Concrete types
+have a separate representation, so they are never copied or searched.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from .types import Array, Function, Index, Pair, Scalar, Vector
 
 Open: TypeAlias = Any
 Kind: TypeAlias = frozenset[type]
-"""The classes that may fill a hole."""
+"""The classes of the types that a variable may stand for."""
 
 SIZE: Kind = frozenset({int})
 SCALAR: Kind = frozenset({Scalar})
@@ -30,14 +30,14 @@ _FIELDS = {c: [f.name for f in fields(c)] for c in (Index, Array, Pair, Vector, 
 
 @define(eq=False)
 class Hole:
-    """A type or a size that is not known yet, until `value` is set."""
+    """A unification variable for a type or a size. `value` is set when it is solved."""
 
     kind: Kind = ANY
     value: Open = None
 
 
 class Unsolved(Exception):
-    """A type still has a hole."""
+    """A type still contains an unsolved variable."""
 
 
 def follow(t: Open) -> Open:
@@ -47,31 +47,31 @@ def follow(t: Open) -> Open:
 
 
 def class_of(t: Open) -> type:
-    """The class of types that `t` belongs to, or `Hole`."""
+    """Return the class of the type `t`, or `Hole` if it is unsolved."""
     t = follow(t)
     return t[0] if type(t) is tuple else type(t)
 
 
 def parts(t: Open) -> Open:
-    """The fields of an open or finished type that is no hole."""
+    """Return the fields of a type that is not a variable."""
     return t[1:] if type(t) is tuple else [getattr(t, name) for name in _FIELDS[type(t)]]
 
 
 def unify(a: Open, b: Open) -> bool:
-    """Fill holes so that the two are equal, if that can be done."""
+    """Bind variables so that `a` and `b` are equal. Return False if that is impossible."""
     a, b = follow(a), follow(b)
     if a is b:
         return True
     if type(a) is Hole:
-        return _fill(a, b)
+        return _bind(a, b)
     if type(b) is Hole:
-        return _fill(b, a)
+        return _bind(b, a)
     if type(a) is not tuple and type(b) is not tuple:
         return bool(a == b)
     return class_of(a) is class_of(b) and all(map(unify, parts(a), parts(b)))
 
 
-def _fill(hole: Hole, t: Open) -> bool:
+def _bind(hole: Hole, t: Open) -> bool:
     if type(t) is Hole:
         if not (kind := hole.kind & t.kind):
             return False
@@ -87,20 +87,20 @@ def _occurs(hole: Hole, t: Open) -> bool:
     return t is hole or (type(t) is tuple and any(_occurs(hole, part) for part in t[1:]))
 
 
-def finish(t: Open) -> Any:
-    """The `Type` or the int that `t` has come to. Raises `Unsolved`."""
+def resolve(t: Open) -> Any:
+    """Return the concrete `Type` or int that `t` stands for. Raises `Unsolved`."""
     if type(t) is tuple:
-        return t[0](*map(finish, t[1:]))
+        return t[0](*map(resolve, t[1:]))
     if type(t) is not Hole:
         return t
     if t.value is None:
         raise Unsolved
-    t.value = finish(t.value)
+    t.value = resolve(t.value)
     return t.value
 
 
 def describe(t: Open) -> str:
-    """An open type for a message: `?.f32`, or `?data -> f32`."""
+    """Print an open type for a message: `?.f32`, or `?data -> f32`."""
     t = follow(t)
     if type(t) is Hole:
         return "?" + _KINDS.get(t.kind, "")

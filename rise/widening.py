@@ -1,4 +1,4 @@
-"""Scalar code, typed again on vectors."""
+"""Retyping scalar code to work on vectors."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from .types import Function, Pair, RiseTypeError, Scalar, Type, Vector
 
 
 def _vector_type(scalars: Type, lanes: int) -> Type:
-    """The type with a vector in place of each scalar. It may hold only pairs and functions."""
+    """Replace each scalar type by a vector. `scalars` may contain only pairs and functions."""
     match scalars:
         case Scalar():
             return Vector(lanes, scalars)
@@ -22,9 +22,9 @@ def _vector_type(scalars: Type, lanes: int) -> Type:
 
 @recursive
 def at_vector_type(function: Term, lanes: int) -> Term:
-    """A typed function on scalars and pairs, as one that does the same in each lane of vectors.
+    """Convert a typed function on scalars and pairs to one that works lane by lane on vectors.
 
-    What does not depend on its parameters is broadcast. Raises `RiseTypeError` for other code.
+    Subterms that use no parameter are broadcast. Raises `RiseTypeError` for any other function.
     """
 
     def widen(term: Term, varying: frozenset[str]) -> Term:

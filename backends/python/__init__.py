@@ -1,3 +1,3 @@
-"""Translating SSA to Python source. Importing a module of ops registers their translations."""
+"""Translates MLIR to Python source. Importing these modules registers their translations."""
 
 from . import control, memrefs, scalars  # noqa: F401

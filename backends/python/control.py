@@ -1,4 +1,4 @@
-"""The ops of func, cf and scf."""
+"""Translations of the func, cf and scf ops."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from ...ir import Block, Op, Value
 from ...ir.core.trampoline import Task
 from ..errors import Unsupported
-from .plan import held, referent
-from .writer import Writer, filled, literal, segments, split, statics, translates
+from .plan import attribute, resolve_symbol
+from .writer import Writer, literal, mixed_list, segments, split, static_list, translates
 
 
 @translates("func", "return")
@@ -18,28 +18,28 @@ def _return(w: Writer, op: Op) -> None:
 
 @translates("func", "call")
 def _call(w: Writer, op: Op) -> None:
-    callee = referent(op)
+    callee = resolve_symbol(op)
     call = f"{w.plan.symbols[callee]}({', '.join(w.names(op.operands))})"
-    w.burn()
-    w.give(op.results, call if callee in w.plan.shallow else f"yield {call}")
+    w.use_fuel()
+    w.emit(op.results, call if callee in w.plan.direct else f"yield {call}")
 
 
 @translates("func", "call_indirect")
 def _call_indirect(w: Writer, op: Op) -> None:
     callee, *arguments = w.names(op.operands)
-    w.burn()
-    w.give(op.results, f"yield observed({callee})({', '.join(arguments)})")
+    w.use_fuel()
+    w.emit(op.results, f"yield observed({callee})({', '.join(arguments)})")
 
 
 @translates("func", "constant")
 @translates("memref", "get_global")
 def _symbol(w: Writer, op: Op) -> None:
-    w.give(op.results, w.plan.symbols[referent(op)])
+    w.emit(op.results, w.plan.symbols[resolve_symbol(op)])
 
 
 @translates("cf", "assert")
 def _assert(w: Writer, op: Op) -> None:
-    w.line(f"check({w.name(op.operands[0])}, {held(op, 'msg').value!a})")
+    w.line(f"check({w.name(op.operands[0])}, {attribute(op, 'msg').value!a})")
 
 
 def _jump(w: Writer, block: Block, arguments: Sequence[Value]) -> None:
@@ -56,10 +56,8 @@ def _br(w: Writer, op: Op) -> None:
 @translates("cf", "cond_br")
 def _cond_br(w: Writer, op: Op) -> None:
     (condition,), *passed = segments(op)
-    for heading, block, arguments in zip(
-        [f"if {w.name(condition)}", "else"], op.successors, passed
-    ):
-        with w.suite(heading):
+    for header, block, arguments in zip([f"if {w.name(condition)}", "else"], op.successors, passed):
+        with w.indented(header):
             _jump(w, block, arguments)
 
 
@@ -67,30 +65,30 @@ def _cond_br(w: Writer, op: Op) -> None:
 def _switch(w: Writer, op: Op) -> None:
     (flag,), by_default, by_case = segments(op)
     default, *blocks = op.successors
-    values = held(op, "case_values").values if blocks else ()
-    passed = split(by_case, held(op, "case_operand_segments").values)
-    with w.suite(f"match observed({w.name(flag)})"):
+    values = attribute(op, "case_values").values if blocks else ()
+    passed = split(by_case, attribute(op, "case_operand_segments").values)
+    with w.indented(f"match observed({w.name(flag)})"):
         for value, block, arguments in zip(values, blocks, passed):
-            with w.suite(f"case {literal(value)}"):
+            with w.indented(f"case {literal(value)}"):
                 _jump(w, block, arguments)
-        with w.suite("case _"):
+        with w.indented("case _"):
             _jump(w, default, by_default)
 
 
 @translates("scf", "if")
 def _if(w: Writer, op: Op) -> Task[None]:
-    for heading, region in zip([f"if {w.name(op.operands[0])}", "else"], op.regions):
+    for header, region in zip([f"if {w.name(op.operands[0])}", "else"], op.regions):
         if region.entry:
-            with w.suite(heading):
+            with w.indented(header):
                 yield w.region(region, op.results)
 
 
 @translates("scf", "index_switch")
 def _index_switch(w: Writer, op: Op) -> Task[None]:
     default, *regions = op.regions
-    with w.suite(f"match observed({w.name(op.operands[0])})"):
-        for value, region in zip([*held(op, "cases").values, "_"], [*regions, default]):
-            with w.suite(f"case {value}"):
+    with w.indented(f"match observed({w.name(op.operands[0])})"):
+        for value, region in zip([*attribute(op, "cases").values, "_"], [*regions, default]):
+            with w.indented(f"case {value}"):
                 yield w.region(region, op.results)
 
 
@@ -105,11 +103,11 @@ def _for(w: Writer, op: Op) -> Task[None]:
     counter, *carried = body.blocks[0].arguments
     bounds = ", ".join(w.names(op.operands[:3]))
     steps = f"steps({bounds})"
-    if held(op, "unsignedCmp") is not None:
+    if attribute(op, "unsignedCmp") is not None:
         steps = f"unsigned_steps({w.kind(counter.type)}, {bounds})"
     w.assign(carried, op.operands[3:])
-    with w.suite(f"for {w.targets([counter])[0]} in {steps}"):
-        w.burn()
+    with w.indented(f"for {w.targets([counter])[0]} in {steps}"):
+        w.use_fuel()
         yield w.region(body, carried)
     w.assign(op.results, carried)
 
@@ -118,11 +116,11 @@ def _for(w: Writer, op: Op) -> Task[None]:
 def _while(w: Writer, op: Op) -> Task[None]:
     before, after = (region.blocks[0] for region in op.regions)
     w.assign(before.arguments, op.operands)
-    with w.suite("while True"):
-        w.burn()
+    with w.indented("while True"):
+        w.use_fuel()
         w.op = yield w.block(before)
         condition, *passed = w.op.operands
-        with w.suite(f"if not {w.name(condition)}"):
+        with w.indented(f"if not {w.name(condition)}"):
             w.assign(op.results, passed)
             w.line("break")
         w.op = op
@@ -130,19 +128,19 @@ def _while(w: Writer, op: Op) -> Task[None]:
         yield w.region(after.region, before.arguments)
 
 
-def _over_grid(w: Writer, body: Block, *bounds: list[str]) -> str:
+def _grid_loop_header(w: Writer, body: Block, *bounds: list[str]) -> str:
     axes = ", ".join(f"steps({', '.join(axis)})" for axis in zip(*bounds))
     return f"for [{', '.join(w.targets(body.arguments))}] in grid({axes})"
 
 
 @translates("scf", "parallel")
 def _parallel(w: Writer, op: Op) -> Task[None]:
-    """The turns run in row-major order, which is one of the orders allowed."""
+    """Iterations run in row-major order, which is one of the allowed orders."""
     *bounds, inits = segments(op)
     body = op.regions[0].blocks[0]
     w.assign(op.results, inits)
-    with w.suite(_over_grid(w, body, *map(w.names, bounds))):
-        w.burn()
+    with w.indented(_grid_loop_header(w, body, *map(w.names, bounds))):
+        w.use_fuel()
         reduce = yield w.block(body)
         for total, value, region in zip(op.results, reduce.operands, reduce.regions):
             w.assign(region.entry.arguments, [total, value])
@@ -156,8 +154,8 @@ def _forall(w: Writer, op: Op) -> Task[None]:
     if outputs:
         raise Unsupported.at(op, "cannot be run on tensors")
     keys = "staticLowerBound", "staticUpperBound", "staticStep"
-    bounds = [filled(w, statics(op, key), values) for key, values in zip(keys, dynamic)]
+    bounds = [mixed_list(w, static_list(op, key), values) for key, values in zip(keys, dynamic)]
     body = op.regions[0].blocks[0]
-    with w.suite(_over_grid(w, body, *bounds)):
-        w.burn()
+    with w.indented(_grid_loop_header(w, body, *bounds)):
+        w.use_fuel()
         yield w.block(body)

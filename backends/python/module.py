@@ -1,4 +1,4 @@
-"""The source of a whole module."""
+"""Emitting the Python source of a whole module."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def _function(plan: Plan, function: Op) -> list[list[Line]]:
     w, (body,) = Writer(plan, function), function.regions
     if body.entry is None:
         parameters = ["*arguments"]
-        w.line(f"bodiless({str(SymbolRefAttr(symbol_name(function)))!a})")
+        w.line(f"missing_body({str(SymbolRefAttr(symbol_name(function)))!a})")
     else:
         parameters = w.targets(body.entry.arguments)
         finish(w.scope(body, ()) if function in plan.with_stack else w.region(body, ()))

@@ -1,4 +1,4 @@
-"""Python identifiers for the program's names, which may be any text and may clash."""
+"""Python identifiers for MLIR's names, which may be any text and need not be unique."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _TYPE_NAME = re.compile(r"(i|f|bf|tf)\d+(E\w+)?")
 
 
 class Names:
-    """Hands out identifiers that differ from each other, and from those of an outer scope."""
+    """Allocates identifiers that differ from each other and from those of the outer scope."""
 
     def __init__(self, outer: Names | None = None) -> None:
         self._outer = outer

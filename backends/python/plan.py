@@ -1,4 +1,4 @@
-"""What a module's source must hold: the functions and globals that its entries can reach."""
+"""Deciding what to emit: the functions and globals reachable from the entry functions."""
 
 from __future__ import annotations
 
@@ -13,20 +13,20 @@ from .names import Names
 
 _REFERENCES = {"func.call": "callee", "func.constant": "value", "memref.get_global": "name"}
 _DIRECT_CALLS = 8
-"""How deeply calls may nest on Python's own stack."""
+"""The maximum depth of calls on Python's own stack."""
 
 
-def held(op: Op, key: str) -> Any:
-    """A property, or None."""
+def attribute(op: Op, key: str) -> Any:
+    """Return the property or attribute named `key`, or None."""
     return op.properties.get(key, op.attributes.get(key))
 
 
 def symbol_name(op: Op) -> str:
-    return str(held(op, "sym_name").value)
+    return str(attribute(op, "sym_name").value)
 
 
-def referent(op: Op) -> Op:
-    reference = held(op, _REFERENCES[op.name])
+def resolve_symbol(op: Op) -> Op:
+    reference = attribute(op, _REFERENCES[op.name])
     found = lookup(op, reference)
     if found is None or found.name not in ("func.func", "memref.global"):
         raise Unsupported.at(op, f"refers to {reference}, which cannot be run")
@@ -39,9 +39,9 @@ class Plan:
         self.names = Names()
         self.symbols: dict[Op, str] = {}
         self.kinds: dict[str, str] = {}
-        """The definition of each scalar type that the source names."""
+        """The name and definition of each scalar type that the source uses."""
         self.with_stack: set[Op] = set()
-        calls: dict[Op, set[Op | None]] = {}  # None stands for a function that is a value
+        calls: dict[Op, set[Op | None]] = {}  # None stands for the target of an indirect call
         pending = list(entries)
         for symbol in pending:
             if symbol in self.symbols:
@@ -51,18 +51,18 @@ class Plan:
             for op in symbol.walk():
                 name = op.name
                 if name in _REFERENCES:
-                    pending.append(referent(op))
+                    pending.append(resolve_symbol(op))
                 if name in ("func.call", "func.call_indirect"):
                     calls[symbol].add(pending[-1] if name == "func.call" else None)
                 elif name == "memref.alloca":
                     self.with_stack.add(symbol)
-        self.shallow: set[Op] = set()
-        """The functions that are called directly. Any other's call is yielded to `complete`."""
+        self.direct: set[Op] = set()
+        """The functions that are called directly. Other calls are yielded to `run_calls`."""
         for _ in range(_DIRECT_CALLS):
-            self.shallow = {symbol for symbol, callees in calls.items() if callees <= self.shallow}
+            self.direct = {symbol for symbol, callees in calls.items() if callees <= self.direct}
 
     def kind(self, type_: Type, op: Op) -> str:
-        """The name of the object that has the ops of a scalar type."""
+        """Return the name of the runtime object that implements the ops of a scalar type."""
         if not is_scalar(type_):
             raise Unsupported.at(op, f"cannot be run on the type '{type_}'")
         if isinstance(type_, IntegerType | IndexType):

@@ -1,4 +1,4 @@
-"""The ops of arith and math, each as one expression."""
+"""Translations of the arith and math ops, each to one expression."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from ...ir import Op, Value
 from ...ir.mlir.attributes import FloatAttr, FloatType
 from ..runtime.elementary import FUNCTIONS
 from ..runtime.formats import ROUNDINGS
-from .plan import held
+from .plan import attribute
 from .writer import Writer, literal, translates
 
-# In a template, {0} and on are the operands, {t} is the first one's type and {r} the result's.
+# In a template, {0} and {1} are operands, {t} is the type of {0}, and {r} the result type.
 
 _EXACT = {"addi": "{0} + {1}", "subi": "{0} - {1}", "muli": "{0} * {1}", "trunci": "{0}"}
 _EXACT["shli"] = "{t}.shifted({0}, {1})"
-"""The ops that take overflow flags, and what they give before it is wrapped."""
+"""The ops that take overflow flags, with their results before wrapping."""
 
 _REMAINDERS = {
     "divsi": "{t}.remsi({0}, {1})",
@@ -24,7 +24,7 @@ _REMAINDERS = {
     "shrsi": "{0} & {t}.shifted(1, {1}) - 1",
     "shrui": "{0} & {t}.shifted(1, {1}) - 1",
 }
-"""What must be zero when the op is `exact`."""
+"""The expression that must be zero if the op has the `exact` flag."""
 
 _TEMPLATES = {
     **{name: f"{{r}}.wrap({exact})" for name, exact in _EXACT.items()},
@@ -50,8 +50,8 @@ _TEMPLATES = {
     "round": "{t}.round_away({0})",
 }
 _ON_DOUBLES = {"addf": "{0} + {1}", "subf": "{0} - {1}", "mulf": "{0} * {1}", "negf": "-{0}"}
-_NEUTRAL = {"addf": "-0.0", "subf": "0.0", "mulf": "1.0", "divf": "1.0"}
-"""The right operand with which an op changes no number. As text, since the two zeros are equal."""
+_IDENTITIES = {"addf": "-0.0", "subf": "0.0", "mulf": "1.0", "divf": "1.0"}
+"""The right identity of each op. It is stored as text because 0.0 == -0.0."""
 
 _ARITH = """
     addi subi muli divsi divui ceildivsi ceildivui floordivsi remsi remui andi ori xori shli shrsi
@@ -74,11 +74,11 @@ _ORDERED = [
     "({0} < {1}) | ({0} > {1})",
     "({0} == {0}) & ({1} == {1})",
 ]
-"""The first half of cmpf's predicates. Each of the rest is the negation of one of these."""
+"""The first eight predicates of cmpf. Each of the others negates one of these."""
 
 
 def expression(name: str, operands: list[str], t: str, r: str) -> str:
-    """An op with no flags. One with no template is a method of its first operand's type."""
+    """Translate an op without flags. An op with no template calls a method of its operand type."""
     template = (r == "f64" and _ON_DOUBLES.get(name)) or _TEMPLATES.get(name)
     if template is None:
         return f"{t}.{name}({', '.join(operands)})"
@@ -86,37 +86,39 @@ def expression(name: str, operands: list[str], t: str, r: str) -> str:
 
 
 def _flags(op: Op, key: str) -> list[str]:
-    flags = held(op, key)
+    flags = attribute(op, key)
     return re.findall(r"\w+", str(flags).partition("<")[2]) if flags is not None else []
 
 
-def _give(w: Writer, op: Op, text: str) -> None:
-    """Assign the results, which are poison if a fast-math flag's promise is broken."""
-    w.give(op.results, text)
+def _set_results(w: Writer, op: Op, text: str) -> None:
+    """Assign the results, which are poison if an `nnan` or `ninf` flag is violated."""
+    w.emit(op.results, text)
     flags = _flags(op, "fastmath")
     for flag in "nnan", "ninf":
         if flag in flags or "fast" in flags:
             for result in op.results:
-                w.give([result], f"{flag}({', '.join(w.names([result, *op.operands]))})")
+                w.emit([result], f"{flag}({', '.join(w.names([result, *op.operands]))})")
 
 
-def _untouched(name: str, op: Op) -> Value | None:
-    """The float that an op plainly gives back. Computing it would quiet a signalling NaN, which
-    neither native code nor `canonicalize` does."""
+def _identity_operand(name: str, op: Op) -> Value | None:
+    """Return the value that a float op trivially returns unchanged, if there is one.
+
+    Computing it would quiet a signalling NaN, which neither native code nor `canonicalize` does.
+    """
     if name == "truncf" and (wide := op.operands[0].op) and wide.name == "arith.extf":
         (x,) = wide.operands
         return x if x.type is op.type and str(wide.type) in ("f32", "f64") else None
-    if name not in _NEUTRAL:
+    if name not in _IDENTITIES:
         return None
     x, y = op.operands
     if op.traits.commutative and _literal(y) is None:
         x, y = y, x
-    return x if _literal(y) == _NEUTRAL[name] else None
+    return x if _literal(y) == _IDENTITIES[name] else None
 
 
 def _literal(value: Value) -> str | None:
     op = value.op
-    return repr(held(op, "value").value) if op and op.name == "arith.constant" else None
+    return repr(attribute(op, "value").value) if op and op.name == "arith.constant" else None
 
 
 @translates("arith", _ARITH)
@@ -131,59 +133,59 @@ def _scalar(w: Writer, op: Op) -> None:
     if "nuw" in flags:
         unsigned = [f"{t}.unsigned({operand})" for operand in operands]
         text = f"{r}.nuw({text}, {_EXACT[name].format(*unsigned, t=t)})"
-    if name in _REMAINDERS and held(op, "isExact") is not None:
+    if name in _REMAINDERS and attribute(op, "isExact") is not None:
         text = f"{r}.exact({text}, {_REMAINDERS[name].format(*operands, t=t)})"
-    if name == "truncf" and (mode := held(op, "roundingmode")) is not None:
+    if name == "truncf" and (mode := attribute(op, "roundingmode")) is not None:
         text = f"{r}.convert({operands[0]}, {list(ROUNDINGS)[mode.value]!r})"
-    same = _untouched(name, op)
-    _give(w, op, text if same is None else w.name(same))
+    same = _identity_operand(name, op)
+    _set_results(w, op, text if same is None else w.name(same))
 
 
 @translates("arith", "scaling_extf scaling_truncf")
 def _scaling(w: Writer, op: Op) -> None:
-    """The scale is first cut to a power of two. The wider type does the arithmetic."""
+    """The scale is first rounded to a power of two. The arithmetic is done in the wider type."""
     (x, scale), r = w.names(op.operands), w.kind(op.type)
     t, _ = (w.kind(operand.type) for operand in op.operands)
     scale = f"{w.kind(FloatType('f8E8M0FNU'))}.round({scale})"
     if op.name == "arith.scaling_extf":
-        _give(w, op, f"{r}.round({x} * {r}.round({scale}))")
+        _set_results(w, op, f"{r}.round({x} * {r}.round({scale}))")
     else:
-        mode = list(ROUNDINGS)[getattr(held(op, "roundingmode"), "value", 0)]
-        _give(w, op, f"{r}.convert({t}.divf({x}, {t}.round({scale})), {mode!r})")
+        mode = list(ROUNDINGS)[getattr(attribute(op, "roundingmode"), "value", 0)]
+        _set_results(w, op, f"{r}.convert({t}.divf({x}, {t}.round({scale})), {mode!r})")
 
 
 @translates("arith", "constant")
 def _constant(w: Writer, op: Op) -> None:
-    kind, value = w.kind(op.type), held(op, "value")
+    kind, value = w.kind(op.type), attribute(op, "value")
     if not isinstance(value, FloatAttr):
-        w.give(op.results, literal(value.value))
+        w.emit(op.results, literal(value.value))
     elif math.isfinite(value.value):
-        w.give(op.results, repr(value.value))
+        w.emit(op.results, repr(value.value))
     else:
-        w.give(op.results, f"{kind}.from_bits({value.bits:#x})")
+        w.emit(op.results, f"{kind}.from_bits({value.bits:#x})")
 
 
 @translates("arith", "cmpi")
 def _cmpi(w: Writer, op: Op) -> None:
-    predicate, kind = held(op, "predicate").value, w.kind(op.operands[0].type)
+    predicate, kind = attribute(op, "predicate").value, w.kind(op.operands[0].type)
     a, b = w.names(op.operands)
     if predicate >= _FIRST_UNSIGNED:
         a, b = f"{kind}.unsigned({a})", f"{kind}.unsigned({b})"
-    w.give(op.results, f"-({a} {_CMPI[predicate]} {b})")
+    w.emit(op.results, f"-({a} {_CMPI[predicate]} {b})")
 
 
 @translates("arith", "cmpf")
 def _cmpf(w: Writer, op: Op) -> None:
     w.kind(op.operands[0].type)
-    predicate = held(op, "predicate").value
+    predicate = attribute(op, "predicate").value
     if predicate < 8:
         template = f"-({_ORDERED[predicate]})"
-    else:  # ueq is not one, ugt is not ole, and so on
+    else:  # `ueq` negates `one`, `ugt` negates `ole`, and so on
         template = f"({_ORDERED[(6, 5, 4, 3, 2, 1, 7, 0)[predicate - 8]]}) - 1"
-    _give(w, op, template.format(*w.names(op.operands)))
+    _set_results(w, op, template.format(*w.names(op.operands)))
 
 
 @translates("arith", "select")
 def _select(w: Writer, op: Op) -> None:
     w.kind(op.operands[0].type)
-    w.give(op.results, f"select({', '.join(w.names(op.operands))})")
+    w.emit(op.results, f"select({', '.join(w.names(op.operands))})")

@@ -1,4 +1,4 @@
-"""Writing one function: its lines, its variables, and the regions inside it."""
+"""Emitting one function: its lines, variables and nested regions."""
 
 from __future__ import annotations
 
@@ -13,18 +13,18 @@ from ...ir import Block, Op, Region, Type, Value
 from ...ir.core.trampoline import Task
 from ..errors import Unsupported
 from .names import Names
-from .plan import Plan, held
+from .plan import Plan, attribute
 
 Translation: TypeAlias = Callable[["Writer", Op], Task[None] | None]
 T = TypeVar("T", bound=Translation)
 
 _TRANSLATIONS: dict[str, Translation] = {}
 _MAX_DEPTH = 14
-"""CPython compiles 20 nested loops, and one op may open a few."""
+"""CPython allows 20 nested loops, and one op may open several. Deeper ops are outlined."""
 
 
 def translates(dialect: str, names: str | Iterable[str]) -> Callable[[T], T]:
-    """Register how to write some ops. One with regions is a task, which yields theirs."""
+    """Register the translation of some ops. For ops with regions it is a trampolined `Task`."""
 
     def register(translation: T) -> T:
         for name in names.split() if isinstance(names, str) else names:
@@ -45,7 +45,7 @@ class _Body:
 
     lines: list[Line] = Factory(list)
     depth: int = 1
-    mentioned: dict[str, None] = Factory(dict)
+    used: dict[str, None] = Factory(dict)
     assigned: set[str] = Factory(set)
 
 
@@ -54,11 +54,11 @@ class Writer:
         self.plan = plan
         self.function = function
         self.op = function
-        """The op that the next line stands for."""
+        """The op that the next line is attributed to."""
         self.stack = ""
-        """The variable for the lifetime of what `memref.alloca` makes."""
+        """The variable that holds the lifetime of the current `memref.alloca` scope."""
         self.jumps: dict[Block, tuple[str, int]] = {}
-        """For each block, the variable and the value of it that lead there."""
+        """For each block, the dispatch variable and the value that selects the block."""
         self.definitions: list[list[Line]] = []
         self._names = Names(plan.names)
         self._variables: dict[Value, str] = {}
@@ -69,17 +69,17 @@ class Writer:
     def name(self, value: Value) -> str:
         if (name := self._variables.get(value)) is None:
             name = self._variables[value] = self._names.fresh(value.name)
-        return self.mention(name)
+        return self.use(name)
 
     def names(self, values: Iterable[Value]) -> list[str]:
         return [self.name(value) for value in values]
 
-    def mention(self, name: str) -> str:
-        self._body.mentioned[name] = None
+    def use(self, name: str) -> str:
+        self._body.used[name] = None
         return name
 
     def targets(self, values: Iterable[Value]) -> list[str]:
-        """The names of values that are about to be given."""
+        """Return the names of values that are about to be assigned."""
         names = self.names(values)
         self._body.assigned.update(names)
         return names
@@ -96,19 +96,19 @@ class Writer:
     def line(self, text: str) -> None:
         self._body.lines.append(Line("    " * self._body.depth + text, self.op))
 
-    def give(self, values: Iterable[Value], expression: str) -> None:
+    def emit(self, values: Iterable[Value], expression: str) -> None:
         names = self.targets(values)
         self.line(f"{', '.join(names)} = {expression}" if names else expression)
 
     def assign(self, targets: Sequence[Value], sources: Sequence[Value]) -> None:
-        """All at once, as a target may also be a source."""
+        """Assign in parallel, since a target may also be a source."""
         if pairs := [pair for pair in zip(targets, sources, strict=True) if pair[0] != pair[1]]:
-            self.give([new for new, _ in pairs], ", ".join(self.name(old) for _, old in pairs))
+            self.emit([new for new, _ in pairs], ", ".join(self.name(old) for _, old in pairs))
 
     @contextmanager
-    def suite(self, heading: str) -> Iterator[None]:
+    def indented(self, header: str) -> Iterator[None]:
         body = self._body
-        self.line(f"{heading}:")
+        self.line(f"{header}:")
         body.depth += 1
         start = len(body.lines)
         yield
@@ -116,9 +116,9 @@ class Writer:
             self.line("pass")
         body.depth -= 1
 
-    def burn(self) -> None:
+    def use_fuel(self) -> None:
         if self.plan.fuel is not None:
-            self.line("fuel.burn()")
+            self.line("fuel.consume()")
 
     # Structure
 
@@ -136,36 +136,36 @@ class Writer:
         self.op = outer
 
     def block(self, block: Block) -> Task[Op]:
-        """Write all but the terminator, which is returned: its meaning is the parent's to give."""
+        """Emit all ops but the terminator, and return that for the parent op to translate."""
         *ops, last = block.ops
         yield self.ops(ops)
         return last
 
     def region(self, region: Region, results: Sequence[Value]) -> Task[None]:
-        """Write a region, whose exits assign what they yield to `results`."""
+        """Emit a region whose terminators assign their operands to `results`."""
         blocks = region.blocks
         if len(blocks) == 1:
-            yield self._leave((yield self.block(blocks[0])), results, False)
+            yield self._terminator((yield self.block(blocks[0])), results, False)
         elif blocks:
-            # A jump forward falls through to its block, and a jump back goes round the loop.
+            # A forward jump falls through to its block, and a backward jump starts a new iteration.
             label = self.temporary("block")
             self.jumps.update({block: (label, number) for number, block in enumerate(blocks)})
             self.line(f"{label} = 0")
-            with self.suite("while True"):
-                self.burn()
+            with self.indented("while True"):
+                self.use_fuel()
                 for number, block in enumerate(blocks):
                     self.targets(block.arguments)
-                    with self.suite(f"if {label} == {number}"):
-                        yield self._leave((yield self.block(block)), results, True)
+                    with self.indented(f"if {label} == {number}"):
+                        yield self._terminator((yield self.block(block)), results, True)
 
     def scope(self, region: Region, results: Sequence[Value]) -> Task[None]:
-        """Write a region, at whose end the memory from `memref.alloca` is gone."""
+        """Emit a region, at the end of which memory from `memref.alloca` is released."""
         outer, self.stack = self.stack, self.temporary("stack")
-        with self.suite(f"with Lifetime() as {self.stack}"):
+        with self.indented(f"with Lifetime() as {self.stack}"):
             yield self.region(region, results)
         self.stack = outer
 
-    def _leave(self, last: Op, results: Sequence[Value], looping: bool) -> Task[None]:
+    def _terminator(self, last: Op, results: Sequence[Value], looping: bool) -> Task[None]:
         if last.name in ("scf.yield", "memref.alloca_scope.return", "memref.atomic_yield"):
             self.assign(results, last.operands)
             if looping:
@@ -174,40 +174,40 @@ class Writer:
             yield self.ops([last])
 
     def define(self, name: str, parameters: Iterable[str]) -> None:
-        """End the Python function that is being written."""
-        heading = Line(f"def {name}({', '.join(parameters)}):", self.op)
-        self.definitions.append([heading, *self._body.lines])
+        """Finish the Python function that is being emitted."""
+        header = Line(f"def {name}({', '.join(parameters)}):", self.op)
+        self.definitions.append([header, *self._body.lines])
 
     def _outline(self, op: Op) -> Task[None]:
-        """Write a deeply nested op as a function of the variables that it reads."""
+        """Emit a deeply nested op as a separate function of the variables that it reads."""
         outer, self._body = self._body, _Body()
         yield self.ops([op])
         self.line(f"return {', '.join(self.targets(op.results))}".rstrip())
-        free = [name for name in self._body.mentioned if name not in self._body.assigned]
+        free = [name for name in self._body.used if name not in self._body.assigned]
         # No other name has two underscores in a row.
         name = f"{self.plan.symbols[self.function]}__part{len(self.definitions) + 1}"
         self.define(name, free)
         self._body = outer
-        call = f"{name}({', '.join(map(self.mention, free))})"
-        self.give(op.results, call if self.function in self.plan.shallow else f"yield {call}")
+        call = f"{name}({', '.join(map(self.use, free))})"
+        self.emit(op.results, call if self.function in self.plan.direct else f"yield {call}")
 
 
 def segments(op: Op) -> list[tuple[Value, ...]]:
-    """The operands, in the groups that `operandSegmentSizes` gives."""
-    return split(op.operands, held(op, "operandSegmentSizes").values)
+    """Return the operands, grouped by `operandSegmentSizes`."""
+    return split(op.operands, attribute(op, "operandSegmentSizes").values)
 
 
 def split(values: tuple[Value, ...], sizes: Iterable[int]) -> list[tuple[Value, ...]]:
     return [values[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
 
 
-def statics(op: Op, key: str) -> list[int | None]:
-    """An array of numbers, with None for each hole. MLIR marks one by the least 64-bit number."""
-    return [None if each == -(2**63) else each for each in held(op, key).values]
+def static_list(op: Op, key: str) -> list[int | None]:
+    """Return a static index list, with None for each dynamic entry (INT64_MIN in MLIR)."""
+    return [None if each == -(2**63) else each for each in attribute(op, key).values]
 
 
-def filled(w: Writer, pattern: Iterable[int | None], values: Iterable[Value]) -> list[str]:
-    """The numbers, with the name of the next value in each hole."""
+def mixed_list(w: Writer, pattern: Iterable[int | None], values: Iterable[Value]) -> list[str]:
+    """Return `pattern` as text, with each None replaced by the name of the next of `values`."""
     given = iter(values)
     return [w.name(next(given)) if each is None else str(each) for each in pattern]
 

@@ -1,11 +1,11 @@
-"""What generated code calls. These names are for that code, and may change with it."""
+"""The runtime library of generated code. These names are not public, and may change."""
 
 from .buffers import Lifetime as Lifetime
 from .control import (
     Fuel as Fuel,
-    bodiless as bodiless,
     check as check,
     grid as grid,
+    missing_body as missing_body,
     steps as steps,
     unsigned_steps as unsigned_steps,
 )

@@ -1,8 +1,10 @@
-"""Storage: cells that hold elements, and how long they last."""
+"""Buffers: the cells that hold elements, and their lifetimes."""
 
 from __future__ import annotations
 
 from typing import Any, Literal, Self, TypeAlias
+
+from attrs import define
 
 from .floats import Float
 from .integers import Int
@@ -12,32 +14,32 @@ Element: TypeAlias = Int | Float
 
 
 class Lifetime:
-    """Shared by all the views of a buffer, and by all that one scope puts on the stack."""
+    """Whether memory is live. Shared by all views of a buffer, and by all allocas of a scope."""
 
     def __init__(self, kind: Literal["heap", "stack", "global", "argument"] = "stack") -> None:
         self.kind = kind
-        self.over = False
+        self.ended = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.over = True
+        self.ended = True
 
 
 class Cells(dict[int, Any]):
-    """The elements that were written, by position. Any other is poison."""
+    """The elements that have been written, by position. Any other element is poison."""
 
     def __missing__(self, position: int) -> Poison:
         return Poison("reads memory that was never written")
 
 
+@define(eq=False)
 class Buffer:
-    def __init__(self, cells: Any, extent: range, life: Lifetime, constant: bool = False) -> None:
-        self.cells = cells
-        self.extent = extent
-        self.life = life
-        self.constant = constant
+    cells: Any
+    extent: range
+    life: Lifetime
+    constant: bool = False
 
 
 def size_in_bytes(element: Element) -> int:
@@ -45,7 +47,7 @@ def size_in_bytes(element: Element) -> int:
 
 
 class Reinterpreted:
-    """The cells of a buffer of bytes, seen as wider elements, little-endian."""
+    """A buffer of bytes viewed as wider, little-endian elements."""
 
     def __init__(self, cells: Any, start: int, element: Element) -> None:
         self.cells, self.start, self.element = cells, start, element

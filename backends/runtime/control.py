@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from ..errors import AssertionFailed, LimitExceeded, Unsupported
 from .integers import Int
-from .places import running_op, undefined
+from .locations import running_op, undefined
 
 MAX_CALL_DEPTH = 1_000_000
 
@@ -26,7 +26,7 @@ def unsigned_steps(kind: Int, start: int, stop: int, step: int) -> Iterable[int]
 
 
 def grid(*axes: range) -> Iterator[tuple[int, ...]]:
-    """Every point, in row-major order. `itertools.product` would store each axis whole."""
+    """Yield every point in row-major order. `itertools.product` would materialize each axis."""
     if not axes:
         yield ()
     elif all(axes):
@@ -39,12 +39,12 @@ def check(condition: int, message: str) -> None:
         raise AssertionFailed.at(running_op(), f"failed: {message}")
 
 
-def bodiless(name: str) -> NoReturn:
+def missing_body(name: str) -> NoReturn:
     raise Unsupported.at(running_op(), f"{name} was called, but it has no body")
 
 
 class Fuel(threading.local):
-    """How many more turns of loops, and calls, this thread may make."""
+    """The number of loop iterations and calls that this thread may still make."""
 
     def __init__(self, limit: int) -> None:
         self.limit = self.left = limit
@@ -52,25 +52,25 @@ class Fuel(threading.local):
     def refill(self) -> None:
         self.left = self.limit
 
-    def burn(self) -> None:
+    def consume(self) -> None:
         self.left -= 1
         if self.left < 0:
             raise LimitExceeded.at(running_op(), f"ran out of fuel, after {self.limit} steps")
 
 
-def complete(outcome: Any) -> Any:
-    """The result of a call. A function that may recurse is a generator, which yields its calls."""
-    waiting: list[Any] = []
+def run_calls(outcome: Any) -> Any:
+    """Run a call to its end. A function that may recurse is a generator that yields its calls."""
+    stack: list[Any] = []
     while True:
         if type(outcome) is GeneratorType:
-            if len(waiting) == MAX_CALL_DEPTH:
+            if len(stack) == MAX_CALL_DEPTH:
                 raise RecursionError
-            waiting.append(outcome)
+            stack.append(outcome)
             outcome = None
-        elif not waiting:
+        elif not stack:
             return outcome
         try:
-            outcome = waiting[-1].send(outcome)
+            outcome = stack[-1].send(outcome)
         except StopIteration as done:
-            waiting.pop()
+            stack.pop()
             outcome = done.value

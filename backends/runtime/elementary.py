@@ -1,4 +1,4 @@
-"""C's mathematical functions on doubles. Python's raise where these give a NaN or an infinity."""
+"""C's math functions on doubles. They return NaN or infinity where Python's would raise."""
 
 from __future__ import annotations
 
@@ -59,4 +59,4 @@ FUNCTIONS: dict[str, Callable[..., float]] = {
     "roundeven": _integral(round),
     "round": _integral(lambda x: math.trunc(abs(x)) + (abs(x) % 1 >= 0.5)),
 }
-"""By the name of their op in the math dialect."""
+"""Indexed by the name of the op in the math dialect."""

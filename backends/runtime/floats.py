@@ -1,4 +1,4 @@
-"""The ops on floats."""
+"""Floating-point operations."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def _signed_zeros(x: float) -> tuple[float, float]:
 
 
 class Float(Format):
-    """The ops of one type. A method that is named after an op means what the op does."""
+    """The operations of one float type. A method named after an op implements that op."""
 
     @strict
     def divf(self, a: float, b: float) -> Any:
@@ -54,7 +54,7 @@ class Float(Format):
         return self.signed(math.copysign(x, sign))
 
     def signed(self, x: float) -> float:
-        """A value whose sign was changed. Some of the small formats lack -0, or any sign."""
+        """Round `x` after a change of sign. Some small formats have no -0, or no sign at all."""
         return x if self.ieee else self.round(x)
 
     @strict
@@ -68,7 +68,7 @@ class Float(Format):
 
     @strict
     def rsqrt(self, x: float) -> Any:
-        """As MLIR lowers it: the root is rounded, and then the quotient."""
+        """As in MLIR's lowering, the square root and the quotient are rounded separately."""
         return self.divf(1.0, self.round(elementary.FUNCTIONS["sqrt"](x)))
 
     def sincos(self, x: float) -> tuple[float, float]:
@@ -102,7 +102,7 @@ def _rounded(function: Callable[..., float]) -> Callable[..., Any]:
 
 _ROUNDED = {name: _rounded(function) for name, function in elementary.FUNCTIONS.items()}
 for _name, _method in _ROUNDED.items():
-    # `round` is taken: it rounds to the type.
+    # `Format.round` already exists, and rounds to the float type.
     setattr(Float, "round_away" if _name == "round" else _name, _method)
 
 

@@ -1,7 +1,8 @@
-"""Floats of up to 64 bits, held in Python's `float`: their bit patterns, and rounding.
+"""Bit patterns and rounding for floats of up to 64 bits, which are held in Python's `float`.
 
-A NaN keeps its sign, and its payload sits at the top of the double's. Python moves and negates a
-double without touching its other bits, so a signalling NaN stays one until it is computed with.
+A NaN keeps its sign, and its payload is stored in the top bits of the double's payload. Python
+copies and negates a double without changing its other bits, so a signalling NaN stays signalling
+until it is used in arithmetic.
 """
 
 from __future__ import annotations
@@ -25,7 +26,7 @@ ROUNDINGS: dict[str, Callable[[Fraction], int]] = {
     "toward_zero": math.trunc,
     "to_nearest_away": lambda x: math.trunc(x + Fraction(1 if x > 0 else -1, 2)),
 }
-"""In the order of arith's enum."""
+"""In the order of arith's rounding mode enum."""
 
 
 def _pattern(x: float) -> int:
@@ -63,16 +64,16 @@ class Format:
         return infinity | (payload or 1 << self.precision - 1)
 
     def round(self, x: Any) -> Any:
-        """The nearest value to a double, ties to even. A NaN becomes quiet.
+        """Round a double to this format, with ties to even. A NaN becomes quiet.
 
-        Rounding a double's sum, difference, product, quotient or root again is exact, because a
-        double has more than twice the digits of every narrower format.
+        Rounding a sum, difference, product, quotient or square root twice is still correct, because
+        a double has more than twice the precision of every narrower format.
         """
         if type(x) is Poison:
             return x
         if x != x:
             if self.format.specials == "none":
-                return Poison(f"gives a NaN, which {self.name} does not have")
+                return Poison(f"produces a NaN, which {self.name} does not have")
             return self.from_bits(self.bits(_double(_pattern(x) | 1 << 51)))
         if not self.ieee or abs(x) > self.largest:
             return self.format.to_float(self.format.encode(x))
@@ -81,7 +82,7 @@ class Format:
 
     @strict
     def convert(self, number: int | float | Fraction, mode: str = "to_nearest_even") -> Any:
-        """Any number, rounded once."""
+        """Convert any number to this format, rounding only once."""
         if not number or (isinstance(number, float) and not math.isfinite(number)):
             return self.round(float(number))
         exact, sign = Fraction(number), -1 if number < 0 else 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from .places import undefined
+from .locations import undefined
 from .poison import Poison, strict
 
 
@@ -14,7 +14,7 @@ def _truncated(a: int, b: int) -> int:
 
 
 class Int:
-    """The ops of one width. A method that is named after an op means what the op does."""
+    """The operations of one integer width. A method named after an op implements that op."""
 
     def __init__(self, width: int) -> None:
         self.width = width
@@ -30,7 +30,7 @@ class Int:
     from_bits = wrap
     bits = unsigned
 
-    # Flags. Each takes the op's result, and what it would be with no limit on the width.
+    # Flags. Each takes the op's result, and the exact result or the remainder.
 
     @strict
     def nsw(self, result: int, exact: int) -> Any:
@@ -47,20 +47,20 @@ class Int:
 
     # Shifts
 
-    def _too_far(self, amount: int) -> Poison | None:
+    def _shift_poison(self, amount: int) -> Poison | None:
         if self.unsigned(amount) < self.width:
             return None
         return Poison(f"shifts by the width, {self.width}, or more")
 
     @strict
     def shifted(self, a: int, amount: int) -> Any:
-        """`a` shifted left, and not wrapped."""
-        poison = self._too_far(amount)
+        """Shift `a` left without wrapping."""
+        poison = self._shift_poison(amount)
         return a << self.unsigned(amount) if poison is None else poison
 
     @strict
     def shrsi(self, a: int, amount: int) -> Any:
-        poison = self._too_far(amount)
+        poison = self._shift_poison(amount)
         return a >> self.unsigned(amount) if poison is None else poison
 
     def shrui(self, a: int, amount: int) -> int:
@@ -68,16 +68,16 @@ class Int:
 
     # Division
 
-    def _divide(self, a: Any, b: int, signed: bool, how: Any) -> Any:
+    def _divide(self, a: Any, b: int, signed: bool, divide: Any) -> Any:
         if not b:
             raise undefined("divides by zero")
         if type(a) is Poison:
             return a
         if not signed:
-            return self.wrap(how(self.unsigned(a), self.unsigned(b)))
+            return self.wrap(divide(self.unsigned(a), self.unsigned(b)))
         if b == -1 and a == -self.half:
             raise undefined("overflows: it divides the most negative number by -1")
-        return how(a, b)
+        return divide(a, b)
 
     def divsi(self, a: int, b: int) -> Any:
         return self._divide(a, b, True, _truncated)

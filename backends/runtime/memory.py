@@ -8,35 +8,35 @@ from functools import wraps
 from operator import mul
 from typing import Any, TypeAlias
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from .buffers import Buffer, Cells, Element, Lifetime, Reinterpreted, is_written, size_in_bytes
 from .control import grid
-from .places import undefined
+from .locations import undefined
 from .poison import Poison, observed
 
 Numbers: TypeAlias = Sequence[int]
 Pattern: TypeAlias = Sequence[int | None]
-"""Numbers as a type states them, with None for `?`."""
+"""Sizes or strides from a type, with None for `?`."""
 
 
 def row_major(sizes: Numbers) -> tuple[int, ...]:
     return tuple(math.prod(sizes[axis + 1 :]) for axis in range(len(sizes)))
 
 
-def reach(offset: int, sizes: Numbers, strides: Numbers) -> range:
-    """From the lowest position that a view has to the highest."""
+def span_of(offset: int, sizes: Numbers, strides: Numbers) -> range:
+    """Return the range from the lowest to the highest position in a view."""
     spans = [(size - 1) * stride for size, stride in zip(sizes, strides)]
     low, high = sum(min(span, 0) for span in spans), sum(max(span, 0) for span in spans)
     return range(offset + low, offset + high + 1) if all(sizes) else range(0)
 
 
-class _Invalid(Exception):
-    """Why there is no such view. It reads on from the op's name."""
+class _BadView(Exception):
+    """A view is invalid. The message is printed after the op's name."""
 
 
 def _view(method: Callable[..., Memref]) -> Callable[..., Any]:
-    """An op that makes a view may be hoisted, so a bad view is poison, and raises when used."""
+    """View ops may be speculated, so an invalid view is poison, which raises only when used."""
 
     @wraps(method)
     def checked(*arguments: Any) -> Any:
@@ -46,13 +46,13 @@ def _view(method: Callable[..., Memref]) -> Callable[..., Any]:
                     return each
         try:
             return method(*arguments)
-        except _Invalid as invalid:
+        except _BadView as invalid:
             return Poison(str(invalid))
 
     return checked
 
 
-def _sizes(sizes: Iterable[int], error: Callable[[str], Exception] = _Invalid) -> tuple[int, ...]:
+def _sizes(sizes: Iterable[int], error: Callable[[str], Exception] = _BadView) -> tuple[int, ...]:
     sizes = tuple(sizes)
     if any(size < 0 for size in sizes):
         raise error(f"has a negative size: {list(sizes)}")
@@ -61,12 +61,12 @@ def _sizes(sizes: Iterable[int], error: Callable[[str], Exception] = _Invalid) -
 
 def _check_count(new: Numbers, old: Numbers) -> None:
     if math.prod(new) != math.prod(old):
-        raise _Invalid(f"reshapes {list(old)} to {list(new)}")
+        raise _BadView(f"reshapes {list(old)} to {list(new)}")
 
 
 @frozen(eq=False)
 class Memref:
-    """A method that is named after an op means what the op does."""
+    """A memref at run time. A method named after an op implements that op."""
 
     buffer: Buffer
     element: Element
@@ -78,8 +78,8 @@ class Memref:
 
     def _position(self, indices: Numbers, writing: bool = False) -> int:
         buffer, position = self.buffer, self.offset
-        if buffer.life.over:
-            raise self._gone()
+        if buffer.life.ended:
+            raise self._use_after_free()
         for index, size, stride in zip(indices, self.sizes, self.strides):
             if not 0 <= index < size:
                 shown = list(map(observed, indices))
@@ -91,7 +91,7 @@ class Memref:
             raise undefined("writes to memory that is read-only")
         return position
 
-    def _gone(self) -> Exception:
+    def _use_after_free(self) -> Exception:
         how = "was freed" if self.buffer.life.kind == "heap" else "went out of scope"
         return undefined(f"uses memory after it {how}")
 
@@ -113,18 +113,18 @@ class Memref:
         self._copy(target, self.points())
 
     def _copy(self, target: Memref, points: Iterable[Numbers]) -> None:
-        # All is read first, as the two may overlap. What was never written may hold anything, so
-        # the target may as well keep what it has.
+        # Read everything first, since the two may overlap. Unwritten elements are undefined, so
+        # they need not be copied.
         for point, value in [(at, self.load(*at)) for at in points if self.is_written(*at)]:
             target.store(value, *point)
 
     def dealloc(self) -> None:
         life = self.buffer.life
-        if life.over:
-            raise self._gone()
+        if life.ended:
+            raise self._use_after_free()
         if life.kind in ("stack", "global"):
             raise undefined(f"frees {life.kind} memory")
-        life.over = True
+        life.ended = True
 
     def realloc(self, size: int) -> Memref:
         new = allocate(self.element, [size])
@@ -148,8 +148,8 @@ class Memref:
 
     # Views
 
-    def misfit(self, sizes: Pattern, strides: Pattern | None, offset: int | None) -> str | None:
-        """How it differs from a type, if it does. With no strides, that is the identity layout."""
+    def mismatch(self, sizes: Pattern, strides: Pattern | None, offset: int | None) -> str | None:
+        """Describe how this differs from a type, or return None. No `strides` means row-major."""
         if len(sizes) != len(self.sizes) or any(
             wanted not in (None, size) for wanted, size in zip(sizes, self.sizes)
         ):
@@ -166,8 +166,8 @@ class Memref:
     def cast(
         self, sizes: Pattern, strides: Pattern | None = None, offset: int | None = 0
     ) -> Memref:
-        if found := self.misfit(sizes, strides, offset):
-            raise _Invalid(f"casts a memref with {found} to a type that says otherwise")
+        if found := self.mismatch(sizes, strides, offset):
+            raise _BadView(f"casts a memref with {found} to a type that does not match")
         return self
 
     @_view
@@ -182,7 +182,7 @@ class Memref:
         for first, size, step, whole in zip(offsets, _sizes(sizes), steps, self.sizes):
             last = first + (size - 1) * step
             if size and not (0 <= first < whole and 0 <= last < whole):
-                raise _Invalid(f"is out of bounds: {first} to {last} in a dimension of {whole}")
+                raise _BadView(f"is out of bounds: {first} to {last} in a dimension of {whole}")
         return self._with(
             self.offset + sum(map(mul, offsets, self.strides)),
             [sizes[axis] for axis in kept],
@@ -215,8 +215,8 @@ class Memref:
         for group in groups:
             part = self.transpose([axis for axis in group if self.sizes[axis] != 1] or group[-1:])
             packed = [part.strides[-1] * inner for inner in row_major(part.sizes)]
-            if all(self.sizes) and part.misfit(part.sizes, packed, None):
-                raise _Invalid("collapses dimensions that are not contiguous")
+            if all(self.sizes) and part.mismatch(part.sizes, packed, None):
+                raise _BadView("collapses dimensions that are not contiguous")
             sizes.append(math.prod(part.sizes))
             strides.append(part.strides[-1])
         return self._with(self.offset, sizes, strides)
@@ -226,11 +226,10 @@ class Memref:
         count, start, old = math.prod(_sizes(sizes)), self.offset + shift, self.buffer
         needed = count * size_in_bytes(element)
         if shift < 0 or shift + needed > self.sizes[0] or start + needed > old.extent.stop:
-            raise _Invalid(f"is out of bounds: {needed} bytes at {shift} of {self.sizes[0]}")
-        buffer = Buffer(
-            Reinterpreted(old.cells, start, element), range(count), old.life, old.constant
-        )
-        return evolve(allocate(element, sizes), buffer=buffer)
+            raise _BadView(f"is out of bounds: {needed} bytes at {shift} of {self.sizes[0]}")
+        cells = Reinterpreted(old.cells, start, element)
+        buffer = Buffer(cells, range(count), old.life, old.constant)
+        return Memref(buffer, element, 0, tuple(sizes), row_major(sizes))
 
 
 def allocate(
@@ -243,12 +242,12 @@ def allocate(
 ) -> Memref:
     sizes = _sizes(sizes, undefined)
     strides = row_major(sizes) if strides is None else tuple(strides)
-    buffer = Buffer(Cells(), reach(offset, sizes, strides), life or Lifetime("heap"))
+    buffer = Buffer(Cells(), span_of(offset, sizes, strides), life or Lifetime("heap"))
     return Memref(buffer, element, offset, sizes, strides)
 
 
 def global_(element: Element, sizes: Numbers, patterns: Numbers, constant: bool) -> Memref:
-    """A global, from the bits of each element, or of one for all, or of none."""
+    """Create a global. `patterns` has the bits of each element, of a splat, or is empty."""
     memref = allocate(element, sizes, life=Lifetime("global"))
     values = list(map(element.from_bits, patterns))
     memref.buffer.cells.update(enumerate(values * math.prod(sizes) if len(values) == 1 else values))

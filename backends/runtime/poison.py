@@ -1,4 +1,4 @@
-"""Poison: the result of an op that has no right answer. It does harm only when it is observed."""
+"""Poison values, as in LLVM. Behaviour is undefined only when a poison value is observed."""
 
 from __future__ import annotations
 
@@ -7,25 +7,25 @@ from functools import wraps
 from typing import Any, NoReturn
 
 from ..errors import UndefinedBehaviour
-from .places import here, undefined
+from .locations import current_instruction, undefined
 
 
 class Poison:
-    """It absorbs every operator, so generated code can say `a + b`. Asking for its value raises."""
+    """Operators propagate it, so generated code can use plain `a + b`. Observing it raises."""
 
     __slots__ = ("place", "reason")
 
     def __init__(self, reason: str) -> None:
-        """`reason` reads on from the name of the running op."""
+        """`reason` is printed after the name of the running op."""
         self.reason = reason
-        self.place = here()
+        self.place = current_instruction()
 
-    def _absorb(self, *others: object) -> Any:
+    def _propagate(self, *others: object) -> Any:
         return self
 
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = __abs__ = _absorb
-    __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = __rshift__ = _absorb
-    __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = _absorb
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = __abs__ = _propagate
+    __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = __rshift__ = _propagate
+    __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = _propagate
 
     def _raise(self, *others: object) -> NoReturn:
         error = undefined("depends on a poison value")
@@ -35,26 +35,26 @@ class Poison:
 
     __bool__ = __index__ = _raise
 
-    # As a memref: an access raises, and a view or a query is poison.
+    # As a memref: an access raises, and a view or a query returns poison.
     load = store = copy = dealloc = realloc = _raise
-    dim = rank = start = stride = cast = reinterpret_cast = subview = transpose = _absorb
-    reshape = expand_shape = collapse_shape = view = _absorb
+    dim = rank = start = stride = cast = reinterpret_cast = subview = transpose = _propagate
+    reshape = expand_shape = collapse_shape = view = _propagate
 
     def escaped(self, how: str) -> UndefinedBehaviour:
-        """The error for poison that leaves the program, at the op that made it."""
+        """Return the error for poison that escapes the program, at the op that produced it."""
         op = self.place.op if self.place else None
-        return UndefinedBehaviour.at(op, f"{self.reason}, and the poison that it gives {how}")
+        return UndefinedBehaviour.at(op, f"{self.reason}, and the resulting poison {how}")
 
 
 def observed(value: Any) -> Any:
-    """The value, which must not be poison."""
+    """Return `value`. Raises `UndefinedBehaviour` if it is poison."""
     if type(value) is Poison:
         bool(value)
     return value
 
 
 def strict(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Make a function give poison when any argument is poison."""
+    """Make a function return poison if any argument is poison."""
 
     @wraps(function)
     def checked(*arguments: Any) -> Any:
@@ -67,5 +67,5 @@ def strict(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def select(condition: Any, chosen: Any, otherwise: Any) -> Any:
-    """Poison in the value that is not chosen does no harm."""
+    """Poison in the operand that is not selected is ignored."""
     return condition if type(condition) is Poison else chosen if condition else otherwise

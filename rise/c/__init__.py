@@ -1,1 +1,1 @@
-"""From a lowered program to C, and from C to a function on NumPy arrays."""
+"""Translates a lowered program to C, and compiles it to a function on NumPy arrays."""

@@ -1,4 +1,4 @@
-"""Building C with the system's compiler, and loading what it makes."""
+"""Compiling C with the system's compiler, and loading the resulting library."""
 
 import ctypes
 import os
@@ -15,43 +15,43 @@ from attrs import frozen
 from .errors import CompileError
 
 _PROBE = "int probe(void) { return 0; }\n"
-_PAUSES: dict[tuple[str, ...], Callable[[int], int]] = {}
+_OPENMP_PAUSES: dict[tuple[str, ...], Callable[[int], int]] = {}
 
 
 @frozen
 class Compiler:
-    """A command that builds shared libraries, and how many floats fill a vector register."""
+    """A command that builds shared libraries, and the number of floats in a vector register."""
 
     command: tuple[str, ...]
     vector_width: int
 
     def load(self, source: str) -> ctypes.CDLL:
-        """Build `source` in a private folder, which is gone once the library is loaded."""
+        """Compile `source` in a temporary directory, and load the library."""
         with tempfile.TemporaryDirectory(prefix="stratagem-") as folder:
             library = _build(self.command, source, Path(folder))
             try:
                 loaded = ctypes.CDLL(str(library))
             except OSError as error:
                 raise CompileError(
-                    f"what {self.command[0]!r} built cannot be loaded: {error}"
+                    f"the output of {self.command[0]!r} cannot be loaded: {error}"
                 ) from None
         if pause := getattr(loaded, "omp_pause_resource_all", None):
-            _PAUSES[self.command] = pause
+            _OPENMP_PAUSES[self.command] = pause
         return loaded
 
 
-def _dismiss_threads() -> None:
-    """A forked child would wait for ever for OpenMP threads that only its parent has."""
-    for pause in list(_PAUSES.values()):
-        pause(1)  # omp_pause_soft: they start again when they are needed
+def _pause_openmp() -> None:
+    """Stop OpenMP's threads before a fork, or the child would wait for them forever."""
+    for pause in list(_OPENMP_PAUSES.values()):
+        pause(1)  # omp_pause_soft: the threads restart when they are needed
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_dismiss_threads)
+    os.register_at_fork(before=_pause_openmp)
 
 
 def find_compiler() -> Compiler:
-    """The compiler that `CC` names, or else `cc`."""
+    """Return the compiler that `CC` names, or `cc` by default."""
     try:
         command = tuple(shlex.split(os.environ.get("CC", ""))) or ("cc",)
     except ValueError as error:

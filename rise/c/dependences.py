@@ -1,4 +1,4 @@
-"""Whether an accumulator's next value may be written over its old one."""
+"""Dependence analysis: whether an accumulator can be updated in place."""
 
 from collections.abc import Sequence
 from math import gcd
@@ -19,12 +19,12 @@ class _Access:
 def can_overwrite(body: Sequence[Statement], old: Buffer, new: Buffer) -> bool:
     """Whether `body` provably reads no element of `old` after it writes that element of `new`.
 
-    `body` must write each element of `new` just once.
+    `body` must write each element of `new` exactly once.
     """
     reads: list[_Access] = []
     writes: list[_Access] = []
-    for order, (statement, loops) in enumerate(leaves(body)):
-        own = None
+    for order, (statement, enclosing) in enumerate(leaves(body)):
+        own, loops = None, tuple(loop.counter for loop in enclosing)
         if isinstance(statement, Assign) and statement.target.buffer is new:
             own = statement.target.offset
             writes.append(_Access(order, loops, own))
@@ -33,11 +33,11 @@ def can_overwrite(body: Sequence[Statement], old: Buffer, new: Buffer) -> bool:
             for part in parts(statement.value)
             if isinstance(part, Cell) and part.buffer is old and part.offset != own
         )
-    return all(_harmless(read, write) for read in reads for write in writes)
+    return all(_is_safe(read, write) for read in reads for write in writes)
 
 
-def _harmless(read: _Access, write: _Access) -> bool:
-    """The two can only meet in one iteration of their shared loops, and then the read is first."""
+def _is_safe(read: _Access, write: _Access) -> bool:
+    """Whether they can alias only within one iteration, and then only with the read first."""
     for counter in set(read.loops) & set(write.loops):
         stride = write.offset.factor(counter)
         if stride <= 0 or any(

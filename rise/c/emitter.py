@@ -1,4 +1,4 @@
-"""Turning values into statements: loops, copies, temporaries and folds."""
+"""Emitting statements for values: loops, copies, temporaries and reductions."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,14 +21,14 @@ from .statements import (
     Statement,
     redirect,
 )
-from .views import Both, Value, View, buffers_for, stored
+from .views import PairView, Value, View, buffers_for, stored
 
 Block = list["Statement | Block"]
-"""Statements so far. An inner list keeps a place for code that may turn out to be needed."""
+"""Emitted statements. A nested list is an insertion point for code that may be needed later."""
 
 
 class _NotAView(Exception):
-    """A function looked at the elements that it was only to rearrange."""
+    """A function reads the elements of its argument, so it is not a pure change of layout."""
 
 
 class Emitter:
@@ -50,7 +50,7 @@ class Emitter:
             self._block = outer
 
     def collect(self, emit: Callable[[], None]) -> tuple[Statement, ...]:
-        """The statements that `emit` makes, kept apart from the rest."""
+        """Run `emit`, and return its statements instead of adding them to the current block."""
         block: Block = []
         with self._into(block):
             emit()
@@ -65,13 +65,13 @@ class Emitter:
             self._block.append(Loop(kind, counter, self.collect(lambda: step(Offset.of(counter)))))
 
     def write(self, value: Value, target: Value) -> None:
-        """Emit the code that puts `value` in `target`."""
+        """Emit the code that stores `value` in `target`."""
         if isinstance(value, View) and isinstance(target, View):
             if value.write:
                 value.write(target)
             else:
                 self.copy("vector" if value.vector else "sequential", value, target)
-        elif isinstance(value, Both) and isinstance(target, Both):
+        elif isinstance(value, PairView) and isinstance(target, PairView):
             if value.write:
                 value.write(target)
             else:
@@ -89,24 +89,24 @@ class Emitter:
         return buffers
 
     def store(self, value: Value, type_: types.Type, role: str) -> Value:
-        """Write `value` to new memory, and give what lies there."""
+        """Write `value` to new buffers, and return the value that reads from them."""
         memory = stored(type_, self._declare(type_, role))
         self.write(value, memory)
         return memory
 
     def share(self, value: Value) -> Value:
-        """`value` with its arithmetic done now, so that it can be read often."""
+        """Store pending arithmetic in temporaries, so that reading `value` does not repeat it."""
         match value:
             case Operation():
                 return self.store(value, types.f32, "tmp")
             case View(arithmetic=True):
                 return self.store(value, types.Vector(value.size, types.f32), "tmp")
-            case Both(first, second, None):
-                return Both(self.share(first), self.share(second))
+            case PairView(first, second, None):
+                return PairView(self.share(first), self.share(second))
         return value
 
     def offset(self, index: Expression, extent: int) -> Offset:
-        """An index that may have been read from memory, as an offset."""
+        """Convert an index, which may be loaded from memory, to an offset."""
         if isinstance(index, Offset):
             return index
         counter = self.counter(extent)
@@ -114,10 +114,10 @@ class Emitter:
         return Offset.of(counter)
 
     def computed(self, kind: Kind, elements: View, type_: types.Type) -> View:
-        """An array that a loop computes.
+        """Return a view of an array that is computed by a loop.
 
-        The loop writes straight to the array's destination. If the array is read instead, the loop
-        fills a temporary, here and not inside the loops that read it.
+        The loop writes directly to the array's destination. If the array is read instead, the loop
+        fills a temporary at the current position, outside the loops that read it.
         """
         place: Block = []
         self._block.append(place)
@@ -136,7 +136,7 @@ class Emitter:
         return result
 
     def rearranged(self, function: Callable[[Value], Value], xs: View, element: types.Type) -> View:
-        """`map function xs` with no loop of its own; `element` is the type of those of `xs`."""
+        """Return `map function xs` as a view, with no loop. `element` is the type in `xs`."""
         elements = View(xs.size, lambda i: function(xs.at(i)))
 
         def write(target: View) -> None:
@@ -155,26 +155,26 @@ class Emitter:
     def _invert(
         self, function: Callable[[Value], Value], type_: types.Type, target: Value
     ) -> Value:
-        """Where to write an argument so that `function` of it lies in `target`.
+        """Return where to write an argument so that `function(argument)` ends up in `target`.
 
-        The function is applied to a stand-in that notes where it is asked to write itself.
+        The function is applied to a placeholder that records the destination it is written to.
         """
 
         def refuse(_: object) -> Value:
             raise _NotAView
 
-        def stand_in(type_: types.Type) -> tuple[Value, Callable[[], Value]]:
+        def placeholder(type_: types.Type) -> tuple[Value, Callable[[], Value]]:
             match type_:
                 case types.Pair(first, second):
-                    (x, place_x), (y, place_y) = stand_in(first), stand_in(second)
-                    return Both(x, y), lambda: Both(place_x(), place_y())
+                    (x, place_x), (y, place_y) = placeholder(first), placeholder(second)
+                    return PairView(x, y), lambda: PairView(place_x(), place_y())
                 case types.Array(size, _) | types.Vector(size, _):
                     places: list[View] = []
                     view = View(size, refuse, places.append, isinstance(type_, types.Vector))
                     return view, lambda: places[0] if len(places) == 1 else refuse(places)
             raise _NotAView
 
-        argument, place = stand_in(type_)
+        argument, place = placeholder(type_)
         if self.collect(lambda: self.write(function(argument), target)):
             raise _NotAView
         return place()
@@ -187,22 +187,22 @@ class Emitter:
         xs: View,
         type_: types.Type,
     ) -> Value:
-        """Emit a reduction and give its accumulator, which is updated in place if that is safe."""
+        """Emit a reduction and return its accumulator. It is updated in place if that is safe."""
         buffers = self._declare(type_, "acc")
         accumulator = stored(type_, buffers)
         self.write(initial, accumulator)
 
         def step(index: Offset) -> None:
-            spares = buffers_for(type_, "next")
-            following = stored(type_, spares)
-            body = self.collect(lambda: self.write(operator(accumulator, xs.at(index)), following))
-            if all(can_overwrite(body, old, new) for old, new in zip(buffers, spares)):
-                for old, new in zip(buffers, spares):
+            scratch = buffers_for(type_, "next")
+            updated = stored(type_, scratch)
+            body = self.collect(lambda: self.write(operator(accumulator, xs.at(index)), updated))
+            if all(can_overwrite(body, old, new) for old, new in zip(buffers, scratch)):
+                for old, new in zip(buffers, scratch):
                     body = redirect(body, new, old)
                 self._block += body
             else:
-                self._block += [*map(Declare, spares), *body]
-                self.write(following, accumulator)
+                self._block += [*map(Declare, scratch), *body]
+                self.write(updated, accumulator)
 
         self.loop(kind, xs.size, step)
         return accumulator

@@ -1,5 +1,5 @@
-"""What can go wrong on the way to C."""
+"""The error of compiling to C."""
 
 
 class CompileError(Exception):
-    """A program could not be turned into C, or the C could not be built."""
+    """A program could not be translated to C, or the C could not be compiled."""

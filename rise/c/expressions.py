@@ -1,4 +1,4 @@
-"""Expressions as C text, one scalar at a time or a whole vector at once."""
+"""Printing scalar and vector expressions as C."""
 
 import math
 import struct
@@ -11,8 +11,8 @@ _PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2}
 _CLAMP = "static inline long clamp(long i, long last) { return i < 0 ? 0 : i > last ? last : i; }"
 
 
-class Speller:
-    """Makes up every name in the C, and notes the definitions that the text relies on."""
+class ExpressionPrinter:
+    """Names variables, prints expressions, and collects the definitions that they need."""
 
     def __init__(self) -> None:
         self.names: dict[Buffer | Counter, str] = {}
@@ -20,10 +20,10 @@ class Speller:
         self.definitions: dict[str, None] = {}
         self._taken: Tally[str] = Tally()
 
-    def christen(self, thing: Buffer | Counter, stem: str) -> str:
-        self.names[thing] = f"{stem}{self._taken[stem]}"
+    def new_name(self, variable: Buffer | Counter, stem: str) -> str:
+        self.names[variable] = f"{stem}{self._taken[stem]}"
         self._taken[stem] += 1
-        return self.names[thing]
+        return self.names[variable]
 
     def offset(self, offset: Offset) -> str:
         terms = [self._atom(atom) + (f" * {k}" if k != 1 else "") for atom, k in offset.terms]
@@ -43,8 +43,8 @@ class Speller:
                 text = text if text.isalnum() else f"({text})"
                 return f"{text} {'/' if isinstance(atom, Quotient) else '%'} {divisor}"
 
-    def scalar(self, expression: Expression, lane: Counter | None = None, around: int = 0) -> str:
-        """The expression's text. Cells that move with `lane` are loaded as vectors."""
+    def scalar(self, expression: Expression, lane: Counter | None = None, outer: int = 0) -> str:
+        """Print an expression. Cells whose offset depends on `lane` are loaded as vectors."""
         match expression:
             case Offset():
                 return self.offset(expression)
@@ -57,7 +57,7 @@ class Speller:
             case Operation(symbol, left, right):
                 level = _PRECEDENCE[symbol]
                 x, y = self.scalar(left, lane, level), self.scalar(right, lane, level + 1)
-                return f"({x} {symbol} {y})" if level < around else f"{x} {symbol} {y}"
+                return f"({x} {symbol} {y})" if level < outer else f"{x} {symbol} {y}"
             case Choice(offset, extent, inside, outside):
                 index, (low, high) = self.offset(offset), offset.bounds()
                 tests = [f"{index} >= 0"] * (low < 0) + [f"{index} < {extent}"] * (high >= extent)
@@ -65,25 +65,25 @@ class Speller:
         return self._number(expression)
 
     def vector(self, expression: Expression, lane: Counter) -> str:
-        """The text of a vector with the expression's value in each lane."""
+        """Print an expression as a vector, broadcasting it if it does not depend on `lane`."""
         text = self.scalar(expression, lane)
         if any(isinstance(part, Offset) and part.stride(lane) for part in parts(expression)):
             return text
-        return f"{self._builder('splat', 'float x', ['x'] * lane.extent)}({text})"
+        return f"{self._helper('splat', 'float x', ['x'] * lane.extent)}({text})"
 
     def _load(self, cell: Cell, lane: Counter, stride: int) -> str:
         first = self.scalar(Cell(cell.buffer, cell.offset.substitute(lane, Offset())))
         if stride == 1:
             return f"*({self._vector_type(lane.extent)} *)&{first}"
         lanes = [f"p[{index} * step]" for index in range(lane.extent)]
-        return f"{self._builder('gather', 'const float *p, long step', lanes)}(&{first}, {stride})"
+        return f"{self._helper('gather', 'const float *p, long step', lanes)}(&{first}, {stride})"
 
     def _vector_type(self, lanes: int) -> str:
         attributes = f"vector_size({4 * lanes}), aligned(4), may_alias"
         self.definitions[f"typedef float f32x{lanes} __attribute__(({attributes}));"] = None
         return f"f32x{lanes}"
 
-    def _builder(self, stem: str, parameters: str, lanes: list[str]) -> str:
+    def _helper(self, stem: str, parameters: str, lanes: list[str]) -> str:
         name, type_ = f"{stem}{len(lanes)}", self._vector_type(len(lanes))
         rows = ",\n        ".join(", ".join(lanes[i : i + 4]) for i in range(0, len(lanes), 4))
         self.definitions[

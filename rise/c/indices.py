@@ -1,7 +1,7 @@
-"""Index arithmetic that simplifies itself by the ranges of loops.
+"""Index arithmetic, simplified using the ranges of the loop counters.
 
-An index is a constant plus multiples of atoms. No atom is ever negative, and a division is only
-left with operands that are not, so C's `/` and `%` mean what Python's `//` and `%` do.
+An index is a constant plus multiples of atoms. Atoms, and the operands of any division that
+remains, are never negative, so C's `/` and `%` agree with Python's `//` and `%`.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ class Remainder:
 
 @frozen
 class Clamped:
-    """The nearest value to `operand` from 0 to `last`."""
+    """`operand`, clamped to the range from 0 to `last` inclusive."""
 
     operand: Offset
     last: int
@@ -85,28 +85,28 @@ class Offset:
         return whole + Offset.of(Quotient(rest, divisor)), Offset.of(Remainder(rest, divisor))
 
     def _separate(self, divisor: int) -> tuple[Offset, Offset]:
-        """`whole` and `rest` such that this is `whole * divisor + rest`."""
+        """Return `whole` and `rest` such that this equals `whole * divisor + rest`."""
         whole = tuple((atom, k // divisor) for atom, k in self.terms if k % divisor == 0)
         rest = tuple((atom, k) for atom, k in self.terms if k % divisor)
         return Offset(self.constant // divisor, whole), Offset(self.constant % divisor, rest)
 
     def clamp(self, last: int) -> Offset:
-        """The nearest value from 0 to `last`."""
+        """Clamp to the range from 0 to `last` inclusive."""
         low, high = self.bounds()
         if high <= 0 or low >= last or last == 0:
             return Offset(0 if high <= 0 else last)
         return self if self.within(last + 1) else Offset.of(Clamped(self, last))
 
     def bounds(self) -> tuple[int, int]:
-        """No value is below the first or above the second."""
-        reaches = [k * _largest(atom) for atom, k in self.terms]
+        """Return inclusive lower and upper bounds."""
+        extremes = [k * _largest(atom) for atom, k in self.terms]
         return (
-            self.constant + sum(reach for reach in reaches if reach < 0),
-            self.constant + sum(reach for reach in reaches if reach > 0),
+            self.constant + sum(extreme for extreme in extremes if extreme < 0),
+            self.constant + sum(extreme for extreme in extremes if extreme > 0),
         )
 
     def within(self, extent: int) -> bool:
-        """Whether every value is a place in an array of that length."""
+        """Whether this is always a valid index into an array of length `extent`."""
         low, high = self.bounds()
         return low >= 0 and high < extent
 
@@ -114,21 +114,21 @@ class Offset:
         return dict(self.terms).get(counter, 0)
 
     def stride(self, counter: Counter) -> int | None:
-        """How far one step of `counter` moves this, or None if the steps differ."""
+        """Return how much this changes per step of `counter`, or None if that is not constant."""
         for atom, _ in self.terms:
             if not isinstance(atom, Counter) and counter in atom.operand.atoms():
                 return None
         return self.factor(counter)
 
     def atoms(self) -> Iterator[Atom]:
-        """Every atom, at any depth."""
+        """Yield every atom, including nested ones."""
         for atom, _ in self.terms:
             yield atom
             if not isinstance(atom, Counter):
                 yield from atom.operand.atoms()
 
     def substitute(self, counter: Counter, value: Offset) -> Offset:
-        """This with `value` for `counter`, simplified again."""
+        """Substitute `value` for `counter`, and simplify."""
         total = Offset(self.constant)
         for atom, k in self.terms:
             match atom:

@@ -1,4 +1,4 @@
-"""A lowered program as C text, and as a function on NumPy arrays."""
+"""Compiling a lowered program to C source, or to a function on NumPy arrays."""
 
 from __future__ import annotations
 
@@ -19,10 +19,10 @@ from .views import buffers_for
 
 
 def to_c(program: Term | Cursor | Failure, *, vector_width: int = 16) -> str:
-    """The text of a C function `kernel` that computes a lowered program, or a strategy's result.
+    """Return the C source of a function `kernel`, for a lowered program or a strategy's result.
 
-    It takes a pointer for each input and then for the output, and gives 0, or 1 if it ran out of
-    memory. Vectors are cut into pieces of at most `vector_width` floats, a power of two.
+    The function takes a pointer to each input and then to the output. It returns 0, or 1 if it ran
+    out of memory. Vectors are split into pieces of at most `vector_width` floats, a power of two.
     """
     if vector_width < 1 or vector_width & (vector_width - 1):
         raise ValueError(f"vector_width must be a power of two, not {vector_width}")
@@ -33,20 +33,20 @@ def to_c(program: Term | Cursor | Failure, *, vector_width: int = 16) -> str:
 
 
 def compile_c(program: Term | Cursor | Failure) -> Kernel:
-    """Build a lowered program with the compiler that `CC` names, or `cc`, for this machine."""
+    """Compile a lowered program for this machine, with the compiler that `CC` names, or `cc`."""
     return Kernel(_checked(program))
 
 
 class Kernel:
-    """A compiled program, whose C text is `source`.
+    """A compiled program. `source` holds its C source.
 
-    Call it on contiguous float32 arrays. It gives a new array, or fills and gives `out`.
-    A value with pairs in it is a flat tuple of arrays, one for each component.
+    Call it on contiguous float32 arrays. It returns a new array, or fills and returns `out`. A
+    value that contains pairs is passed as a flat tuple of arrays, one for each component.
     """
 
     def __init__(self, program: Term) -> None:
         try:
-            import numpy
+            import numpy  # an optional dependency
         except ImportError:
             raise CompileError("compile_c needs NumPy: pip install 'stratagem[numpy]'") from None
         self._numpy = numpy

@@ -1,23 +1,24 @@
-"""Laying out temporaries to suit the vectors that use them.
+"""Choosing the memory layout of temporaries to suit their vector accesses.
 
-A program cannot see the order of a temporary's elements in memory. When every vector would have
-to gather or scatter its lanes at one stride, the lanes are put side by side instead.
+A program cannot observe the layout of a temporary. If all vector accesses would gather or scatter
+with the same stride, the layout is changed to make their lanes contiguous.
 """
 
-from collections.abc import Iterable, Iterator
 from functools import partial
 from math import prod
 
 from .indices import Counter, Offset
-from .statements import Assign, Buffer, Cell, Define, Loop, Statement, mentions, redirect
+from .statements import Buffer, Cell, Statement, leaves, operands, redirect
 
 
 def with_adjacent_lanes(body: tuple[Statement, ...]) -> tuple[Statement, ...]:
-    """Keep a temporary `[n][k]` whose vectors run along `n` as `[n / lanes][k][lanes]`."""
+    """Store a temporary `[n][k]` whose vectors run along `n` as `[n / lanes][k][lanes]`."""
     uses: dict[Buffer, list[tuple[Offset, Counter | None]]] = {}
-    for cell, lane in _cells(body, None):
-        if cell.buffer.role not in ("in", "out"):
-            uses.setdefault(cell.buffer, []).append((cell.offset, lane))
+    for statement, loops in leaves(body):
+        lane = next((loop.counter for loop in loops[::-1] if loop.kind == "vector"), None)
+        for cell in operands(statement):
+            if isinstance(cell, Cell) and cell.buffer.role not in ("in", "out"):
+                uses.setdefault(cell.buffer, []).append((cell.offset, lane))
     for buffer, places in uses.items():
         vectors = [(offset, lane) for offset, lane in places if lane and offset.stride(lane) != 0]
         patterns = {(offset.stride(lane), lane.extent) for offset, lane in vectors}
@@ -41,15 +42,3 @@ def with_adjacent_lanes(body: tuple[Statement, ...]) -> tuple[Statement, ...]:
 def _interleave(stride: int, lanes: int, offset: Offset) -> Offset:
     row, column = offset // stride, offset % stride
     return (row // lanes * stride + column) * lanes + row % lanes
-
-
-def _cells(
-    body: Iterable[Statement], lane: Counter | None
-) -> Iterator[tuple[Cell, Counter | None]]:
-    """Every cell that is read or written, with the counter of the vector loop around it."""
-    for statement in body:
-        if isinstance(statement, Loop):
-            inner = statement.counter if statement.kind == "vector" else lane
-            yield from _cells(statement.body, inner)
-        elif isinstance(statement, Assign | Define):
-            yield from ((part, lane) for part in mentions(statement) if isinstance(part, Cell))

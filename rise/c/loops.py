@@ -7,11 +7,11 @@ from attrs import evolve
 
 from .emitter import Emitter
 from .indices import Offset, Quotient, Remainder
-from .statements import Loop, Statement, leaves, mentions, substitute
+from .statements import Loop, Statement, leaves, operands, substitute
 
 
 def without_divisions(body: Iterable[Statement], emitter: Emitter) -> tuple[Statement, ...]:
-    """Turn each loop over `i` that uses `i / n` or `i % n` into one loop for each of the two."""
+    """Split each loop over `i` that uses `i / n` or `i % n` into an outer and an inner loop."""
 
     def visit(statement: Statement) -> Statement:
         if not isinstance(statement, Loop):
@@ -33,9 +33,9 @@ def without_divisions(body: Iterable[Statement], emitter: Emitter) -> tuple[Stat
 
 
 def _periods(loop: Loop) -> Iterator[int]:
-    """For each division that the loop's counter takes part in, after how many steps it repeats."""
+    """Yield the period, in iterations of `loop`, of each division in its body."""
     for statement, _ in leaves(loop.body):
-        for part in mentions(statement):
+        for part in operands(statement):
             for atom in part.atoms() if isinstance(part, Offset) else ():
                 if isinstance(atom, Quotient | Remainder):
                     yield atom.divisor // gcd(atom.divisor, atom.operand.factor(loop.counter))

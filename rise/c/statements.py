@@ -1,4 +1,4 @@
-"""The loops and assignments that a program becomes before it is printed as C."""
+"""The imperative IR of loops and assignments that is printed as C."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from .indices import Counter, Offset
 
 @frozen(eq=False)
 class Buffer:
-    """Row-major memory for floats or, if it has a `limit`, for indices below that."""
+    """Row-major memory. It holds floats, or indices below `limit` if that is set."""
 
     role: str
     shape: tuple[int, ...]
@@ -59,7 +59,7 @@ class Assign:
 
 @frozen
 class Define:
-    """Name an index that is only known when the program runs."""
+    """Bind `counter` to an index that is only known at run time."""
 
     counter: Counter
     value: Expression
@@ -83,7 +83,7 @@ class Procedure:
 
 
 def parts(expression: Expression) -> Iterator[Expression]:
-    """The expression and all that is in it, offsets included."""
+    """Yield the expression and all its subexpressions, including offsets."""
     yield expression
     match expression:
         case Cell(_, offset):
@@ -97,26 +97,26 @@ def parts(expression: Expression) -> Iterator[Expression]:
             yield from parts(outside)
 
 
-def mentions(statement: Assign | Define) -> Iterator[Expression]:
-    """The parts of both sides of a statement."""
+def operands(statement: Assign | Define) -> Iterator[Expression]:
+    """Yield the subexpressions of both sides of a statement."""
     if isinstance(statement, Assign):
         yield from parts(statement.target)
     yield from parts(statement.value)
 
 
 def leaves(
-    body: Iterable[Statement], around: tuple[Counter, ...] = ()
-) -> Iterator[tuple[Assign | Define, tuple[Counter, ...]]]:
-    """The statements that compute, in order, each with the counters of the loops around it."""
+    body: Iterable[Statement], enclosing: tuple[Loop, ...] = ()
+) -> Iterator[tuple[Assign | Define, tuple[Loop, ...]]]:
+    """Yield each `Assign` and `Define` in order, with its enclosing loops, outermost first."""
     for statement in body:
         if isinstance(statement, Loop):
-            yield from leaves(statement.body, (*around, statement.counter))
+            yield from leaves(statement.body, (*enclosing, statement))
         elif not isinstance(statement, Declare):
-            yield statement, around
+            yield statement, enclosing
 
 
 def choose(offset: Offset, extent: int, inside: Expression, outside: Expression) -> Expression:
-    """A `Choice`, unless the ranges of the loops decide it."""
+    """Return a `Choice`, or one of its branches if the loop ranges decide the condition."""
     low, high = offset.bounds()
     if high < 0 or low >= extent:
         return outside
@@ -124,7 +124,7 @@ def choose(offset: Offset, extent: int, inside: Expression, outside: Expression)
 
 
 def substitute(body: Iterable[Statement], counter: Counter, value: Offset) -> tuple[Statement, ...]:
-    """The statements with `value` for `counter`."""
+    """Return the statements with `value` substituted for `counter`."""
 
     def on_offset(offset: Offset) -> Offset:
         return offset.substitute(counter, value)
@@ -138,7 +138,7 @@ def redirect(
     new: Buffer,
     move: Callable[[Offset], Offset] = lambda offset: offset,
 ) -> tuple[Statement, ...]:
-    """The statements, using `new[move(i)]` where they used `old[i]`."""
+    """Return the statements with each `old[i]` replaced by `new[move(i)]`."""
 
     def on_cell(cell: Cell) -> Cell:
         return Cell(new, move(cell.offset)) if cell.buffer is old else cell

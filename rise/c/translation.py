@@ -1,6 +1,6 @@
-"""From a lowered term to statements, by running it on views instead of on numbers.
+"""Translates a lowered term to statements, by evaluating it on views instead of numbers.
 
-Lambdas and partial applications are Python functions here, so none is left in the C.
+Lambdas and partial applications become Python functions, so none remains in the C.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ from .indices import Offset
 from .layouts import with_adjacent_lanes
 from .loops import without_divisions
 from .statements import Kind, Procedure
-from .views import Both, Value, View
+from .views import PairView, Value, View
 
 _SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 _MAPS: dict[str, Kind] = {"mapSeq": "sequential", "mapSeqUnroll": "unrolled", "mapPar": "parallel"}
@@ -37,7 +37,7 @@ _FOLDS: dict[str, Kind] = {"reduceSeq": "sequential", "reduceSeqUnroll": "unroll
 
 
 def translate(program: Term) -> Procedure:
-    """The procedure that computes a closed, typed and lowered program."""
+    """Translate a closed, typed and lowered program."""
     parameters, result = parameters_and_result(program)
     _check_lowered(program)
     inputs = [views.buffers_for(type_, "in") for type_ in parameters]
@@ -84,9 +84,9 @@ def _run(term: Term, scope: Mapping[str, Any], emitter: Emitter) -> Any:
                 body, {**scope, name: emitter.share(value) if uses > 1 else value}, emitter
             )
         case Primitive():
-            meaning = _meaning(term, emitter)
-            return _curry(meaning, meaning.__code__.co_argcount)
-    raise CompileError(f"{type(term).__name__} is no form of RISE")
+            implementation = _primitive(term, emitter)
+            return _curry(implementation, implementation.__code__.co_argcount)
+    raise CompileError(f"{type(term).__name__} is not a RISE term")
 
 
 def _curry(function: Callable[..., Any], arity: int, *given: Any) -> Any:
@@ -104,14 +104,14 @@ def _constant(value: Any, type_: types.Type) -> Value:
     return float(value)
 
 
-def _meaning(primitive: Primitive, emitter: Emitter) -> Callable[..., Any]:
-    """What a primitive makes of all its arguments."""
+def _primitive(primitive: Primitive, emitter: Emitter) -> Callable[..., Any]:
+    """Return the translation of a primitive, as a Python function of all its arguments."""
     name, sizes, write = primitive.name, primitive.sizes, emitter.write
     parameters, result = parameters_and_result(primitive)
 
-    def writes(view: Any, source: Value, undo: Callable[[Any], Value]) -> Any:
-        """`view`, written by writing its `source` to the opposite view of the destination."""
-        return evolve(view, write=lambda target: write(source, undo(target)))
+    def invertible(view: Any, source: Value, inverse: Callable[[Any], Value]) -> Any:
+        """Return `view`, set up to be written by writing `source` to `inverse(destination)`."""
+        return evolve(view, write=lambda target: write(source, inverse(target)))
 
     match name:
         case _ if name in _SYMBOLS:
@@ -127,23 +127,25 @@ def _meaning(primitive: Primitive, emitter: Emitter) -> Callable[..., Any]:
         case "map":
             return lambda f, xs: emitter.rearranged(f, xs, parameters[1].element)
         case "split" | "asVector" | "asVectorAligned":
-            return lambda xs: writes(
+            return lambda xs: invertible(
                 views.split(sizes[0], xs, name != "split"), xs, lambda o: views.join(sizes[0], o)
             )
         case "join" | "asScalar":
             inner = parameters[0].element
             n = inner.size if name == "join" else inner.lanes
-            return lambda xs: writes(
+            return lambda xs: invertible(
                 views.join(n, xs), xs, lambda o: views.split(n, o, name != "join")
             )
         case "transpose":
-            return lambda xs: writes(
+            return lambda xs: invertible(
                 views.transpose(result.size, xs), xs, lambda o: views.transpose(xs.size, o)
             )
         case "zip":
-            return lambda xs, ys: writes(views.zip_(xs, ys), Both(xs, ys), views.unzip)
+            return lambda xs, ys: invertible(views.zip_(xs, ys), PairView(xs, ys), views.unzip)
         case "unzip":
-            return lambda xs: writes(views.unzip(xs), xs, lambda o: views.zip_(o.first, o.second))
+            return lambda xs: invertible(
+                views.unzip(xs), xs, lambda o: views.zip_(o.first, o.second)
+            )
         case "slide":
             return lambda xs: views.slide(sizes[0], sizes[1], xs)
         case "padClamp":
@@ -157,7 +159,7 @@ def _meaning(primitive: Primitive, emitter: Emitter) -> Callable[..., Any]:
         case "vectorFromScalar":
             return lambda x: View(result.lanes, lambda _: x, vector=True)
         case "makePair":
-            return lambda x, y: Both(x, y)
+            return lambda x, y: PairView(x, y)
         case "fst":
             return lambda pair: pair.first
         case "snd":

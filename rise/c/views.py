@@ -1,7 +1,7 @@
-"""Values while a program is translated, and the layout primitives as views of them.
+"""Symbolic values used during translation, and the layout primitives as views of them.
 
-A view emits no code. It alters the indices on their way to a buffer, for reading and for writing
-alike: a destination is a value whose scalars are all cells.
+A view emits no code: it only transforms the indices used to read or write a buffer. A destination
+is a value whose scalars are all cells.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ class View:
     size: int
     at: Callable[[Offset], Value]
     write: Callable[[View], None] | None = None
-    """Writes the whole to a destination, if there is a better way than to copy each element."""
+    """Writes the whole view to a destination. If None, the elements are copied one by one."""
     vector: bool = False
     arithmetic: bool = False
     """Whether reading an element twice computes it twice."""
@@ -35,19 +35,19 @@ class View:
 
 
 @frozen(eq=False)
-class Both:
+class PairView:
     """A pair."""
 
     first: Value
     second: Value
-    write: Callable[[Both], None] | None = None
+    write: Callable[[PairView], None] | None = None
 
 
-Value = Expression | View | Both
+Value = Expression | View | PairView
 
 
 def buffers_for(type_: types.Type, role: str, shape: tuple[int, ...] = ()) -> tuple[Buffer, ...]:
-    """Memory for a value of that type. An array of pairs is kept as a pair of arrays."""
+    """Create the buffers for a value of a type. An array of pairs is stored as a pair of arrays."""
     match type_:
         case types.Array(size, element) | types.Vector(size, element):
             return buffers_for(element, role, (*shape, size))
@@ -61,7 +61,7 @@ def buffers_for(type_: types.Type, role: str, shape: tuple[int, ...] = ()) -> tu
 
 
 def stored(type_: types.Type, buffers: tuple[Buffer, ...]) -> Value:
-    """The value that lies in `buffers_for(type_)`."""
+    """Return the value that is stored in `buffers`, which come from `buffers_for(type_)`."""
 
     def locate(type_: types.Type, rest: Iterator[Buffer]) -> Callable[[tuple[Offset, ...]], Value]:
         match type_:
@@ -70,7 +70,7 @@ def stored(type_: types.Type, buffers: tuple[Buffer, ...]) -> Value:
                 return lambda path: View(size, lambda i: inner((*path, i)), vector=vector)
             case types.Pair(first, second):
                 left, right = locate(first, rest), locate(second, rest)
-                return lambda path: Both(left(path), right(path))
+                return lambda path: PairView(left(path), right(path))
         return partial(_cell, next(rest))
 
     return locate(type_, iter(buffers))(())
@@ -109,14 +109,14 @@ def transpose(columns: int, xs: View) -> View:
 def zip_(xs: Value, ys: Value) -> View:
     """`r[i] = (xs[i], ys[i])`"""
     left, right = cast(View, xs), cast(View, ys)
-    return View(left.size, lambda i: Both(left.at(i), right.at(i)))
+    return View(left.size, lambda i: PairView(left.at(i), right.at(i)))
 
 
-def unzip(xs: View) -> Both:
+def unzip(xs: View) -> PairView:
     """`(fst r)[i] = fst xs[i]`, and likewise for `snd`."""
-    return Both(
-        View(xs.size, lambda i: cast(Both, xs.at(i)).first),
-        View(xs.size, lambda i: cast(Both, xs.at(i)).second),
+    return PairView(
+        View(xs.size, lambda i: cast(PairView, xs.at(i)).first),
+        View(xs.size, lambda i: cast(PairView, xs.at(i)).second),
     )
 
 
@@ -136,7 +136,7 @@ def pad_constant(left: int, right: int, fill: Value, xs: View) -> View:
 
 
 def arithmetic(symbol: str, left: Value, right: Value) -> Value:
-    """An operator on scalars, or on each lane of vectors."""
+    """Apply an operator to scalars, or lane by lane to vectors."""
     result = _pointwise(lambda x, y: Operation(symbol, x, y), left, right)
     return evolve(result, arithmetic=result.vector) if isinstance(result, View) else result
 
@@ -146,6 +146,8 @@ def _pointwise(
 ) -> Value:
     if isinstance(x, View) and isinstance(y, View):
         return View(x.size, lambda i: _pointwise(combine, x.at(i), y.at(i)), vector=x.vector)
-    if isinstance(x, Both) and isinstance(y, Both):
-        return Both(_pointwise(combine, x.first, y.first), _pointwise(combine, x.second, y.second))
+    if isinstance(x, PairView) and isinstance(y, PairView):
+        return PairView(
+            _pointwise(combine, x.first, y.first), _pointwise(combine, x.second, y.second)
+        )
     return combine(cast(Expression, x), cast(Expression, y))

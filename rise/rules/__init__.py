@@ -1,4 +1,4 @@
-"""RISE's rewrite rules. Each keeps a term's type and its meaning."""
+"""RISE's rewrite rules. Each preserves the type and the value of a term."""
 
 from .calculus import beta_reduction, eta_abstraction, eta_reduction
 from .loops import parallel, sequential, sequential_reduce, unroll, vectorize

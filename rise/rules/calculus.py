@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from ...strategies import Failure, rule
 from ..binding import substitute
-from ..building import as_term
 from ..inference import infer
-from ..terms import App, Lambda, Term
+from ..terms import App, Lambda, Term, as_term
 from ..types import Function
 from .matching import is_variable, uses
 

@@ -1,17 +1,9 @@
-"""Choosing how a loop runs: in sequence, unrolled, in parallel or on vectors."""
+"""Choosing how a loop runs: sequentially, unrolled, in parallel or vectorized."""
 
 from __future__ import annotations
 
 from ...strategies import Failure, rule
-from ..building import (
-    as_scalar,
-    as_vector_aligned,
-    fst,
-    map_,
-    snd,
-    unzip,
-    zip_,
-)
+from ..building import as_scalar, as_vector_aligned, fst, map_, snd, unzip, zip_
 from ..inference import infer
 from ..terms import App, Primitive, Term
 from ..types import Array, Function, Pair, RiseTypeError, Scalar, Type
@@ -23,13 +15,13 @@ _UNROLLED = {"reduceSeq": "reduceSeqUnroll", "mapSeq": "mapSeqUnroll"}
 
 @rule(App)
 def sequential(e: App) -> Term | Failure | None:
-    """map f => mapSeq f, if f holds scalar code"""
+    """map f => mapSeq f, if f contains scalar code"""
     return _as_loop(e, "mapSeq")
 
 
 @rule(App)
 def parallel(e: App) -> Term | Failure | None:
-    """map f => mapPar f, if f holds scalar code"""
+    """map f => mapPar f, if f contains scalar code"""
     return _as_loop(e, "mapPar")
 
 
@@ -56,11 +48,11 @@ def unroll(e: Primitive) -> Term | None:
 
 @rule(App)
 def vectorize(e: App, n: int) -> Term | Failure | None:
-    """map f xs => asScalar (map f (asVectorAligned n xs)), with f typed again on vectors
+    """map f xs => asScalar (map f (asVectorAligned n xs)), with f retyped to vectors
 
-    f is arithmetic from scalars, or pairs of them, to a scalar; and n divides the length, so each
-    vector starts at a multiple of n. An array of pairs is unzipped first. What f computes without
-    its parameter is broadcast.
+    f must be arithmetic from scalars, or pairs of them, to a scalar. n must divide the length, so
+    each vector starts at a multiple of n. An array of pairs is unzipped first. Subterms of f that
+    do not use its parameter are broadcast.
     """
     match e:
         case App(App(Primitive("map"), f), xs):

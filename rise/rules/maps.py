@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ...strategies import Failure, rule
-from ..building import as_term, id_, join, map_, split, transpose
+from ..building import id_, join, map_, split, transpose
 from ..inference import infer
-from ..terms import App, Lambda, Primitive, Term, Var
+from ..terms import App, Lambda, Primitive, Term, Var, as_term
 from ..types import Array, Function
 from .matching import call, eta_reduced, indivisible, parameter_type, uses
 
@@ -23,7 +23,7 @@ def map_fusion(e: App) -> Term | None:
 def map_fission(e: App) -> Term | Failure | None:
     """map (λx. f b) => λxs. map f (map (λx. b) xs)
 
-    x is not free in f, and b is data, and more than a variable.
+    x must not be free in f, and b must be neither a function nor a variable.
     """
     match e:
         case App(Primitive("map"), Lambda(x, App(f, b))):
@@ -83,7 +83,7 @@ def swap_maps(e: App) -> Term | Failure | None:
     match e:
         case App(App(Primitive("map"), Lambda(x, App(App(Primitive("map"), f), ys))), xs):
             if uses(ys, x):
-                return Failure("what the inner loop runs over depends on the outer loop")
+                return Failure("the inner loop's array depends on the outer loop")
             swapped = map_(lambda y: map_(Lambda(x, f(y)), xs), ys)
             return infer(transpose(swapped), e.type)
     return None
@@ -91,7 +91,7 @@ def swap_maps(e: App) -> Term | Failure | None:
 
 @rule
 def add_id(e: Term) -> Term | Failure:
-    """e => id e, if e is data"""
+    """e => id e, if e is not a function"""
     return Failure("it is a function") if isinstance(e.type, Function) else infer(id_(e), e.type)
 
 

@@ -1,4 +1,4 @@
-"""Taking terms apart, and the questions that side conditions ask."""
+"""Helpers for matching terms and for checking side conditions."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _NEUTRAL = {"add": 0, "mul": 1}
 
 
 def call(term: Term) -> tuple[Any, ...]:
-    """For `match`: `map f xs` is `("map", f, xs)`. It is empty unless the head is a primitive."""
+    """Return `("map", f, xs)` for `map f xs`, or `()` if the head is not a primitive."""
     head, arguments = spine(term)
     return (head.name, *arguments) if isinstance(head, Primitive) else ()
 
@@ -30,7 +30,7 @@ def is_variable(term: Term, variable: Var) -> bool:
 
 
 def is_chain(term: Term, variable: Var, *names: str) -> bool:
-    """Is it these primitives, outermost first, applied to the variable?"""
+    """Whether `term` is the primitives `names`, outermost first, applied to `variable`."""
     for name in names:
         match term:
             case App(Primitive(found), argument) if found == name:
@@ -41,7 +41,7 @@ def is_chain(term: Term, variable: Var, *names: str) -> bool:
 
 
 def eta_reduced(term: Term) -> Term:
-    """`f` for `λx. f x` or `λx. λy. f x y`, and any other term as it is."""
+    """Return `f` for `λx. f x` or `λx. λy. f x y`, and any other term unchanged."""
     parameters, body = [], term
     while isinstance(body, Lambda):
         parameters.append(body.parameter)
@@ -54,7 +54,7 @@ def eta_reduced(term: Term) -> Term:
 
 
 def is_associative(op: Term) -> bool:
-    """Only sums and products are known to be."""
+    """Whether `op` is `add` or `mul`, the only operators known to be associative."""
     op = eta_reduced(op)
     return isinstance(op, Primitive) and op.name in _NEUTRAL
 
@@ -67,7 +67,7 @@ def is_neutral(z: Term, op: Term) -> bool:
 
 
 def indivisible(array: Type | None, n: int) -> Failure | None:
-    """Why a value of this type cannot be cut into chunks of `n`, if it cannot."""
+    """Return a `Failure` if a value of this type cannot be split into chunks of `n`."""
     if not isinstance(array, Array):
         return Failure("it is not an array")
     if type(n) is not int or n < 1:
@@ -81,7 +81,7 @@ def parameter_type(function: Term) -> Type:
 
 
 def is_scalar_code(term: Term) -> bool:
-    """Is it the identity, or a function of scalars, indices, vectors or pairs of those?"""
+    """Whether `term` is the identity, or a function of scalars, indices, vectors or their pairs."""
     if isinstance(term, Lambda) and is_variable(term.body, term.parameter):
         return True
     if isinstance(term, Lambda) or (isinstance(term, Primitive) and term.name in ARITHMETIC):
@@ -90,7 +90,7 @@ def is_scalar_code(term: Term) -> bool:
 
 
 def computes(function: Term) -> bool:
-    """Does it hold scalar code? If not, a map of it only rearranges."""
+    """Whether `function` contains scalar code. If not, mapping it only changes the layout."""
     return any(map(is_scalar_code, subterms(function)))
 
 

@@ -3,21 +3,9 @@
 from __future__ import annotations
 
 from ...strategies import Failure, rule
-from ..building import (
-    as_term,
-    fst,
-    generate,
-    map_,
-    reduce,
-    reduce_seq,
-    snd,
-    split,
-    transpose,
-    unzip,
-    zip_,
-)
+from ..building import fst, generate, map_, reduce, reduce_seq, snd, split, transpose, unzip, zip_
 from ..inference import infer
-from ..terms import App, Lambda, Primitive, Term, Var
+from ..terms import App, Lambda, Primitive, Term, Var, as_term
 from .matching import (
     REDUCTIONS,
     call,
@@ -58,12 +46,12 @@ def fission_reduce(e: App) -> Term | Failure | None:
         ):
             if acc.name == y.name or not is_variable(first, acc):
                 return Failure("the operator's first operand is not the accumulator")
-            if not is_associative(op):  # one that is has no free variables
+            if not is_associative(op):  # an associative operator has no free variables
                 return Failure(_NOT_ASSOCIATIVE)
             if uses(b, acc):
-                return Failure("what is accumulated depends on the accumulator")
+                return Failure("the accumulated value depends on the accumulator")
             if not uses(b, y):
-                return Failure("what is accumulated does not depend on the element")
+                return Failure("the accumulated value does not depend on the element")
             return infer(as_term(lambda xs: reduce(op, z, map_(Lambda(y, b), xs))), e.type)
     return None
 
@@ -117,7 +105,7 @@ def _lifted_from_rows(name: str, op: Term, z: Term) -> Term:
 
 
 def _lifted(r: Var, body: Term) -> Term | Failure | None:
-    """The cases in which each row brings its own initial value."""
+    """Handle the cases of `lift_reduce` in which each row has its own initial value."""
     match call(body):
         case (name, op, z, rows) if name in REDUCTIONS:
             if uses(op, r):
@@ -152,12 +140,12 @@ def _lifted(r: Var, body: Term) -> Term | Failure | None:
 
 
 def _elementwise(name: str, op: Term) -> Term:
-    """The reduction of this name, with `op` applied to whole arrays, element by element."""
+    """Return the reduction `name`, with `op` applied elementwise to whole arrays."""
     return Primitive(name)(lambda acc, y: map_(lambda p: op(fst(p), snd(p)), zip_(acc, y)))
 
 
 def _accumulates_with(op: Term, f: Term) -> bool:
-    """Is `op` the primitive `f`, or `λa. λy. f a b` with a not free in b?"""
+    """Whether `op` is the primitive `f`, or `λa. λy. f a b` with a not free in b."""
     match eta_reduced(op):
         case Lambda(a, Lambda(y, App(App(g, first), b))):
             if a.name == y.name or not is_variable(first, a) or uses(b, a):

@@ -13,7 +13,7 @@ from stratagem.laws import (
     programs,
     trees,
 )
-from stratagem.laws.equations import spell
+from stratagem.laws.equations import format_equation
 from stratagem.strategies import (
     all_,
     all_topdown,
@@ -111,7 +111,7 @@ FALSE = [
 ]
 
 
-@pytest.mark.parametrize("equation", FALSE, ids=spell)
+@pytest.mark.parametrize("equation", FALSE, ids=format_equation)
 def test_false_laws_are_refuted(equation):
     with pytest.raises(Counterexample) as caught:
         check_equation(equation, RULES, TREES, cases=3000)

@@ -16,7 +16,7 @@ from stratagem.laws import (
     check_valid,
     programs,
 )
-from stratagem.laws.judges import same_value
+from stratagem.laws.oracles import same_value
 from stratagem.strategies import normalize, rule
 
 from languages import (

@@ -112,7 +112,7 @@ planted = pytest.mark.parametrize(
 
 @planted
 def test_a_wrong_rule_is_caught_on_each_seed(family, inputs, evaluate, monkeypatch):
-    monkeypatch.setattr("stratagem.laws.shrinking._TRIES", 0)  # only finding is at issue here
+    monkeypatch.setattr("stratagem.laws.shrinking._MAX_ATTEMPTS", 0)  # this tests finding only
     for seed in range(effort(2, 10)):
         with pytest.raises(Counterexample):
             check_meaning(family(False), inputs, evaluate, seed=seed)

@@ -90,7 +90,7 @@ def test_each_primitive_has_its_type_and_meaning(function, type_, value):
         (lambda x: x(1), "`x` has type 6.f32, so it cannot be applied to `1`"),
         (lambda x: r.id_(r.App(r.id_, lambda y: y)), "expected two terms"),
         (lambda x: lambda f: f(f), "`f` has type"),
-        (lambda x: r.generate(lambda i: 1), "nothing settles the type of `generate`"),
+        (lambda x: r.generate(lambda i: 1), "cannot infer the type of `generate`"),
         (lambda x: r.idx(6, x), "the index 6 is outside an array of length 6"),
         (lambda x: r.idx(0.5, x), "`0.5` has type ?scalar"),
         (lambda x: r.Primitive("sort")(x), "there is no primitive `sort`"),

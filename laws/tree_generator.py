@@ -1,4 +1,4 @@
-"""Trees, from the annotations of their classes."""
+"""`trees`: a generator of trees, derived from the field annotations of their classes."""
 
 from __future__ import annotations
 
@@ -16,15 +16,15 @@ import attrs
 
 from .generator import Generator, Inputs, examples
 from .literals import FLOATS, INTEGERS, NAMES
-from .terms import Data, Form, Sort
+from .terms import Domain, Form, Sort
 
 _SCALARS = {
     int: INTEGERS,
     float: FLOATS,
     str: NAMES,
-    bool: Data((False, True)),
-    bytes: Data((b"", b"a")),
-    NoneType: Data((None,)),
+    bool: Domain((False, True)),
+    bytes: Domain((b"", b"a")),
+    NoneType: Domain((None,)),
 }
 _COLLECTIONS = {tuple: tuple, list: list, abc.Sequence: tuple, frozenset: frozenset, set: set}
 
@@ -32,31 +32,31 @@ _COLLECTIONS = {tuple: tuple, list: list, abc.Sequence: tuple, frozenset: frozen
 def trees(
     *classes: Any, overrides: Mapping[Any, Inputs | type] | None = None, depth: int = 4
 ) -> Generator:
-    """Trees whose root is one of `classes`: attrs classes, dataclasses, named tuples or unions.
+    """Generate trees of `classes`: attrs classes, dataclasses, named tuples or unions of them.
 
-    A class that has such subclasses stands for them. A field of type `object` or `Any`, or of
-    none, holds any of `classes`. `overrides` gives a type, or a field written `"Num.value"`,
-    another annotation, a list of values or a Hypothesis strategy.
+    A base class stands for its subclasses. A field annotated `object` or `Any`, or not annotated,
+    holds any of `classes`. `overrides` maps a type, or a field written as `"Num.value"`, to another
+    annotation, a list of values or a Hypothesis strategy.
     """
     if not classes:
         raise TypeError("trees() needs the classes of the nodes, as in trees(Num, Add)")
-    reader = _Reader(classes, overrides or {})
-    root = reader.sort(object, None, "the root")
-    if unused := [key for key in reader.overrides if key not in reader.overridden]:
+    builder = _GrammarBuilder(classes, overrides or {})
+    root = builder.sort(object, None, "the root")
+    if unused := [key for key in builder.overrides if key not in builder.overridden]:
         raise ValueError(f"the override for {unused[0]!r} matches no field or type of these trees")
     names = ", ".join(getattr(each, "__name__", None) or str(each) for each in classes)
-    return Generator(f"trees({names})", root, reader.forms, depth)
+    return Generator(f"trees({names})", root, builder.forms, depth)
 
 
-class _Reader:
-    """Turns annotations into sorts and forms."""
+class _GrammarBuilder:
+    """Translates annotations into the sorts and forms of a grammar."""
 
     def __init__(self, roots: tuple[Any, ...], overrides: Mapping[Any, Any]) -> None:
         self.roots, self.overrides = roots, overrides
         self.overridden: set[Any] = set()
         self.forms: dict[Sort, list[Form]] = {}
-        self.known: dict[Any, list[Form]] = {}
-        # Classes defined in a function can be found by name only here.
+        self.by_annotation: dict[Any, list[Form]] = {}
+        # String annotations can name a class defined in a function only through this table.
         given = [each for root in roots for each in get_args(root) or [root]]
         self.names = {each.__name__: each for each in given if isinstance(each, type)}
 
@@ -66,11 +66,11 @@ class _Reader:
         if sort not in self.forms:
             self.forms[sort] = []
             for option in sort.options:
-                if option not in self.known:
-                    # A class may come up again among its own fields. Both get the same form.
+                if option not in self.by_annotation:
+                    # A class may occur in its own fields. Both uses share one form.
                     made = self.make(option, owner, where)
-                    self.known.setdefault(option, made)
-                self.forms[sort] += self.known[option]
+                    self.by_annotation.setdefault(option, made)
+                self.forms[sort] += self.by_annotation[option]
         return sort
 
     def alternatives(self, hint: Any, owner: type | None, where: str) -> Iterator[Any]:
@@ -93,9 +93,9 @@ class _Reader:
             inner = [getattr(hint, "__supertype__", None) or hint.__value__]
         elif _is_record(get_origin(hint)):
             inner = [get_origin(hint)]
-        elif isinstance(hint, type) and (below := _subclasses(hint)):
+        elif isinstance(hint, type) and (subclasses := _subclasses(hint)):
             inner = None
-            yield from below
+            yield from subclasses
             if not _is_record(hint) or inspect.isabstract(hint) or not _fields(hint):
                 return
         else:
@@ -121,9 +121,9 @@ class _Reader:
     def derive(self, hint: Any, owner: type | None, where: str) -> list[Form]:
         origin, arguments = get_origin(hint) or hint, get_args(hint)
         if hint in _SCALARS:
-            return [Form(hint.__name__, data=_SCALARS[hint])]
+            return [Form(hint.__name__, domain=_SCALARS[hint])]
         if origin is Literal or (isinstance(hint, type) and issubclass(hint, Enum)):
-            return [Form(str(hint), data=Data(arguments or tuple(hint)))]
+            return [Form(str(hint), domain=Domain(arguments or tuple(hint)))]
         if _is_record(hint):
             self.names.setdefault(hint.__name__, hint)
             fields = _fields(hint)
@@ -132,10 +132,10 @@ class _Reader:
             return [Form(hint.__name__, tuple(parts), partial(_construct, hint, keywords))]
         if origin is tuple and arguments and arguments[-1] is not ...:
             parts = [self.sort(each, owner, f"an item of {where}") for each in arguments]
-            return [Form("tuple", tuple(parts), partial(_collect, tuple), depth=0.25)]
+            return [Form("tuple", tuple(parts), lambda *items: items, depth=0.25)]
         if origin in _COLLECTIONS:
             item = self.sort(arguments[0] if arguments else object, owner, f"an item of {where}")
-            return _repeated((item,), partial(_collect, _COLLECTIONS[origin]))
+            return _repeated((item,), lambda *items: _COLLECTIONS[origin](items))
         if origin in (dict, abc.Mapping):
             pair = [self.sort(x, owner, f"an item of {where}") for x in arguments or (str, object)]
             return _repeated(tuple(pair), lambda *flat: dict(zip(flat[::2], flat[1::2])))
@@ -148,7 +148,7 @@ class _Reader:
             options = self.alternatives(given, owner, where)
             forms = [form for each in options for form in self.derive(each, owner, where)]
         else:
-            forms = [Form(str(key), data=Data(examples(given)))]
+            forms = [Form(str(key), domain=Domain(examples(given)))]
         self.overridden.add(key)
         return forms
 
@@ -170,22 +170,22 @@ def _is_record(cls: Any) -> bool:
 
 
 def _subclasses(cls: type) -> list[type]:
-    """The concrete record classes below one of the user's classes."""
+    """Return the concrete record classes that derive from a user's class."""
     if cls.__module__ == "builtins" or issubclass(cls, Enum):
         return []
-    # Adding slots makes a class anew, and the first one lingers until it is collected.
+    # `slots=True` creates a second class, and the original stays listed until it is collected.
     latest = {(each.__module__, each.__qualname__): each for each in type.__subclasses__(cls)}
     found = []
     for each in latest.values():
-        below = _subclasses(each)
-        if _is_record(each) and not inspect.isabstract(each) and (_fields(each) or not below):
+        subclasses = _subclasses(each)
+        if _is_record(each) and not inspect.isabstract(each) and (_fields(each) or not subclasses):
             found.append(each)
-        found += below
+        found += subclasses
     return found
 
 
 def _fields(cls: Any) -> list[tuple[str, str, Any]]:
-    """For each field that the constructor takes: its name, its keyword and its annotation."""
+    """Return the name, keyword and annotation of each field that the constructor takes."""
     if attrs.has(cls):
         return [(f.name, f.alias, f.type or object) for f in attrs.fields(cls) if f.init]
     if dataclasses.is_dataclass(cls):
@@ -200,10 +200,6 @@ def _construct(cls: type, keywords: list[str], *values: Any) -> Any:
     except Exception as error:
         error.add_note(f"while making a {cls.__name__} of {values}: narrow it with overrides=")
         raise
-
-
-def _collect(kind: Callable[[Any], Any], *items: Any) -> Any:
-    return kind(items)
 
 
 def _repeated(parts: tuple[Sort, ...], make: Callable[..., Any]) -> list[Form]:

@@ -1,4 +1,4 @@
-"""What the code of some rules gives away about the inputs that they match."""
+"""Inspects the code of rules, to guide generation toward inputs that they match."""
 
 from __future__ import annotations
 
@@ -15,20 +15,20 @@ from .literals import neighbours
 _ENGINE = ("stratagem.ir", "stratagem.strategies", "stratagem.drivers")
 
 
-class Way(NamedTuple):
-    """How one try of a rule went."""
+class Coverage(NamedTuple):
+    """One attempt to apply a rule: its index, whether it matched, and the instructions it ran."""
 
     rule: int
     matched: bool
     ran: frozenset[tuple[int, int]]
 
 
-class Clues:
-    """The names and constants that strategies mention, and the way that their rules take."""
+class RuleInspector:
+    """Collects the names and constants in the code of strategies, and measures rule coverage."""
 
     def __init__(self, strategies: Iterable[Strategy]) -> None:
         self.rules: list[Rule] = []
-        self.words: set[str] = set()
+        self.names: set[str] = set()
         self.constants: list[Any] = []
         self._code: dict[CodeType, int] = {}
         seen: dict[int, Any] = {}
@@ -40,22 +40,22 @@ class Clues:
                 stack += self._read(value)
 
     def _read(self, value: Any) -> Iterable[Any]:
-        """Note what `value` says, and return what it leads to."""
+        """Record any name or constant in `value`, and return the objects that it refers to."""
         if isinstance(value, Strategy):
             if isinstance(value, Rule):
                 self.rules.append(value)
-            self.words.update(getattr(head, "__name__", str(head)) for head in value.heads or ())
-            made = value.expression
-            return [getattr(made.function, "__wrapped__", made.function), made.args, made.kwargs]
+            self.names.update(getattr(head, "__name__", str(head)) for head in value.heads or ())
+            call = value.expression
+            return [getattr(call.function, "__wrapped__", call.function), call.args, call.kwargs]
         if isinstance(value, FunctionType) and not (value.__module__ or "").startswith(_ENGINE):
             return self._read_function(value)
         if type(value) in (int, float):
             self.constants += neighbours(value)
         elif type(value) is str and len(value) < 30:
-            self.words.add(value)
+            self.names.add(value)
             self.constants.append(value)
         elif isinstance(value, type):
-            self.words.add(getattr(value, "op_name", None) or value.__name__)
+            self.names.add(getattr(value, "op_name", None) or value.__name__)
         elif type(value) in (set, frozenset):
             return sorted((each for each in value if type(each) in (int, float, str)), key=repr)
         elif type(value) in (tuple, list, dict):
@@ -65,26 +65,26 @@ class Clues:
     def _read_function(self, function: FunctionType) -> list[Any]:
         found: list[Any] = [function.__defaults__]
         for cell in function.__closure__ or ():
-            with suppress(ValueError):  # not yet assigned
+            with suppress(ValueError):  # the cell is empty
                 found.append(cell.cell_contents)
         stack = [function.__code__]
         while stack:
             code = stack.pop()
             self._code.setdefault(code, len(self._code))
-            self.words.update(code.co_names)
+            self.names.update(code.co_names)
             stack += [each for each in code.co_consts if isinstance(each, CodeType)]
             found += [each for each in code.co_consts if each is not function.__doc__]
             found += [function.__globals__.get(name) for name in code.co_names]
         return found
 
-    def mention(self, name: str) -> bool:
+    def mentions(self, name: str) -> bool:
         short = name.rpartition(".")[2]
-        return not self.words.isdisjoint((name, short, f"{short}_"))
+        return not self.names.isdisjoint((name, short, f"{short}_"))
 
-    def ways(self, start: Handle) -> list[Way]:
-        """For each try of a rule: which it was, whether it matched, and the instructions it ran.
+    def coverages(self, start: Handle) -> list[Coverage]:
+        """Try each rule at each place under `start`, and return the coverage of each attempt.
 
-        Instructions tell how much of a nested pattern matched, where lines would not.
+        Coverage counts instructions, since lines would not show how much of a pattern matched.
         """
         ran: set[tuple[int, int]] = set()
 
@@ -109,10 +109,10 @@ class Clues:
                     sys.settrace(enter)
                     try:
                         outcome = rule.function(place.ir_subject)
-                    except Exception:  # the check meets it too, and reports it
+                    except Exception:  # the check runs the rule too, and reports this
                         outcome = None
                     finally:
                         sys.settrace(outer)
                     matched = outcome is not None and not isinstance(outcome, Failure)
-                    found.append(Way(number, matched, frozenset(ran)))
+                    found.append(Coverage(number, matched, frozenset(ran)))
         return found

@@ -1,7 +1,7 @@
-"""Valid SSA programs.
+"""`programs`: a generator of valid MLIR modules.
 
-A term is an expression, and equal subterms become one value. A variable is a position among the
-values in scope, so a subterm is valid wherever it is put.
+A term is an expression, and equal subterms become one SSA value. A variable is an index into the
+values in scope, so a subterm stays valid wherever it is moved.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from ..ir.mlir.kit.fields import REQUIRED, Arity, OperandField, Property, Span, 
 from ..ir.mlir.store.registry import definition
 from .generator import Generator
 from .literals import numbers
-from .terms import Data, Form, Sort, Term
+from .terms import Domain, Form, Sort, Term
 
 TYPES = ("i32", "i8", "i1", "i64", "index", "f32", "f64")
 _ARITH = """addi subi muli andi ori xori shli shrsi shrui divsi divui remsi remui ceildivsi
@@ -28,7 +28,7 @@ _ARITH = """addi subi muli andi ori xori shli shrsi shrui divsi divui remsi remu
     negf addf subf mulf divf minimumf maximumf cmpf extf truncf sitofp uitofp fptosi fptoui"""
 OPS = (*(f"arith.{name}" for name in _ARITH.split()), "scf.if", "scf.for")
 
-_POSITIONS = Data((0, 1, 2), lambda n: n if type(n) is int and 0 <= n <= 2 else None)
+_POSITIONS = Domain((0, 1, 2), lambda n: n if type(n) is int and 0 <= n <= 2 else None)
 _BOUNDS = {"lower": (0, 1, 2, -1), "upper": (0, 1, 2, 3, 4, 5, 7, 8), "step": (1, 2, 3)}
 
 
@@ -39,11 +39,11 @@ def programs(
     flags: bool = False,
     depth: int = 4,
 ) -> Generator:
-    """Modules of one function, `@main`, made of constants and `ops`, over scalars of `types`.
+    """Generate modules with one function, `@main`, of constants and `ops` on scalars of `types`.
 
-    An op is given by its name or its class. It may be `scf.for`, `scf.if`, or any defined op that
-    has single operands and results, and needs no property but an enum. With `flags`, ops may
-    carry those that they can, such as `nsw`. Loops are short.
+    Give each op by its name or its class. It may be `scf.for`, `scf.if`, or any defined op that has
+    no variadic or optional operands or results, and whose required properties are all enums. With
+    `flags`, ops may have flags such as `nsw`. Loops have few iterations.
     """
     if isinstance(ops, str) or isinstance(types, str):
         raise TypeError("programs() takes a list of ops and a list of types")
@@ -64,8 +64,8 @@ def programs(
         for type_, form in found:
             forms[type_].append(form)
     for bound, values in _BOUNDS.items():
-        forms[bound] = [Form("arith.constant", (), index, Data(values))]
-    # The meaning is how many of the parts are returned. The others are dead code.
+        forms[bound] = [Form("arith.constant", (), index, Domain(values))]
+    # The payload is the number of parts that are returned. The other parts are dead code.
     shapes = [(1, 1)] * 6 + [(2, 2), (2, 1)]
     results = [t for t in (*chosen, i1) if t in chosen or len(forms[t]) > 2]
     forms["function"] = [
@@ -78,7 +78,7 @@ def programs(
 
 @cache
 def _forms(name: str, types: tuple[Type, ...], flags: bool) -> list[tuple[Type, Form]]:
-    """Each way to use an op, with the type that it gives."""
+    """Return a form for each valid signature of an op, with its result type."""
     if name == "scf.if":
         return [(t, Form(name, (i1, t, t))) for t in types]
     if name == "scf.for":
@@ -106,8 +106,8 @@ def _forms(name: str, types: tuple[Type, ...], flags: bool) -> list[tuple[Type, 
 
 def _choices(name: str, field: Any, types: Sequence[Type], flags: bool) -> Sequence[Any]:
     if isinstance(field, Typed) and field.arity is Arity.ONE:
-        fitting = [t for t in types if field.constraint.accepts(t)] or [i1]
-        return list(map(Argument, fitting)) if isinstance(field, OperandField) else fitting
+        accepted = [t for t in types if field.constraint.accepts(t)] or [i1]
+        return list(map(Argument, accepted)) if isinstance(field, OperandField) else accepted
     if isinstance(field, Property) and isinstance(field.kind, Flags) and flags:
         return [(), *field.kind.flags]
     if isinstance(field, Property | Span) and field.default is not REQUIRED:
@@ -119,51 +119,51 @@ def _choices(name: str, field: Any, types: Sequence[Type], flags: bool) -> Seque
 
 def _module(term: Term) -> Op:
     arguments: dict[tuple[Type, int], Argument] = {}
-    body = _Block(arguments, (), {})
-    values = [body.value(part) for part in term.parts][: term.form.meaning]
+    body = _BlockBuilder(arguments, (), {})
+    values = [body.value(part) for part in term.parts][: term.form.payload]
     block = BlockDraft([*body.ops, func.return_(values)], arguments.values())
     main = func.func("main", [each.type for each in block.arguments], body=block)
     return build(Draft("builtin.module", regions=[BlockDraft([main])]))
 
 
-class _Block:
-    """A block in the making."""
+class _BlockBuilder:
+    """Builds the ops of one block from terms."""
 
     def __init__(
         self,
         arguments: dict[tuple[Type, int], Argument],
         variables: tuple[Argument, ...],
-        made: dict[Any, Draft],
+        cache: dict[Any, Draft],
     ) -> None:
-        self.arguments = arguments  # the function's, which are added as they are needed
-        self.variables = variables  # those of the loops around, innermost first
-        self.made = made
+        self.arguments = arguments  # the function's arguments, added on first use
+        self.variables = variables  # the arguments of enclosing loops, innermost first
+        self.cache = cache
         self.ops: list[Draft] = []
-        self.nests: list[tuple[Term, Draft]] = []
+        self.region_ops: list[tuple[Term, Draft]] = []
 
     def value(self, term: Term) -> Any:
         form = term.form
         if form.name == "variable":
-            near = [each for each in self.variables if each.type is form.meaning]
-            if term.value < len(near):
-                return near[term.value]
-            key = (form.meaning, term.value - len(near))
-            return self.arguments.setdefault(key, Argument(form.meaning))
+            in_scope = [each for each in self.variables if each.type is form.payload]
+            if term.value < len(in_scope):
+                return in_scope[term.value]
+            key = (form.payload, term.value - len(in_scope))
+            return self.arguments.setdefault(key, Argument(form.payload))
         if form.name in ("scf.if", "scf.for"):
-            draft = next((made for seen, made in self.nests if seen.same(term)), None)
+            draft = next((cache for seen, cache in self.region_ops if seen.same(term)), None)
             if draft is None:
                 draft = self.branch(*term.parts) if form.name == "scf.if" else self.loop(term)
-                self.nests.append((term, draft))
+                self.region_ops.append((term, draft))
                 self.ops.append(draft)
             return draft.results[0]
         head, position = (
-            (arith.constant(term.value, form.meaning).head, 0) if form.data else form.meaning
+            (arith.constant(term.value, form.payload).head, 0) if form.domain else form.payload
         )
         operands = tuple(map(self.value, term.parts))
-        if (head, operands) not in self.made:
-            self.made[head, operands] = Draft.__new__(Draft).ir_fill(head, operands)
-            self.ops.append(self.made[head, operands])
-        return self.made[head, operands].results[position]
+        if (head, operands) not in self.cache:
+            self.cache[head, operands] = Draft.__new__(Draft).ir_fill(head, operands)
+            self.ops.append(self.cache[head, operands])
+        return self.cache[head, operands].results[position]
 
     def branch(self, condition: Term, then: Term, otherwise: Term) -> Draft:
         return scf.if_(self.value(condition), self.inner([then]), self.inner([otherwise]))
@@ -175,19 +175,19 @@ class _Block:
         return scf.for_(lower, upper, step, inits, body=self.inner(term.parts[-count:], arguments))
 
     def inner(self, terms: Sequence[Term], arguments: tuple[Argument, ...] = ()) -> BlockDraft:
-        block = _Block(self.arguments, arguments + self.variables, dict(self.made))
+        block = _BlockBuilder(self.arguments, arguments + self.variables, dict(self.cache))
         values = [block.value(term) for term in terms]
         return BlockDraft([*block.ops, scf.yield_(values)], arguments)
 
 
 def first_function(module: Op) -> Op | None:
-    """The first that has a body."""
+    """Return the first function that has a body."""
     return next(
         (op for op in module.walk() if op.name == "func.func" and op.regions[0].entry), None
     )
 
 
 def parameters(module: Op) -> Iterator[Type]:
-    """The types of the arguments of the first function."""
+    """Yield the argument types of the first function."""
     if function := first_function(module):
         yield from (argument.type for argument in function.regions[0].blocks[0].arguments)

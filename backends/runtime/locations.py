@@ -1,4 +1,4 @@
-"""Which op is running. Generated code carries no locations: each of its lines stands for an op."""
+"""Finding the op that is running, from the current line of generated code."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from ...ir import Op
 from ..errors import UndefinedBehaviour
 
 OPS = "__stratagem_ops__"
-"""The global of a generated module that lists the op of each line."""
+"""The name of the global, in a generated module, that lists the op of each line."""
 
 
-class Place(NamedTuple):
-    """An instruction of generated code. Finding its line is slow, and so is left until needed."""
+class Instruction(NamedTuple):
+    """An instruction in generated code. Its line is looked up lazily, because that is slow."""
 
     ops: Sequence[Op | None]
     code: CodeType
@@ -27,15 +27,15 @@ class Place(NamedTuple):
         return self.ops[(next(lines) or 1) - 1]
 
 
-def here() -> Place | None:
+def current_instruction() -> Instruction | None:
     frame: FrameType | None = sys._getframe(1)
     while frame and OPS not in frame.f_globals:
         frame = frame.f_back
-    return Place(frame.f_globals[OPS], frame.f_code, frame.f_lasti) if frame else None
+    return Instruction(frame.f_globals[OPS], frame.f_code, frame.f_lasti) if frame else None
 
 
 def running_op() -> Op | None:
-    place = here()
+    place = current_instruction()
     return place.op if place else None
 
 

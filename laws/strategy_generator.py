@@ -1,4 +1,4 @@
-"""Strategies, built from given rules."""
+"""`strategies`: a generator of strategies, built from given rules."""
 
 from __future__ import annotations
 
@@ -19,26 +19,22 @@ _UNARY: tuple[Any, ...] = (
 
 
 def strategies(rules: Rules, *, depth: int = 3) -> Generator:
-    """Strategies made of `rules`, `identity`, `fail` and the combinators. Some never end."""
-    given = some_rules(rules)
-    leaves = [(f"rule {n}", each) for n, each in enumerate(given * (1 + 4 // len(given)))]
+    """Generate strategies from `rules`, `identity`, `fail` and the combinators. Some diverge."""
+    rule_list = nonempty_rules(rules)
+    leaves = [(f"rule {n}", each) for n, each in enumerate(rule_list * (1 + 4 // len(rule_list)))]
     leaves += [("identity", s.identity), ("fail", s.fail)]
     one, two = ("strategy",), ("strategy",) * 2
-    forms = [Form(name, (), partial(_itself, each)) for name, each in leaves]
+    forms = [Form(name, (), lambda leaf=each: leaf) for name, each in leaves]
     forms += [Form(each.__name__, one, each) for each in _UNARY]
     forms += [Form("child", one, partial(s.child, n), variant=n) for n in (0, 1, -1)]
-    # Each name is as likely as any other, and these two deserve several turns.
+    # All names are equally likely, so `|` and `>>` get several names to make them more frequent.
     forms += [Form(f"{op.__name__} {n}", two, op) for op in (or_, rshift) for n in range(6)]
     forms += [Form("if_then_else", one * 3, s.if_then_else)]
     return Generator("strategies(...)", "strategy", {"strategy": forms}, depth)
 
 
-def some_rules(rules: Rules) -> list[s.Strategy]:
+def nonempty_rules(rules: Rules) -> list[s.Strategy]:
     found = flatten(rules)
     if not found:
         raise ValueError("there are no rules to check")
     return found
-
-
-def _itself(strategy: s.Strategy) -> s.Strategy:
-    return strategy

@@ -1,4 +1,4 @@
-"""What counts as the same value, a valid program and the same normal form."""
+"""The default evaluator and validator, and the comparisons of values and normal forms."""
 
 from __future__ import annotations
 
@@ -10,27 +10,27 @@ from typing import Any, TypeAlias
 from ..backends import AssertionFailed, LimitExceeded, UndefinedBehaviour, compile_module
 from ..backends.compiled import functions_of
 from ..ir import Block, Handle, IRError, Op, equivalent, parse, to_text, verify
+from .mlir_generator import first_function
 from .reports import Undefined
-from .ssa import first_function
 
-Judge: TypeAlias = Callable[..., Any]
+Oracle: TypeAlias = Callable[..., Any]
 
 _FUEL = 100_000
-"""How many turns and calls a run may take before it counts as undefined."""
+"""The number of loop iterations and calls after which a run counts as undefined."""
 
 
-def default_evaluator(start: Handle) -> Judge:
-    """For SSA, it runs the first function. A failed assertion is an outcome like any other."""
+def default_evaluator(start: Handle) -> Oracle:
+    """Return an evaluator that runs the first MLIR function. A failed assertion is a result."""
     if not isinstance(start, Op):
         raise TypeError("except on MLIR, check_meaning needs evaluate=, to compute a value")
 
     @cache
-    def compiled(module: Op) -> Judge:
+    def compiled(module: Op) -> Oracle:
         function = first_function(module)
         if function is None:
             raise ValueError("the program has no function to run")
         (name,) = functions_of(function)
-        # A run must not see what an earlier one left in a global.
+        # Compile for each run, so that no run sees what an earlier one stored in a global.
         if any(op.name == "memref.global" for op in module.walk()):
             return lambda *arguments: compile_module(function, fuel=_FUEL)[name](*arguments)
         return compile_module(function, fuel=_FUEL)[name]
@@ -46,7 +46,7 @@ def default_evaluator(start: Handle) -> Judge:
     return evaluate
 
 
-def default_validator(start: Handle) -> Judge:
+def default_validator(start: Handle) -> Oracle:
     if isinstance(start, Op):
         return _verify
     raise TypeError("except on MLIR, check_valid needs valid=, to accept or reject a program")
@@ -55,11 +55,11 @@ def default_validator(start: Handle) -> Judge:
 def _verify(module: Op) -> None:
     verify(module)
     if not equivalent(parse(to_text(module)), module):
-        raise IRError("its text reads back as another program")
+        raise IRError("its printed text parses as a different program")
 
 
 def same_value(a: Any, b: Any) -> bool:
-    """`==`, except that floats agree in their bits, and all NaNs are equal."""
+    """Like `==`, but floats are compared by their bits, and all NaNs are equal."""
     a, b = (each.tolist() if hasattr(each, "tolist") else each for each in (a, b))
     if isinstance(a, list | tuple) and isinstance(b, list | tuple):
         return len(a) == len(b) and all(map(same_value, a, b))
@@ -75,19 +75,19 @@ def same_value(a: Any, b: Any) -> bool:
 
 
 def same_normal_form(a: Any, b: Any) -> bool:
-    """`equivalent`, except that pure ops count only through their uses: not by order or number."""
+    """Like `equivalent`, but ignores the order of pure ops, and dead or duplicate ones."""
     if not isinstance(a, Op):
         return equivalent(a, b)
     table: dict[Any, int] = {}
-    return equivalent(a, b) or _number(a, table, {}, 0) == _number(b, table, {}, 0)
+    return equivalent(a, b) or _value_number(a, table, {}, 0) == _value_number(b, table, {}, 0)
 
 
-def _number(op: Op, table: dict[Any, int], values: dict[Any, Any], depth: int) -> int:
-    """A number that two ops share when they compute the same thing in the same way."""
+def _value_number(op: Op, table: dict[Any, int], values: dict[Any, Any], depth: int) -> int:
+    """Value numbering: ops get equal numbers if they compute the same thing in the same way."""
 
     def contents(block: Block, position: int) -> Any:
         values.update({each: (depth, position, each.index) for each in block.arguments})
-        numbered = [(inner, _number(inner, table, values, depth + 1)) for inner in block.ops]
+        numbered = [(inner, _value_number(inner, table, values, depth + 1)) for inner in block.ops]
         kept = [number for inner, number in numbered if not _is_pure(inner)]
         return *(each.type for each in block.arguments), *kept
 
@@ -95,10 +95,10 @@ def _number(op: Op, table: dict[Any, int], values: dict[Any, Any], depth: int) -
     # A value that is used before it is defined, as in a graph region, equals no other.
     operands = tuple(values.get(operand, object()) for operand in op.operands)
     targets = tuple(block.region.blocks.index(block) for block in op.successors)
-    turn = None
-    if not _is_pure(op):  # two like effects are still two
-        turn = values[op.head] = values.get(op.head, 0) + 1
-    number = table.setdefault((op.head, operands, targets, turn, *regions), len(table))
+    occurrence = None
+    if not _is_pure(op):  # two identical side effects must get different numbers
+        occurrence = values[op.head] = values.get(op.head, 0) + 1
+    number = table.setdefault((op.head, operands, targets, occurrence, *regions), len(table))
     values.update({result: (number, result.index) for result in op.results})
     return number
 
