@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
-from ..backends.boundary import Signature, element_of, take_scalar
+from ..backends.boundary import Signature, convert_scalar, element_of
 from ..ir import Type
 from ..ir.mlir.attributes import FloatType, MemRefType, i1
 
@@ -24,7 +24,7 @@ def parse_values(texts: Sequence[str], signature: Signature) -> list[Any]:
         for text, type_ in zip(texts, signature.inputs):
             found.append((_array if isinstance(type_, MemRefType) else _scalar)(text, type_))
     except ValueError as problem:
-        raise signature.misfit(len(found), problem) from None
+        raise signature.mismatch(len(found), problem) from None
     return found
 
 
@@ -52,8 +52,8 @@ def _array(text: str, type_: Any) -> Any:
     except (ValueError, RecursionError):
         raise ValueError(f"{text!r} is not a list such as [[1, 2], [3, 4]]") from None
     element = element_of(type_.element)
-    given = [take_scalar(_scalar(each, type_.element), element) for each in _ELEMENT.findall(text)]
-    return from_values(outline, given, element)
+    items = [convert_scalar(_scalar(x, type_.element), element) for x in _ELEMENT.findall(text)]
+    return from_values(outline, items, element)
 
 
 def show(value: Any, type_: Type) -> str:
