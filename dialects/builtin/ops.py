@@ -27,7 +27,7 @@ class module(
     syntax="($sym_name^)? attr-dict-with-keyword $body",
     default_dialect="builtin",
 ):
-    """A table of symbols, and the root of every program."""
+    """The root op of a program, which is a symbol table."""
 
     sym_name = prop(SYMBOL_NAME, default=None)
     sym_visibility = prop(STRING, default=None)
@@ -52,7 +52,7 @@ class unrealized_conversion_cast(
     traits=PURE,
     syntax="($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
 ):
-    """Stands for values of some types as values of others."""
+    """Treats values as values of other types, until a later conversion removes the cast."""
 
     inputs: Many = operands()
     outputs: Results = results()
@@ -64,13 +64,13 @@ class unrealized_conversion_cast(
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
-        """cast(xs) => xs and cast(cast(xs)) => xs, where the results have the types of xs"""
+        """cast(xs) => xs and cast(cast(xs)) => xs, if the results have the types of xs"""
         candidates = [op.operands]
         inner = op.operands[0].op if op.operands else None
         if inner is not None and inner.name == op.name and inner.results == op.operands:
             candidates.append(inner.operands)
         for values in candidates:
-            is_cyclic = not set(values).isdisjoint(op.results)  # as it may be in a graph region
+            is_cyclic = not set(values).isdisjoint(op.results)  # possible in a graph region
             if values and tuple(each.type for each in values) == op.head.types and not is_cyclic:
                 return values
         return None

@@ -1,4 +1,4 @@
-"""The branches, and their edges."""
+"""The ops of the cf dialect: branches and assertions."""
 
 from __future__ import annotations
 
@@ -35,23 +35,23 @@ from ...ir.mlir.text import ParsedOp, Parser, Printer, Use
 
 
 class Edge(NamedTuple):
-    """One way out of a branch: a block, and the values for its arguments."""
+    """A control-flow edge: the successor block and the values passed to its arguments."""
 
     target: Block
     arguments: tuple[Value, ...]
 
 
 class Branch(OpDef, traits=TERMINATOR):
-    """The family of ops that go on in another block of their region."""
+    """The base class of terminators that jump to other blocks of their region."""
 
     @classmethod
     def edges(cls, op: Op) -> list[Edge]:
-        """An edge for each of the op's successors, in order."""
+        """One edge for each successor of the op, in order."""
         raise NotImplementedError
 
     @classmethod
     def rerouted(cls, op: Op, edges: Sequence[Edge]) -> Draft:
-        """A draft of the same branch, with these edges in place of its own."""
+        """A draft of the same branch with its edges replaced by `edges`."""
         raise NotImplementedError
 
     @classmethod
@@ -69,7 +69,7 @@ class Branch(OpDef, traits=TERMINATOR):
 
 
 def kind_of(op: Op) -> type[Branch] | None:
-    """The class of an op, if it is a branch whose edges are known."""
+    """The class of an op if it is a `Branch`, or else None."""
     known = definition(op.name)
     return known if known and issubclass(known, Branch) else None
 
@@ -84,7 +84,7 @@ class br(
     name="cf.br",
     syntax="$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict",
 ):
-    """Goes to a block: `cf.br(block, [x])`."""
+    """Jumps to a block: `cf.br(block, [x])`."""
 
     target: Target = successor()
     arguments: Many = operands(default=())
@@ -107,7 +107,7 @@ class cond_br(
     "$then (`(` $then_arguments^ `:` type($then_arguments) `)`)? `,` "
     "$otherwise (`(` $otherwise_arguments^ `:` type($otherwise_arguments) `)`)? attr-dict",
 ):
-    """Goes to one of two blocks: `cf.cond_br(c, then, otherwise, [x], [y], weights=[9, 1])`."""
+    """Jumps to one of two blocks: `cf.cond_br(c, then, otherwise, [x], [y], weights=[9, 1])`."""
 
     condition: Single = operand(BOOL)
     then: Target = successor()
@@ -142,7 +142,7 @@ class cond_br(
 class assert_(
     OpDef,
     name="cf.assert",
-    traits=Traits(effects=frozenset({"write"})),  # its message, so that it is never taken for dead
+    traits=Traits(effects=frozenset({"write"})),  # so that it is never erased as dead code
     syntax="$condition `,` $message attr-dict",
 ):
     """Stops the program with `message` unless `condition` holds."""
@@ -162,7 +162,7 @@ _Case: TypeAlias = Block | int | tuple[Block | int, Iterable[Operand]]
 
 
 class switch(Branch, name="cf.switch"):
-    """Goes to the first case that equals `flag`: `cf.switch(n, other, {0: zero, 1: (one, [x])})`.
+    """Jumps to the first case equal to `flag`: `cf.switch(n, other, {0: zero, 1: (one, [x])})`.
 
     The default and each case are a block, or a pair of a block and its arguments.
     """
@@ -211,7 +211,7 @@ class switch(Branch, name="cf.switch"):
 
     @classmethod
     def numbers(cls, op: Op) -> list[int]:
-        """The value of each case, read as signed, as `arith.constant_value` reads the flag."""
+        """The case values as signed integers, comparable with `arith.constant_value`."""
         values = () if op.case_values is None else op.case_values.values
         return [_signed(number, op.flag.type.width) for number in values]
 
@@ -280,7 +280,7 @@ class switch(Branch, name="cf.switch"):
 
 
 def _flaw(op: Op) -> str | None:
-    """Why a switch's values, blocks and operands do not pair up, if they do not."""
+    """An error message if the case values, blocks and operands of a switch are inconsistent."""
     sizes, values, count = op.case_sizes, op.case_values, len(op.targets)
     if len(sizes) != count or min(sizes, default=0) < 0 or sum(sizes) != len(op.case_arguments):
         total = len(op.case_arguments)

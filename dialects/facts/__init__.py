@@ -1,4 +1,4 @@
-"""What is known where an op runs, and the rules that use it."""
+"""An analysis of the integer ranges and comparisons that hold at each op, and rules that use it."""
 
 from .queries import Facts, facts_at
 from .ranges import Range

@@ -1,7 +1,7 @@
-"""Working out what is known at each op and block, once and on demand.
+"""Computing the facts at each op and block, on demand and at most once.
 
-Each has one *origin*, from whose note its own follows: the op before it, its block, or the op that
-passes control to it. Origins form a tree, and whatever has a note, its origin has one too.
+Each op or block derives its state from one *origin*: the previous op, its block, or the op that
+passes control to it. Origins form a tree, and if a node has a state then so does its origin.
 """
 
 from __future__ import annotations
@@ -23,11 +23,11 @@ class Note(NamedTuple):
     after: Assumptions
     result: Range | None
     is_ordered: bool
-    """Whether ops in this block run one after another."""
+    """Whether the ops of this block run in order: false in graph regions and unreachable code."""
 
 
 class Survey:
-    """Private changes to a shared table: a `Note` for an op or block, a `Layout` for a region."""
+    """Pending updates to a shared table: a `State` per op or block, a `RegionGraph` per region."""
 
     def __init__(self, program: Program, notes: Table) -> None:
         self.program, self.get, self.notes = program, program.node, notes
@@ -44,7 +44,7 @@ class Survey:
         return write(self.notes, self.changes) if self.changes else self.notes
 
     def reach(self, slot: int) -> Note:
-        """The note for an op or a block, worked out from the nearest origin that has one."""
+        """The state of an op or block, derived from the nearest origin that already has one."""
         found: Note | None = self.note(slot)
         if found:
             return found

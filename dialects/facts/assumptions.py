@@ -1,4 +1,4 @@
-"""What control flow has established on the way to a point, as a persistent value."""
+"""The facts that hold at one program point, as a persistent (immutable, shared) value."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ _BUCKETS = 1 << 18
 
 
 class Assumptions(NamedTuple):
-    """Ranges and comparisons of *terms*: a value's slot, or `~bits` for a constant."""
+    """Ranges of, and comparisons between, *terms*: a value's slot, or `~bits` for a constant."""
 
     values: Table
-    """By slot: a range or None, and the values that it was last compared with."""
+    """For each slot, its range or None, and the values it was most recently compared with."""
     pairs: Table
-    """A hash table from two terms, the greater first, to the ways that they may compare."""
+    """A hash table from two terms, the greater first, to their possible orderings."""
 
     def range(self, slot: int) -> Range | None:
         found = lookup(self.values, slot)
@@ -53,4 +53,4 @@ class Assumptions(NamedTuple):
 
 NOTHING = Assumptions([], [])
 UNREACHABLE = Assumptions([], [])
-"""In a block that no branch reaches, dominance orders nothing, so nothing is ever learnt."""
+"""The state of unreachable blocks. Dominance does not hold there, so no fact is ever added."""

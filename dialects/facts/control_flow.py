@@ -1,4 +1,4 @@
-"""What entering a block establishes."""
+"""The facts that control flow establishes on entry to a block."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ from .reasoner import Reasoner
 
 
 class Layout(NamedTuple):
-    """How control reaches the blocks of a region."""
+    """The dominator tree and the entry edges of a region."""
 
     is_graph: bool
     above: dict[int, int]
-    """The immediate dominator of each block that a branch reaches."""
+    """The immediate dominator of each reachable block."""
     below: dict[int, list[int]]
     edges: dict[int, int]
-    """For a block that is first entered by one edge only, which of its dominator's that is."""
+    """For a block with a single forward edge, the index of that edge in its dominator's branch."""
 
 
 def lay_out(get: Get, region: int) -> Layout:
@@ -33,7 +33,7 @@ def lay_out(get: Get, region: int) -> Layout:
     entries: dict[int, list[int]] = {}
     for block in below:
         for index, target in enumerate(successors(get, block)):
-            if not dominators.dominates(target, block):  # a back edge is never the first way in
+            if not dominators.dominates(target, block):  # skip back edges
                 entries.setdefault(target, []).append(index)
     above = {block: upper for upper, blocks in below.items() for block in blocks}
     edges = {block: ways[0] for block, ways in entries.items() if len(ways) == 1}
@@ -51,7 +51,7 @@ def source(get: Get, region: int) -> int:
 
 
 def enter(reasoner: Reasoner, op: int, way: int, block: int) -> None:
-    """Assume what holds when `op` passes control to `block`, by its region or edge number `way`."""
+    """Add the facts that hold when `op` enters `block` through its region or edge number `way`."""
     node, arguments = reasoner.get(op), reasoner.get(block).arguments
     match node.head.name:
         case "scf.if" | "cf.cond_br":
@@ -74,7 +74,7 @@ def enter(reasoner: Reasoner, op: int, way: int, block: int) -> None:
 
 @lru_cache(64)
 def _cases(properties: Any) -> tuple[int, ...]:
-    """A switch's numbers, read once rather than for each of its ways out."""
+    """The case values of a switch, cached because each of its edges needs them."""
     found = properties.get("cases", properties.get("case_values"))
     return () if found is None else tuple(found.values)
 

@@ -1,7 +1,7 @@
-"""Carrying notes from one version of a program to any other: later, earlier or a sibling.
+"""Reusing the analysis of one version of a program for another: later, earlier or a sibling.
 
-Versions share all the pages of their tables that no edit touched, so comparing two costs what
-differs. A note is kept only if working it out afresh would give the same.
+Versions share the table pages that no edit touched, so a comparison costs time only for what
+differs. A state is kept only if recomputing it would have the same result.
 """
 
 from __future__ import annotations
@@ -19,16 +19,16 @@ from .reasoner import is_constant
 
 
 class Revision(Survey):
-    """A survey of `program` that starts from the notes on the version whose table is `old`."""
+    """An analysis of `program` that starts from the states of the version whose table is `old`."""
 
     def __init__(self, program: Program, old: Table, notes: Table) -> None:
         super().__init__(program, notes)
         self.was = partial(lookup, old)
         self.now = partial(lookup, program.table)
         self.constants: list[tuple[int, list[int]]] = []
-        """Ops, each with the constants that were put just before it."""
+        """Pairs of an op and the constants that were inserted just before it."""
         self.simplified: list[int] = []
-        """Ops of which only some operands have changed, to constants."""
+        """Ops whose only change is that some operands became constants."""
         gone = [slot for slot in differences(old, program.table) if self._compare(slot)]
         for slot in self.simplified:
             self._recheck(slot)
@@ -39,7 +39,7 @@ class Revision(Survey):
                 self.changes.update(dict.fromkeys(constants, plain))
 
     def _survives(self, slot: int) -> bool:
-        """Siblings hand out the same slots, so a slot alone does not tell."""
+        """Whether a slot holds the same node in both versions. Sibling versions reuse slots."""
         old, new = self.was(slot), self.now(slot)
         return not slot or (old is not None and type(old) is type(new) and old.born is new.born)
 
@@ -47,7 +47,7 @@ class Revision(Survey):
         return old == new and all(map(self._survives, old))
 
     def _compare(self, slot: int) -> bool:
-        """Forget what a change to this slot puts in doubt, and say whether its node is gone."""
+        """Invalidate what a change to this slot affects. Returns whether its node was erased."""
         old, new, survives = self.was(slot), self.now(slot), self._survives(slot)
         if type(old) is OpNode:
             self._compare_op(slot, old, new if survives else None)
@@ -89,7 +89,7 @@ class Revision(Survey):
                 self._forget(slot)
 
     def _follows_alike(self, slot: int) -> bool:
-        """Does an op follow the same one, but for new constants and lost ops that said nothing?"""
+        """Whether the previous op is the same, ignoring new constants and erased factless ops."""
         old, new, constants = self.was(slot).previous, self.now(slot).previous, []
         while not self._survives(old):
             note = lookup(self.notes, old)
@@ -103,23 +103,23 @@ class Revision(Survey):
         return bool(old == new)
 
     def _recheck(self, slot: int) -> None:
-        """Keep what follows from an op with new constant operands, if they tell nothing new."""
+        """Keep the states after an op with new constant operands, if those add no facts."""
         if not (old := self.note(slot)):
             return
         new = self.derive(slot, old._replace(after=old.before))
         if new.after is not old.after or new.result != old.result:
             self._forget(slot)
             return
-        if old.result and old.result.width == 1:  # assumptions look into conditions
+        if old.result and old.result.width == 1:  # assuming a condition inspects its operands
             self._forget(*self.was(slot).users)
         entries = [self.was(region).first for region in self.was(slot).regions]
         for block in filter(None, (*entries, *self._exits(slot))):
-            note = self.note(block)  # or the layout of a while loop's second region
+            note = self.note(block)  # or the graph of a while loop's second region
             if type(note) is not Note or self.derive(block, old).after is not note.after:
                 self._forget(block)
 
     def _forget(self, *slots: int) -> None:
-        """Drop notes, with all that followed from them in the old version."""
+        """Invalidate these states, and all that were derived from them in the old version."""
         stack = list(slots)
         while stack:
             if not (slot := stack.pop()) or not self.note(slot):
@@ -133,7 +133,7 @@ class Revision(Survey):
             self.changes[slot] = None
 
     def _exits(self, op: int) -> Iterator[int]:
-        """The blocks, or the region, that the last op of a block was the origin of."""
+        """The blocks or region whose origin was this op, if it ended its block."""
         block = self.was(op).parent
         if block and not self.was(op).next:
             region = self.was(block).parent

@@ -1,4 +1,4 @@
-"""How two integers may compare, as a set of five outcomes held in the bits of an int."""
+"""The possible orderings of two integers, as a bit set of five outcomes."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ OUTCOMES = {"eq": EQUAL, "ne": ANY - EQUAL} | {
         ("ge", GREATER[signed] | EQUAL),
     )
 }
-"""Those for which each predicate of `arith.cmpi` is true."""
+"""The outcomes for which each predicate of `arith.cmpi` is true."""
 
 
 def mirrored(outcomes: int) -> int:
@@ -31,7 +31,7 @@ def mirrored(outcomes: int) -> int:
 
 
 def chained(first: int, second: int) -> int:
-    """How a may compare with c, given how a does with b, and b with c."""
+    """The possible orderings of a and c, given those of a and b, and of b and c."""
     if EQUAL in (first, second):
         return second if first == EQUAL else first
     found = ANY
@@ -42,7 +42,7 @@ def chained(first: int, second: int) -> int:
 
 
 def between(a: Range, b: Range) -> int:
-    """How members of two ranges may compare."""
+    """The possible orderings of a member of `a` and a member of `b`."""
     found = ANY
     for signed in True, False:
         (low, high), (least, most) = a.bounds(signed), b.bounds(signed)
@@ -52,20 +52,20 @@ def between(a: Range, b: Range) -> int:
             found &= ~GREATER[signed]
         if low > most or high < least:
             found &= ~EQUAL
-    if min(a.smin, b.smin) >= 0 or max(a.smax, b.smax) < 0:  # both readings agree
+    if min(a.smin, b.smin) >= 0 or max(a.smax, b.smax) < 0:  # signed and unsigned order agree
         found &= ~(_LESS_GREATER | _GREATER_LESS)
     return found
 
 
 def verdict(possible: int, wanted: int) -> bool | None:
-    """Is the outcome sure to be among `wanted`, or sure not to be?"""
+    """True if all possible outcomes are in `wanted`, False if none is, and otherwise None."""
     if possible & wanted and possible & ~wanted:
         return None
     return bool(possible & wanted) if possible else None
 
 
 def restricted(a: Range, outcomes: int, b: Range) -> Range | None:
-    """The members of `a` that compare in one of these ways with some member of `b`."""
+    """The members of `a` that have one of these orderings with some member of `b`."""
     found: Range | None = a
     gap = 0 if outcomes & EQUAL else 1
     for signed in True, False:

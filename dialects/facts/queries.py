@@ -1,4 +1,4 @@
-"""Asking what is known at an op."""
+"""The public queries on what is known at an op."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .reasoner import Inquiry
 
 
 class Facts:
-    """What is sure to be true whenever control reaches one op, in one version of a program."""
+    """The facts that hold whenever control reaches one op, in one version of a program."""
 
     __slots__ = ("_known", "_notes", "_op")
 
@@ -29,14 +29,14 @@ class Facts:
         self._notes: Table = _publish(survey)
 
     def range(self, value: Value) -> Range | None:
-        """The bounds of an integer or an index. Any other value gives None."""
+        """The range of an integer or index value, or None for a value of any other type."""
         if not width_of(value.type):
             return None
         inquiry, (slot,) = self._inquire(value)
         return inquiry.range(slot)
 
     def constant(self, value: Value) -> int | None:
-        """The integer that a value must be, read as signed, as `arith.constant_value` reads it."""
+        """The signed integer that a value must equal here, or None if that is not known."""
         bounds = self.range(value)
         return bounds.constant if bounds else None
 
@@ -48,7 +48,7 @@ class Facts:
         return None if number is None else bool(number)
 
     def compare(self, predicate: str, a: Value, b: Value) -> bool | None:
-        """What `arith.cmpi` would give here, or None if that is not known."""
+        """The result that `arith.cmpi` would have here, or None if that is not known."""
         if predicate not in orderings.OUTCOMES:
             raise ValueError(f"{predicate!r} is none of {', '.join(orderings.OUTCOMES)}")
         if a.type is not b.type:
@@ -70,14 +70,14 @@ class Facts:
         survey = Survey(self._op.ir_version, self._notes)
 
         def defined(slot: int) -> Range | None:
-            # What does not dominate the op may have no note yet, which must not alter the answer.
+            # Compute the state if it is missing, so that the answer does not depend on the cache.
             return survey.reach(slot).result if type(survey.get(slot)) is OpNode else None
 
         return Inquiry(survey.program, defined, self._known), slots
 
 
 def facts_at(op: Op) -> Facts:
-    """What is known just before `op` runs: from branches, loop bounds and earlier assertions."""
+    """The facts just before `op` runs, from branches, loop bounds and earlier assertions."""
     return Facts(op)
 
 
@@ -87,7 +87,7 @@ def _resume(program: Program) -> Survey:
 
 
 def _publish(survey: Survey) -> Table:
-    """Leave the notes for the next question. Threads may overwrite each other's: any will do."""
+    """Cache the states for the next query. A race between threads is harmless: all are valid."""
     notes = survey.commit()
     survey.program.preamble.analyses["facts"] = survey.program.table, notes
     return notes

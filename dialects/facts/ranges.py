@@ -1,4 +1,4 @@
-"""Sets of integers of one width, bounded both as signed and as unsigned numbers."""
+"""Integer ranges of a fixed bit width, with both signed and unsigned bounds."""
 
 from __future__ import annotations
 
@@ -19,11 +19,11 @@ class Range(NamedTuple):
 
     @property
     def constant(self) -> int | None:
-        """Its only member, read as signed."""
+        """The only member, as a signed integer, or None if there are several."""
         return self.smin if self.smin == self.smax else None
 
     def bounds(self, signed: bool) -> tuple[int, int]:
-        """The least and the greatest member."""
+        """The minimum and maximum, signed or unsigned."""
         return (self.smin, self.smax) if signed else (self.umin, self.umax)
 
 
@@ -41,7 +41,7 @@ def full(width: int) -> Range:
 
 
 def wrapped(width: int, low: int, high: int) -> Range:
-    """What the numbers from `low` to `high` become when they are cut to `width` bits."""
+    """The range of the integers from `low` to `high` after truncation to `width` bits."""
     half, size, span = 1 << width - 1, 1 << width, high - low
     s, u = (low + half) % size - half, low % size
     smin, smax = (s, s + span) if s + span < half else (-half, half - 1)
@@ -50,13 +50,13 @@ def wrapped(width: int, low: int, high: int) -> Range:
 
 
 def join(a: Range, b: Range) -> Range:
-    """The least range that holds both."""
+    """The smallest range that contains both."""
     signed = min(a.smin, b.smin), max(a.smax, b.smax)
     return Range(a.width, *signed, min(a.umin, b.umin), max(a.umax, b.umax))
 
 
 def meet(a: Range, b: Range) -> Range | None:
-    """What is in both, or None if nothing is. Each reading tightens the other."""
+    """The intersection, or None if it is empty. Signed and unsigned bounds tighten each other."""
     if a == b:
         return a
     width, size = a.width, 1 << a.width
@@ -72,5 +72,5 @@ def meet(a: Range, b: Range) -> Range | None:
 
 
 def narrowed(a: Range, b: Range | None) -> Range:
-    """`a`, given `b` too. They conflict only in code that never runs, where `a` will do."""
+    """The intersection, or `a` if that is empty, which happens only in unreachable code."""
     return (b and meet(a, b)) or a

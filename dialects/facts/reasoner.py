@@ -1,4 +1,4 @@
-"""Drawing conclusions from assumptions, and adding to them."""
+"""Deriving ranges and comparisons from assumptions, and adding new assumptions."""
 
 from __future__ import annotations
 
@@ -16,17 +16,17 @@ from .orderings import ANY, EQUAL, OUTCOMES
 from .ranges import Range, full, meet, narrowed, width_of, wrapped
 
 _DEPTH = 4
-"""How many definitions a question looks back through, for what was learnt after them."""
+"""How many defining ops a query re-evaluates, to use facts learnt after they ran."""
 _CHAIN = 16
-"""How many values a question visits in search of a chain of comparisons."""
+"""How many values a query visits while it searches for a chain of comparisons."""
 
 _UNDERSTOOD = {*transfer.BINARY, *transfer.CASTS, "arith.select", "arith.cmpi"}
 
 
 class Reasoner:
-    """Uses only what is recorded of the values at hand, so its conclusions are safe to keep.
+    """Derives facts from the recorded state of the values involved, so results can be cached.
 
-    `defined` gives the range that an op's result had where it was defined, or None.
+    `defined` returns the range that an op's result had at its definition, or None.
     """
 
     def __init__(
@@ -54,14 +54,14 @@ class Reasoner:
         return self.recorded(slot)
 
     def outcomes(self, a: int, b: int) -> int:
-        """How two integers of one type may compare."""
+        """The possible orderings of two integers of the same type."""
         if a == b:
             return EQUAL
         assumed = self.known.outcomes(self.term(a), self.term(b))
         return assumed & orderings.between(self.range(a), self.range(b))
 
     def evaluate(self, slot: int) -> Range | None:
-        """The range of a value by its definition, if that is an op on integers."""
+        """The range of a value computed from its defining op, if that is a supported integer op."""
         node = self.get(slot)
         if type(node) is not OpNode or (name := node.head.name) not in _UNDERSTOOD:
             return None
@@ -81,8 +81,8 @@ class Reasoner:
     def _true(self, comparison: int) -> int:
         return OUTCOMES[Op(self.program, comparison).predicate]
 
-    # Each of these extends `known`. It stays the same object if nothing is new. A contradiction
-    # is left out: the code under it never runs, so whatever is known there is true enough.
+    # The methods below extend `known`, which stays the same object if nothing new is learnt.
+    # Contradictions are ignored: such code is unreachable, so any fact holds there.
 
     def assume(self, condition: int, truth: bool) -> None:
         pending = [(condition, truth)]
@@ -106,7 +106,7 @@ class Reasoner:
                 pending += self._other(operands, lambda x, t=truth: x != t)
 
     def _other(self, pair: tuple[int, ...], given: Callable[..., Any]) -> list[tuple[int, bool]]:
-        """What follows for each of two conditions, `given` the truth of the other."""
+        """For each of two conditions, the truth that `given` derives from the other's."""
         return [
             (other, truth)
             for one, other in (pair, pair[::-1])
@@ -115,7 +115,7 @@ class Reasoner:
         ]
 
     def restrict(self, slot: int, bounds: Range | None) -> bool:
-        """Assume that a value is in a range, and say whether that is news."""
+        """Assume that a value is in a range. Returns whether that narrowed its range."""
         old = self.recorded(slot)
         new = bounds and meet(old, bounds)
         if new is None or new == old or self.known is UNREACHABLE:
@@ -124,7 +124,7 @@ class Reasoner:
         return True
 
     def relate(self, a: int, outcomes: int, b: int) -> None:
-        """Assume that two integers compare in one of these ways."""
+        """Assume that two integers have one of these orderings."""
         possible = self.outcomes(a, b)
         if orderings.verdict(possible, outcomes) is not None or self.known is UNREACHABLE:
             return
@@ -133,7 +133,7 @@ class Reasoner:
         self.restrict(
             b, orderings.restricted(self.range(b), orderings.mirrored(outcomes), self.range(a))
         )
-        if self.outcomes(a, b) & ~outcomes:  # the ranges do not say it all
+        if self.outcomes(a, b) & ~outcomes:  # the ranges alone do not imply it
             self.known = self.known.with_outcomes(self.term(a), self.term(b), outcomes)
 
     def exclude(self, slot: int, number: Range) -> None:
@@ -144,7 +144,7 @@ class Reasoner:
 
 
 class Inquiry(Reasoner):
-    """Answers one question, with a bounded search through definitions and comparisons."""
+    """Answers one query, with a bounded search through definitions and comparisons."""
 
     def __init__(
         self, program: Program, defined: Callable[[int], Range | None], known: Assumptions
@@ -172,7 +172,7 @@ class Inquiry(Reasoner):
         return found
 
     def _related(self, start: int) -> dict[int, int]:
-        """How a value compares with those that chains of comparisons lead to."""
+        """The orderings of a value with each value that a chain of comparisons reaches."""
         found, queue = {start: EQUAL}, [start]
         for middle in queue:
             for end in self.known.partners(middle):

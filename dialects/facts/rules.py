@@ -1,4 +1,4 @@
-"""Rules that use what is known."""
+"""Rules that simplify ops using the facts that hold at them."""
 
 from __future__ import annotations
 
@@ -13,20 +13,20 @@ from .ranges import width_of
 
 @rule("cf.assert")
 def drop_implied_assertion(op: Op) -> Op | None:
-    """assert c → nothing, where c is known to hold before it."""
+    """assert c => nothing, if c is known to hold"""
     return op.erase() if facts_at(op).holds(op.operands[0]) else None
 
 
 @rule("arith.cmpi")
 def decide_comparison(op: Op) -> Op | None:
-    """cmpi p, a, b → true or false, where what is known of a and b decides it."""
+    """cmpi p, a, b => true or false, if the facts about a and b decide it"""
     truth = facts_at(op).compare(op.predicate, *op.operands)
     return None if truth is None else op.replace(arith.constant(truth, op.type))
 
 
 @rule
 def use_known_constant(op: Op) -> Op | None:
-    """f(x) → f(k), where x is known to be k at f, and f accepts that constant."""
+    """f(x) => f(k), if x is known to equal k at f, and f stays valid with that constant"""
     unknown = [
         value
         for value in dict.fromkeys(op.operands)
@@ -43,13 +43,13 @@ def use_known_constant(op: Op) -> Op | None:
     try:
         if found := definition(op.name):
             found.verify(result)
-    except Mismatch:  # a step of 0, say, which is wrong only if it runs until it is spelt out
+    except Mismatch:  # for example, a step of 0 is invalid as a constant, even in dead code
         return None
     return result
 
 
 def _has_room(op: Op) -> bool:
-    """May a constant go before it? Unknown ops and terminators may limit what they hold."""
+    """Whether a constant may be inserted before the op. Its parent may restrict its contents."""
     parent = op.parent
     return parent is not None and parent.traits is not UNKNOWN and not parent.traits.terminator
 

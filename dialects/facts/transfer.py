@@ -1,7 +1,7 @@
-"""The range of an arith op's result, from those of its operands.
+"""Transfer functions: the range of an arith op's result, from the ranges of its operands.
 
-Results wrap. Overflow flags are ignored: where one is broken the result is poison, which any range
-describes. A division or a shift that may be undefined gives the full range.
+Results wrap. Overflow flags are ignored, because a violation yields poison, for which any range is
+correct. A division or shift that may be undefined returns the full range.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ _Exact: TypeAlias = Callable[[int, int], int]
 
 
 def _corners(f: _Exact, width: int, a: tuple[int, int], b: tuple[int, int]) -> Range:
-    """For a function that is monotonic in each argument while the other is held."""
+    """The range of a function that is monotonic in each argument, from its four corners."""
     values = f(a[0], b[0]), f(a[0], b[1]), f(a[1], b[0]), f(a[1], b[1])
     return wrapped(width, min(values), max(values))
 
@@ -61,7 +61,7 @@ def _shift(f: _Exact, signed: bool, a: Range, b: Range) -> Range:
 
 
 def _bits(a: Range) -> tuple[int, int]:
-    """The bits that all members have, and those that any may have."""
+    """The bits that are set in all members, and the bits that may be set in some."""
     varying = (1 << (a.umin ^ a.umax).bit_length()) - 1
     return a.umin & ~varying, a.umin | varying
 
@@ -112,7 +112,7 @@ CASTS = {
     "arith.index_cast": True,
     "arith.index_castui": False,
 }
-"""Whether each reads its operand as signed."""
+"""Whether each cast reads its operand as signed."""
 
 
 def cast(a: Range, width: int, signed: bool) -> Range:

@@ -1,4 +1,4 @@
-"""What `canonicalize` does to calls."""
+"""The canonicalization rules of func."""
 
 from ...drivers.mlir.folding import simplifies
 from ...ir import Op

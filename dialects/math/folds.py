@@ -1,4 +1,4 @@
-"""What math's ops give for constants, where every target gives the same bits."""
+"""Evaluators for the math ops. They fold only where every target returns the same bits."""
 
 import math
 from collections.abc import Callable
@@ -22,7 +22,7 @@ def _test(holds: Callable[[ieee.Exact], bool]) -> Evaluator:
 
 
 def _root(x: ieee.Exact) -> ieee.Exact:
-    """The square root, or a number so near that every format rounds both alike."""
+    """The square root, or an approximation that rounds to the same value in every format."""
     if x < 0:
         return math.nan
     if isinstance(x, float):
@@ -82,7 +82,7 @@ def _clamp(at: Site, a: int, low: int, high: int) -> int | None:
     if not decode(low) <= decode(high) or ieee.is_nan(decode(a)):
         return None
     chosen = max(min(a, high, key=decode), low, key=decode)
-    # Where both zeros would do, the target chooses.
+    # If 0.0 and -0.0 are both correct results, the choice depends on the target.
     tied = any(other != chosen and decode(other) == decode(chosen) for other in (a, low, high))
     return None if tied else chosen
 

@@ -1,4 +1,4 @@
-"""Functions of floats whose results IEEE 754 fixes to the bit."""
+"""The ops of the math dialect."""
 
 from ...ir import Op
 from ...ir.mlir.attributes import i1
@@ -37,7 +37,7 @@ class FloatUnary(
 
 
 class absf(FloatUnary, name="math.absf"):
-    """The magnitude."""
+    """The absolute value."""
 
 
 class ceil(FloatUnary, name="math.ceil"):
@@ -103,7 +103,7 @@ class clampf(
     syntax=f"$source `to` ` ` `[` $low `,` $high `]` {TAIL}",
     relations=[same_type("source", "low", "high", "result")],
 ):
-    """The nearest number to source from low to high; poison if low is above high."""
+    """Clamps source to the range from low to high. It is poison if low > high."""
 
     source: Single = operand(FLOATS)
     low: Single = operand(FLOATS)
@@ -131,19 +131,19 @@ class Classification(
 
 
 class isfinite(Classification, name="math.isfinite"):
-    """Neither an infinity nor NaN."""
+    """Whether a float is neither infinite nor NaN."""
 
 
 class isinf(Classification, name="math.isinf"):
-    """An infinity of either sign."""
+    """Whether a float is infinite."""
 
 
 class isnan(Classification, name="math.isnan"):
-    """Not a number."""
+    """Whether a float is NaN."""
 
 
 class isnormal(Classification, name="math.isnormal"):
-    """Finite, and neither zero nor subnormal."""
+    """Whether a float is finite, and neither zero nor subnormal."""
 
 
 class IntegerUnary(
@@ -157,19 +157,19 @@ class IntegerUnary(
 
 
 class absi(IntegerUnary, name="math.absi"):
-    """The magnitude. That of the most negative number is itself."""
+    """The absolute value. The minimum integer maps to itself."""
 
 
 class ctlz(IntegerUnary, name="math.ctlz"):
-    """How many zeros lead."""
+    """The number of leading zero bits."""
 
 
 class cttz(IntegerUnary, name="math.cttz"):
-    """How many zeros trail."""
+    """The number of trailing zero bits."""
 
 
 class ctpop(IntegerUnary, name="math.ctpop"):
-    """How many bits are ones."""
+    """The number of set bits."""
 
 
 class ipowi(
@@ -179,7 +179,7 @@ class ipowi(
     syntax="$lhs `,` $rhs attr-dict `:` type($result)",
     relations=[same_type("lhs", "rhs", "result")],
 ):
-    """lhs ** rhs, both signed. A negative power divides, so that of zero is undefined."""
+    """lhs ** rhs, both signed. Zero to a negative power is undefined."""
 
     lhs: Single = operand(INTEGERS)
     rhs: Single = operand(INTEGERS)
@@ -193,6 +193,7 @@ class ipowi(
         return not power or max(power.bits).bit_length() == power.type.width
 
 
+# The last bits of the ops below depend on the target's math library, so they are never folded.
 class acos(FloatUnary, name="math.acos"):
     """The inverse cosine."""
 

@@ -1,4 +1,4 @@
-"""What `canonicalize` does to memref's ops, beyond their folds."""
+"""The canonicalization rules of memref."""
 
 from typing import Any
 
@@ -57,13 +57,13 @@ def absorb_memref_cast(op: Op) -> Op | None:
 
 @simplifies(copy, extract_strided_metadata)
 def absorb_forgetful_cast(op: Op) -> Op | None:
-    """op(cast(m)) => op(m), if the cast only forgets"""
+    """op(cast(m)) => op(m), if the cast only erases static sizes"""
     return bypass_cast(op, cast, forgetful=True)
 
 
 @simplifies(copy)
 def erase_idle_copy(op: Op) -> Op | None:
-    """copy(m, m) => nothing, and so does a copy of no elements"""
+    """copy(m, m) => nothing, and likewise for a copy of zero elements"""
     is_empty = any(0 in (type_.shape or ()) for type_ in (op.source.type, op.target.type))
     return op.erase() if op.source == op.target or is_empty else None
 
@@ -81,7 +81,7 @@ def load_constant_global(op: Op) -> Op | None:
 
 @simplifies(alloc, alloca)
 def erase_unread_allocation(op: Op) -> Op | None:
-    """alloc() => nothing, with its users, if they only write to it and free it"""
+    """alloc() => nothing, if its users only write to it or free it. They are erased too."""
     uses = op.result.uses
     if not all((user.name, at) in _WRITES for user, at in uses):
         return None
@@ -117,14 +117,14 @@ def refine_view(op: Op) -> Op | None:
 @pruning_rule
 @simplifies(subview)
 def subview_of_all(op: Op) -> Op | None:
-    """subview(m) => cast(m), if it is all of m"""
+    """subview(m) => cast(m), if the slice covers all of m"""
     whole = cast.compatible(op.source.type, type_of(op)) and covers(op, op.source)
     return op.replace(cast(op.source, op.type)) if whole else None
 
 
 @simplifies(subview)
 def refine_subview(op: Op) -> Op | None:
-    """subview(cast(m), constants) => cast(subview(m, numbers)), if the cast only forgets"""
+    """subview(cast(m), constants) => cast(subview(m, numbers)), moving constants into the type"""
     source, lists = uncast(op.source, cast), settled_box(op)
     if source == op.source and lists == box_of(op):
         return None
@@ -141,7 +141,7 @@ def reinterpret_original(op: Op) -> Op | None:
 
 @simplifies(reinterpret_cast)
 def reinterpret_nothing(op: Op) -> Op | None:
-    """reinterpret_cast(m) => cast(m), if it gives m's own offset, sizes and strides"""
+    """reinterpret_cast(m) => cast(m), if it has m's own offset, sizes and strides"""
     source: Any = op.source
     given = [*op.offsets, *op.sizes, *op.strides]
     if isinstance(source, extract_strided_metadata):
@@ -166,7 +166,7 @@ def refine_reinterpretation(op: Op) -> Op | None:
 
 
 def _metadata(type_: Any) -> list[int | None]:
-    """The offset, sizes and strides that a ranked type states."""
+    """The static offset, sizes and strides of a ranked type, with None for dynamic ones."""
     layout = strided(type_)
     offset, strides = (
         (layout.offset, layout.strides) if layout else (None, [None] * len(type_.shape))
@@ -176,7 +176,7 @@ def _metadata(type_: Any) -> list[int | None]:
 
 @simplifies(extract_strided_metadata)
 def static_metadata(op: Op) -> Op | None:
-    """A result of extract_strided_metadata(m) => the number that m's type gives for it"""
+    """A result of extract_strided_metadata(m) => a constant, if it is static in m's type"""
     for value, number in zip(op.results[1:], _metadata(op.source.type)):
         if number is not None and value.is_used:
             return op.track(value.replace_uses(as_value(number))).unwrap()
@@ -197,7 +197,7 @@ def join_transposes(op: Op) -> Op | None:
 
 @simplifies(collapse_shape, expand_shape)
 def join_memref_reshapes(op: Op) -> Op | None:
-    """reshape(reshape(m)) => reshape(m), where one collapse or expansion can do it"""
+    """reshape(reshape(m)) => reshape(m), if a single collapse or expansion is equivalent"""
     return shared.join_reshapes(op, cast) or shared.cancel_reshapes(
         op, cast, collapse_shape, expand_shape
     )
@@ -205,7 +205,7 @@ def join_memref_reshapes(op: Op) -> Op | None:
 
 @simplifies(collapse_shape)
 def refine_memref_collapse(op: Op) -> Op | None:
-    """collapse_shape(cast(m)) => cast(collapse_shape(m)), if the cast only forgets"""
+    """collapse_shape(cast(m)) => cast(collapse_shape(m)), if the cast only erases static sizes"""
     return shared.refine_collapse(op, cast)
 
 
@@ -220,7 +220,7 @@ _SCOPE_ENDS = ("func.return", "memref.alloca_scope.return")
 
 @simplifies(alloca_scope)
 def inline_alloca_scope(op: Op) -> Op | None:
-    """alloca_scope { body } => body, if it cannot allocate on the stack or a scope ends with it"""
+    """alloca_scope { body } => body, if it has no stack allocation, or ends the outer scope"""
     ends_too = op.next is not None and op.next.name in _SCOPE_ENDS
     inside = [] if ends_too else list(op.children())
     while inside:

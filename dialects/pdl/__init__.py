@@ -1,4 +1,4 @@
-"""The pdl dialect: rewrite patterns written as IR, and the means to make them rules."""
+"""The pdl dialect: rewrite patterns written as IR, which `load` converts to rules."""
 
 import lazy_loader
 

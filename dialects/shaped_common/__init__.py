@@ -1,1 +1,1 @@
-"""What the memref and tensor dialects share. It defines no op."""
+"""Base classes, checks and rewrites shared by the memref and tensor dialects. It defines no op."""

@@ -1,4 +1,4 @@
-"""Ops whose builders run the verifier's checks, and the checks that many of them make."""
+"""A base class for ops that are verified when they are built, and common type checks."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -12,15 +12,15 @@ T = TypeVar("T")
 
 
 class Checked(OpDef):
-    """An op with conditions that hold of a draft just as of an op in a program."""
+    """An op whose `_check` runs on drafts when they are built, as well as in the verifier."""
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        """Raise `Mismatch` if the types and properties of an op, or of a draft, disagree."""
+        """Raise `Mismatch` if the types and properties of an op or a draft are inconsistent."""
 
     @classmethod
     def _size(cls, op: Op, dimension: int) -> "int | Value | None":
-        """The size of a dynamic dimension of the result, if an operand or a property gives it."""
+        """The size of a dynamic result dimension, if an operand or a property holds it."""
         return None
 
     @classmethod
@@ -46,7 +46,7 @@ class Checked(OpDef):
 
 
 class Computed(Field[T, Any]):
-    """A field that is worked out from the others."""
+    """A read-only field that is computed from the other fields."""
 
     noun = "field"
 
@@ -68,7 +68,7 @@ def demand_parent(op: Op, *names: str) -> None:
 
 
 def shape_of(value: Any) -> tuple[int | None, ...]:
-    """The sizes of a value of a ranked type, with None for `?`."""
+    """The shape of a ranked value, with None for `?`."""
     type_ = getattr(value, "type", None)
     if not isinstance(type_, ShapedType) or type_.shape is None:
         raise IRError(f"expected a ranked tensor or memref, not {type_ or repr(value)}")
@@ -82,13 +82,13 @@ def type_of(value: Any) -> Any:
 
 
 def agree(first: Sequence[int | None], second: Sequence[int | None]) -> bool:
-    """They are as long as each other, and equal wherever both are known."""
+    """Whether two lists have the same length, and are equal wherever both are static."""
     pairs = zip(first, second)
     return len(first) == len(second) and all(a == b or a is None or b is None for a, b in pairs)
 
 
 def implies(known: Sequence[int | None] | None, claim: Sequence[int | None] | None) -> bool:
-    """All that `claim` says, `known` says too. None is a shape of unknown rank."""
+    """Whether the shape `known` is at least as static as `claim`. None is an unknown rank."""
     if claim is None or known is None:
         return claim is None
     return len(known) == len(claim) and all(b is None or a == b for a, b in zip(known, claim))

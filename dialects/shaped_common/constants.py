@@ -1,4 +1,4 @@
-"""Reading and making constant tensors, without changing a bit."""
+"""Reading and building dense constants, preserving every bit."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -24,7 +24,7 @@ def attribute_of(value: Any) -> Attribute | None:
 
 
 def position_in(shape: Sequence[int | None], indices: Iterable[Index]) -> int | None:
-    """Where an element is in row-major order, if the indices are constants that are in bounds."""
+    """The row-major position of an element, if its indices are constant and in bounds."""
     position = 0
     for size, at in zip(shape, map(known, indices)):
         if size is None or at is None or not 0 <= at < size:
@@ -34,7 +34,7 @@ def position_in(shape: Sequence[int | None], indices: Iterable[Index]) -> int | 
 
 
 def element_at(elements: Attribute | None, indices: Iterable[Index] | None = None) -> Draft | None:
-    """The constant at these indices, or the one that is everywhere."""
+    """The element at these indices as a scalar constant. A splat needs no indices."""
     if not isinstance(elements, DenseElementsAttr):
         return None
     number, type_ = elements.splat, elements.type.element
@@ -49,7 +49,7 @@ def element_at(elements: Attribute | None, indices: Iterable[Index] | None = Non
 
 
 def dense(type_: Any, scalars: Iterable[Any]) -> Draft | None:
-    """The constant tensor of these values, or of one for all, if each is a constant number."""
+    """A dense constant of these values (one for a splat), if all of them are constants."""
     literals = []
     for scalar in scalars:
         attribute = attribute_of(scalar)
@@ -67,7 +67,7 @@ def is_plain(type_: Any) -> bool:
 
 
 def reshaped_elements(elements: DenseElementsAttr, type_: TensorType) -> DenseElementsAttr | None:
-    """The same numbers under another type of as many elements."""
+    """The same elements with another type of the same total size."""
     if not isinstance(type_.element, FloatType | IntegerType | IndexType):
         return None
     if elements.body.startswith('"0x'):

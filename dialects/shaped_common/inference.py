@@ -1,4 +1,4 @@
-"""What the shape rules of tensors and memrefs share."""
+"""Helpers for the shape inference of tensor and memref ops."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -12,7 +12,7 @@ from .mixed import Index, dynamics, settled, statics
 
 
 def extents(items: Iterable[Index], noun: str = "extent") -> list[Index]:
-    """The list with a number for each constant, none of which may be negative."""
+    """Fold the constants in a list to numbers. Raises `Mismatch` if one is negative."""
     found = list(settled(items))
     for at, size in enumerate(statics(found)):
         demand((size or 0) >= 0, f"has the negative {noun} {size} in dimension {at}")
@@ -20,7 +20,7 @@ def extents(items: Iterable[Index], noun: str = "extent") -> list[Index]:
 
 
 def remade(op: Op, types: Sequence[Type], **changes: Any) -> Draft:
-    """A draft like `op`, which has one result, with another type and other values for fields."""
+    """A draft of a single-result op, with a new result type and some fields changed."""
     known: Any = definition(op.name)
     stored = OperandField, Property, RegionField
     fields = {n: getattr(op, n) for n, field in known.fields.items() if isinstance(field, stored)}
@@ -30,7 +30,7 @@ def remade(op: Op, types: Sequence[Type], **changes: Any) -> Draft:
 
 
 class SizedByOperands(Checked):
-    """An op whose result has the `sizes` that it is given."""
+    """An op whose `sizes` field lists the sizes of its result."""
 
     @classmethod
     def _size(cls, op: Op, dimension: int) -> Any:
@@ -49,7 +49,7 @@ class SizedByOperands(Checked):
 
 
 class Insistent(Checked):
-    """An op whose checks fail for sharper types only if the sizes contradict each other."""
+    """An op that is checked again after type refinement, to find contradictory sizes."""
 
     @classmethod
     def with_types(cls, op: Op, operands: Sequence[Any], types: Sequence[Type]) -> Draft:

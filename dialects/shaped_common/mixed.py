@@ -1,7 +1,7 @@
-"""Lists of indices of which some are numbers and some are values: `[0, %i, 4]`.
+"""Mixed lists of static numbers and dynamic values, such as `[0, %i, 4]`.
 
-MLIR keeps such a list as operands and an array with a marker where each operand goes. Only this
-module knows the marker: the array reads as numbers and None, the list as numbers and values.
+MLIR stores such a list as operands and an array with a marker for each operand. Only this module
+sees the marker: elsewhere the array has numbers and None, and the list numbers and values.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ _MARKER = -(1 << 63)
 
 
 def fits(number: int) -> bool:
-    """Whether a list can hold this number."""
+    """Whether a number can be stored as a static entry."""
     return abs(number) < -_MARKER
 
 
@@ -78,7 +78,7 @@ def split(**lists: Sequence[Index]) -> dict[str, Any]:
 
 
 class Mixed(Field[tuple["int | Value", ...], Sequence[Index]]):
-    """The list that the property `static_NAME` and the operands `dynamic_NAME` make together."""
+    """The mixed list formed by the property `static_NAME` and the operands `dynamic_NAME`."""
 
     noun = "list"
 
@@ -94,7 +94,7 @@ class Mixed(Field[tuple["int | Value", ...], Sequence[Index]]):
 
 
 class Sizes(Mixed):
-    """The sizes of the result: those in its type, and the operands `dynamic_NAME` for the rest."""
+    """The result's sizes: static ones from its type, and dynamic ones from `dynamic_NAME`."""
 
     def numbers(self, op: Any) -> Statics:
         found: Statics = op.type.shape or ()
@@ -109,7 +109,7 @@ def demand_sizes(op: Any) -> None:
 def sized(
     name: str, sort: Callable[..., Any], type_: Type | str | Sequence[Index], rest: Any
 ) -> tuple[ShapedType, Sequence[Operand]]:
-    """A result's type and dynamic sizes, from either those or a list of sizes and an element."""
+    """Normalise builder arguments, a type and values or sizes and an element, to the former."""
     if isinstance(type_, Type | str):
         found = as_type(type_)
         if not isinstance(found, ShapedType):
@@ -121,7 +121,7 @@ def sized(
 
 
 def product(*factors: int | None) -> int | None:
-    """None stands for a number that is not known, or that no list could hold."""
+    """The product, or None if it is dynamic or too large to store."""
     if 0 in factors:
         return 0
     number = math.prod(factor or 0 for factor in factors)
@@ -142,18 +142,18 @@ def as_value(item: Index) -> Any:
 
 
 def known(item: Index) -> int | None:
-    """The number that an item is, either in the list or as a constant."""
+    """The integer value of an item, if it is a number or a constant."""
     number = item if isinstance(item, int) else arith.constant_value(item)
     return number if isinstance(number, int) else None
 
 
 def settled(items: Iterable[Index], least: int = _MARKER + 1) -> tuple[Index, ...]:
-    """The list with a number for each constant that is at least `least`."""
+    """Replace each constant that is at least `least` with its number."""
     return tuple(n if (n := known(item)) is not None and n >= least else item for item in items)
 
 
 def same(first: Iterable[Index], second: Iterable[Index]) -> bool:
-    """Whether two lists are sure to hold equal numbers."""
+    """Whether two mixed lists are known to be equal."""
     return settled(first) == settled(second)
 
 
@@ -171,12 +171,12 @@ def _print(p: Printer, values: Sequence[Value], numbers: DenseArrayAttr) -> None
 
 
 def spelt(name: str) -> str:
-    """The format of a `Mixed` field."""
+    """The declarative syntax of a `Mixed` field."""
     return f"custom<List>($dynamic_{name}, $static_{name})"
 
 
 class Listed(Checked, traits=PARTIAL, directives={"List": Directive(_parse, _print)}):
-    """An op with `Mixed` fields. Only what its verifier cannot see may go wrong when it runs."""
+    """An op with `Mixed` fields. It can trap only through sizes that the verifier cannot check."""
 
     @classmethod
     def printable(cls, op: Op) -> bool:

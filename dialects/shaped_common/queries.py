@@ -1,4 +1,4 @@
-"""Casts, and asking for a size or a rank: the same for tensors as for memrefs."""
+"""The base classes of `cast`, `dim` and `rank` in both dialects."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .mixed import Index, as_value, known, same
 
 
 class Cast(Checked, syntax="$source attr-dict `:` type($source) `to` type($result)"):
-    """The same contents under another type."""
+    """The base class of ops that return the same contents with another type."""
 
     source = operand()
     result = result()
@@ -27,7 +27,7 @@ class Cast(Checked, syntax="$source attr-dict `:` type($source) `to` type($resul
 
     @classmethod
     def compatible(cls, source: Any, target: Any) -> bool:
-        """Whether this op can go from one type to the other."""
+        """Whether this op can cast from one type to the other."""
         raise NotImplementedError
 
     @classmethod
@@ -74,7 +74,7 @@ class Dim(Checked, traits=PARTIAL, syntax="attr-dict $source `,` $dimension `:` 
 
 
 def size_of(value: Any, dimension: int) -> Index | None:
-    """A size of a ranked value, if its type or the op that makes it says what that is."""
+    """One size of a ranked value, if its type or its defining op provides it."""
     size: int | None = value.type.shape[dimension]
     maker = value.op and definition(value.op.name)
     if size is None and maker and issubclass(maker, Checked):
@@ -83,7 +83,7 @@ def size_of(value: Any, dimension: int) -> Index | None:
 
 
 def is_size(item: Index, value: Any, dimension: int) -> bool:
-    """Whether `item` is sure to be this size of a ranked value."""
+    """Whether `item` is known to equal this size of a ranked value."""
     size = size_of(value, dimension)
     if size is not None and same([item], [size]):
         return True
@@ -92,7 +92,7 @@ def is_size(item: Index, value: Any, dimension: int) -> bool:
 
 
 def position(dim: Any) -> int | None:
-    """The dimension that a `dim` asks for, if that is a constant and there surely is one."""
+    """The index that a `dim` op queries, if it is a constant within the known rank."""
     at = known(dim.dimension)
     return at if at is not None and 0 <= at < len(dim.source.type.shape or ()) else None
 

@@ -1,4 +1,4 @@
-"""Joining neighbouring dimensions, and splitting them."""
+"""The base classes of `collapse_shape` and `expand_shape` in both dialects."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -16,7 +16,7 @@ from .mixed import STATICS, Index, Listed, Mixed, Statics, product, spelt, split
 from .queries import size_of
 
 Groups: TypeAlias = Sequence[Sequence[int]]
-"""For each dimension of the lower rank, those of the higher rank that make it up."""
+"""The reassociation: for each collapsed dimension, the expanded dimensions that form it."""
 
 
 class _Groups(Kind[tuple[tuple[int, ...], ...]]):
@@ -74,7 +74,7 @@ class Collapse(
     traits=PURE,
     syntax="$source $groups attr-dict `:` type($source) `into` type($result)",
 ):
-    """Joins each group of dimensions into one."""
+    """Merges each group of dimensions into one."""
 
     source = operand()
     groups = prop(GROUPS, key="reassociation")
@@ -95,7 +95,7 @@ class Collapse(
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
-        """collapse(x) => x, and collapse(expand(x)) => x, if that has the same sizes"""
+        """collapse(x) => x, and collapse(expand(x)) => x, if the sizes are the same"""
         source: Any = op.source
         if source.type is op.type:
             return op.operands[0]
@@ -114,7 +114,7 @@ class Expand(
     syntax=f"$source $groups `output_shape` {spelt('sizes')} attr-dict "
     "`:` type($source) `into` type($result)",
 ):
-    """Splits each dimension into a group. `sizes` are all those of the result."""
+    """Splits each dimension into a group. `sizes` lists all sizes of the result."""
 
     __match_args__ = ("source", "groups", "sizes")
 
@@ -162,7 +162,7 @@ class Expand(
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
-        """expand(x) => x, and expand(collapse(x)) => x, if that has the same sizes"""
+        """expand(x) => x, and expand(collapse(x)) => x, if the sizes are the same"""
         source: Any = op.source
         if source.type is op.type:
             return op.operands[0]
@@ -186,7 +186,7 @@ class Expand(
 
 
 def _expansion(op: Any, source: Any) -> tuple[Type, list[Index]]:
-    """The source's type and the sizes, where a group is static on both sides or on neither."""
+    """The refined source type and sizes. Each group is static on both sides or on neither."""
     sizes = extents(old if new is None else new for old, new in zip(op.sizes, shape_of(op)))
     for group, whole in zip(op.groups, shape_of(source)):
         unknown = [at for at in group if not isinstance(sizes[at], int)]
@@ -202,7 +202,7 @@ def _expansion(op: Any, source: Any) -> tuple[Type, list[Index]]:
 
 
 def _forced(op: Op, original: Any, group: Sequence[int]) -> bool:
-    """Whether the sizes of a group must be the original's, given that their product is."""
+    """Whether the sizes of a group must equal the original's, given equal products."""
     shape = [shape_of(op)[at] for at in group]
     if shape.count(None) <= 1 and 0 not in shape:
         return True
@@ -210,12 +210,12 @@ def _forced(op: Op, original: Any, group: Sequence[int]) -> bool:
 
 
 def regrouped(outer: Groups, inner: Groups) -> Groups:
-    """The groups of two steps in one, where `outer` groups the groups of `inner`."""
+    """Compose two reassociations, where `outer` groups the groups of `inner`."""
     return [[dimension for at in group for dimension in inner[at]] for group in outer]
 
 
 def check_reshape(op: Any, sort: str) -> None:
-    """The checks of a reshape whose sizes are the elements of an operand."""
+    """Verify a `reshape`, whose sizes are the elements of an operand."""
     demand(
         op.source.type.element is op.type.element,
         f"element types of source and destination {sort} types should be the same",

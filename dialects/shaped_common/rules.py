@@ -1,4 +1,4 @@
-"""Helpers for the rules that make a type say more, and cast back to the old one for its users."""
+"""Rewrites shared by memref and tensor. Each dialect wraps them in its own rules."""
 
 from collections.abc import Callable
 from typing import Any
@@ -17,16 +17,16 @@ def class_of(op: Op) -> Any:
 
 
 def uncast(value: Any, cast: type[Cast]) -> Any:
-    """What `value` was before a cast that only forgets; or else `value` itself."""
+    """The source of a cast that only erases static information, or else `value` itself."""
     if isinstance(value, cast) and not cast.can_trap(value.op):  # type: ignore[attr-defined]
         return value.source
     return value
 
 
 def rebuilt(op: Op, cast: type[Cast], build: Callable[[], OpDef]) -> Op | None:
-    """Replace `op` by what `build` gives, cast to the old type.
+    """Replace `op` with the result of `build`, cast to the old type.
 
-    What is undefined with dynamic sizes is often invalid with static ones. Then the op stays.
+    An op that is undefined with dynamic sizes may be invalid with static ones. Then it is kept.
     """
     try:
         new = build().but(attributes=op.attributes)
@@ -38,7 +38,7 @@ def rebuilt(op: Op, cast: type[Cast], build: Callable[[], OpDef]) -> Op | None:
 
 
 def bypass_cast(op: Op, cast: type[Cast], forgetful: bool = False) -> Op | None:
-    """Use a ranked value in place of its cast, in the first operand where that is valid."""
+    """Replace the first operand that is a cast with its ranked source, if the op stays valid."""
     operands: list[Any] = list(op.operands)
     for at, value in enumerate(operands):
         if isinstance(value, cast) and (not forgetful or uncast(value, cast) != value):
@@ -51,7 +51,7 @@ def bypass_cast(op: Op, cast: type[Cast], forgetful: bool = False) -> Op | None:
 
 
 def join_casts(op: Op) -> Op | None:
-    """cast(cast(x)) => cast(x) or x, where one cast can do it"""
+    """cast(cast(x)) => cast(x) or x, if a single cast is valid"""
     cast, middle = class_of(op), op.source
     if not isinstance(middle, cast) or middle.source in (middle, op.result):
         return None
@@ -62,7 +62,7 @@ def join_casts(op: Op) -> Op | None:
 
 
 def join_reshapes(op: Op, cast: type[Cast]) -> Op | None:
-    """Two collapses, or two expansions, in one."""
+    """Merge two consecutive collapses, or two expansions, into one."""
     sort, inner = class_of(op), op.source
     if not isinstance(inner, sort) or inner.source in (inner, op.result):
         return None
@@ -76,7 +76,7 @@ def join_reshapes(op: Op, cast: type[Cast]) -> Op | None:
 def cancel_reshapes(
     op: Op, cast: type[Cast], collapse: type[Collapse], expand: type[Expand]
 ) -> Op | None:
-    """A collapse that undoes an expansion; or both, of static shapes and in either order."""
+    """Cancel a collapse of an expansion. With static shapes, merge them in either order."""
     inner: Any = op.source
     if not isinstance(inner, collapse if isinstance(op, expand) else expand):
         return None
@@ -94,7 +94,7 @@ def cancel_reshapes(
 
 
 def _groups(many: Any, few: Any) -> list[list[int]] | None:
-    """Groups of the first static shape whose products are the second."""
+    """A grouping of the static shape `many` that collapses it to `few`, or None."""
     groups, at = [], 0
     for size in few:
         group: list[int] = []
@@ -119,7 +119,7 @@ def refine_collapse(op: Op, cast: type[Cast]) -> Op | None:
 
 
 def refine_expansion(op: Op, cast: type[Cast]) -> Op | None:
-    """A group's sizes become static only if it then agrees with its size in the source."""
+    """Fold constant sizes into the type, for each group that then matches the source's size."""
     source, sizes, better = uncast(op.source, cast), list(op.sizes), settled(op.sizes, 0)
     totals = collapsed(statics(better), op.groups)
     for group, found, wanted in zip(op.groups, totals, shape_of(source)):

@@ -1,4 +1,4 @@
-"""Offsets, sizes and strides, which pick a box out of a tensor or a memref."""
+"""Slices of tensors and memrefs, described by offsets, sizes and strides."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -31,11 +31,11 @@ Lists: TypeAlias = tuple[Sequence[Index], Sequence[Index], Sequence[Index]]
 """Offsets, sizes and strides."""
 
 BOX = f"`` {spelt('offsets')} {spelt('sizes')} {spelt('strides')}"
-"""The format of the three lists."""
+"""The declarative syntax of the three lists."""
 
 
 class Boxed(Listed):
-    """An op with a box, whose operands follow the op's own."""
+    """An op with offsets, sizes and strides, whose dynamic operands follow the op's own."""
 
     dynamic_offsets = operands(INDEX)
     dynamic_sizes = operands(INDEX)
@@ -54,7 +54,7 @@ class Boxed(Listed):
 
 
 class Slice(Boxed, syntax=f"$source {BOX} attr-dict `:` type($source) `to` type($result)"):
-    """An op that gives a box of its source, without the dimensions of size 1 that `drop` lists."""
+    """An op that returns a slice of its source, without the size-1 dimensions listed in `drop`."""
 
     __match_args__ = ("source", "offsets", "sizes", "strides")
 
@@ -96,13 +96,13 @@ class Slice(Boxed, syntax=f"$source {BOX} attr-dict `:` type($source) `to` type(
 def box(
     offsets: Sequence[Index], sizes: Sequence[Index], strides: Sequence[Index] | None
 ) -> dict[str, Any]:
-    """The arguments of `ir_build` for a box, whose strides are 1 unless given."""
+    """The arguments of `ir_build` for a slice. The strides default to 1."""
     strides = [1] * len(sizes) if strides is None else strides
     return split(offsets=offsets, sizes=sizes, strides=strides)
 
 
 def kept(full: Sequence[int | None], reduced: Sequence[int | None]) -> list[int] | None:
-    """The dimensions of `full` that are left when dropping sizes of 1 gives `reduced`."""
+    """The dimensions of `full` that remain in the rank-reduced shape `reduced`, or None."""
     left: list[int] = []
     for dimension, size in enumerate(full):
         if len(left) < len(reduced) and size == reduced[len(left)]:
@@ -113,7 +113,7 @@ def kept(full: Sequence[int | None], reduced: Sequence[int | None]) -> list[int]
 
 
 def kept_in(op: Any, part: Any) -> list[int]:
-    """The dimensions of an op's box that `part`, the value that it takes or gives, has."""
+    """The dimensions of an op's slice that remain in `part`, its rank-reduced source or result."""
     return kept(op.static_sizes, shape_of(part)) or []
 
 
@@ -122,7 +122,7 @@ def undropped(items: Sequence[T], op: Any, part: Any) -> list[T]:
 
 
 def without(items: Sequence[T], drop: Sequence[int], sizes: Sequence[Index]) -> list[T]:
-    """The items of the dimensions that are not to be dropped."""
+    """The items for the dimensions that are not in `drop`."""
     for dimension in drop:
         if not 0 <= dimension < len(sizes) or sizes[dimension] != 1:
             raise IRError(f"cannot drop dimension {dimension}: only a size of 1 can be dropped")
@@ -164,7 +164,7 @@ def check_bounds(op: Any, whole: Any) -> None:
 
 
 def settled_box(op: Op) -> Lists:
-    """The three lists, with numbers for the constants that may be written as such."""
+    """The offsets, sizes and strides, with constants folded to numbers where that is valid."""
     return settled(op.offsets, 0), settled(op.sizes, 0), settled(op.strides)
 
 
@@ -177,7 +177,7 @@ def same_box(first: Any, second: Any) -> bool:
 
 
 def covers(op: Op, whole: Any) -> bool:
-    """Whether the box is all of `whole`, in order."""
+    """Whether the slice covers all of `whole`, in order."""
     return (
         all(known(offset) == 0 for offset in op.offsets)
         and all(known(stride) == 1 for stride in op.strides)
@@ -186,7 +186,7 @@ def covers(op: Op, whole: Any) -> bool:
 
 
 def fitted_box(op: Any, whole: Any, sizes: Sequence[Index]) -> Lists:
-    """The box with numbers for constants. It raises `Mismatch` if that cannot lie in `whole`."""
+    """The slice with constants folded. Raises `Mismatch` if it is out of bounds in `whole`."""
     offsets, sizes, strides = extents(op.offsets, "offset"), extents(sizes), settled(op.strides)
     rows = zip(shape_of(whole), statics(offsets), statics(sizes), statics(strides))
     for at, (limit, offset, size, stride) in enumerate(rows):

@@ -1,4 +1,4 @@
-"""What each float op gives for constants, where every target gives the same bits."""
+"""Evaluators for the float ops. They fold only where every target returns the same bits."""
 
 import math
 from collections.abc import Callable
@@ -14,12 +14,12 @@ from . import ieee
 
 
 def arithmetic(function: Callable[..., ieee.Exact]) -> Evaluator:
-    """Evaluates an op that rounds the exact result of `function` once."""
+    """An evaluator that rounds the exact result of `function` once."""
     return lambda at, *operands: ieee.computed(function, at.source.format, *operands)
 
 
 def with_sign(at: Site, bits: int, negative: bool) -> int | None:
-    """Sets the sign bit and no other, even of a NaN."""
+    """Set the sign bit and leave all other bits unchanged, even in a NaN."""
     format = at.source.format
     sign: int = 1 << (format.width - 1)
     if not format.signed:
@@ -36,7 +36,7 @@ def _passing_over_nan(choose: Callable[..., int]) -> Evaluator:
         if not all(bits in numbers or ieee.is_quiet(bits, format) for bits in (a, b)):
             return None
         if a != b and (not numbers or format.decode(a) == format.decode(b)):
-            return None  # either of two NaNs, or of two zeros
+            return None  # the target may return either of two NaNs or two zeros
         return choose(numbers or [a], key=format.decode)
 
     return evaluate
@@ -74,7 +74,7 @@ def _convert(at: Site, a: int) -> int | None:
 
 @evaluates(casts.scaling_extf, casts.scaling_truncf)
 def _convert_and_scale(at: Site, a: int, scale: int) -> int | None:
-    """Only if the scale is a power of two, and nothing is lost in the wider of the two types."""
+    """Folds only if the scale is a power of two and the scaling is exact in the wider type."""
     x, factor = at.source.format.decode(a), at.operands[1].type.format.decode(scale)
     if ieee.is_nan(x) or ieee.exactly(factor, FORMATS["f8E8M0FNU"]) is None:
         return None

@@ -1,4 +1,4 @@
-"""Exact arithmetic on the values of floats, and rounding back to any format."""
+"""Exact rational arithmetic on floats, and rounding to any float format."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import TypeAlias
 from ....ir.mlir.attributes.floats import FloatFormat
 
 Exact: TypeAlias = Fraction | float
-"""A `float` only for a zero, an infinity or a NaN, as from `FloatFormat.decode`."""
+"""An exact number. As in `FloatFormat.decode`, only zeros, infinities and NaN are `float`s."""
 
 _HALF = Fraction(1, 2)
 
@@ -28,7 +28,7 @@ def is_negative(x: Exact) -> bool:
 
 
 def is_quiet(bits: int, format: FloatFormat) -> bool:
-    """Whether a NaN passes through arithmetic as it is."""
+    """Whether a NaN is quiet, so that arithmetic returns it unchanged."""
     return format.specials != "ieee" or bool(bits >> (format.fraction_bits - 1) & 1)
 
 
@@ -39,7 +39,7 @@ def signed_like(magnitude: Fraction | int, x: Exact) -> Exact:
 
 
 def _like(x: Exact) -> float:
-    """A float that acts as `x` does beside a zero or an infinity."""
+    """A float that behaves like `x` when the other operand is a zero or an infinity."""
     return x if isinstance(x, float) else 1.0 if x > 0 else -1.0
 
 
@@ -64,7 +64,7 @@ def remainder(x: Exact, y: Exact) -> Exact:
 
 
 def rank(x: Exact) -> tuple[Exact, bool]:
-    """A key that orders numbers, with -0.0 below 0.0."""
+    """A sort key for numbers that puts -0.0 before 0.0."""
     return x, not is_negative(x)
 
 
@@ -74,7 +74,7 @@ def largest(format: FloatFormat) -> Fraction:
 
 
 def includes(wide: FloatFormat, narrow: FloatFormat) -> bool:
-    """Whether it is certain that every value of `narrow` is one of `wide`."""
+    """Whether `wide` is known to represent every value of `narrow` exactly."""
     return (
         wide.specials == "ieee"
         and wide.fraction_bits >= narrow.fraction_bits
@@ -84,12 +84,12 @@ def includes(wide: FloatFormat, narrow: FloatFormat) -> bool:
 
 
 def includes_integers(format: FloatFormat, width: int) -> bool:
-    """Whether every integer of this width, signed or not, is a value of `format`."""
+    """Whether `format` represents every signed and unsigned integer of this width exactly."""
     return format.specials == "ieee" and width <= min(format.fraction_bits + 1, format.bias)
 
 
 def exactly(x: Exact, format: FloatFormat) -> int | None:
-    """The bits of `x`, if the format has that number."""
+    """The bits of `x`, or None if the format cannot represent it exactly."""
     if is_nan(x):
         return None
     try:
@@ -100,9 +100,9 @@ def exactly(x: Exact, format: FloatFormat) -> int | None:
 
 
 def rounded(x: Exact, format: FloatFormat, mode: str | None = None) -> int | None:
-    """The bits of `x` under a rounding mode, which by default is to the nearest, ties to even.
+    """The bits of `x` after rounding. The default mode is to nearest, ties to even.
 
-    None where targets differ: for a new NaN, and past the range of a format with no infinity.
+    It returns None where targets differ: for a new NaN, and on overflow without infinities.
     """
     if isinstance(x, float) or not format.fraction_bits:
         return exactly(x, format)
@@ -124,7 +124,7 @@ def rounded(x: Exact, format: FloatFormat, mode: str | None = None) -> int | Non
 
 
 def computed(function: Callable[..., Exact], format: FloatFormat, *operands: int) -> int | None:
-    """The rounded result of a function of numbers. One quiet NaN among them is the result."""
+    """Apply `function` to the operands and round. A single quiet NaN operand is propagated."""
     values = [format.decode(bits) for bits in operands]
     nans = {bits for bits, value in zip(operands, values) if is_nan(value)}
     if not nans:
@@ -136,7 +136,7 @@ def computed(function: Callable[..., Exact], format: FloatFormat, *operands: int
 def converted(
     bits: int, source: FloatFormat, target: FloatFormat, mode: str | None = None
 ) -> int | None:
-    """A float in another format. A quiet NaN keeps its sign and the top of its payload."""
+    """Convert a float to another format. A quiet NaN keeps its sign and its high payload bits."""
     value = source.decode(bits)
     if not is_nan(value):
         return rounded(value, target, mode)

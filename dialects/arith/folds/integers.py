@@ -1,7 +1,7 @@
-"""What each integer op gives for constants.
+"""Evaluators for the integer ops.
 
-An op that is undefined, or shifts by the width or more, is left as it is. One whose flags make it
-poison gives what it would without them.
+An op is not folded if it has undefined behaviour, or shifts by the bit width or more. An op that is
+poison only because of its flags folds to the value it would have without them.
 """
 
 import operator

@@ -1,4 +1,4 @@
-"""Conversions. Each builder takes the result's type: `arith.extsi(x, "i64")`."""
+"""Type conversions. Each builder takes the result type: `arith.extsi(x, "i64")`."""
 
 from ....ir import Op
 from ....ir.mlir.attributes import TensorType, index
@@ -61,7 +61,7 @@ class Cast(
     syntax=f"$source {_TYPES}",
     relations=[require(shapes_agree, "source", "result", summary="the shapes agree")],
 ):
-    """Any op that converts each element of `source`."""
+    """The base class of ops that convert each element of `source` to another type."""
 
     @classmethod
     def verify(cls, op: Op) -> None:
@@ -82,17 +82,17 @@ class Extension(Cast, relations=[_WIDER]):
 
 
 class extui(Extension, name="arith.extui"):
-    """Widens with zeros."""
+    """Zero-extends an integer."""
 
 
 class extsi(Extension, name="arith.extsi"):
-    """Widens with the sign."""
+    """Sign-extends an integer."""
 
 
 class trunci(
     Cast, name="arith.trunci", syntax=f"$source {OVERFLOW_SYNTAX} {_TYPES}", relations=[_NARROWER]
 ):
-    """Keeps the low bits."""
+    """Truncates an integer to its low bits."""
 
     source: Single = operand(_SIZED)
     result: Result = result(_SIZED)
@@ -102,7 +102,7 @@ class trunci(
 class extf(
     Cast, name="arith.extf", syntax=f"$source {FASTMATH_SYNTAX} {_TYPES}", relations=[_WIDER]
 ):
-    """Widens a float."""
+    """Converts a float to a wider type."""
 
     source: Single = operand(FLOATS)
     result: Result = result(FLOATS)
@@ -115,7 +115,7 @@ class truncf(
     syntax=f"$source ($rounding^)? {FASTMATH_SYNTAX} {_TYPES}",
     relations=[_NARROWER],
 ):
-    """Rounds a float to a narrower one."""
+    """Rounds a float to a narrower type."""
 
     source: Single = operand(FLOATS)
     result: Result = result(FLOATS)
@@ -129,7 +129,7 @@ class scaling_extf(
     syntax=f"$source `,` $scale {FASTMATH_SYNTAX} {_SCALED_TYPES}",
     relations=[_WIDER, _SCALE_FITS],
 ):
-    """Widens a float, and multiplies it by a power of two."""
+    """Converts a float to a wider type, and multiplies it by the power of two `scale`."""
 
     source: Single = operand(FLOATS)
     scale: Single = operand(FLOATS)
@@ -143,7 +143,7 @@ class scaling_truncf(
     syntax=f"$source `,` $scale ($rounding^)? {FASTMATH_SYNTAX} {_SCALED_TYPES}",
     relations=[_NARROWER, _SCALE_FITS],
 ):
-    """Divides a float by a power of two, and rounds it to a narrower one."""
+    """Divides a float by the power of two `scale`, and rounds it to a narrower type."""
 
     source: Single = operand(FLOATS)
     scale: Single = operand(FLOATS)
@@ -158,11 +158,11 @@ class IntegerToFloat(Cast):
 
 
 class uitofp(IntegerToFloat, name="arith.uitofp"):
-    """The float nearest to an unsigned integer."""
+    """Converts an unsigned integer to the nearest float."""
 
 
 class sitofp(IntegerToFloat, name="arith.sitofp"):
-    """The float nearest to a signed integer."""
+    """Converts a signed integer to the nearest float."""
 
 
 class FloatToInteger(Cast):
@@ -171,11 +171,11 @@ class FloatToInteger(Cast):
 
 
 class fptoui(FloatToInteger, name="arith.fptoui"):
-    """Rounds toward zero, to an unsigned integer."""
+    """Converts a float to an unsigned integer, rounding toward zero."""
 
 
 class fptosi(FloatToInteger, name="arith.fptosi"):
-    """Rounds toward zero, to a signed integer."""
+    """Converts a float to a signed integer, rounding toward zero."""
 
 
 class IndexCast(Cast, relations=[_ONE_INDEX]):
@@ -184,15 +184,15 @@ class IndexCast(Cast, relations=[_ONE_INDEX]):
 
 
 class index_cast(IndexCast, name="arith.index_cast"):
-    """To or from an index, widening with the sign."""
+    """Converts to or from `index`, truncating or sign-extending."""
 
 
 class index_castui(IndexCast, name="arith.index_castui"):
-    """To or from an index, widening with zeros."""
+    """Converts to or from `index`, truncating or zero-extending."""
 
 
 class bitcast(Cast, name="arith.bitcast", relations=[_AS_WIDE]):
-    """The same bits, as another type."""
+    """Reinterprets the bits of a value as another type of the same width."""
 
     source: Single = operand(_BITS)
     result: Result = result(_BITS)

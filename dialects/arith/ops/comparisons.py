@@ -1,4 +1,4 @@
-"""Comparing, and choosing by the outcome."""
+"""Comparisons and `select`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -44,7 +44,7 @@ class Comparison(
         derived("result", _mask, "lhs", summary="the result has an i1 for each element"),
     ],
 ):
-    """Any op that compares `lhs` with `rhs`, element by element."""
+    """The base class of ops that compare `lhs` with `rhs`, element by element."""
 
     result = result(_BOOLS)
 
@@ -64,7 +64,7 @@ class cmpf(
     name="arith.cmpf",
     syntax=f"$predicate `,` $lhs `,` $rhs {FASTMATH_SYNTAX} attr-dict `:` type($lhs)",
 ):
-    """Compares floats. Given a NaN, the `o` predicates are false and the `u` ones true."""
+    """Compares floats. If either is NaN, the `o` predicates are false and the `u` ones true."""
 
     predicate: Property[str] = prop(FLOAT_PREDICATE)
     lhs: Single = operand(FLOATS)
@@ -111,7 +111,7 @@ class select(
         if (known := splat(condition)) is None:
             return super().fold(op)
         chosen = if_true if known else if_false
-        return None if chosen == op.result else chosen  # in a graph region, it may be its own
+        return None if chosen == op.result else chosen  # possible in a graph region
 
     @classmethod
     def infer_types(cls, op: Any) -> Sequence[Type] | None:

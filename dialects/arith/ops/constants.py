@@ -1,4 +1,4 @@
-"""Constants, and reading the number that a value is known to be."""
+"""`arith.constant`, and reading the number that a constant holds."""
 
 from __future__ import annotations
 
@@ -46,10 +46,11 @@ class constant(
         )
     ],
 ):
-    """A number, the elements of a vector or tensor (one number fills it), or an attribute.
+    """A constant: a number, the elements of a vector or tensor, or a typed attribute.
 
-    An integer wraps and a float rounds to `type`, which defaults to i1, i64 or f64. In a pattern,
-    `arith.constant(x)` matches `x` against a scalar; the field `value` is the attribute.
+    One number with a shaped type makes a splat. An integer wraps and a float rounds to `type`,
+    which defaults to i1, i64 or f64. In a `match`, `arith.constant(x)` binds `x` to the scalar
+    number, while the field `value` is the attribute.
     """
 
     __match_args__ = ("_constant",)
@@ -79,16 +80,16 @@ class constant(
                 "unless it's a vector splat"
             )
 
-    # A draft shows a pattern its number just as an op does.
+    # These let `case constant(x)` match a draft as well as an op.
     _constant: ClassVar[Any] = Matchable._constant
     _matched = property(lambda self: self)
 
 
 def constant_value(value: Operand) -> int | float | None:
-    """The number that a value is, or that all its elements are, if `arith.constant` defines it.
+    """The number held by a scalar or splat `arith.constant`, or None for any other value.
 
-    An integer is read as signed, so `true` is -1. A number that a Python float cannot hold
-    exactly gives None.
+    An integer is read as signed, so `true` is -1. The result is also None if a Python float cannot
+    hold the number exactly.
     """
     if type(value) is Value or type(value) is Op:
         node = value.ir_version.content(value.ir_slot)
@@ -120,10 +121,10 @@ def _number(properties: Attribute | None) -> int | float | None:
 
 @lru_cache(4096, typed=True)
 def _number_head(value: float, type_: Type | str | None, sign: float = 1) -> Head:
-    """`sign` is only part of the cache's key, as 0.0 == -0.0."""
+    """The cached head of a scalar constant. `sign` keeps the keys 0.0 and -0.0 apart."""
     attribute: Any = _attribute(value, type_)
     if not _SIGNLESS.accepts(attribute.type):
-        return constant(attribute).head  # which says what is wrong
+        return constant(attribute).head  # raises the builder's error
     properties = DictionaryAttr({"value": attribute})
     return Head("arith.constant", (attribute.type,), properties, DictionaryAttr())
 

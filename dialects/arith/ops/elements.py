@@ -1,4 +1,4 @@
-"""Constants as bit patterns, which lose nothing of any width, zero or NaN."""
+"""Constants as bit patterns, which are exact for any width, signed zero and NaN payload."""
 
 from __future__ import annotations
 
@@ -24,18 +24,18 @@ from ....ir.mlir.store.nodes import OpNode
 from .constants import constant
 
 MAX_ELEMENTS = 1024
-"""A larger constant is read only if it is a splat: folding it would be slow, and copy its data."""
+"""A larger constant is read only if it is a splat, as folding it is slow and copies its data."""
 
 
 class Elements(NamedTuple):
     type: Any
     """The type of one element."""
     bits: tuple[int, ...]
-    """Just one for a scalar or a splat."""
+    """The bits of each element. A scalar or a splat has just one entry."""
 
 
 def elements(value: Value) -> Elements | None:
-    """What a value holds, if it is a constant of integers or floats."""
+    """The elements of a value, if it is an integer or float constant."""
     node = value.ir_version.content(value.ir_slot)
     if type(node) is not OpNode or node.head.name != "arith.constant":
         return None
@@ -43,13 +43,13 @@ def elements(value: Value) -> Elements | None:
 
 
 def splat(value: Value) -> int | None:
-    """The bits that every element of a value is known to have."""
+    """The bits of a scalar or splat constant, or None for any other value."""
     known = elements(value)
     return known.bits[0] if known and len(known.bits) == 1 else None
 
 
 def from_bits(bits: Sequence[int], type_: Type) -> constant:
-    """The constant with these elements, or with this one throughout. Integers wrap."""
+    """Build a constant from the bits of its elements, or of one for a splat. Integers wrap."""
     element = element_of(type_)
     if not isinstance(element, FloatType):
         return constant(bits[0] if element is type_ else bits, type_)
@@ -60,12 +60,12 @@ def from_bits(bits: Sequence[int], type_: Type) -> constant:
 
 
 def is_static(type_: Type) -> bool:
-    """Whether its shape, if it has one, is known, as that of a constant must be."""
+    """Whether a type is a scalar or has a static shape, as the type of a constant must."""
     return not isinstance(type_, ShapedType) or not (type_.shape is None or None in type_.shape)
 
 
 def width_of(type_: Type) -> int:
-    """How many bits each element has."""
+    """The bit width of a scalar type, or of a shaped type's elements."""
     element: Any = element_of(type_)
     return int(element.width)
 
@@ -75,7 +75,7 @@ def signed(bits: int, width: int) -> int:
 
 
 def limits(width: int, is_signed: bool) -> tuple[int, int]:
-    """The least and the greatest integer."""
+    """The minimum and maximum integers of this width."""
     least = -(1 << width >> 1) if is_signed else 0
     return least, least + (1 << width) - 1
 
@@ -100,7 +100,7 @@ def _is_readable(dense: DenseElementsAttr) -> bool:
 
 
 def _is_regular(bits: int, type_: Type) -> bool:
-    """An f80 stores its leading bit, and means nothing certain if the exponent contradicts it."""
+    """False for an f80 whose explicit leading bit contradicts its exponent: that is undefined."""
     if not isinstance(type_, FloatType) or not type_.format.stores_leading_bit:
         return True
     exponent, leading = divmod(bits >> type_.format.fraction_bits, 2)

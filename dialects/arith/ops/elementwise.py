@@ -1,4 +1,4 @@
-"""Folding an op on constants, from what it does to the bits of one element."""
+"""The base class of elementwise ops, which folds them with a per-element evaluator."""
 
 from __future__ import annotations
 
@@ -15,21 +15,21 @@ from .elements import Elements, elements, from_bits, is_static
 
 
 class Site(NamedTuple):
-    """An op that is being folded."""
+    """The op being folded, and its constant operands."""
 
     op: Op
     operands: list[Elements]
     source: Any
-    """The type of an element of its first operand."""
+    """The element type of the first operand."""
 
     @property
     def target(self) -> Any:
-        """The type of an element of its result."""
+        """The element type of the result."""
         return element_of(self.op.type)
 
 
 Evaluator: TypeAlias = Callable[..., int | tuple[int, int] | None]
-"""From a `Site` and each operand's bits to each result's; None if they are not certain."""
+"""Maps a `FoldContext` and the operands' bits to the results' bits, or to None not to fold."""
 
 _E = TypeVar("_E", bound=Evaluator)
 EVALUATORS: dict[str, Evaluator] = {}
@@ -38,10 +38,11 @@ _LIMITED = {
     "math.clampf",
     *(f"arith.{name}" for name in ("shli", "shrsi", "shrui", "fptosi", "fptoui")),
 }
-"""The ops that give poison for some operands, even with no flag."""
+"""The ops that return poison for some operands, even without flags."""
 
 
 def evaluates(*ops: type[Elementwise]) -> Callable[[_E], _E]:
+    """A decorator that registers a function as the evaluator of these ops."""
     def register(evaluator: _E) -> _E:
         EVALUATORS.update({op.op_name: evaluator for op in ops})
         return evaluator
@@ -50,7 +51,7 @@ def evaluates(*ops: type[Elementwise]) -> Callable[[_E], _E]:
 
 
 class Elementwise(OpDef):
-    """Any op that works on each element alone."""
+    """The base class of ops that compute each element independently."""
 
     ir_folds_only_constants = True
 

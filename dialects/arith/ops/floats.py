@@ -38,7 +38,7 @@ class FloatBinary(
     syntax=f"$lhs `,` $rhs {FASTMATH_SYNTAX} attr-dict `:` type($result)",
     relations=[same_type("lhs", "rhs", "result")],
 ):
-    """Any op from two floats, `lhs` and `rhs`, to one of the same type."""
+    """The base class of ops that take two floats, `lhs` and `rhs`, and return the same type."""
 
     lhs: Single = operand(FLOATS)
     rhs: Single = operand(FLOATS)
@@ -63,20 +63,20 @@ class divf(FloatBinary, name="arith.divf"):
 
 
 class remf(FloatBinary, name="arith.remf"):
-    """The remainder that has the sign of lhs."""
+    """The remainder of lhs / rhs, with the sign of lhs."""
 
 
 class maximumf(FloatBinary, name="arith.maximumf", traits=COMMUTATIVE):
-    """The greater, or NaN if either is NaN; -0.0 is below 0.0."""
+    """The maximum, or NaN if either operand is NaN. -0.0 is less than 0.0."""
 
 
 class minimumf(FloatBinary, name="arith.minimumf", traits=COMMUTATIVE):
-    """The lesser, or NaN if either is NaN; -0.0 is below 0.0."""
+    """The minimum, or NaN if either operand is NaN. -0.0 is less than 0.0."""
 
 
 class maxnumf(FloatBinary, name="arith.maxnumf", traits=COMMUTATIVE):
-    """The greater, passing over a NaN."""
+    """The maximum. If one operand is NaN, the result is the other."""
 
 
 class minnumf(FloatBinary, name="arith.minnumf", traits=COMMUTATIVE):
-    """The lesser, passing over a NaN."""
+    """The minimum. If one operand is NaN, the result is the other."""

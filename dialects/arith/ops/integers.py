@@ -1,4 +1,4 @@
-"""Arithmetic on integers, which have no sign: each op says how it reads them."""
+"""Arithmetic on signless integers. Each op says whether it reads them as signed or unsigned."""
 
 from ....ir import Op
 from ....ir.mlir.attributes import i1
@@ -31,7 +31,7 @@ class IntegerBinary(
     syntax="$lhs `,` $rhs attr-dict `:` type($result)",
     relations=[same_type("lhs", "rhs", "result")],
 ):
-    """Any op from two integers, `lhs` and `rhs`, to one of the same type."""
+    """The base class of ops that take two integers, `lhs` and `rhs`, and return the same type."""
 
     lhs: Single = operand(INTEGERS)
     rhs: Single = operand(INTEGERS)
@@ -39,7 +39,7 @@ class IntegerBinary(
 
     @classmethod
     def can_trap(cls, op: Op) -> bool:
-        """A division can, by zero; and if it is signed, of the least number by -1."""
+        """A division traps on a zero divisor, and a signed one also on the minimum over -1."""
         if not cls.traits.may_trap:
             return False
         dividend, divisor = map(elements, op.operands)
@@ -54,13 +54,13 @@ class IntegerBinary(
 class Overflowing(
     IntegerBinary, syntax=f"$lhs `,` $rhs {OVERFLOW_SYNTAX} attr-dict `:` type($result)"
 ):
-    """The result wraps. With the flag `nsw` (signed) or `nuw` (unsigned), it is poison instead."""
+    """An op that wraps on overflow, or is poison with the flag `nsw` (signed) or `nuw`."""
 
     overflow: Property[frozenset[str]] = prop(OVERFLOW, key="overflowFlags", default=())
 
 
 class Inexact(IntegerBinary, syntax="$lhs `,` $rhs (`exact` $exact^)? attr-dict `:` type($result)"):
-    """The result drops a remainder. With `exact`, it is poison if that is not zero."""
+    """An op that discards a remainder. With `exact`, a nonzero remainder makes it poison."""
 
     exact: Property[bool] = prop(UNIT, key="isExact", default=False)
 
@@ -78,15 +78,15 @@ class muli(Overflowing, name="arith.muli", traits=COMMUTATIVE):
 
 
 class shli(Overflowing, name="arith.shli"):
-    """lhs << rhs; poison if rhs is not below the width."""
+    """lhs << rhs. It is poison if rhs is at least the bit width."""
 
 
 class shrui(Inexact, name="arith.shrui"):
-    """lhs >> rhs, filling with zeros; poison if rhs is not below the width."""
+    """Logical shift right. It is poison if rhs is at least the bit width."""
 
 
 class shrsi(Inexact, name="arith.shrsi"):
-    """lhs >> rhs, filling with the sign; poison if rhs is not below the width."""
+    """Arithmetic shift right. It is poison if rhs is at least the bit width."""
 
 
 class divui(Inexact, name="arith.divui", traits=PARTIAL):
@@ -130,19 +130,19 @@ class xori(IntegerBinary, name="arith.xori", traits=COMMUTATIVE):
 
 
 class maxsi(IntegerBinary, name="arith.maxsi", traits=COMMUTATIVE):
-    """The greater, read as signed."""
+    """The signed maximum."""
 
 
 class maxui(IntegerBinary, name="arith.maxui", traits=COMMUTATIVE):
-    """The greater, read as unsigned."""
+    """The unsigned maximum."""
 
 
 class minsi(IntegerBinary, name="arith.minsi", traits=COMMUTATIVE):
-    """The lesser, read as signed."""
+    """The signed minimum."""
 
 
 class minui(IntegerBinary, name="arith.minui", traits=COMMUTATIVE):
-    """The lesser, read as unsigned."""
+    """The unsigned minimum."""
 
 
 class addui_extended(
@@ -160,7 +160,7 @@ class addui_extended(
         ),
     ],
 ):
-    """lhs + rhs, and the carry out of it."""
+    """Returns lhs + rhs and the carry bit."""
 
     lhs: Single = operand(INTEGERS)
     rhs: Single = operand(INTEGERS)
@@ -181,8 +181,8 @@ class WideProduct(
 
 
 class mulsi_extended(WideProduct, name="arith.mulsi_extended"):
-    """Both halves of the signed product."""
+    """Returns the low and high halves of the signed product."""
 
 
 class mului_extended(WideProduct, name="arith.mului_extended"):
-    """Both halves of the unsigned product."""
+    """Returns the low and high halves of the unsigned product."""

@@ -1,6 +1,6 @@
-"""What the predicates of `cmpi` and `cmpf` mean.
+"""Evaluating, swapping and inverting the predicates of `cmpi` and `cmpf`.
 
-Most end in a relation such as "lt". A letter before it says how the operands are read.
+Most end in a relation such as "lt", after a letter for signed, unsigned, ordered or unordered.
 """
 
 import operator
@@ -24,7 +24,7 @@ def holds_of_floats(predicate: str, a: Any, b: Any) -> bool:
 
 
 def mirrored(predicate: str) -> str:
-    """The predicate that says the same of swapped operands."""
+    """The equivalent predicate for swapped operands."""
     return predicate[:-2] + _MIRRORED.get(predicate[-2:], predicate[-2:])
 
 
@@ -40,5 +40,5 @@ def opposite_of_floats(predicate: str) -> str:
 
 
 def on_integers(relation: str, is_signed: bool) -> str:
-    """The integer predicate for a relation."""
+    """The signed or unsigned `cmpi` predicate for a relation such as "lt"."""
     return relation if relation in ("eq", "ne") else ("s" if is_signed else "u") + relation

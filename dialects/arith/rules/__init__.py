@@ -1,7 +1,7 @@
-"""The rules that `canonicalize` tries on arith's ops, which are also the group `simplify`.
+"""The canonicalization rules of arith, which also form the group `simplify`.
 
-They expect a commutative op's constant on the right. Each may make poison or undefined behaviour
-defined, and never the reverse.
+They expect the constant operand of a commutative op on the right. A rule may replace poison or
+undefined behaviour with a defined value, but never the reverse.
 """
 
 from ....drivers.mlir.canonicalize import constant_to_right as _commute
@@ -25,14 +25,14 @@ from . import (
 
 @rule(Elementwise)
 def fold_constants(op: Op) -> Op | None:
-    """op(m, n) => the constant that it comes to"""
+    """op(m, n) => the result as a constant, if m and n are constants"""
     folded: Op | None = fold.function(op)
     return folded
 
 
 @rule(IntegerBinary, FloatBinary, WideProduct, addui_extended)
 def constant_to_right(op: Op) -> Op | None:
-    """n op x => x op n, if op commutes and x is no constant"""
+    """n op x => x op n, if op is commutative, n is a constant and x is not"""
     swapped: Op | None = _commute.function(op)
     return swapped
 

@@ -1,4 +1,4 @@
-"""Chains of casts, and ops that can be done before a cast."""
+"""Rules that shorten chains of casts, or move an op before a cast."""
 
 from typing import Any
 
@@ -31,8 +31,7 @@ _RESIZES = (extsi, extui, trunci, index_cast, index_castui)
 def resize_once(op: Op) -> Equal:
     """resize(resize(x)) => resize(x) or x, for integers and indices
 
-    The first cast must not drop bits that the second would keep, nor fill with the sign where the
-    second goes on with zeros.
+    It does not apply to an extension of a truncation, or to a zero extension of a sign extension.
     """
     middle = op.operands[0]
     if not (first := made_by(middle, *_RESIZES)):
@@ -49,7 +48,7 @@ def resize_once(op: Op) -> Equal:
 
 @equation(andi, ori, xori, fed_by=[extsi, extui])
 def extend_last(op: Op) -> Equal:
-    """ext x op ext y => ext (x op y), for &, | and ^, if both extend one type in the same way"""
+    """ext x op ext y => ext (x op y), for &, | and ^, if the types and extensions match"""
     if not (extended := extended_alike(op)):
         return None
     extension, x, y = extended
@@ -80,7 +79,7 @@ def convert_unextended(op: Op) -> Equal:
 
 @equation(extf, truncf)
 def skip_exact_extension(op: Op) -> Equal:
-    """convert(extf x) => convert x or x, if the extension loses nothing"""
+    """convert(extf x) => convert x or x, if the extension is exact"""
     if not (inner := made_by(op.operands[0], extf)):
         return None
     x = inner.operands[0]
@@ -99,7 +98,7 @@ def skip_exact_extension(op: Op) -> Equal:
 
 @equation(truncf)
 def round_integer_once(op: Op) -> Equal:
-    """truncf(itofp x) => itofp x, if the first is exact and the second rounds as usual"""
+    """truncf(itofp x) => itofp x, if itofp is exact and truncf has the default rounding mode"""
     inner = made_by(op.operands[0], sitofp, uitofp)
     if not inner or op.rounding is not None:
         return None
@@ -110,7 +109,7 @@ def round_integer_once(op: Op) -> Equal:
 
 @equation(extf)
 def contract_round_trip(op: Op) -> Equal:
-    """extf(truncf x) => x, if both have the flag `contract`, which lets a rounding be left out"""
+    """extf(truncf x) => x, if both have the flag `contract`, which allows skipping a rounding"""
     inner = made_by(op.operands[0], truncf)
     if inner and "contract" in op.fastmath & inner.fastmath and inner.operands[0].type is op.type:
         return inner.operands[0]
@@ -118,7 +117,7 @@ def contract_round_trip(op: Op) -> Equal:
 
 
 def extended_alike(op: Op) -> tuple[Op, Value, Value] | None:
-    """One extension, x and y, if the operands are x and y of one type, extended in the same way."""
+    """Match `op(ext x, ext y)` with equal types and extensions. Returns one ext, x and y."""
     left, right = op.operands
     if not (first := made_by(left, extsi, extui)):
         return None

@@ -1,4 +1,4 @@
-"""Comparisons whose outcome is known, or that have a simpler form."""
+"""Rules for comparisons that have a known result or a simpler form."""
 
 import math
 
@@ -23,7 +23,7 @@ from .equations import Equal, equation, made_by
 
 @equation(cmpi, cmpf)
 def compare_constant_last(op: Op) -> Equal:
-    """n < x => x > n, and so on, if x is no constant"""
+    """n < x => x > n, and likewise for other predicates, if n is a constant and x is not"""
     n, x = op.operands
     if not elements(n) or elements(x):
         return None
@@ -40,7 +40,7 @@ def compare_to_self(op: Op) -> Equal:
 
 @equation(cmpi, fed_by=[constant])
 def compare_to_limit(op: Op) -> Equal:
-    """x < least => false, x <= greatest => true, and so on"""
+    """x < minimum => false, x <= maximum => true, and so on, for the limits of the type"""
     y = op.operands[1]
     if (n := splat(y)) is None or op.predicate in ("eq", "ne"):
         return None
@@ -61,8 +61,8 @@ def compare_bit(op: Op) -> Equal:
 def compare_unextended(op: Op) -> Equal:
     """ext x < ext y => x < y and ext x < n => x < n, and so on
 
-    Both must extend one type in the same way, or n be such an extension. What was extended with
-    zeros compares as unsigned.
+    x and y must have the same type and kind of extension, and n must fit the type of x.
+    Zero-extended values are compared as unsigned.
     """
     left, right = op.operands
     if not (extension := made_by(left, extsi, extui)):
@@ -80,7 +80,7 @@ def compare_unextended(op: Op) -> Equal:
 
 @equation(xori, fed_by=[cmpi, cmpf])
 def negate_comparison(op: Op) -> Equal:
-    """not (x < y) => x >= y, and so on; for floats, the answer for a NaN is negated too"""
+    """not (x < y) => x >= y, and so on. For floats, ordered and unordered are swapped too."""
     outcome, flip = op.operands
     if splat(flip) != 1:
         return None

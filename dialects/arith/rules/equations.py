@@ -1,4 +1,4 @@
-"""`equation`: a rule that says only what an op equals."""
+"""`equation`, a decorator for rules that only return the replacement for an op."""
 
 from __future__ import annotations
 
@@ -19,21 +19,20 @@ from ..ops.elements import is_static
 from ..ops.elementwise import Elementwise
 
 Equal: TypeAlias = "Operand | tuple[Operand, ...] | None"
-"""What stands for the op's result, or for each of them; None if the rule does not apply."""
+"""The replacement for an op's result, or one for each result. None means no match."""
 
 _DEPTH = 3
-"""How many ops deep an equation may look."""
+"""The depth of defining ops that a rule may inspect."""
 
 
 def equation(
     *ops: type[OpDef], fed_by: Sequence[type[OpDef]] = ()
 ) -> Callable[[Callable[[Op], Equal]], Rule]:
-    """`simplifies`, with the side conditions that all of arith's rules share.
+    """Like `simplifies`, but adds the side conditions that all of arith's rules share.
 
-    A rule does not apply to an op that uses a later value, as it may in a graph region, since it
-    could then follow a cycle for ever; nor where it needs a shape that is not known.
-
-    `canonicalize` tries it only where one of the ops `fed_by`, if any, defines an operand.
+    A rule is skipped if the op uses a value defined later, as it may in a graph region, because it
+    could follow a cycle forever. It is also skipped if it needs a static shape and has none. With
+    `fed_by`, `canonicalize` tries it only where one of those ops defines an operand.
     """
     producers = {each.op_name for each in fed_by}
 
@@ -55,13 +54,13 @@ def equation(
 
 
 def either_order(op: Op) -> tuple[tuple[Value, Value], ...]:
-    """The operands of a binary op, and then, if it commutes, the same swapped."""
+    """The operands of a binary op, followed by the swapped pair if the op is commutative."""
     x, y = op.operands
     return ((x, y), (y, x)) if op.traits.commutative else ((x, y),)
 
 
 def made_by(value: Value, *ops: type[OpDef]) -> Op | None:
-    """The op that defines a value, if it is one of these."""
+    """The op that defines a value, if it is one of `ops`."""
     node = value.ir_version.content(value.ir_slot)
     if type(node) is OpNode:
         for each in ops:
@@ -71,7 +70,7 @@ def made_by(value: Value, *ops: type[OpDef]) -> Op | None:
 
 
 def like(op: Op) -> Any:
-    """The class that builds more ops of this one's name."""
+    """The `OpDef` class of an op, which builds more ops of the same name."""
     return definition(op.name)
 
 

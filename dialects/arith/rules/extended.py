@@ -1,4 +1,4 @@
-"""The ops that give a carry or a high half as well."""
+"""Rules for the ops that also return a carry or a high half."""
 
 from ....ir import Op
 from ..ops.casts import extsi, trunci
@@ -26,7 +26,7 @@ def low_half_only(op: Op) -> Equal:
 
 @equation(mulsi_extended, mului_extended)
 def trivial_wide_product(op: Op) -> Equal:
-    """mul_extended(x, 0) => 0, 0 and mul_extended(x, 1) => x, the bits that would extend x"""
+    """mul_extended(x, 0) => 0, 0 and mul_extended(x, 1) => x, the high half of ext x"""
     x, y = op.operands
     if splat(y) == 0:
         return y, y
@@ -41,7 +41,7 @@ def trivial_wide_product(op: Op) -> Equal:
 def high_half(op: Op) -> Equal:
     """trunci((ext x * ext y) >> w) => the high half of mul_extended(x, y)
 
-    x, y and the result have w bits, the product at least 2w, and both extend in the same way.
+    x, y and the result have w bits, the product at least 2w, and both extensions are the same.
     """
     width, wide = width_of(op.type), op.operands[0]
     shift = made_by(wide, shrui, shrsi)

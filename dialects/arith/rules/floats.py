@@ -1,6 +1,6 @@
-"""Identities of floats.
+"""Algebraic identities of floats.
 
-As in LLVM, arithmetic that changes no number lets a signalling NaN through.
+As in LLVM, an identity such as x * 1.0 => x is applied even though x may be a signalling NaN.
 """
 
 import math
@@ -45,7 +45,7 @@ def negate_twice(op: Op) -> Equal:
 
 @equation(mulf, divf)
 def cancel_signs(op: Op) -> Equal:
-    """-x * -y => x * y and -x / -y => x / y, with the flag `nnan`: a NaN would change its sign"""
+    """-x * -y => x * y and -x / -y => x / y, with the flag `nnan` (a NaN would change sign)"""
     if "nnan" not in op.fastmath:
         return None
     left, right = (made_by(value, negf) for value in op.operands)

@@ -1,4 +1,4 @@
-"""Integer ops that come to one of their operands, or to a constant."""
+"""Rules that reduce an integer op to one of its operands or to a constant."""
 
 from collections.abc import Callable
 
@@ -35,7 +35,7 @@ _PAIRS = ((andi, ori), (minsi, maxsi), (minui, maxui))
 _DUAL = {a.op_name: b for pair in _PAIRS for a, b in (pair, pair[::-1])}
 _LATTICE = (andi, ori, minsi, maxsi, minui, maxui)
 
-# For a width, the bits of the top of the order in which each op takes the lesser.
+# The identity element of each op, as a function of the bit width.
 _TOP: dict[str, Callable[[int], int]] = {
     andi.op_name: lambda width: (1 << width) - 1,
     minui.op_name: lambda width: (1 << width) - 1,
@@ -69,7 +69,7 @@ def times_zero(op: Op) -> Equal:
 
 @equation(*_SHIFTS, *_QUOTIENTS, remsi, remui, fed_by=[constant])
 def left_zero(op: Op) -> Equal:
-    """0 op x => 0, for a shift or a division, unless x is a constant that leaves it undefined"""
+    """0 op x => 0, for a shift or a division, unless x is a constant (folding handles that)"""
     zero, x = op.operands
     return zero if splat(zero) == 0 and splat(x) is None else None
 
@@ -82,7 +82,7 @@ def remainder_by_one(op: Op) -> Equal:
 
 @equation(*_LATTICE, fed_by=[constant])
 def extreme_operand(op: Op) -> Equal:
-    """min(x, greatest) => x and min(x, least) => least; likewise for max, & and |"""
+    """min(x, maximum) => x and min(x, minimum) => minimum, and likewise for max, & and |"""
     x, y = op.operands
     if (bits := splat(y)) is None:
         return None

@@ -1,4 +1,4 @@
-"""Pairs of integer ops that undo each other, or whose constants combine."""
+"""Rules for pairs of integer ops that cancel, or whose constants can be combined."""
 
 from collections.abc import Callable
 from typing import Any
@@ -58,7 +58,7 @@ def flip_back(op: Op) -> Equal:
 
 @equation(divsi, divui, fed_by=[muli])
 def divide_back(op: Op) -> Equal:
-    """(x * y) / y => x, if a flag says that the product does not wrap as the division reads it"""
+    """(x * y) / y => x, if the product has `nsw` for a signed division or `nuw` for unsigned"""
     left, y = op.operands
     product = made_by(left, muli)
     flag = "nsw" if isinstance(op, divsi) else "nuw"
@@ -78,7 +78,7 @@ def add_negation(op: Op) -> Equal:
 def gather_offsets(op: Op) -> Equal:
     """±(±x ± m) ± n => x + k or k - x
 
-    A flag stays if both ops have it, and k does not wrap as that flag reads it.
+    An overflow flag is kept if both ops have it and computing k does not overflow in that sense.
     """
     if not (outer := _offset(op)):
         return None
@@ -94,7 +94,7 @@ def gather_offsets(op: Op) -> Equal:
 def gather_factors(op: Op) -> Equal:
     """(x * m) * n => x * k
 
-    A flag stays if both ops have it, and k does not wrap as that flag reads it.
+    An overflow flag is kept if both ops have it and computing k does not overflow in that sense.
     """
     if not (found := _nested(op)):
         return None
@@ -129,7 +129,7 @@ def _negated(value: Value) -> Value | None:
 
 
 def _offset(op: Op) -> tuple[Value, int, int, int] | None:
-    """x, its sign, n's sign and n's bits, if the op is ±x ± n."""
+    """Match ±x ± n. Returns x, the sign of x, the sign of n and the bits of n."""
     x, y = op.operands
     sign = 1 if op.name == addi.op_name else -1
     if (bits := splat(y)) is not None:
@@ -138,7 +138,7 @@ def _offset(op: Op) -> tuple[Value, int, int, int] | None:
 
 
 def _nested(op: Op) -> tuple[Op, int, int] | None:
-    """The inner op, m and n of (x op m) op n."""
+    """Match (x op m) op n. Returns the inner op, m and n."""
     left, right = op.operands
     if (n := splat(right)) is None or not (inner := made_by(left, like(op))):
         return None
@@ -148,7 +148,7 @@ def _nested(op: Op) -> tuple[Op, int, int] | None:
 def _combined(
     outer: Op, inner: Op, combine: Callable[[int, int], int], m: int, n: int
 ) -> tuple[constant, frozenset[str]]:
-    """The one constant for two, and the overflow flags that still hold."""
+    """Combine two constants. Returns the new one and the overflow flags that still hold."""
     width = width_of(outer.type)
 
     def fits(is_signed: bool) -> bool:

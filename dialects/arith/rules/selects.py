@@ -1,6 +1,6 @@
-"""Simplifications of `select`.
+"""Rules for `select`.
 
-`select(c, x, false)` is not `c & x`: a select hides poison in the operand that it does not choose.
+`select(c, x, false)` is not rewritten to `c & x`, which would be poison whenever x is.
 """
 
 from ....ir import Op
@@ -58,7 +58,7 @@ def select_compared(op: Op) -> Equal:
 
 @equation(select)
 def select_bit(op: Op) -> Equal:
-    """select(c, 1, 0) => extui c and select(c, 0, 1) => extui (not c), with a c for each element"""
+    """select(c, 1, 0) => extui c and select(c, 0, 1) => extui (not c), if the shapes match"""
     c, x, y = op.operands
     if (splat(x), splat(y)) not in ((1, 0), (0, 1)):
         return None

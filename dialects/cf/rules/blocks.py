@@ -1,4 +1,4 @@
-"""Rules that do away with blocks, and with their arguments."""
+"""Rules that remove blocks and block arguments."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def _ways_in(block: Block) -> Iterator[Op]:
 
 
 def only_way_in(block: Block) -> Op | None:
-    """The op that branches to a block, if there is just one."""
+    """The branch that jumps to a block, if there is exactly one."""
     ways = _ways_in(block)
     first = next(ways, None)
     return None if next(ways, None) else first
@@ -25,12 +25,12 @@ def only_way_in(block: Block) -> Op | None:
 
 @simplifies(br)
 def merge_blocks(op: Op) -> Op | None:
-    """br a => the ops of a, if nothing else branches there"""
+    """br a => the ops of a, if this is the only branch to a"""
     target = op.target
     if target == op.block or not only_way_in(target):
         return None
     if any(value.block == target for value in op.operands):
-        return None  # only in a cycle that never runs
+        return None  # possible only in an unreachable cycle
     edit = CfgEdit(op)
     edit.absorb(target, op.operands)
     return edit.finish()
@@ -38,7 +38,7 @@ def merge_blocks(op: Op) -> Op | None:
 
 @simplifies(br, cond_br, switch)
 def skip_empty_blocks(op: Op) -> Op | None:
-    """A branch to a block that only goes on to another => a branch to that other"""
+    """A branch to a block that holds only `br b` => a branch to b"""
     edges = edges_of(op)
     shortened = [_destination(edge) for edge in edges]
     if shortened == edges:
@@ -49,7 +49,7 @@ def skip_empty_blocks(op: Op) -> Op | None:
 
 
 def _destination(start: Edge) -> Edge:
-    """Where an edge ends up. One that leads into a cycle of empty blocks stays as it is."""
+    """Follow an edge through empty blocks. An edge into a cycle of them is left unchanged."""
     edge, seen = start, set()
     while (jump := edge.target.first) and jump.name == "cf.br" and not jump.attributes:
         if edge.target in seen:
@@ -64,7 +64,7 @@ def _destination(start: Edge) -> Edge:
 
 @simplifies(br, cond_br, switch)
 def uniform_arguments(op: Op) -> Op | None:
-    """A block's argument => x, if every edge gives it either x or itself"""
+    """A block argument => x, if every incoming edge passes either x or the argument itself"""
     for block in _in_care_of(op):
         passed = [
             e.arguments for way in _ways_in(block) for e in edges_of(way) if e.target == block
@@ -81,7 +81,7 @@ def uniform_arguments(op: Op) -> Op | None:
 
 @simplifies(br, cond_br, switch)
 def dead_arguments(op: Op) -> Op | None:
-    """Drop a block's argument that is unused, or feeds only itself and others like it."""
+    """Remove a block argument that is unused, or only feeds other dead arguments."""
     for block in _in_care_of(op):
         dead: dict[Value, None] = {}
         ops: dict[Op, None] = {}
@@ -97,7 +97,7 @@ def dead_arguments(op: Op) -> Op | None:
 
 
 def _in_care_of(op: Op) -> Iterator[Block]:
-    """The targets whose arguments are this branch's to look into: each block has one such."""
+    """The successors that have this branch first among their users, so each is checked once."""
     for block in dict.fromkeys(op.successors):
         if block.arguments and next(_ways_in(block)) == op and _has_known_edges(block):
             yield block
@@ -109,12 +109,12 @@ def _has_known_edges(block: Block) -> bool:
 
 def _onward(user: Op, place: int) -> list[Value] | None:
     arguments = [argument for edge in edges_of(user) for argument in edge.target.arguments]
-    place -= len(user.operands) - len(arguments)  # what is passed on comes last
+    place -= len(user.operands) - len(arguments)  # successor operands come last
     return [arguments[place]] if place >= 0 else None
 
 
 def _drop_arguments(op: Op, gone: Mapping[Value, Value | None], users: Iterable[Op] = ()) -> Op:
-    """Erase arguments, each with what stands for it if it is used, and some of their users."""
+    """Erase block arguments and `users`. `gone` maps each argument to its replacement, if any."""
     edit = CfgEdit(op)
     blocks = dict.fromkeys(value.block for value in gone if value.block)
     for way in dict.fromkeys(way for block in blocks for way in _ways_in(block)):

@@ -1,4 +1,4 @@
-"""Rules for branches and assertions about whose condition something is known."""
+"""Rules that simplify branches and assertions using what is known of their condition."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def true_assertion(op: Op) -> Op | None:
 @pruning_rule
 @simplifies(cond_br)
 def known_condition(op: Op) -> Op | None:
-    """cond_br c, a, b => br a or br b, if c is a constant or the way here depended on it"""
+    """cond_br c, a, b => br a or br b, if c is a constant or an earlier branch decided it"""
     holds = truth(op.condition)
     if holds is None:
         holds = next((not way for _, way in _earlier_decisions(op)), None)
@@ -57,7 +57,7 @@ def negated_branch(op: Op) -> Op | None:
 
 @simplifies(cond_br)
 def condition_on_edge(op: Op) -> Op | None:
-    """cond_br c, a, b: c => true in a and false in b, where that edge is the only way in"""
+    """cond_br c, a, b: c => true in a and false in b, if they have no other predecessor"""
     if op.then == op.otherwise:
         return None
     then, otherwise = (b if only_way_in(b) and b != op.block else None for b in op.successors)
@@ -66,7 +66,7 @@ def condition_on_edge(op: Op) -> Op | None:
 
 @simplifies(switch)
 def needless_cases(op: Op) -> Op | None:
-    """Drop the cases that cannot be taken, or do as the default does. One way left is a `br`."""
+    """Remove cases that are unreachable or equal to the default. With one edge left, use `br`."""
     default, *edges = switch.edges(op)
     cases: dict[int, Edge] = {}
     for number, edge in zip(switch.numbers(op), edges):
@@ -92,7 +92,7 @@ def needless_cases(op: Op) -> Op | None:
 
 
 def _earlier_decisions(op: Op) -> Iterator[tuple[Op, int]]:
-    """The like branches on the same value just before this one, and which edge each took."""
+    """The earlier branches of the same kind on the same value, each with the edge it took."""
     block: Block | None = op.block
     for _ in range(_LOOK_BACK):
         earlier = block and only_way_in(block)

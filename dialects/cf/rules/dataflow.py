@@ -1,4 +1,4 @@
-"""Where values go: what the rules for branches and for regions both need to know."""
+"""Queries on the uses of values, shared by the rules of cf and scf."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from ....ir.mlir.store.registry import definition
 from ... import arith
 
 Onward: TypeAlias = Callable[[Op, int], Sequence[Value] | None]
-"""The values that stand for an op's operand elsewhere, if the op does nothing but pass it on."""
+"""For an op and an operand index, the values that the operand is only forwarded to, or None."""
 
 _REACH = 128
-"""How many uses a question about one value may look at, so that its cost has a bound."""
+"""The most uses that one query inspects, which bounds its cost."""
 
 
 def truth(value: Value) -> bool | None:
@@ -23,13 +23,13 @@ def truth(value: Value) -> bool | None:
 
 
 def negated(value: Value) -> Value | None:
-    """The condition of which this one is the opposite."""
+    """`c`, if the value is `xori c, true`."""
     op = value.op
     return op.operands[0] if op and op.name == "arith.xori" and truth(op.operands[1]) else None
 
 
 def dead_web(seed: Value, onward: Onward) -> tuple[list[Value], list[Op]] | None:
-    """All that is computed from `seed`, and the ops that do it, if none of it matters."""
+    """The values computed from `seed` and the ops that compute them, if all of them are dead."""
     values, seen, looked = [seed], {seed}, 0
     ops: dict[Op, None] = {}
     for value in values:
@@ -60,7 +60,7 @@ def _user_count(value: Value) -> int:
 
 
 def assume(op: Op, condition: Value, then: Block | None, otherwise: Block | None) -> Op | None:
-    """Let the ops in `then` use true for `condition`, and those in `otherwise` false."""
+    """Replace `condition` with true inside `then`, and with false inside `otherwise`."""
     if _user_count(condition) < 2 or truth(condition) is not None:
         return None
     found = [_users_within(condition, block) if block else [] for block in (then, otherwise)]

@@ -1,4 +1,4 @@
-"""Taking an assertion out of the branches around it."""
+"""Hoisting an assertion out of the `scf.if` ops around it."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from ..ops import assert_
 def lift_assertion(op: Op) -> Op | Failure:
     """if p { if q { assert c } } => assert (not p) or (not q) or c; if p { if q {} }
 
-    It leaves each arm in which nothing before it has an effect, can trap or is a loop, and takes
-    along what computes q and c. An `or` is a select, since q may be poison where p is false.
+    The assertion moves out of each region in which no earlier op has an effect, can trap or is a
+    loop. The ops that compute q and c move too. Each `or` is a select, as q may be poison if not p.
     """
     condition: Operand = op.condition
     true, needed = arith.constant(True), {op.condition}
@@ -40,7 +40,7 @@ def lift_assertion(op: Op) -> Op | Failure:
 
 
 def _way_out(op: Op) -> list[Op] | Failure:
-    """The ops before this one in an arm, nearest first, if an assertion may overtake them all."""
+    """The ops before this one in its `scf.if`, nearest first, if an assertion may pass them."""
     parent = op.parent
     if parent is None or parent.name != "scf.if":
         return Failure("it is not directly in an arm of an 'scf.if'")
@@ -55,7 +55,7 @@ def _way_out(op: Op) -> list[Op] | Failure:
 
 
 def _obstacle(op: Op) -> str | None:
-    """Why it matters whether, or when, this op runs."""
+    """Why an assertion cannot move above this op, or None if it can."""
     known = definition(op.name)
     if op.name == assert_.op_name:
         return "must have its chance to fail first"

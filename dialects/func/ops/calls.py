@@ -1,4 +1,4 @@
-"""Calling functions, and returning from them."""
+"""Calls, returns and function constants."""
 
 from ....ir import Op
 from ....ir.mlir.attributes import ArrayAttr
@@ -33,7 +33,7 @@ class return_(
     syntax="attr-dict ($values^ `:` type($values))?",
     parents="func.func",
 ):
-    """Leaves the function with these results."""
+    """Returns these values from the enclosing function."""
 
     values: Many = operands(default=())
 
@@ -70,10 +70,10 @@ class call_indirect(
     syntax="$callee `(` $arguments `)` attr-dict `:` type($callee)",
     relations=[
         derived("arguments", lambda f: f.inputs, "callee", summary="it passes the callee's inputs"),
-        derived("outputs", lambda f: f.results, "callee", summary="it gives the callee's results"),
+        derived("outputs", lambda f: f.results, "callee", summary="it has the callee's results"),
     ],
 ):
-    """Calls a function that is a value."""
+    """Calls a function value."""
 
     callee: Single = operand(FUNCTION)
     arguments: Many = operands(default=())
@@ -85,7 +85,7 @@ class call_indirect(
 class constant(
     OpDef, name="func.constant", traits=CONSTANT, syntax="attr-dict $value `:` type($result)"
 ):
-    """The function of this name, as a value."""
+    """A reference to the named function, as a value."""
 
     value: Property[str] = prop(SYMBOL_REF)
     result: Result = result(FUNCTION)

@@ -1,4 +1,4 @@
-"""Functions, defined or only declared."""
+"""`func.func`: function definitions and declarations."""
 
 from __future__ import annotations
 
@@ -136,7 +136,7 @@ class func(
                 return False
         if entry is None:
             return True
-        # The entry block has no label, so only an op shows that it is there.
+        # The entry block has no label, so it cannot be printed if it is empty.
         return entry.first is not None and tuple(v.type for v in entry.arguments) == types.inputs
 
 
@@ -156,7 +156,7 @@ def _parse_inputs(p: Parser) -> tuple[list[ParsedArgument], list[_Entry]]:
             inputs.append((arguments[-1].type, arguments[-1].attributes))
         else:
             inputs.append((p.type(), p.dictionary()))
-            p.trailing_location(p.position)  # allowed, though there is no argument to keep it
+            p.trailing_location(p.position)  # allowed, but discarded
     return arguments, inputs
 
 
@@ -180,7 +180,7 @@ def _parse_body(p: Parser, arguments: list[ParsedArgument], inputs: list[_Entry]
 
 
 def _take_entries(types: Sequence[Type], rest: dict[str, Any], key: str) -> list[_Entry]:
-    """Pair types with their attributes. An array of only `{}` stays in `rest`, or it is lost."""
+    """Pair types with their attributes. An array of only `{}` stays in `rest` to be printed."""
     return list(zip(types, rest.pop(key) if any(rest.get(key, ())) else [{}] * len(types)))
 
 

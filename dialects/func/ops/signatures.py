@@ -1,4 +1,4 @@
-"""Holding bodies, returns and calls to a function's signature."""
+"""Verifying bodies, returns and calls against a function's signature."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from ....ir.mlir.ssa.symbols import lookup
 
 
 def first_difference(these: Sequence[Type], those: Sequence[Type]) -> int | None:
-    """A dialect's text is kept as written, so one type may come spaced in two ways."""
+    """The index of the first mismatch. Spacing is ignored, since opaque types keep their text."""
     for index, (this, that) in enumerate(zip(these, those)):
         if this is not that and "".join(str(this).split()) != "".join(str(that).split()):
             return index
@@ -17,7 +17,7 @@ def first_difference(these: Sequence[Type], those: Sequence[Type]) -> int | None
 
 
 def signature_of(user: Op, name: str, complaint: str) -> FunctionType | None:
-    """The type of the function that `user` names. None if it is in no table, so nobody can say."""
+    """The type of the function called `name`, or None if `user` is not in any symbol table."""
     found = lookup(user, name)
     if found is not None and found.name == "func.func":
         signature: FunctionType = found.function_type

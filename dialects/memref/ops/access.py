@@ -1,4 +1,4 @@
-"""Reading and writing elements."""
+"""Loads, stores and copies."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -18,7 +18,7 @@ class load(
     syntax="$memref `[` $indices `]` attr-dict `:` type($memref)",
     relations=[element_type("result", "memref")],
 ):
-    """One element: `memref.load(m, [i, 0])`."""
+    """Reads one element: `memref.load(m, [i, 0])`."""
 
     memref = operand(MEMREF)
     indices = operands(INDEX)
@@ -86,7 +86,7 @@ class copy(
     traits=touching("read", "write"),
     syntax="$source `,` $target attr-dict `:` type($source) `to` type($target)",
 ):
-    """Writes each element of `source` to `target`, which has the same sizes."""
+    """Copies all elements of `source` to `target`, which has the same sizes."""
 
     source = operand(ANY_MEMREF)
     target = operand(ANY_MEMREF)

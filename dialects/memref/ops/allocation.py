@@ -1,4 +1,4 @@
-"""Getting memory, and giving it back."""
+"""Allocating and freeing memory."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -45,7 +45,7 @@ class Allocation(
     traits=touching("allocate"),
     syntax="`(` $dynamic_sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($result)",
 ):
-    """Takes sizes and an element, `([4, n], "f32")`, or a type and a value for each `?` in it."""
+    """Built from sizes and an element type, `([4, n], "f32")`, or a type and a value per `?`."""
 
     __match_args__ = ("sizes",)
 
@@ -88,11 +88,11 @@ def _symbol_count(type_: MemRefType) -> int | None:
 
 
 class alloc(Allocation, name="memref.alloc"):
-    """A new buffer on the heap: `memref.alloc([4, n], "f32")`."""
+    """Allocates a buffer on the heap: `memref.alloc([4, n], "f32")`."""
 
 
 class alloca(Allocation, name="memref.alloca"):
-    """A new buffer that lasts until its function or `alloca_scope` ends."""
+    """Allocates a buffer on the stack, until the enclosing function or `alloca_scope` ends."""
 
 
 class dealloc(
@@ -101,7 +101,7 @@ class dealloc(
     traits=touching("free"),
     syntax="$memref attr-dict `:` type($memref)",
 ):
-    """Frees what `alloc` gave."""
+    """Frees a buffer from `alloc`."""
 
     memref = operand(ANY_MEMREF)
 
@@ -115,7 +115,7 @@ class realloc(
     traits=touching("allocate", "free", "read"),
     syntax="$source (`(` $size^ `)`)? attr-dict `:` type($source) `to` type($result)",
 ):
-    """Frees a buffer of rank 1, and gives one of another size that starts with its elements."""
+    """Frees a buffer of rank 1, and returns one of a new size that starts with its elements."""
 
     source = operand(MEMREF & RANK_ONE)
     size = optional_operand(INDEX)
@@ -153,7 +153,7 @@ class alloca_scope_return(
     traits=TERMINATOR,
     syntax="attr-dict ($values^ `:` type($values))?",
 ):
-    """Hands values to the `alloca_scope` around it."""
+    """Returns values from the enclosing `alloca_scope`."""
 
     values: Many = operands(default=())
 
@@ -169,7 +169,7 @@ class alloca_scope(
     syntax="`` custom<Arrow>(type($outputs)) $body attr-dict",
     directives={"Arrow": ARROW_TYPES},
 ):
-    """Runs its body, then frees what `alloca` gave in there."""
+    """Runs its body, and then frees the buffers that `alloca` allocated in it."""
 
     outputs = results()
     body = region(terminator=alloca_scope_return.op_name)

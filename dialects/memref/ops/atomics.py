@@ -1,4 +1,4 @@
-"""Updating an element in one indivisible step."""
+"""Atomic read-modify-write ops."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -49,7 +49,7 @@ class atomic_rmw(
     "`:` `(` type($value) `,` type($memref) `)` `->` type($result)",
     relations=[element_type("value", "memref"), element_type("result", "memref")],
 ):
-    """Combines `value` into an element, and gives the old one: `atomic_rmw("addi", x, m, [i])`."""
+    """Combines `value` into an element, returning the old one: `atomic_rmw("addi", x, m, [i])`."""
 
     kind = prop(_KINDS)
     value = operand()
@@ -79,7 +79,7 @@ class atomic_rmw(
 class atomic_yield(
     OpDef, name="memref.atomic_yield", traits=TERMINATOR, syntax="$value attr-dict `:` type($value)"
 ):
-    """Hands the new element to `generic_atomic_rmw`."""
+    """Returns the new element to the enclosing `generic_atomic_rmw`."""
 
     value: Single = operand()
 
@@ -101,7 +101,7 @@ class generic_atomic_rmw(
     syntax="$memref `[` $indices `]` `:` type($memref) $body attr-dict",
     relations=[element_type("result", "memref")],
 ):
-    """Replaces an element by what `body` makes of it. The body may run more than once."""
+    """Atomically replaces an element with the result of `body`, which may run more than once."""
 
     memref = operand(_NUMBERS)
     indices = operands(INDEX)

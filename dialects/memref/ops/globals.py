@@ -1,4 +1,4 @@
-"""Buffers that last as long as the program."""
+"""Global buffers."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -75,7 +75,7 @@ class global_(
 ):
     """A named buffer: `memref.global_("table", "memref<2xi32>", [1, 2], constant=True)`.
 
-    Without an initial value it is defined elsewhere; with `UnitAttr()` it is uninitialised.
+    Without an initial value it is an external declaration. With `UnitAttr()` it is uninitialised.
     """
 
     symbol = prop(SYMBOL_NAME, key="sym_name")
@@ -150,7 +150,7 @@ class get_global(
         target = lookup(op, op.symbol)
         if target is None or target.name != global_.op_name:
             raise Mismatch(f"'{op.symbol}' does not reference a valid global memref")
-        type_ = getattr(target, "memref_type", op.type)  # a malformed global is reported itself
+        type_ = getattr(target, "memref_type", op.type)  # a malformed global has its own error
         demand(
             type_ is op.type,
             f"result type '{op.type}' does not match type '{type_}' "

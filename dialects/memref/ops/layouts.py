@@ -1,4 +1,4 @@
-"""Where a memref's elements lie: an offset and a stride for each dimension."""
+"""Strided layouts of memrefs: an offset, and a stride for each dimension."""
 
 from collections.abc import Sequence
 
@@ -9,19 +9,19 @@ from ...shaped_common.mixed import product
 
 
 def strided(type_: MemRefType) -> StridedLayoutAttr | None:
-    """The layout as strides; None if the rank is unknown or the layout is of another kind."""
+    """The layout as strides, or None if the memref is unranked or has another kind of layout."""
     if type_.shape is not None and type_.layout is None:
         return StridedLayoutAttr(row_major(type_.shape))
     return type_.layout if isinstance(type_.layout, StridedLayoutAttr) else None
 
 
 def is_identity(type_: MemRefType) -> bool:
-    """MLIR takes these strides for no layout at all, since their affine map is the identity."""
+    """Whether the layout is absent, or is strided with an affine map that is the identity."""
     return type_.layout in (None, StridedLayoutAttr([]), StridedLayoutAttr([1]))
 
 
 def strides_of(type_: MemRefType) -> StridedLayoutAttr:
-    """`strided`, for working out a type that nobody has given."""
+    """Like `strided`, but raises if there are no strides. For inferring result types."""
     found = strided(type_) if isinstance(type_, MemRefType) else None
     if found is None:
         raise IRError(f"cannot infer a type from '{type_}', which has no strides: pass `type=`")
@@ -31,7 +31,7 @@ def strides_of(type_: MemRefType) -> StridedLayoutAttr:
 def reshaped(
     type_: MemRefType, shape: Sequence[int | None], layout: StridedLayoutAttr | None = None
 ) -> MemRefType:
-    """The same elements in the same memory space."""
+    """A memref type with another shape and layout, and the same element and memory space."""
     return MemRefType(shape, type_.element, layout, getattr(type_, "memory_space", None))
 
 
@@ -45,7 +45,7 @@ def row_major(shape: Sequence[int | None]) -> list[int | None]:
 
 
 def layouts_agree(first: MemRefType, second: MemRefType) -> bool:
-    """Nothing in two types of one rank rules out that they describe the same elements."""
+    """Whether the layouts of two types of equal rank are compatible wherever both are static."""
     a, b = strided(first), strided(second)
     if a is None or b is None or first.layout is second.layout:
         return True
@@ -53,7 +53,7 @@ def layouts_agree(first: MemRefType, second: MemRefType) -> bool:
 
 
 def says_all_of(known: MemRefType, claim: MemRefType) -> bool:
-    """Every memref of the type `known` is also one of the type `claim`."""
+    """Whether every memref of type `known` is also a valid memref of type `claim`."""
     if not implies(known.shape, claim.shape):
         return False
     if claim.shape is None or known.layout is claim.layout:
@@ -61,7 +61,7 @@ def says_all_of(known: MemRefType, claim: MemRefType) -> bool:
     a, b = strided(known), strided(claim)
     if a is None or b is None:
         return False
-    # Without a layout, even the strides that are not known must follow from the sizes.
+    # The identity layout also fixes the dynamic strides, so static sizes are needed to prove it.
     if claim.layout is None and None in row_major(known.shape or ()):
         return False
     wanted = b.strides if claim.layout else row_major(known.shape or ())

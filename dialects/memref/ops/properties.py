@@ -1,4 +1,4 @@
-"""The traits and properties that several memref ops have."""
+"""Traits and properties shared by several memref ops."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Casts, and what can be asked of a memref without reading it."""
+"""Casts, and queries on a memref's metadata."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -37,7 +37,7 @@ from .properties import is_power_of_two
 
 
 class cast(Cast, name="memref.cast", traits=PARTIAL):
-    """Forgets or asserts a rank, sizes, strides or an offset. A false assertion is undefined."""
+    """Erases or asserts a static rank, sizes, strides or offset. A false assertion is undefined."""
 
     source = operand(ANY_MEMREF)
     result = result(ANY_MEMREF)
@@ -103,7 +103,7 @@ class extract_strided_metadata(
     traits=PURE,
     syntax="$source `:` type($source) `->` type(results) attr-dict",
 ):
-    """Takes a memref apart, into its `base` buffer, `offset`, `sizes` and `strides`."""
+    """Splits a memref into its `base` buffer, `offset`, `sizes` and `strides`."""
 
     source = operand(MEMREF)
     base = result(MEMREF)
@@ -133,7 +133,7 @@ class assume_alignment(
     syntax="$memref `,` $alignment attr-dict `:` type($memref)",
     relations=[same_type("memref", "result")],
 ):
-    """The same memref, with a promise that its address is a multiple of `alignment`."""
+    """Returns the memref, asserting that its address is a multiple of `alignment`."""
 
     memref = operand(MEMREF)
     alignment = prop(Integer("i32"))
@@ -162,7 +162,7 @@ class distinct_objects(
         derived("outputs", tuple, "memrefs", summary="operand types and result types match")
     ],
 ):
-    """The same memrefs, with a promise that no two of them overlap."""
+    """Returns the memrefs, asserting that no two of them overlap."""
 
     memrefs = operands(MEMREF)
     outputs = results(MEMREF)

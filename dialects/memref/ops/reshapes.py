@@ -26,7 +26,7 @@ from .properties import touching
 
 
 class collapse_shape(Collapse, name="memref.collapse_shape", traits=touching()):
-    """Joins groups of contiguous dimensions: `memref.collapse_shape(m, [[0, 1], [2]])`."""
+    """Merges groups of contiguous dimensions: `memref.collapse_shape(m, [[0, 1], [2]])`."""
 
     source = operand(MEMREF)
     result = result(MEMREF)
@@ -56,14 +56,14 @@ class collapse_shape(Collapse, name="memref.collapse_shape", traits=touching()):
 
     @classmethod
     def can_trap(cls, op: Op) -> bool:
-        """Dimensions that are not contiguous cannot be joined, and dynamic strides hide that."""
+        """Merging non-contiguous dimensions is undefined, and dynamic strides may hide that."""
         source, layout = op.source.type, strided(op.source.type)
         static = layout is not None and None not in layout.strides and source.size is not None
         return not is_identity(source) and not static
 
 
 def _joined_stride(shape: Statics, layout: StridedLayoutAttr, group: Sequence[int]) -> int | None:
-    """That of the last dimension whose size is not 1, if it is known which one that is."""
+    """The stride of the group's last dimension that is not of size 1, if that is known."""
     last = next((at for at in reversed(group) if shape[at] != 1), group[0])
     return layout.strides[last] if shape[last] is not None or last == group[0] else None
 
@@ -118,7 +118,7 @@ class reshape(
     traits=touching("read"),
     syntax="$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
 ):
-    """The same elements, with the sizes that the memref `shape` holds."""
+    """Views a memref with the sizes stored in the memref `shape`."""
 
     source = operand(ANY_MEMREF)
     shape = operand(memref_of(INTEGER_OR_INDEX) & RANK_ONE)
@@ -135,7 +135,7 @@ class reshape(
 
 
 class _Permutation(Kind[tuple[int, ...]]):
-    """`(i, j) -> (j, i)`, which reads as (1, 0)."""
+    """A permutation map. `(i, j) -> (j, i)` is decoded as (1, 0)."""
 
     def accepts(self, attribute: Attribute) -> bool:
         if not isinstance(attribute, AffineMapAttr):
@@ -205,7 +205,7 @@ class transpose(
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
-        """transpose(m) => m, if it moves nothing and has m's type"""
+        """transpose(m) => m, if the permutation is the identity and the type is unchanged"""
         in_order = list(op.permutation) == sorted(op.permutation)
         return op.operands[0] if in_order and op.source.type is op.type else None
 

@@ -1,4 +1,4 @@
-"""Moving data ahead of its use: prefetches, and transfers that run in the background."""
+"""Prefetches and asynchronous DMA transfers."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -42,7 +42,7 @@ class prefetch(
     syntax="$memref `[` $indices `]` `,` $access `,` `locality` `<` $locality `>` `,` $cache "
     "attr-dict `:` type($memref)",
 ):
-    """A hint that an element will be needed. `locality` is from 0 (none) to 3 (keep it)."""
+    """Hints that an element will be accessed. `locality` is from 0 (none) to 3 (keep in cache)."""
 
     memref = operand(MEMREF)
     indices = operands(INDEX)
@@ -83,7 +83,7 @@ class _Transfer(NamedTuple):
 
 
 def _transfer(op: Any) -> _Transfer:
-    """Only the ranks of the three memrefs say which operand is which."""
+    """Split the operands of a `dma_start` into their roles, using the ranks of its memrefs."""
     rest, parts = tuple(op.operands), []
     for role in "source", "destination", "tag":
         if role == "tag":
@@ -116,7 +116,7 @@ def _part(name: str) -> Computed[Any]:
 
 
 class dma_start(Checked, name="memref.dma_start"):
-    """Starts to copy `count` elements. `stride` is empty, or a step and the elements in each."""
+    """Starts copying `count` elements. `stride` is empty, or a stride and elements per stride."""
 
     __match_args__ = (
         "source",
@@ -168,10 +168,10 @@ class dma_start(Checked, name="memref.dma_start"):
             uses.append(p.operand())
         attributes = p.dictionary()
         p.expect(":")
-        at, spelt = p.position, p.types()
-        if len(spelt) != len(memrefs):
+        at, written = p.position, p.types()
+        if len(written) != len(memrefs):
             p.error("fewer/more types expected", at)
-        types: dict[int, Type] = dict(zip(memrefs, spelt))
+        types: dict[int, Type] = dict(zip(memrefs, written))
         operand_types = [types.get(position, index) for position in range(len(uses))]
         return ParsedOp(operands=uses, operand_types=operand_types, attributes=attributes)
 

@@ -1,4 +1,4 @@
-"""Other ways to look at the same memory."""
+"""Views: ops that return another memref for the same memory."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -51,7 +51,7 @@ def _same_space(source: MemRefType, view: MemRefType, first: str, second: str) -
 
 
 class subview(Slice, name="memref.subview"):
-    """A box of a memref: `memref.subview(m, [i, 0], [1, n], drop=[0])`. Strides default to 1."""
+    """A slice of a memref: `memref.subview(m, [i, 0], [1, n], drop=[0])`. Strides default to 1."""
 
     source = operand(MEMREF)
     result = result(MEMREF)
@@ -107,7 +107,7 @@ class subview(Slice, name="memref.subview"):
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
-        """subview(m) => m, if it is all of m and has its type"""
+        """subview(m) => m, if the slice covers all of m and the type is unchanged"""
         return op.operands[0] if op.source.type is op.type and covers(op, op.source) else None
 
     @classmethod
@@ -117,9 +117,9 @@ class subview(Slice, name="memref.subview"):
 
 
 def _thinned(op: Any, full: StridedLayoutAttr, found: StridedLayoutAttr) -> bool:
-    """Whether dropping dimensions of size 1 leaves these strides.
+    """Whether dropping dimensions of size 1 from `full` leaves the strides `found`.
 
-    Of several with one stride, MLIR takes the first ones for dropped, and allows no other choice.
+    If several have the same stride, MLIR requires that the first ones are dropped.
     """
     spare = Counter(full.strides) - Counter(found.strides)
     all_go = op.static_sizes.count(1) + found.rank == full.rank
@@ -140,7 +140,7 @@ class reinterpret_cast(
     f"{spelt('sizes')} `` `,` `strides` `` `:` {spelt('strides')} "
     "attr-dict `:` type($source) `to` type($result)",
 ):
-    """The buffer under `source`, with a new offset, sizes and strides. `offsets` has one item."""
+    """Views the buffer of `source` with a new offset, sizes and strides. `offsets` has one item."""
 
     __match_args__ = ("source", "offsets", "sizes", "strides")
 
@@ -201,7 +201,7 @@ class view(
     syntax="$source `[` $byte_shift `]` `` `[` $dynamic_sizes `]` attr-dict "
     "`:` type($source) `to` type($result)",
 ):
-    """Bytes, read as other elements: `memref.view(buffer, 16, [4, n], "f32")`."""
+    """Views a byte buffer as another element type: `memref.view(buffer, 16, [4, n], "f32")`."""
 
     __match_args__ = ("source", "byte_shift", "sizes")
 

@@ -1,6 +1,6 @@
-"""The native rewrites that every pattern may use: labels, and calls to patterns and groups.
+"""The built-in native rewrites: labels, and calls to other patterns and groups.
 
-Each takes the root's place in the latest version, and then the operands that the pattern gives.
+Each takes a handle at the root's position in the latest version, and then the pattern's operands.
 """
 
 from collections.abc import Callable

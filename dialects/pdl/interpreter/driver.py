@@ -1,4 +1,4 @@
-"""Applying patterns as MLIR's greedy driver does."""
+"""Applying patterns in the same order as MLIR's greedy driver."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from .loader import patterns_in, patterns_of
 
 
 class _LastFirst(Worklist):
-    """MLIR's order, which decides between matches that overlap. The scope itself is left out."""
+    """Visits the last op first, as MLIR does, and skips the scope op itself."""
 
     def __init__(self, scope: Op, post_order: bool, settled: set[int]) -> None:
         super().__init__(scope, post_order, settled)
@@ -39,10 +39,10 @@ class _LastFirst(Worklist):
 
 @combinator
 def apply(rules: Rules, *, fold: bool = True) -> Strategy:
-    """Apply patterns to all that is in this op, last op first, until none matches. Then verify.
+    """Apply patterns to the ops nested in this op, last first, until none matches. Then verify.
 
-    Dead ops are erased. With `fold`, ops are folded and constants merged and hoisted. If the
-    program itself holds the patterns, they are taken out first.
+    Dead ops are erased. With `fold`, ops are folded, and constants are merged and hoisted. If the
+    program itself contains the patterns, they are removed from it first.
     """
     options = flatten(rules)
     index = RuleIndex([folding.fold] * fold + options)
@@ -76,13 +76,13 @@ def apply(rules: Rules, *, fold: bool = True) -> Strategy:
 
 
 def _payload(op: Op) -> Op:
-    """MLIR's own tests put `module @patterns` beside `module @ir`, and rewrite what is in that."""
+    """The op to rewrite: `module @ir` if it is beside `module @patterns`, as in MLIR's tests."""
     modules = {each.sym_name: each for each in op.children() if each.name == "builtin.module"}
     return modules.get("ir", op) if "patterns" in modules else op
 
 
 def _verify(start: Op, result: Op) -> None:
-    """Patterns may leave an op invalid for another to mend, so only the outcome is judged."""
+    """Verify only the final result, since one pattern may repair what another left invalid."""
     try:
         verify(result)
     except VerifyError as error:

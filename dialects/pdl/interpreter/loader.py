@@ -1,4 +1,4 @@
-"""Patterns as rules."""
+"""Loading patterns as rules."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from .reader import read_pattern
 from .rewriter import Rewrite
 
 MAX_DEPTH = 50
-"""How deeply patterns may call patterns. Each call takes frames of Python's stack."""
+"""The maximum depth of calls between patterns, which use Python's stack."""
 
 _depth = ContextVar("depth", default=0)
 
@@ -36,20 +36,20 @@ def load(
     rewrites: Natives | None = None,
     strategies: Mapping[str, Strategy] | None = None,
 ) -> Group:
-    """A rule for each `pdl.pattern` in MLIR text, in the file at a `Path`, or in an op.
+    """Make a rule of each `pdl.pattern` in MLIR text, in the file at a `Path`, or in an op.
 
     `constraints` and `rewrites` are the native functions, by name. The patterns may call each
     other, registered groups, and `strategies`. The group is called `name`, or after the file.
 
-    Native functions get `Op`s, `Value`s, types, attributes, and tuples for ranges. A missing one is
-    an error once a match reaches it. What one returns depends on what calls it:
+    Native functions get `Op`s, `Value`s, types, attributes, and tuples for ranges. A missing
+    function is an error only when a match reaches it. The return value depends on the caller:
 
     - `apply_native_constraint`: whether it holds; or if it has results, those or None.
     - `apply_native_rewrite`: its results, which may be drafts; or if it has none, the edited `Op`,
       a draft to insert, or None.
     - `rewrite %root with "name"(...)`, which passes the root first: what a rule returns.
 
-    If a rewrite returns a `Failure`, the whole pattern misses and no edit is kept.
+    If a rewrite returns a `Failure`, the whole pattern fails and no edit is kept.
     """
     if isinstance(source, os.PathLike):
         name, source = name or Path(source).stem, parse_file(source)
@@ -62,7 +62,7 @@ def load(
     for number, op in enumerate(patterns_in(source), 1):
         verify(op)
         title = op.sym_name or f"{name}_{number}"
-        while title in patterns:  # as it may be, from another module
+        while title in patterns:  # two modules may use the same name
             title += f"_{number}"
         patterns[title] = read_pattern(op, title)
     given = dict(constraints or {}), dict(rewrites or {}), dict(strategies or {})
@@ -75,7 +75,7 @@ def patterns_in(op: Op) -> list[Op]:
 
 @frozen(slots=False)
 class Library:
-    """Patterns that were loaded together, and all that they may name."""
+    """Patterns that were loaded together, with the functions and strategies they may call."""
 
     patterns: tuple[Pattern, ...]
     constraints: Natives
@@ -105,7 +105,7 @@ class Library:
         return Group.named(name)
 
     def _produced(self, pattern: Pattern) -> frozenset[str] | None:
-        """The dialects of what it and the patterns it calls make; None if Python makes any."""
+        """The dialects that a pattern and its callees create ops of, or None if not known."""
         found, reached = set(), [pattern]
         for each in reached:
             for line in each.rewrite:
@@ -127,7 +127,7 @@ class Library:
 
 @frozen(slots=False, unsafe_hash=True)
 class PatternFunction:
-    """The function of a pattern's rule. Its docstring is the pattern."""
+    """The function behind a pattern's rule. Its docstring is the pattern's text."""
 
     pattern: Pattern
     library: Library = field(hash=False)

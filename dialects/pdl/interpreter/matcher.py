@@ -1,4 +1,4 @@
-"""Finding a pattern at an op: down through operands, up through users, then the constraints."""
+"""Matching a pattern at an op: first through operands, then through users, then constraints."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ Bindings: TypeAlias = dict[int, Any]
 
 
 def match(pattern: Pattern, root: Op, constraints: natives.Natives) -> Bindings | Failure:
-    """What each variable stands for in the first match, or why the nearest try missed."""
+    """The bindings of the first match, or the failure of the attempt that got furthest."""
     choices: list[Iterator[tuple[Bindings, int, Op]]] = [iter([({}, pattern.root, root)])]
     nearest, furthest = Failure(), -1
     while choices:
@@ -39,7 +39,7 @@ def match(pattern: Pattern, root: Op, constraints: natives.Natives) -> Bindings 
 
 
 def _users(pattern: Pattern, bound: Bindings, variable: int) -> tuple[Op, ...]:
-    """Newest first, as in MLIR's lists of uses. Whatever uses a range uses its first value."""
+    """The users of a variable, newest first as in MLIR. For a range, those of its first value."""
     line = pattern.sources[variable]
     used = bound[variable] if variable in bound else pattern.selected(line, bound[line.inputs[0]])
     first = _first(used)
@@ -51,7 +51,7 @@ def _first(values: Any) -> Value | None:
 
 
 def _bind(pattern: Pattern, bound: Bindings, variable: int, found: Any) -> Failure | None:
-    """Let a variable stand for what was found, and those in its definition for the parts."""
+    """Bind a variable to `found`, and recursively bind the variables in its definition."""
     stack = [(variable, found)]
     while stack:
         variable, found = stack.pop()
@@ -112,7 +112,7 @@ def _attribute_type(attribute: Any) -> Any:
 
 
 def _finish(pattern: Pattern, bound: Bindings, constraints: natives.Natives) -> Failure | None:
-    """Bind the results and constants that no op uses. Only then ask the native constraints."""
+    """Bind the remaining results and constants, and then call the native constraints."""
     for line in pattern.match:
         if line.kind != "apply_native_constraint" and (own := line.outputs[0]) not in bound:
             bound[own] = line.constant

@@ -1,4 +1,4 @@
-"""A pattern as plain data, which compares and pickles without the program that it came from."""
+"""A pattern as plain data, which can be compared and pickled without its source program."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ..ops.types import TYPES, VALUES
 
 
 class PatternError(IRError):
-    """A pattern cannot be carried out. `location` is that of the line at fault."""
+    """A pattern cannot be applied. `location` is that of the pdl op at fault."""
 
     is_located = True
 
@@ -35,15 +35,15 @@ class Line:
     location: Location = field(eq=False)
     outputs: tuple[int, ...]
     inputs: tuple[int, ...]
-    """Its operands; for an `operation`, those of the op that it stands for."""
+    """Its operands. For an `operation`, the operands of the op that it describes."""
     name: str | None = None
-    """Of an op or a native function."""
+    """The name of an op or of a native function."""
     constant: Any = None
     """A type, a tuple of types, an attribute, or the index of a result."""
     attributes: tuple[tuple[str, int], ...] = ()
     types: tuple[int, ...] = ()
     replaces: int | None = None
-    """The op whose result types a new one may take."""
+    """The op that this one replaces, whose result types it may take."""
     negated: bool = False
 
     @property
@@ -59,11 +59,11 @@ class Pattern:
     match: tuple[Line, ...]
     rewrite: tuple[Line, ...]
     climbs: tuple[tuple[int, int], ...]
-    """The ops that operands do not lead to from the root, each with a value that it uses."""
+    """The ops not reachable from the root through operands, each with a value that it uses."""
     sorts: tuple[Type, ...]
     """The pdl type of each variable."""
     sources: tuple[Line, ...] = field(eq=False)
-    """The line that defines each variable."""
+    """The instruction that defines each variable."""
     spellings: tuple[str, ...] = field(eq=False)
     text: str = field(eq=False)
 
@@ -74,9 +74,9 @@ class Pattern:
         return PatternError(line.location, self.name, problem)
 
     def shares(self, variables: Sequence[int], op: Op | Draft, noun: str) -> list[Any]:
-        """The operands or results that each variable stands for: None where there are none.
+        """The operands or results that each variable binds to, or None where there are none.
 
-        Up to the first range a variable is the item at its position, and from there on the group.
+        Variables before the first range bind by position. From there on, they bind to segments.
         """
         items = getattr(op, f"{noun}s")
         if len(variables) == 1 and self.is_range(variables[0]):
@@ -88,7 +88,7 @@ class Pattern:
         return found
 
     def selected(self, line: Line, op: Op | Draft) -> Any:
-        """What a `result` or `results` line takes from an op, or None."""
+        """The values that a `result` or `results` instruction selects from an op, or None."""
         if line.kind == "result":
             return item(op.results, line.constant)
         if line.constant is None:
@@ -101,7 +101,7 @@ def item(items: Sequence[Any], index: int) -> Any:
 
 
 def group(op: Op | Draft, noun: str, index: int, is_range: bool) -> Any:
-    """A segment of an op's operands or results. Without segments, all from `index` on."""
+    """One segment of an op's operands or results. Without segments, all from `index` on."""
     items, sizes = getattr(op, f"{noun}s"), attribute_of(op, f"{noun}SegmentSizes")
     if isinstance(sizes, DenseArrayAttr):
         if not 0 <= index < len(sizes.values):
@@ -128,5 +128,5 @@ def types_of(values: Any) -> Any:
 
 
 def flat(items: Iterable[Any]) -> tuple[Any, ...]:
-    """The items, with each range's members in its stead."""
+    """The items, with each range replaced by its members."""
     return tuple(each for one in items for each in (one if type(one) is tuple else (one,)))

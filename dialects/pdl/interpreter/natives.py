@@ -33,7 +33,7 @@ def call(pattern: Pattern, line: Line, natives: Natives, arguments: list[Any]) -
 
 
 def outputs(pattern: Pattern, line: Line, returned: Any) -> list[Any]:
-    """A value of the declared sort for each of the line's results."""
+    """Convert what a native function returned to the pdl types of the instruction's results."""
     count = len(line.outputs)
     items = [returned] if count == 1 else returned
     if not isinstance(items, list | tuple) or len(items) != count:

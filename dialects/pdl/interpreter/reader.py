@@ -1,4 +1,4 @@
-"""From a verified `pdl.pattern` op to a `Pattern`, with its root and the order of its search."""
+"""Converting a verified `pdl.pattern` op to a `Pattern`, choosing its root and search order."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -65,13 +65,13 @@ def _line(op: Op, numbers: dict[Value, int]) -> Line:
 
 
 def _replaced(new: Op, old: Op, numbers: dict[Value, int]) -> int:
-    """Which of the results of `old` is replaced: a native rewrite may return several ops."""
+    """The variable of `old` that is replaced. A native rewrite may return several ops."""
     replaced = (user.operands[0] for user in new.users if user.name == "pdl.replace")
     return next(numbers[value] for value in replaced if value.op == old)
 
 
 def _depths(root: int, sources: Sequence[Line]) -> dict[int, int]:
-    """The ops and values that operands lead to from an op, and in how many steps."""
+    """The variables reachable from an op through operands, each with its distance."""
     found: dict[int, int] = {}
     queue = deque([(root, 0)])
     while queue:
@@ -84,7 +84,7 @@ def _depths(root: int, sources: Sequence[Line]) -> dict[int, int]:
 
 
 def _best_root(match: Sequence[Line], sources: Sequence[Line]) -> int:
-    """Of the ops that no other uses, the first from which the rest take the least climbing."""
+    """Among the ops with no user, the first that reaches the rest in the fewest upward steps."""
     ops = [line for line in match if line.kind == "operation"]
     operands = (sources[each] for line in ops for each in line.inputs)
     used = {line.inputs[0] for line in operands if line.kind in _SELECTIONS}
@@ -105,7 +105,7 @@ def _best_root(match: Sequence[Line], sources: Sequence[Line]) -> int:
 def _search(
     root: int, match: Sequence[Line], sources: Sequence[Line], is_single: Sequence[bool]
 ) -> tuple[tuple[tuple[int, int], ...], set[int]]:
-    """The climbs from values to their users that reach the other ops, and all that is reached."""
+    """The value-to-user steps that reach the remaining ops, and all the variables reached."""
     reached, climbs = set(_depths(root, sources)), []
 
     def is_at_hand(variable: int) -> bool:

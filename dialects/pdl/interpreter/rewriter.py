@@ -1,4 +1,4 @@
-"""Carrying out a pattern's rewrite, line by line."""
+"""Running the rewrite of a pattern, one instruction at a time."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from .model import Line, Pattern, PatternError, flat, types_of
 
 
 class Rewrite:
-    """One run. New ops wait as drafts, so that making them and replacing the root is one edit."""
+    """One application. New ops stay drafts, so creating them and replacing the root is one edit."""
 
     def __init__(self, pattern: Pattern, bound: Bindings, rewrites: natives.Natives) -> None:
         self.pattern = pattern
@@ -30,7 +30,7 @@ class Rewrite:
         self.waiting: list[Draft] = []
         self.placed: dict[Draft, Op] = {}
         self.last = self.root
-        """What new ops follow once the root is gone."""
+        """The op after which new ops are inserted once the root is erased."""
         matched = (each.location for each in bound.values() if isinstance(each, Op))
         self.location = fuse(*matched)
 
@@ -77,7 +77,7 @@ class Rewrite:
         return self._current(found)
 
     def _current(self, item: Any) -> Any:
-        """An op or a value in the latest version, after any replacement."""
+        """Track an op or a value into the latest version, following replacements."""
         if type(item) is tuple:
             return tuple(map(self._current, item))
         if isinstance(item, Draft):
@@ -95,7 +95,7 @@ class Rewrite:
         attributes = {key: self._get(variable) for key, variable in line.attributes}
         known = definition(name)
         if known and (key := known.ir_schema.operands.segments) and key not in attributes:
-            # With one variable for each of the op's operand fields, the sizes are evident.
+            # With one variable for each of the op's operand fields, the segment sizes follow.
             fields = known.ir_schema.operands.fields
             if len(fields) == len(line.inputs):
                 shares = {f.name: self._get(v) for f, v in zip(fields, line.inputs)}
@@ -109,7 +109,7 @@ class Rewrite:
                 self.bound.setdefault(variable, types_of(share))
 
     def _result_types(self, line: Line, untyped: Draft) -> tuple[Any, ...]:
-        """Those given; or those that the op infers; or those of the op that it replaces."""
+        """The result types: explicit ones, or else inferred ones, or else the replaced op's."""
         if line.types and all(each in self.bound for each in line.types):
             return flat(map(self._get, line.types))
         known = definition(untyped.name)
@@ -138,7 +138,7 @@ class Rewrite:
             self._get(v).results if self.pattern.sorts[v] is OPERATION else self._get(v)
             for v in given
         )
-        if not old.results:  # as in MLIR, the new op may then have any
+        if not old.results:  # as in MLIR, the new op may then have any results
             new = ()
         elif not given:
             self._place()
@@ -155,7 +155,7 @@ class Rewrite:
             self._settle()
 
     def _settle(self) -> None:
-        """The waiting drafts have become the ops up to `now`."""
+        """Record that the pending drafts have been inserted, as the ops that end at `now`."""
         op: Any = self.now
         if self.waiting and self.root.ir_with_version(op.ir_version).is_vacant:
             self.last = op
@@ -186,7 +186,7 @@ class Rewrite:
         return None
 
     def _take(self, item: Any) -> None:
-        """Place a draft that a native function made, or go on in the version that it edited."""
+        """Insert a draft that a native function returned, or continue in the version it edited."""
         if isinstance(item, Op | Value):
             if item.ir_version.step.descends_from(self.now.ir_version.step):
                 self.now = self.root.ir_with_version(item.ir_version)

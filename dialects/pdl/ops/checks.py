@@ -1,4 +1,4 @@
-"""What makes a pattern well formed, beyond each op's declaration."""
+"""Verifier checks on the structure of a pattern."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ def is_in(op: Op, name: str) -> bool:
 
 
 def check_bound(op: Op) -> None:
-    """Taking an op's result is no use of it, unless the result is used."""
+    """Require that a matched variable is used. An unused `pdl.result` does not count as a use."""
     if is_in(op, "pdl.pattern") and not any(u.name not in _RESULTS or u.users for u in op.users):
         raise Mismatch(
             "expected a bindable user when defined in the matcher body of a `pdl.pattern`"
@@ -24,7 +24,7 @@ def check_bound(op: Op) -> None:
 
 
 def check_connected(pattern: Op) -> None:
-    """All the ops and values that the rewrite uses must be reachable from each other."""
+    """Require that the matched ops and values that the rewrite uses are all connected."""
     used = [
         op
         for op in pattern.children()
@@ -51,14 +51,14 @@ def _neighbours(op: Op) -> Iterator[Op]:
 
 
 def infers_types(known: type[OpDef]) -> bool:
-    """Do an op's result types follow from its operands and properties?"""
+    """Whether an op's result types can be inferred from its operands and properties."""
     schema = known.ir_schema
     found = {step.target for step in schema.plan(field.name for field in schema.operands)}
     return bool(schema.results.fields) and all(field.name in found for field in schema.results)
 
 
 def replaced_by(op: Op) -> Op | None:
-    """The earlier op that a new one replaces, and whose result types it can therefore take."""
+    """The op that a new op replaces, if any. The new op can take its result types."""
     for user in reversed(op.users):
         old = user.operands[0].op if user.name == "pdl.replace" else None
         if old is not None and old != op and (old.block != op.block or old.is_before(op)):
@@ -67,7 +67,7 @@ def replaced_by(op: Op) -> Op | None:
 
 
 def check_result_types(op: Op) -> None:
-    """There must be a way to tell the result types of an op that a rewrite makes."""
+    """Require that the result types of an op created by a rewrite can be determined."""
     known = definition(op.made_name)
     if known is None or infers_types(known) or replaced_by(op):
         return

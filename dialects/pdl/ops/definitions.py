@@ -28,7 +28,7 @@ class pattern(
     syntax="($sym_name^)? `:` `benefit` `(` $benefit `)` attr-dict-with-keyword $body",
     default_dialect="pdl",
 ):
-    """What to match, and then a `pdl.rewrite`."""
+    """A rewrite pattern: the ops that describe the match, followed by a `pdl.rewrite`."""
 
     benefit: kit.Property[int] = kit.prop(kit.Integer("i16"))
     body: kit.Body = kit.region(single_block=True)
@@ -62,7 +62,7 @@ class rewrite(
     default_dialect="pdl",
     parents="pdl.pattern",
 ):
-    """What to do with a match: the ops of its region, or a native rewrite."""
+    """The rewrite of a pattern: either the ops of its region or a native function."""
 
     root_op: kit.Maybe = kit.optional_operand(one_of(OPERATION), default=None)
     native: kit.Property[str] = kit.prop(kit.STRING, key="name", default=None)
@@ -88,7 +88,7 @@ class rewrite(
 
 
 class _Variable(OpDef):
-    """Stands for part of the match, unless a property makes it a constant."""
+    """The base class of ops that bind part of the match, unless a property fixes their value."""
 
     @classmethod
     def verify(cls, op: Op) -> None:
@@ -99,7 +99,7 @@ class _Variable(OpDef):
 class operand(
     _Variable, name="pdl.operand", syntax="(`:` $value_type^)? attr-dict", parents="pdl.pattern"
 ):
-    """Any value, or one of the given type."""
+    """Matches any value, or one of the given type."""
 
     value_type: kit.Maybe = kit.optional_operand(one_of(TYPE), default=None)
     result = kit.result(one_of(VALUE))
@@ -108,14 +108,14 @@ class operand(
 class operands(
     _Variable, name="pdl.operands", syntax="(`:` $value_type^)? attr-dict", parents="pdl.pattern"
 ):
-    """Any run of values, or one of the given types."""
+    """Matches any range of values, or one of the given types."""
 
     value_type: kit.Maybe = kit.optional_operand(one_of(TYPES), default=None)
     result = kit.result(one_of(VALUES))
 
 
 class type_(_Variable, name="pdl.type", syntax="attr-dict (`:` $constant_type^)?"):
-    """Any type, or the given one."""
+    """Matches any type, or the given one."""
 
     constant_type: kit.Property[Type] = kit.prop(
         kit.TypeOf(Type, "a type"), key="constantType", default=None
@@ -124,7 +124,7 @@ class type_(_Variable, name="pdl.type", syntax="attr-dict (`:` $constant_type^)?
 
 
 class types(_Variable, name="pdl.types", syntax="attr-dict (`:` $constant_types^)?"):
-    """Any run of types, or the given ones."""
+    """Matches any range of types, or the given ones."""
 
     constant_types: kit.Property[ArrayAttr] = kit.prop(TYPE_LIST, key="constantTypes", default=None)
     result = kit.result(one_of(TYPES))
@@ -133,7 +133,7 @@ class types(_Variable, name="pdl.types", syntax="attr-dict (`:` $constant_types^
 class attribute(
     OpDef, name="pdl.attribute", syntax="(`:` $value_type^)? (`=` $value^)? attr-dict-with-keyword"
 ):
-    """Any attribute, one of the given type, or the given one."""
+    """Matches any attribute, one of the given type, or the given one."""
 
     value_type: kit.Maybe = kit.optional_operand(one_of(TYPE), default=None)
     value: kit.Property[Attribute] = kit.prop(default=None)
@@ -157,7 +157,7 @@ class operation(
     "(`->` `(` $type_values^ `:` type($type_values) `)`)? attr-dict",
     directives=DIRECTIVES,
 ):
-    """An op to match or, in a rewrite, to make."""
+    """Matches an op or, inside a rewrite, creates one."""
 
     made_name: kit.Property[str] = kit.prop(kit.STRING, key="opName", default=None)
     operand_values: kit.Many = kit.operands(one_of(VALUE, VALUES), default=())
@@ -234,7 +234,7 @@ class range_(
     directives=DIRECTIVES,
     parents="pdl.rewrite",
 ):
-    """Values or types, and ranges of them, joined into one range."""
+    """Concatenates values or types, and ranges of them, into one range."""
 
     inputs: kit.Many = kit.operands(ANY)
     result: kit.Result = kit.result(one_of(TYPES, VALUES))
@@ -258,7 +258,7 @@ class replace(
     syntax="$replaced `with` (`(` $new_values^ `:` type($new_values) `)`)? ($new_op^)? attr-dict",
     parents="pdl.rewrite",
 ):
-    """Replace an op by another, or by values."""
+    """Replaces an op with another op, or with values."""
 
     replaced: kit.Single = kit.operand(one_of(OPERATION))
     new_op: kit.Maybe = kit.optional_operand(one_of(OPERATION), default=None)
@@ -274,7 +274,7 @@ class replace(
 
 
 class erase(OpDef, name="pdl.erase", syntax="$erased attr-dict", parents="pdl.rewrite"):
-    """Erase an op, whose results must be unused."""
+    """Erases an op, whose results must be unused."""
 
     erased: kit.Single = kit.operand(one_of(OPERATION))
 
@@ -291,7 +291,7 @@ class apply_native_constraint(
     syntax="$native `(` $inputs `:` type($inputs) `)` (`:` type($outputs)^)? attr-dict",
     parents="pdl.pattern",
 ):
-    """Match only if a Python function agrees, or disagrees."""
+    """Matches only if a Python function returns true (or false, if `negated`)."""
 
     negated: kit.Property[int] = kit.prop(kit.Integer("i1"), key="isNegated", default=False)
 
@@ -309,7 +309,7 @@ class apply_native_rewrite(
     syntax="$native (`(` $inputs^ `:` type($inputs) `)`)? (`:` type($outputs)^)? attr-dict",
     parents="pdl.rewrite",
 ):
-    """Call a Python function in the course of a rewrite."""
+    """Calls a Python function during a rewrite."""
 
     @classmethod
     def verify(cls, op: Op) -> None:

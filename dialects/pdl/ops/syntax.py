@@ -1,4 +1,4 @@
-"""The irregular parts of the pdl dialect's syntax."""
+"""Custom directives and property kinds for the syntax of the pdl ops."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -16,12 +16,12 @@ _BY_TEXT = {str(each): each for each in (*_RANGES, *_ELEMENTS)}
 
 
 def sort_of(type_: Type) -> OpaqueType | None:
-    """The pdl type that this is, however its text is spaced."""
+    """The canonical pdl type equal to this one, ignoring spacing, or None."""
     return _BY_TEXT.get("".join(str(type_).split()))
 
 
 def element_of(type_: Type) -> OpaqueType | None:
-    """What a range holds. Any other pdl type is its own element."""
+    """The element type of a range. Any other pdl type is returned as it is."""
     found = sort_of(type_)
     return found and _ELEMENTS.get(found, found)
 

@@ -1,4 +1,4 @@
-"""Choosing between regions."""
+"""`if`, `index_switch` and `execute_region`: ops that run one of their regions once."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ class if_(
     syntax="$condition `` custom<Arrow>(type($outputs)) $then (`else` $otherwise^)? attr-dict",
     directives={"Arrow": ARROW_TYPES},
 ):
-    """Runs one of two regions, and gives what it yields: `scf.if_(c, lambda: x, lambda: y)`."""
+    """Runs one of two regions, and returns what it yields: `scf.if_(c, lambda: x, lambda: y)`."""
 
     condition = operand(BOOL)
     outputs = results()
@@ -151,7 +151,7 @@ class index_switch(OpDef, name="scf.index_switch", traits=_AS_ITS_CONTENTS):
 class execute_region(
     OpDef, name="scf.execute_region", traits=evolve(_AS_ITS_CONTENTS, may_trap=True)
 ):
-    """Runs a region once, which may have several blocks, and gives what it yields."""
+    """Runs a region once, and returns what it yields. The region may have several blocks."""
 
     no_inline = prop(UNIT, default=False)
     outputs = results()
@@ -172,7 +172,7 @@ class execute_region(
 
     @classmethod
     def can_trap(cls, op: Op) -> bool:
-        return len(op.body.blocks) > 1  # they may make a loop
+        return len(op.body.blocks) > 1  # the blocks may form a loop
 
     @classmethod
     def verify(cls, op: Op) -> None:

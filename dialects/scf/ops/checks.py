@@ -1,4 +1,4 @@
-"""What the verifiers of scf's ops share."""
+"""Checks shared by the verifiers of scf's ops."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,7 +7,7 @@ from ....ir.mlir.kit import Mismatch
 
 
 def only_block(region: Region) -> Block:
-    """The block of a region that must have one."""
+    """The block of a single-block region. Raises `Mismatch` if the region is empty."""
     if (block := region.entry) is None:
         number = region.parent.regions.index(region)
         raise Mismatch(f"region #{number} failed to verify constraint: region with 1 blocks")
@@ -15,7 +15,7 @@ def only_block(region: Region) -> Block:
 
 
 def ending(region: Region, name: str, complaint: str = "") -> Op:
-    """The last op of a region's one block, which must be called `name`."""
+    """The terminator of a single-block region. Raises `Mismatch` unless it is called `name`."""
     last = only_block(region).terminator
     if last is None or last.name != name:
         raise Mismatch(complaint or f"expects regions to end with '{name}'")
@@ -31,7 +31,7 @@ def check_parent(op: Op, *names: str) -> None:
 
 
 def check_flow(source: str, sent: Sequence[Value], target: str, taken: Sequence[Value]) -> None:
-    """The values that leave `source` must fit those that stand for them in `target`."""
+    """Check that the values passed along a control-flow edge match those that receive them."""
     edge = f"along control flow edge from {source} to {target}"
     if len(sent) != len(taken):
         raise Mismatch(
@@ -47,7 +47,7 @@ def check_flow(source: str, sent: Sequence[Value], target: str, taken: Sequence[
 
 
 def check_yields(op: Op, blocks: Iterable[Block]) -> None:
-    """Each of these blocks that yields must give the op's results."""
+    """Check that each `scf.yield` that ends one of these blocks matches the op's results."""
     for block in blocks:
         if (last := block.terminator) and last.name == "scf.yield":
             check_flow("Operation scf.yield", last.operands, "parent", op.results)

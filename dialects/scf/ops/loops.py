@@ -1,4 +1,4 @@
-"""Loops whose turns run one after another."""
+"""The sequential loops, `for` and `while`."""
 
 from __future__ import annotations
 
@@ -50,9 +50,9 @@ class for_(
         derived("outputs", tuple, "inits", summary="its results have the carried values' types"),
     ],
 ):
-    """Counts from `lower_bound` to below `upper_bound`, carrying values from turn to turn.
+    """Loops from `lower_bound` up to, but excluding, `upper_bound`, with loop-carried values.
 
-    `scf.for_(lb, ub, step, [init], body=lambda i, acc: [new_acc])` gives the last `new_acc`.
+    `scf.for_(lb, ub, step, [init], body=lambda i, acc: [new_acc])` returns the last `new_acc`.
     """
 
     lower_bound = operand(INTEGER_OR_INDEX)
@@ -169,13 +169,13 @@ class for_(
 class while_(
     OpDef,
     name="scf.while",
-    # Whatever is in it, it may never end: an effect that nothing may drop, repeat or move across.
+    # It may not terminate, so its effects count as unknown whatever its body holds.
     traits=Traits(effects=None, recursive=True, may_trap=True, loop=True),
 ):
-    """Runs `before`, and then `after` and all over again for as long as its condition holds.
+    """Runs `before`. While the condition from there holds, runs `after` and repeats.
 
-    In `scf.while_([x], before=lambda a: [c, b], after=lambda b: [a])`, `before` gives the
-    condition, and then the values for `after` or for the results.
+    In `scf.while_([x], before=lambda a: [c, b], after=lambda b: [a])`, `before` returns the
+    condition, followed by the values that go to `after` or become the results.
     """
 
     inits = operands()

@@ -1,4 +1,4 @@
-"""Loops over several dimensions, whose turns may run in any order, or at once."""
+"""`parallel` and `forall`: multi-dimensional loops whose iterations may run in any order."""
 
 from __future__ import annotations
 
@@ -36,11 +36,11 @@ Bound: TypeAlias = Value | int
 
 
 class Grid(OpDef, traits=Traits(effects=frozenset(), recursive=True, may_trap=True, loop=True)):
-    """The family of `parallel` and `forall`. A step that is not positive is undefined."""
+    """The base class of `parallel` and `forall`. A step that is not positive is undefined."""
 
     @classmethod
     def dimensions(cls, op: Op) -> list[tuple[Bound, Bound, Bound]]:
-        """The lower bound, upper bound and step of each counter."""
+        """The lower bound, upper bound and step of each dimension."""
         raise NotImplementedError
 
     @classmethod
@@ -159,7 +159,7 @@ _ARRAY: Kind[ArrayAttr] = Kind("an array", lambda found: isinstance(found, Array
 class forall(Grid, name="scf.forall"):
     """`scf.forall([n, 4], [tensor], body=lambda i, j, shared: scf.in_parallel(...))`
 
-    Bounds and steps are numbers or values. The counters start at 0 and step by 1 by default.
+    Bounds and steps are numbers or values. Lower bounds default to 0, and steps to 1.
     """
 
     dynamic_lower = operands(INDEX)
@@ -263,7 +263,7 @@ class forall(Grid, name="scf.forall"):
 
 
 def _flaw(op: Op) -> str | None:
-    """Why the bounds, arguments and results of a `forall` do not pair up, if they do not."""
+    """An error message if the bounds, arguments and results of a `forall` are inconsistent."""
     rank, arguments = len(op.static_lower), only_block(op.body).arguments
     if len(op.results) != len(op.inits):
         return f"produces {len(op.results)} results, but has only {len(op.inits)} outputs"
@@ -310,7 +310,7 @@ def _parse_list(p: Parser, word: str, item: Callable[[], T], count: int) -> list
     p.expect(word)
     at, items = p.position, p.separated(item, "(", ")")
     if len(items) != count:
-        p.error(f"expected {count} operands, one for each counter, but there are {len(items)}", at)
+        p.error(f"expected {count} operands, one for each dimension, but there are {len(items)}", at)
     return items
 
 

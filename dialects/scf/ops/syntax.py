@@ -1,4 +1,4 @@
-"""The pieces of text that several of scf's ops have."""
+"""Parsing and printing helpers shared by scf's ops."""
 
 from collections.abc import Iterable, Sequence
 

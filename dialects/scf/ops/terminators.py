@@ -1,4 +1,4 @@
-"""The ops that end scf's regions."""
+"""The terminators of scf's regions."""
 
 from collections.abc import Iterable
 
@@ -27,7 +27,7 @@ from .syntax import types_of
 class yield_(
     OpDef, name="scf.yield", traits=TERMINATOR, syntax="attr-dict ($values^ `:` type($values))?"
 ):
-    """Hands values to the op around it."""
+    """Returns values to the enclosing op."""
 
     values: Many = operands(default=())
 
@@ -42,7 +42,7 @@ class condition(
     traits=TERMINATOR,
     syntax="`(` $condition `)` attr-dict ($values^ `:` type($values))?",
 ):
-    """Hands values to a `while_`'s second region if `condition` holds, and else to its results."""
+    """Passes values to a `while_`'s second region if `condition` holds, or else to its results."""
 
     condition: Single = operand(BOOL)
     values: Many = operands(default=())
@@ -58,7 +58,7 @@ class reduce_return(
     traits=TERMINATOR,
     syntax="$reduced attr-dict `:` type($reduced)",
 ):
-    """Gives what a region of a `reduce` makes of its two arguments."""
+    """Returns the combined value from a region of a `reduce`."""
 
     reduced: Single = operand()
 
@@ -78,7 +78,7 @@ class reduce(
     traits=evolve(TERMINATOR, recursive=True),
     syntax="(`(` $values^ `:` type($values) `)`)? $reductions attr-dict",
 ):
-    """Adds one turn's values to the results of a `parallel`: `scf.reduce([x], [arith.addi])`."""
+    """Reduces one iteration's values into a `parallel`: `scf.reduce([x], [arith.addi])`."""
 
     values = operands()
     reductions = regions(single_block=True)
@@ -117,11 +117,11 @@ class reduce(
 class in_parallel(
     OpDef,
     name="scf.forall.in_parallel",
-    # Not recursive: what is in it only says how to make the results of its `forall`.
+    # Not recursive: its ops only describe how to assemble the results of the `forall`.
     traits=evolve(TERMINATOR, graph=True),
     syntax="$body attr-dict",
 ):
-    """Ends a `forall` with the ops that write one turn's share of the results."""
+    """Ends a `forall` with the ops that write one iteration's part of the results."""
 
     body = region(single_block=True)
 
@@ -137,5 +137,5 @@ class in_parallel(
             if inner.name == "tensor.parallel_insert_slice":
                 if inner.operands[1] not in shared:
                     raise Mismatch("may only insert into an output block argument")
-            elif inner.traits.effects is not None:  # an op that is unknown here may be one
+            elif inner.traits.effects is not None:  # an unknown op may implement it
                 raise Mismatch("expected only ParallelCombiningOpInterface ops")

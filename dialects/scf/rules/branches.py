@@ -1,4 +1,4 @@
-"""Rules for the ops that run one region once."""
+"""Rules for `if`, `index_switch` and `execute_region`."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def constant_index_switch(op: Op) -> Op | None:
 
 @simplifies(execute_region)
 def inline_region(op: Op) -> Op | None:
-    """execute_region { a } => a. Several blocks need a parent that may have several."""
+    """execute_region { a } => a. If a has several blocks, the parent op must allow that."""
     exits, parent = _yields(op), op.parent
     if op.no_inline or not exits or parent is None:
         return None
@@ -49,7 +49,7 @@ def inline_region(op: Op) -> Op | None:
 
 @simplifies(if_, index_switch, execute_region)
 def needless_results(op: Op) -> Op | None:
-    """Drop a result that is unused, repeats another, or is always one value from outside."""
+    """Remove a result that is unused, duplicates another, or is always the same outer value."""
     if not (results := op.results) or not (exits := _yields(op)):
         return None
     columns = list(zip(*(each.operands for each in exits)))
@@ -57,14 +57,14 @@ def needless_results(op: Op) -> Op | None:
     for place, column in enumerate(columns):
         if len(set(column)) == 1 and is_outside(column[0], op):
             gone[place] = column[0]
-    if not gone:  # only now, as a repeat may be about to use one that is unused
+    if not gone:  # last, as removing a duplicate may add uses to an unused result
         gone = {place: None for place, result in enumerate(results) if not result.is_used}
     return _drop_results(op, gone)
 
 
 @simplifies(if_)
 def if_to_select(op: Op) -> Op | None:
-    """A result of if c { yield x } else { yield y } => select c, x, y, for x, y from outside"""
+    """A result of if c { yield x } else { yield y } => select c, x, y, for outer values x, y"""
     if not op.results:
         return None
     pairs = enumerate(zip(last(op.then).operands, last(op.otherwise).operands))
@@ -97,7 +97,7 @@ def negated_if(op: Op) -> Op | None:
 
 @simplifies(if_)
 def nested_ifs(op: Op) -> Op | None:
-    """if c { if d { a } } => if (c and d) { a }, if both give the same when they fail
+    """if c { if d { a } } => if (c and d) { a }, if both else regions yield the same
 
     The `and` is a select, since d may be poison where c is false.
     """
@@ -134,7 +134,7 @@ def adjacent_ifs(op: Op) -> Op | None:
     else:
         return None
     if any(op.encloses(user) for user in second.users):
-        return None  # a graph region allows that
+        return None  # possible in a graph region
     if arms[1].entry and not op.otherwise.entry:
         op = op.otherwise.append(BlockDraft([yield_()]))
         second = op.next
@@ -157,7 +157,7 @@ def adjacent_ifs(op: Op) -> Op | None:
     return edit.finish()
 
 
-# Last, as it may look through whole arms, which grow while a run of ifs is being joined.
+# This is last because it may scan whole regions, which grow as `adjacent_ifs` merges ifs.
 @simplifies(if_)
 def condition_in_arms(op: Op) -> Op | None:
     """if c { a } else { b }: c => true in a, and false in b"""
@@ -170,7 +170,7 @@ def _yields(op: Op) -> list[Op]:
 
 
 def _drop_results(op: Op, gone: dict[int, Operand | None]) -> Op | None:
-    """Drop the results at these places, each with what stands for it if it is used."""
+    """Remove results. `gone` maps each index to its replacement, or to None if it is unused."""
     if not gone:
         return None
     edit, results = CfgEdit(op), op.results

@@ -15,7 +15,7 @@ from .trip_count import trips
 
 @simplifies(for_)
 def short_loop(op: Op) -> Op | None:
-    """A loop of no turn => its initial values; one of a single turn => its body"""
+    """A loop with no iterations => its initial values; one with a single iteration => its body"""
     match _trips(op):
         case "none" if all(init.op != op for init in op.inits):
             return op.replace(op.inits)
@@ -26,7 +26,7 @@ def short_loop(op: Op) -> Op | None:
 
 @simplifies(for_)
 def needless_carried(op: Op) -> Op | None:
-    """Stop carrying a value that never changes, repeats another, or makes no difference."""
+    """Remove a loop-carried value that never changes, duplicates another, or is dead."""
     if not (results := op.results):
         return None
     body, end, inits = only_block(op.body), last(op.body), op.inits
@@ -56,7 +56,7 @@ def needless_carried(op: Op) -> Op | None:
 
 @simplifies(for_)
 def invariant_result(op: Op) -> Op | None:
-    """A result of a loop that is sure to run => x, if each turn yields x from outside"""
+    """A result of a loop that runs at least once => x, if it yields the outer value x"""
     pairs = zip(op.results, last(op.body).operands)
     known = [(result, x) for result, x in pairs if result.is_used and is_outside(x, op)]
     if not known or _trips(op) not in ("one", "some"):
@@ -80,7 +80,7 @@ def false_while(op: Op) -> Op | None:
 
 @simplifies(while_)
 def needless_while_inits(op: Op) -> Op | None:
-    """Stop carrying a value that never changes, repeats another, or makes no difference."""
+    """Remove a loop-carried value that never changes, duplicates another, or is dead."""
     before, end, inits = only_block(op.before), last(op.after), op.operands
     arguments, yielded = before.arguments, end.operands
     forwarded = dict(zip(only_block(op.after).arguments, last(op.before).values))
@@ -103,7 +103,7 @@ def needless_while_inits(op: Op) -> Op | None:
 
 @simplifies(while_)
 def needless_while_results(op: Op) -> Op | None:
-    """Stop forwarding a value that is from outside, repeats another, or is unused."""
+    """Remove a forwarded value that is defined outside, duplicates another, or is unused."""
     after, test, results = only_block(op.after), last(op.before), op.results
     arguments, values = after.arguments, test.values
     gone = {n: (arguments[m], results[m]) for n, m in repeats(values).items()}
@@ -127,7 +127,7 @@ def needless_while_results(op: Op) -> Op | None:
 
 @simplifies(while_)
 def condition_in_body(op: Op) -> Op | None:
-    """In the second region of a `while`, its condition => true, be it forwarded or computed anew"""
+    """The condition of a `while` => true in its second region, whether forwarded or recomputed"""
     test = last(op.before)
     condition, comparison = test.condition, test.condition.op
     forwarded = dict(zip(only_block(op.after).arguments, test.values))

@@ -21,7 +21,7 @@ _Dimensions = Sequence[tuple[Bound, Bound, Bound]]
 
 @simplifies(parallel, forall)
 def empty_grid(op: Op) -> Op | None:
-    """A grid with a dimension of no turn => its initial values"""
+    """A parallel loop with an empty dimension => its initial values"""
     if any(trips(*each) == "none" for each in _dimensions(op)):
         return None if any(init.op == op for init in op.inits) else op.replace(op.inits)
     return None
@@ -29,7 +29,7 @@ def empty_grid(op: Op) -> Op | None:
 
 @simplifies(parallel, forall)
 def unit_dimensions(op: Op) -> Op | None:
-    """Drop the dimensions of one turn, unless mapped to hardware. With none left, inline."""
+    """Remove single-iteration dimensions, unless mapped to hardware. With none left, inline."""
     dimensions, body = _dimensions(op), only_block(op.body)
     units = [place for place, each in enumerate(dimensions) if trips(*each) == "one"]
     if (dimensions and not units) or (op.name == "scf.forall" and op.mapping):
@@ -48,7 +48,7 @@ def unit_dimensions(op: Op) -> Op | None:
 
 @simplifies(parallel)
 def nested_parallels(op: Op) -> Op | None:
-    """parallel (i) { parallel (j) { a } } => parallel (i, j) { a }, if j's range is free of i"""
+    """parallel (i) { parallel (j) { a } } => parallel (i, j) { a }, if j's range is invariant"""
     body = only_block(op.body)
     inner = body.first
     if inner is None or inner.name != op.name or inner.next != body.terminator:
@@ -67,7 +67,7 @@ def nested_parallels(op: Op) -> Op | None:
 
 @simplifies(forall)
 def shared_cast(op: Op) -> Op | None:
-    """forall shared(cast t) => cast (forall shared(t)), if the cast only forgets sizes"""
+    """forall shared(cast t) => cast (forall shared(t)), if the cast only erases static sizes"""
     shared = only_block(op.body).arguments
     for place, init in enumerate(op.inits):
         if init.op and init.op.name == "tensor.cast":
@@ -95,7 +95,7 @@ def _share_instead(op: Op, place: int, source: Value) -> Op:
 
 
 def _sharpen(value: Value, exact: Type, vague: Type) -> Op:
-    """Retype a value. Its users see it through a cast, except the writes into it."""
+    """Change a value's type. All users except writes into it get a cast to the old type."""
 
     def reads(user: Op) -> bool:
         return user.name != "tensor.parallel_insert_slice" or user.operands[1] != value
@@ -107,7 +107,7 @@ def _sharpen(value: Value, exact: Type, vague: Type) -> Op:
 
 @simplifies(forall)
 def static_bounds(op: Op) -> Op | None:
-    """A bound or step that is a constant => that number"""
+    """A bound or step that is a constant operand => a static bound or step"""
     dimensions = forall.dimensions(op)
     known: list[Any] = [settled(each) for each in dimensions]
     if known == dimensions:
@@ -166,7 +166,7 @@ def _inline_parallel(op: Op, starts: Sequence[Operand]) -> Op:
 
 
 def _writes(op: Op) -> list[Op] | None:
-    """The ops in the terminator of a `forall`, unless the meaning of one is unknown."""
+    """The ops in the terminator of a `forall`, or None if one is not a known insertion."""
     ops = list(last(op.body).children())
     return ops if all(each.name == "tensor.parallel_insert_slice" for each in ops) else None
 

@@ -1,4 +1,4 @@
-"""What the rules for scf's ops ask about regions, and do to them."""
+"""Queries and edits on regions, shared by the rules of scf."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ from ..ops.checks import only_block
 
 
 def last(region: Region) -> Op:
-    """The terminator of a region's one block."""
+    """The terminator of a single-block region."""
     found = only_block(region).terminator
     assert found is not None
     return found
 
 
 def is_empty(region: Region) -> bool:
-    """Whether it has no block, or nothing but a terminator."""
+    """Whether a region has no block, or only a terminator."""
     return region.entry is None or region.entry.first == region.entry.terminator
 
 
@@ -30,10 +30,10 @@ def is_outside(value: Value, op: Op) -> bool:
 
 
 def inline(op: Op, region: Region, arguments: Iterable[Operand] = (), skip: int = 0) -> Op | None:
-    """Replace an op by one run of a region, whose terminator gives the results after `skip`."""
+    """Replace an op with a region's ops. The terminator's operands from `skip` are the results."""
     given = last(region).operands[skip:]
     if any(value.op == op for value in given):
-        return None  # a graph region allows that
+        return None  # possible in a graph region
     edit = CfgEdit(op)
     edit.splice(only_block(region), arguments, op)
     edit.replace(op, given)
@@ -41,7 +41,7 @@ def inline(op: Op, region: Region, arguments: Iterable[Operand] = (), skip: int 
 
 
 def repeats(keys: Iterable[Hashable]) -> dict[int, int]:
-    """For each place whose key came before, the first place with that key."""
+    """Map the index of each duplicate key to the index of its first occurrence."""
     first: dict[Hashable, int] = {}
     return {n: first[key] for n, key in enumerate(keys) if first.setdefault(key, n) != n}
 
@@ -52,7 +52,7 @@ def without(values: Sequence[Value], places: Iterable[int]) -> list[Value]:
 
 
 def is_idle(argument: Value) -> bool:
-    """Whether a loop would do the same if this carried value were any other."""
+    """Whether a loop-carried value has no influence on anything outside its own cycle."""
     return dead_web(argument, _onward) is not None
 
 

@@ -1,4 +1,4 @@
-"""How `specialize` carries shapes through branches and loops."""
+"""How `specialize` propagates shapes through branches and loops."""
 
 from __future__ import annotations
 
@@ -30,13 +30,13 @@ def _trips(op: Op) -> str | None:
 @pruning_rule
 @rule(for_)
 def idle_loop(op: Op) -> Op | None:
-    """A loop of no turn => its initial values"""
+    """A loop with no iterations => its initial values"""
     return op.replace(op.inits) if _trips(op) == "none" else None
 
 
 @visitor_for(if_.op_name, index_switch.op_name, execute_region.op_name)
 def refine_branches(walk: Walk, op: Op) -> Visit:
-    """A result has the sizes on which all the regions agree."""
+    """Refine each result to the sizes on which all regions agree."""
     fault = None
     for region in op.regions:
         fault = yield walk.visit_region(region)
@@ -48,7 +48,7 @@ def refine_branches(walk: Walk, op: Op) -> Visit:
 
 @visitor_for(for_.op_name)
 def refine_for(walk: Walk, op: Op) -> Visit:
-    """A carried value has the sizes of the initial one that a turn keeps."""
+    """Refine each loop-carried value to the initial sizes that an iteration preserves."""
 
     def turn(types: Sequence[Type]) -> Visit:
         edited = walk.set_types(cast_operands(op, types), only_block(op.body).arguments[1:], types)
@@ -61,7 +61,7 @@ def refine_for(walk: Walk, op: Op) -> Visit:
 
 @visitor_for(while_.op_name)
 def refine_while(walk: Walk, op: Op) -> Visit:
-    """As for `for`; and the results have the types that the condition hands on."""
+    """Like `refine_for`. The results get the types that `scf.condition` forwards."""
 
     def turn(types: Sequence[Type]) -> Visit:
         arguments = only_block(op.before).arguments
@@ -78,7 +78,7 @@ def refine_while(walk: Walk, op: Op) -> Visit:
 
 
 def _invariant(walk: Walk, op: Op, turn: Callable[[Sequence[Type]], Visit]) -> Visit:
-    """Guess that the initial shapes last. If a turn refutes that, go back and guess less."""
+    """Assume the initial shapes are invariant. If an iteration changes one, undo and retry."""
     declared = [each.type for each in op.inits]
 
     def common(*rows: Sequence[Type]) -> list[Type]:
@@ -96,8 +96,8 @@ def _invariant(walk: Walk, op: Op, turn: Callable[[Sequence[Type]], Visit]) -> V
         walk.rollback(start, copies, fired)
     walk.commit("refine_loop", cast_operands(end, guess))
     audience = start.ir_version.listeners
-    if audience and audience.hooks and op.head != walk.current(op).head:
-        # Until its terminator follows, the loop is not valid: tell those who check each rewrite.
+    if audience and audience.hooks and op.head != walk.now(op).head:
+        # The loop is invalid until its terminator is retyped, so verifiers must skip those steps.
         for step in list(walk.latest.ir_version.step.back_to(start.ir_version.step))[1:]:
             step.pending = step.pending or MID_RULE
     return fault  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-"""How often a counted loop runs, as far as the simplifications care."""
+"""A coarse trip count for canonicalization: zero, one, or at least one."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from ..ops.parallel import Bound
 def trips(
     lower: Bound, upper: Bound, step: Bound, type_: Type = index, unsigned: bool = False
 ) -> Literal["none", "one", "some"] | None:
-    """Whether a loop is sure to have no turn, exactly one, or at least one.
+    """Whether a loop is known to have no iterations, exactly one, or at least one.
 
-    A turn after which the counter would overflow is never taken for the last.
+    The result is never "one" if the increment after that iteration would overflow.
     """
     width = type_.width if isinstance(type_, IntegerType) else 64
 
@@ -38,7 +38,7 @@ def trips(
 
 
 def _offset(lower: Bound, upper: Bound, unsigned: bool) -> Bound | None:
-    """What is added to `lower`, without overflow, to make `upper`."""
+    """`n`, if `upper` is `lower + n` with a flag that rules out overflow."""
     op = None if isinstance(upper, int) else upper.op
     if op is None or op.name != arith.addi.op_name or op.operands[0] != lower:
         return None

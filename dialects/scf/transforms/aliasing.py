@@ -1,4 +1,4 @@
-"""Whether two memrefs can share memory."""
+"""Alias analysis for memrefs."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from ....ir.mlir.attributes import MemRefType, StridedLayoutAttr
 ALLOCATIONS = frozenset({"memref.alloc", "memref.alloca"})
 
 _RENAMINGS = frozenset({"memref.cast", "memref.assume_alignment", "memref.memory_space_cast"})
-"""Views in which each subscript names the cell that it did."""
+"""The views that map every subscript to the same element as their source does."""
 _VIEWS = _RENAMINGS | {
     "memref.subview",
     "memref.view",
@@ -26,7 +26,7 @@ def origin(memref: Value) -> Value:
 
 
 def original(memref: Value) -> Value:
-    """The earliest memref that has the same cell at each subscript."""
+    """The source of a memref, looking only through views that preserve subscripts."""
     return _through(memref, _RENAMINGS)
 
 
@@ -48,7 +48,7 @@ def is_allocation(buffer: Value) -> bool:
 
 
 def are_disjoint(first: Value, second: Value) -> bool:
-    """Is it certain that two memrefs have no cell in common?"""
+    """Whether two memrefs are known not to overlap."""
     a, b = origin(first), origin(second)
     if a == b:
         return False
@@ -75,7 +75,7 @@ def _is_noalias(value: Value) -> bool:
 
 
 def is_one_to_one(memref: Value) -> bool:
-    """Do different subscripts name different cells? With a stride of 0, say, they do not."""
+    """Whether different subscripts always address different elements. A stride of 0 does not."""
     seen = set()
     while memref not in seen:
         seen.add(memref)
@@ -97,7 +97,7 @@ def is_one_to_one(memref: Value) -> bool:
 
 
 def _has_nested_strides(type_: MemRefType) -> bool:
-    """Does each stride step over all that the smaller ones can reach?"""
+    """Whether each stride exceeds the largest offset that the smaller strides can reach."""
     layout = type_.layout
     if not isinstance(layout, StridedLayoutAttr) or not all(layout.strides):
         return False

@@ -1,6 +1,6 @@
-"""Computing new bounds: now if their inputs are known, and otherwise by ops put before a loop.
+"""Computing new loop bounds: as numbers if the inputs are constant, and otherwise with new ops.
 
-Lengths and trip counts are unsigned, which is how all of them fit the counter's type.
+Lengths and trip counts are unsigned, so that they always fit the induction variable's type.
 """
 
 from __future__ import annotations
@@ -14,9 +14,9 @@ from .ranges import Number, Range
 
 
 class Arithmetic:
-    """Arithmetic in the type of one loop's counter. Ops go before `place`, which may be changed.
+    """Builds arithmetic in the type of a loop's induction variable, before the op `place`.
 
-    Constants go before the first `place`, so they must not be asked for from above it.
+    `place` may be changed. Constants go before the initial `place`, so it must not move upward.
     """
 
     def __init__(self, edits: Edits, loop: Op, place: Op) -> None:
@@ -46,7 +46,7 @@ class Arithmetic:
         return self.edits.insert(draft, before=self.place).result
 
     def add(self, a: Number, b: Number, *, exact: bool = False) -> Number:
-        """`exact` promises that the sum stays in range, which is what makes a tile's span known."""
+        """a + b. `exact` sets the no-wrap flag, from which `Range.span` gets a tile's length."""
         if isinstance(a, int) and isinstance(b, int):
             return a + b
         if a == 0 or b == 0:
@@ -91,7 +91,7 @@ class Arithmetic:
         return self.subtract(self.emit(later, range_.upper, range_.lower), range_.lower)
 
     def divisor(self) -> Number:
-        """The step, but never zero: an empty loop is harmless with any step, and must stay so."""
+        """The step, made at least 1: an empty loop may have any step, and must not trap."""
         step = self.range.step
         return step if isinstance(step, int) else self.emit(arith.maxui, step, 1)
 
@@ -102,5 +102,5 @@ class Arithmetic:
         return self.divide(self.span(), self.divisor(), round_up=True)
 
     def needs_unsigned(self, count: Number) -> bool:
-        """Must a loop from 0 to `count` be unsigned?"""
+        """Whether a loop from 0 to `count` needs an unsigned comparison."""
         return not isinstance(count, int) or max(count, 1) >= self.range.modulus // 2

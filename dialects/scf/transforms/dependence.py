@@ -1,6 +1,6 @@
-"""Whether turns may run in another order. Each check gives what stands in the way, or None.
+"""Dependence analysis: whether loop iterations may be reordered.
 
-What cannot be worked out is an obstacle.
+Each check returns the reason why not, or None. What cannot be analysed counts as a dependence.
 """
 
 from __future__ import annotations
@@ -24,14 +24,14 @@ class Access:
     op: Op
     memref: Value
     subscripts: Sequence[Value] | None
-    """None if it may touch any cell."""
+    """None if the op may access any element."""
     writes: bool
 
 
 def nest_obstacle(loops: Sequence[Op]) -> str | None:
-    """Why the loops of a nest cannot be put in any order, as far as memory is concerned.
+    """The memory dependence that prevents permuting the loops of a nest, or None.
 
-    They can unless a cell is shared by two turns of which one is later in one loop, and earlier in
+    That is an element accessed by two iterations, one of which is later in one loop and earlier in
     another.
     """
     found = _accesses(loops[0])
@@ -43,7 +43,7 @@ def nest_obstacle(loops: Sequence[Op]) -> str | None:
 
 
 def fusion_obstacle(first: Op, second: Op) -> str | None:
-    """Why a turn of the second loop must wait for a later turn of the first."""
+    """Why an iteration of the second loop depends on a later one of the first, or None."""
     earlier, later = _accesses(first), _accesses(second)
     if isinstance(earlier, str):
         return earlier
@@ -53,7 +53,7 @@ def fusion_obstacle(first: Op, second: Op) -> str | None:
 
 
 def _accesses(loop: Op) -> list[Access] | str:
-    """All that a loop does to memory that outlives a turn; or why that is not known."""
+    """The memory accesses in a loop, or the reason why they are not known."""
     found = []
     for op in loop.walk():
         operands = op.operands
@@ -67,9 +67,9 @@ def _accesses(loop: Op) -> list[Access] | str:
             case "memref.dealloc":
                 found.append(Access(op, operands[0], None, writes=True))
             case "cf.assert":
-                return f"{op.ir_describe()} may stop the program, so its turns must stay in order"
+                return f"{op.ir_describe()} may stop the program, so the order must be kept"
             case name if name == "scf.while" or op.successors:
-                return f"{op.ir_describe()} may never end, so its turns must stay in order"
+                return f"{op.ir_describe()} may never end, so the order must be kept"
             case name if name not in aliasing.ALLOCATIONS and op.traits.effects != frozenset():
                 return f"the effects of {op.ir_describe()} are not known"
     return found
@@ -87,39 +87,39 @@ def _conflict(
         buffer = aliasing.origin(a.memref)
         if buffer == aliasing.origin(b.memref) and _is_scratch(buffer, levels[0]):
             continue
-        both = f"two turns of {a.op.ir_describe()}"
+        both = f"two iterations of {a.op.ir_describe()}"
         if a.op != b.op:
             both = f"{a.op.ir_describe()} and {b.op.ir_describe()}"
         if why := _incomparable(a, b, forms):
-            return f"{both} may touch the same cell: {why}"
+            return f"{both} may access the same element: {why}"
         if any(map(is_reversed, _directions(a, b, forms, len(levels)))):
-            return f"{both} may touch the same cell, in turns that would change order"
+            return f"{both} may access the same element, in iterations that would change order"
     return None
 
 
 def _is_scratch(buffer: Value, loops: Sequence[Op]) -> bool:
-    """Does each turn have its own?"""
+    """Whether a buffer is allocated inside the loops, and so is private to one iteration."""
     return aliasing.is_allocation(buffer) and any(is_within(buffer, loop) for loop in loops)
 
 
 def _incomparable(a: Access, b: Access, forms: Subscripts) -> str | None:
-    """Why the subscripts do not tell whether two accesses meet."""
+    """Why the subscripts of two accesses cannot be compared, or None if they can."""
     first, second = aliasing.original(a.memref), aliasing.original(b.memref)
     name = aliasing.global_name(first)
     if not name or name != aliasing.global_name(second):
         if first != second:
             return f"{first.ir_describe()} and {second.ir_describe()} may alias"
         if forms.varies(first):
-            return f"{first.ir_describe()} may be a different view in each turn"
+            return f"{first.ir_describe()} may be a different view in each iteration"
     if a.subscripts is None or b.subscripts is None:
         return f"all of {first.ir_describe()} is involved"
     if not (aliasing.is_one_to_one(a.memref) or aliasing.is_one_to_one(first)):
-        return f"the layout of {first.ir_describe()} may give one cell several subscripts"
+        return f"the layout of {first.ir_describe()} may map several subscripts to one element"
     return None
 
 
 def _directions(a: Access, b: Access, forms: Subscripts, depth: int) -> Iterable[Signs]:
-    """The ways in which a turn of `b` can lie from one of `a`, if they touch the same cell."""
+    """The direction vectors from `a` to `b` for which they may access the same element."""
     pairs = [(forms.form(x), forms.form(y)) for x, y in zip(a.subscripts or (), b.subscripts or ())]
     stack: list[Signs] = [()]
     while stack:

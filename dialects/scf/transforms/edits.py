@@ -1,4 +1,4 @@
-"""The edits that loop rules are made of. They move bodies, so handles into those stay good."""
+"""The edits shared by the loop transforms. They move bodies, so handles into those stay valid."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ T = TypeVar("T", Op, Value)
 
 
 class Edits:
-    """A run of edits. It takes handles from any version so far, and works on the latest."""
+    """A sequence of edits. It accepts handles from any earlier version, and edits the latest."""
 
     def __init__(self, start: Op) -> None:
         self.latest = start
 
     def __getitem__(self, old: T) -> T:
-        """An op or a value, as it is now."""
+        """Track an op or a value into the latest version."""
         found: Any = old.track(self.latest)
         now: T = found or found.unwrap()
         return now
@@ -44,9 +44,9 @@ class Edits:
     def wrap(
         self, loop: Op, bounds: Sequence[Value], unsigned: bool, counter: Argument, like: Op | None
     ) -> tuple[Op, Op]:
-        """Put a new loop, with the attributes of `like`, around one: give the outer and the inner.
+        """Wrap a loop in a new one with the attributes of `like`. Returns (outer, inner).
 
-        The new loop passes the carried values through, and the old handle tracks to it.
+        The new loop forwards the loop-carried values, and the old handle tracks to it.
         """
         loop = self[loop]
         carried = [Argument(old.type, old.name, old.location) for old in body(loop).arguments[1:]]
@@ -64,12 +64,12 @@ class Edits:
         return self.latest, body(self.latest).ops[0]
 
     def dissolve(self, loop: Op, counter: Value) -> None:
-        """Replace a loop by one turn of its body."""
+        """Replace a loop with one iteration of its body."""
         loop = self[loop]
         self.latest = loop.inline(body(loop), [self[counter], *loop.operands[3:]])
 
     def finish(self, at: Op, **labels: Op | str) -> Op:
-        """The latest version, labelled. A string is the reason why a label names nothing."""
+        """Set labels in the latest version. A string in place of an op says why there is none."""
         result = self[at]
         for name, place in labels.items():
             if isinstance(place, str):

@@ -1,4 +1,4 @@
-"""Making one loop of two."""
+"""Loop fusion."""
 
 from __future__ import annotations
 
@@ -14,10 +14,8 @@ from .ranges import Range, body, counter, ending
 def fuse(first: Op) -> Op | Failure:
     """for i { A }; for i { B } => for i { A; B }
 
-    if the ranges are the same, and no turn of B needs a later turn of A, or its results. The new
-    loop is labelled "fused".
-
-    It has the attributes of both, and the first loop's win.
+    The ranges must be equal, and B must not depend on a later iteration of A or on its results. The
+    new loop is labelled "fused". It has the attributes of both, the first's taking precedence.
     """
     between, second = [], first.next
     while second and second.name != "scf.for" and not second.traits.terminator:
@@ -43,7 +41,7 @@ def fuse(first: Op) -> Op | Failure:
 
 
 def _can_pass(op: Op, loop: Op) -> bool:
-    """Could an op that follows a loop come before it instead?"""
+    """Whether an op that follows a loop can move above it."""
     if op.regions or any(operand.op == loop for operand in op.operands):
         return False
     is_allocation = op.traits.effects == frozenset({"allocate"})
@@ -51,7 +49,7 @@ def _can_pass(op: Op, loop: Op) -> bool:
 
 
 def _carry_both(edits: Edits, first: Op, second: Op) -> Op:
-    """Give the first loop the second's carried values and attributes too, and its results' uses."""
+    """Add the second loop's carried values and attributes to the first, and redirect its uses."""
     for argument in body(second).arguments[1:]:
         edits.latest = body(edits[first]).add_argument(argument.type, argument.name)
     first, kept = edits[first], len(first.results)

@@ -1,4 +1,4 @@
-"""Swapping two nested loops."""
+"""Loop interchange."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .ranges import Range, counter
 def interchange(loop: Op) -> Op | Failure:
     """for i { for j { B } } => for j { for i { B } }
 
-    if the turns may be reordered. The new loops are labelled "outer" and "inner".
+    if the iterations may be reordered. The new loops are labelled "outer" and "inner".
     """
     nest, edits = permutable_nest(loop, 2), Edits(loop)
     if isinstance(nest, str):
@@ -36,9 +36,9 @@ def _wrap(edits: Edits, loop: Op, like: Op, bounds: list[Value]) -> tuple[Op, Op
 
 
 def _guarded_bounds(edits: Edits, outer: Op, inner: Op) -> list[Value]:
-    """Bounds for the inner loop that are harmless even if the outer one never let it start.
+    """Bounds for the inner loop that are safe even if the outer loop has no iterations.
 
-    It might have a step of 0 in just that case, or a counter that overflows.
+    In that case the inner loop never ran, so its step may be 0 or its increment may overflow.
     """
     around, range_ = Range.of(outer), Range.of(inner)
     lower, upper, step = inner.operands[:3]

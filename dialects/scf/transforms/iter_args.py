@@ -1,4 +1,4 @@
-"""Giving a loop another value to carry."""
+"""Adding a loop-carried value to an `scf.for`."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from ..ops.loops import for_
 
 
 def add_carried(loop: Op, init: Operand, update: Callable[[Value], Operand]) -> Op:
-    """The `scf.for` with one more carried value and result. All else about it stays.
+    """Return the `scf.for` with one more loop-carried value and result, and no other change.
 
-    `update` is given the value in the body, and gives the value for the next turn.
+    `update` receives the new block argument, and returns its value for the next iteration.
     """
     if loop.name != for_.op_name:
         raise IRError(f"add_carried is for an 'scf.for', not {loop.ir_describe()}")

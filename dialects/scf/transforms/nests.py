@@ -1,4 +1,4 @@
-"""Finding a nest of loops that may be reordered, and clearing the space between them."""
+"""Finding a loop nest that may be permuted, and making it a perfect nest."""
 
 from __future__ import annotations
 
@@ -14,13 +14,13 @@ from .reductions import carry_obstacle
 
 @frozen
 class Nest:
-    """Loops, outermost first, with nothing between them but ops that can go elsewhere."""
+    """Nested loops, outermost first, and the ops between them that must move."""
 
     loops: list[Op]
     rising: list[Op]
-    """Ops that are the same in every turn, and cannot trap."""
+    """The ops to hoist out of the nest: they are loop-invariant and cannot trap."""
     sinking: list[Op]
-    """The other ops, which only the innermost body needs."""
+    """The other ops, which sink into the innermost body."""
 
     def make_perfect(self, edits: Edits) -> None:
         for op in self.rising:
@@ -32,7 +32,7 @@ class Nest:
 
 
 def permutable_nest(outermost: Op, depth: int) -> Nest | str:
-    """The nest of so many loops from here, or why its turns must stay in their order."""
+    """The nest of `depth` loops that starts here, or the reason why it cannot be permuted."""
     nest, risen = Nest([outermost], [], []), set[Value]()
 
     def is_invariant(value: Value) -> bool:
@@ -56,7 +56,7 @@ def permutable_nest(outermost: Op, depth: int) -> Nest | str:
                 nest.sinking.append(op)
         if not all(map(is_invariant, inner.operands[:3])):
             return (
-                f"the bounds of {inner.ir_describe()} depend on an outer loop's turn, "
+                f"the bounds of {inner.ir_describe()} depend on an outer loop's iteration, "
                 "or on an op that may trap"
             )
         carried = body(outer).arguments[1:]

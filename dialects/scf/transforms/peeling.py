@@ -1,4 +1,4 @@
-"""Splitting a loop into a main loop and a remainder."""
+"""Loop peeling: splitting a loop into a main loop and a remainder."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ _WHOLE = "the step divides the range"
 
 
 def split(edits: Edits, loop: Op, middle: Value) -> Op:
-    """End a loop at `middle`, and give the copy of it that goes on from there."""
+    """End a loop at `middle`, and return a copy of it that continues from there."""
     loop = edits[loop]
     _, upper, step = loop.operands[:3]
     draft = loop_like(loop, [middle, upper, step, *loop.results], loop.regions[0])

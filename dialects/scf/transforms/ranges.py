@@ -1,4 +1,4 @@
-"""What is known, before the program runs, of the values that a loop counts through."""
+"""The statically known bounds, step and trip count of an `scf.for`."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ from ....ir.mlir.attributes import IntegerType, Type
 from ...arith import constant_value
 
 Number: TypeAlias = "int | Value"
-"""An integer that is known now, or the value that will hold it."""
+"""A constant integer, or a value that is known only at run time."""
 
 
 @frozen
 class Range:
-    """`range(lower, upper, step)`. Constants are read as the loop reads them: signed or not."""
+    """`range(lower, upper, step)`. Constants are signed or unsigned, as the loop is."""
 
     lower: Number
     upper: Number
@@ -44,12 +44,12 @@ class Range:
 
     @property
     def no_wrap(self) -> str:
-        """The flag of a sum that stays between `least` and `most`."""
+        """The overflow flag that says a sum stays between `least` and `most`."""
         return "nuw" if self.unsigned else "nsw"
 
     @property
     def minimum(self) -> str:
-        """The op that gives the earlier of two bounds."""
+        """The name of the minimum op with the loop's signedness."""
         return "arith.minui" if self.unsigned else "arith.minsi"
 
     @property
@@ -60,7 +60,7 @@ class Range:
 
     @property
     def span(self) -> int | None:
-        """`max(upper - lower, 0)`, which is also known of a full tile, wherever it starts."""
+        """`max(upper - lower, 0)`, if known. That includes a full tile with a dynamic start."""
         lower, upper = self.lower, self.upper
         if isinstance(lower, int) and isinstance(upper, int):
             return max(upper - lower, 0)
@@ -81,13 +81,13 @@ class Range:
         return 0 if span == 0 else None
 
     def stride(self, turns: int) -> int | None:
-        """The step of a loop that takes so many turns at once, if that is a valid constant."""
+        """The step that covers `turns` iterations at once, if that is a valid constant."""
         if isinstance(self.step, int) and self.step * turns <= self.most:
             return self.step * turns
         return None
 
     def can_count_by(self, stride: int) -> bool:
-        """Is it certain that a counter with this step passes `upper` without overflow?"""
+        """Whether counting by `stride` is known to reach `upper` without overflow."""
         span = self.span
         if span is not None and span % stride == 0:
             return True
@@ -123,6 +123,6 @@ def ending(loop: Op) -> Op:
 
 
 def is_within(value: Value, op: Op) -> bool:
-    """Is the value defined in one of the op's regions?"""
+    """Whether a value is defined inside one of the op's regions."""
     block = value.block
     return block is not None and op.encloses(block.parent)

@@ -1,4 +1,4 @@
-"""Which carried values come out the same in any order of turns."""
+"""Recognising loop-carried values that are reductions, and so allow any iteration order."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ _FLOATING = frozenset(
 
 
 def carry_obstacle(loop: Op, position: int) -> str | None:
-    """Why a carried value is no reduction.
+    """Why a loop-carried value is not a reduction, or None if it is one.
 
-    A reduction goes from the body's argument to the yield, through inner loops and ops of one
-    associative and commutative kind, and nothing else sees it on the way.
+    A reduction flows from the block argument to the yield, through inner loops and through ops of a
+    single associative and commutative kind, and has no other uses.
     """
     value: Value = body(loop).arguments[1 + position]
-    what = f"what {value.ir_describe()} carries may depend on the order of turns"
+    what = f"what {value.ir_describe()} carries may depend on the order of iterations"
     entered, kind = [(loop, position)], None
     while entered:
         if not value.has_one_use:

@@ -1,6 +1,6 @@
-"""Subscripts as linear forms, and whether two can be equal in different turns.
+"""Subscripts as linear forms, and tests for whether two can be equal in different iterations.
 
-Integers wrap, so a form holds only modulo a power of two, and so does every test here.
+Integers wrap, so the forms and the tests hold only modulo a power of two.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from .ranges import Range, counter, is_within, number, width
 Interval: TypeAlias = tuple[int, int]
 
 _ENDLESS = 1 << 48
-"""No loop is taken to turn this often, which keeps `4096 * i` from wrapping round to itself."""
+"""An assumed bound on trip counts. Without it, `4096 * i` could wrap around and repeat."""
 
 _CASTS = frozenset(
     {"arith.index_cast", "arith.index_castui", "arith.extsi", "arith.extui", "arith.trunci"}
@@ -27,7 +27,7 @@ _LINEAR = _CASTS | {"arith.addi", "arith.subi", "arith.muli", "arith.shli"}
 
 @frozen
 class Turn:
-    """How many turns a loop has taken so far: from 0 to `last`."""
+    """The iteration number of an inner loop, from 0 to `last`."""
 
     counter: Value
     last: int
@@ -57,10 +57,10 @@ def _nearest(value: int, modulus: int) -> int:
 
 
 class Subscripts:
-    """The forms of values in the bodies of loops whose turns are to be reordered.
+    """The linear forms of values inside loops that are to be reordered.
 
-    `levels` has, for each level from the outermost, the loops that count it: one in a nest, and two
-    for fusion. A level's first counter stands for all of its counters.
+    `levels` lists the loops at each depth, outermost first: one for a nest, and two for fusion. The
+    first induction variable at a level represents all of them.
     """
 
     def __init__(self, levels: Sequence[Sequence[Op]]) -> None:
@@ -78,16 +78,16 @@ class Subscripts:
             if is_ready:
                 self._forms[top] = self._derive(top)
             elif top not in self._forms:
-                # Meanwhile it stands for itself, which ends a cycle in a graph region.
+                # Until then it is an unknown, which breaks cycles in graph regions.
                 self._forms[top] = _unknown(top)
                 stack += [(top, True), *((each, False) for each in self._inputs(top))]
         return self._forms[value]
 
     def may_meet(self, first: Form, second: Form, signs: Sequence[int | None]) -> bool:
-        """Can `first` in one turn equal `second` in another?
+        """Whether `first` in one iteration may equal `second` in another.
 
-        For each level, a sign says whether the other turn is later (1), the same (0), earlier (-1)
-        or any (None). These are the GCD test and Banerjee's.
+        For each level, a sign says whether the other iteration is later (1), the same (0), earlier
+        (-1) or any (None). This applies the GCD test and Banerjee's test.
         """
         modulus = min(first.modulus, second.modulus)
         low = high = constant = second.constant - first.constant
@@ -107,7 +107,7 @@ class Subscripts:
     def _differences(
         self, first: Form, second: Form, signs: Sequence[int | None]
     ) -> list[tuple[int, Interval]]:
-        """`second - first`, but for the constant, as multiples of unknowns in intervals."""
+        """The variable part of `second - first`, as coefficients of unknowns in intervals."""
         found: list[tuple[int, Interval]] = []
         for unknown in {**first.terms, **second.terms}:
             a, b = first.terms.get(unknown, 0), second.terms.get(unknown, 0)
@@ -128,7 +128,7 @@ class Subscripts:
         return found
 
     def _inner_loop(self, value: Value) -> Op | None:
-        """The loop, deeper than the levels, that this value is the counter of."""
+        """The inner loop, below all levels, of which this value is the induction variable."""
         block = None if value.op else value.block
         if block and block.parent.name == "scf.for" and value.index == 0 and self.varies(value):
             return block.parent
@@ -169,12 +169,12 @@ def _unknown(value: Value) -> Form:
 
 
 def _unit(range_: Range) -> int:
-    """What the distance between any two values of the counter is known to be a multiple of."""
+    """A known divisor of the distance between any two values of the induction variable."""
     return range_.step if isinstance(range_.step, int) and range_.step > 0 else 1
 
 
 def _last_turn(range_: Range) -> int:
-    """The most units that the counter can get from its lower bound."""
+    """The furthest that the induction variable can be from the lower bound, in units."""
     low, high = _values(range_)
     reach = min([high - low, *(span - 1 for span in _spans(range_))])
     last = max(reach, 0) // _unit(range_)
@@ -188,13 +188,13 @@ def _values(range_: Range) -> Interval:
 
 
 def _distances(range_: Range, sign: int | None) -> tuple[int, Interval]:
-    """A unit, and how many of those can be between the counters of two turns."""
+    """A unit, and the possible distances in units between two iterations in this direction."""
     last = _last_turn(range_)
     return _unit(range_), {None: (-last, last), 0: (0, 0), 1: (1, last), -1: (-last, -1)}[sign]
 
 
 def _spans(range_: Range) -> list[int]:
-    """Limits on `upper - lower` in a loop that turns, from the ways in which a tile can end."""
+    """Upper limits on `upper - lower`, recognised from the bounds that tiling produces."""
     end = None if isinstance(range_.upper, int) else range_.upper.op
     ends = [each.op for each in end.operands] if end and end.name == range_.minimum else [end]
     found = []

@@ -18,12 +18,12 @@ from .ranges import Number, counter
 def tile(size: int, *more: int) -> Rule:
     """for i in a..b by s { B } => for t in a..b by n*s { for i in t..min(t + n*s, b) by s { B } }
 
-    Several sizes tile as many nested loops, if their turns may be reordered. "outer" labels the
-    first loop over tiles, "inner" the first loop within a tile, and "innermost" the last.
+    Several sizes tile as many nested loops, if their iterations may be reordered. "outer" labels
+    the first loop over tiles, "inner" the first loop within a tile, and "innermost" the last.
 
-    The loop within a tile keeps the attributes, the location and the counter's name. If the larger
+    The loop within a tile keeps the attributes, the location and the variable's name. If the larger
     step might overflow, as with an unknown upper bound, the outer loop counts tiles from 0 by 1. A
-    size that is not a positive integer raises when the rule is made.
+    size that is not a positive integer raises an error when the rule is created.
     """
     sizes = size, *more
     for each in sizes:
@@ -54,10 +54,10 @@ def _tile(loop: Op, sizes: Sequence[int]) -> Op | Failure:
 
 
 class _Strip:
-    """One range, cut into tiles.
+    """The tiling of one loop's range.
 
-    The loop over tiles steps through their starts if that is sure not to overflow. Otherwise it
-    counts them, from 0 by 1.
+    The loop over tiles steps through their start positions if that cannot overflow. Otherwise it
+    counts the tiles, from 0 by 1.
     """
 
     def __init__(self, math: Arithmetic, size: int) -> None:
@@ -75,7 +75,7 @@ class _Strip:
             self.unsigned = math.needs_unsigned(self.count)
 
     def limits(self, which: Value) -> tuple[Number, Number]:
-        """Where a tile starts and ends, given the counter of the loop over tiles."""
+        """The bounds of a tile, given the induction variable of the loop over tiles."""
         math, range_, stride = self.math, self.math.range, self.stride
         if self.count is None:
             end = math.add(which, stride, exact=True)

@@ -1,4 +1,4 @@
-"""Repeating a loop's body."""
+"""Loop unrolling."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .peeling import split
 from .ranges import Number, Range, body, counter, ending
 
 LIMIT = 10_000
-"""The most ops that an unrolled body may have, unless the user says otherwise."""
+"""The default limit on the number of ops in an unrolled body."""
 
 
 @family
@@ -23,9 +23,9 @@ def unroll(factor: int, *, limit: int = LIMIT) -> Rule:
     The loops are labelled "main" and "remainder". It fails if the main loop's body would have more
     than `limit` ops.
 
-    Both loops keep the attributes, the location and the counter's name, and handles into the body
-    go to its first copy. If the larger step might overflow, as when the step is unknown, the main
-    loop counts groups from 0 by 1. A loop that is shorter than the factor is only labelled.
+    Both loops keep the attributes, the location and the variable's name. Handles into the body
+    track to its first copy. If the larger step might overflow, as when the step is unknown, the
+    main loop counts groups from 0 by 1. A loop that is shorter than the factor is only labelled.
     """
     check_positive("the factor of unroll()", factor)
     check_positive("the limit of unroll()", limit)
@@ -65,7 +65,7 @@ def _unroll(loop: Op, factor: int, limit: int) -> Op | Failure:
     if factor == 1:
         return edits.finish(loop, main=loop, remainder=remainder)
     if factor > (range_.modulus - 1 if range_.trips is None else range_.trips):
-        why = f"the loop turns fewer than {factor} times"
+        why = f"the loop has fewer than {factor} iterations"
         return edits.finish(loop, main=why, remainder=loop)
 
     math = Arithmetic(edits, loop, loop)
@@ -90,7 +90,7 @@ def _excess(loop: Op, copies: int, limit: int) -> str | None:
 
 
 def _middle(math: Arithmetic, trips: Number, rest: Number) -> Number:
-    """The counter's value when `rest` turns are left, or the upper bound if that is none."""
+    """The induction variable when `rest` iterations remain, or the upper bound if none do."""
     range_ = math.range
     if range_.step == 1 and not isinstance(rest, int):
         return math.subtract(range_.upper, rest)
@@ -108,7 +108,7 @@ def _shifted(math: Arithmetic, start: Number, turns: int) -> Draft:
 
 
 def _repeat(math: Arithmetic, loop: Op, turns: int, start: Number) -> None:
-    """Make the body take so many turns, of which the first has `start` for its counter."""
+    """Repeat the body `turns` times. `start` is the induction variable of the first copy."""
     edits = math.edits
     block, index = body(edits[loop]), counter(edits[loop])
     carried: list[Operand] = list(ending(edits[loop]).operands)
@@ -124,7 +124,7 @@ def _repeat(math: Arithmetic, loop: Op, turns: int, start: Number) -> None:
 
 
 def _count_groups(math: Arithmetic, loop: Op, groups: Number, stride: Number) -> None:
-    """Count groups of turns from 0 by 1, since their stride may be too large to be a step."""
+    """Count groups of iterations from 0 by 1, as their stride may not fit in a step."""
     edits = math.edits
     edits.set_range(loop, math.values(0, groups, 1), math.needs_unsigned(groups))
     index = counter(edits[loop])

@@ -21,7 +21,7 @@ class extract(
     syntax="$source `[` $indices `]` attr-dict `:` type($source)",
     relations=[element_type("result", "source")],
 ):
-    """One element: `tensor.extract(t, [i, 0])`."""
+    """Reads one element: `tensor.extract(t, [i, 0])`."""
 
     source = operand(TENSOR)
     indices = operands(INDEX)
@@ -83,7 +83,7 @@ class insert(
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
-        """insert(x, t, i) => t, if x is what t has there"""
+        """insert(x, t, i) => t, if t[i] is already x"""
         value: Any = op.value
         dest: Any = op.dest
         if isinstance(value, extract) and value.source == dest and same(value.indices, op.indices):

@@ -1,4 +1,4 @@
-"""Tensors made from sizes and scalars."""
+"""Ops that create tensors from sizes and scalars."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -35,7 +35,7 @@ from ...shaped_common.mixed import Index, Sizes, demand_sizes, dynamics, shape_f
 class yield_(
     OpDef, name="tensor.yield", traits=TERMINATOR, syntax="$value attr-dict `:` type($value)"
 ):
-    """Hands an element to the `generate` or `pad` around it."""
+    """Returns an element to the enclosing `generate` or `pad`."""
 
     value: Single = operand()
 
@@ -45,14 +45,14 @@ class yield_(
 
 
 def element_body(name: str, body: BodyLike, type_: Any) -> Any:
-    """The region that gives an element of a tensor of this type, from its indices."""
+    """Build the region that computes an element of this tensor type from its indices."""
     built = build_body(body, [index] * len(type_.shape or ()), lambda values: yield_(*values))
     check_yielded_types(name, built, yield_.op_name, [type_.element])
     return built
 
 
 class Sized(SizedByOperands, traits=PARTIAL):
-    """Makes a tensor of its `sizes`. A negative one is undefined."""
+    """The base class of ops that create a tensor of given `sizes`. A negative size is undefined."""
 
     @classmethod
     def _check(cls, op: Any) -> None:
@@ -68,7 +68,7 @@ class empty(
 ):
     """A tensor of unspecified elements.
 
-    It takes sizes and an element, `([4, n], "f32")`, or a type and a value for each `?` in it.
+    It is built from sizes and an element type, `([4, n], "f32")`, or a type and a value per `?`.
     """
 
     __match_args__ = ("sizes",)
@@ -102,7 +102,7 @@ class splat(
         )
     ],
 ):
-    """One value everywhere: `tensor.splat(x, [4, n])`."""
+    """A tensor filled with one value: `tensor.splat(x, [4, n])`."""
 
     __match_args__ = ("value", "sizes")
 
@@ -128,7 +128,7 @@ class generate(
     traits=evolve(PARTIAL, recursive=True),
     syntax="$dynamic_sizes $body attr-dict `:` type($result)",
 ):
-    """Each element from its indices: `tensor.generate([4, n], "index", body=arith.addi)`."""
+    """Computes each element from its indices: `tensor.generate([4], "index", body=lambda i: i)`."""
 
     __match_args__ = ("sizes",)
 

@@ -1,4 +1,4 @@
-"""Reading and replacing the slices that a tensor of coordinates names."""
+"""`gather` and `scatter`: reading and writing slices at a tensor of coordinates."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -51,7 +51,7 @@ class gather(
     syntax="$source `[` $indices `]` `gather_dims` `(` $dimensions `)` (`unique` $unique^)? "
     "attr-dict `:` functional-type(operands, results)",
 ):
-    """A slice for each row of `indices`, which has a coordinate for each of the `dimensions`."""
+    """Reads a slice for each row of `indices`, which has one coordinate per `dimensions` entry."""
 
     source = operand(TENSOR)
     indices = operand(_COORDINATES)

@@ -1,4 +1,4 @@
-"""Larger tensors from smaller ones."""
+"""`pad` and `concat`."""
 
 from __future__ import annotations
 
@@ -42,8 +42,8 @@ class pad(
 ):
     """Adds elements before and after each dimension: `tensor.pad(t, [1, 0], [n, 0], zero)`.
 
-    `fill` is a value, or a body that gets an element's indices. `type` may say more of the
-    result's sizes than follows from the rest. With `nofold`, even a pad of nothing stays.
+    `fill` is a value, or a body that takes an element's indices. `type` may be more static than the
+    inferred type. With `nofold`, the op is not folded even if it adds no elements.
     """
 
     __match_args__ = ("source", "low", "high")
@@ -142,7 +142,7 @@ class concat(
     traits=PARTIAL,
     syntax="`dim` `(` $dimension `)` $inputs attr-dict `:` functional-type(operands, results)",
 ):
-    """Tensors end to end, along one dimension: `tensor.concat([a, b], 0)`."""
+    """Concatenates tensors along one dimension: `tensor.concat([a, b], 0)`."""
 
     inputs = operands(TENSOR)
     dimension = prop(Integer(), key="dim")

@@ -1,4 +1,4 @@
-"""Casts, and what can be asked of a tensor's shape."""
+"""Casts, and queries on a tensor's shape."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ _NUMBERS = Constraint(
 
 
 class cast(Cast, name="tensor.cast", traits=PARTIAL):
-    """Forgets or asserts a rank or sizes. A false assertion is undefined."""
+    """Erases or asserts a static rank or static sizes. A false assertion is undefined."""
 
     source = operand(ANY_TENSOR)
     result = result(ANY_TENSOR)
@@ -36,7 +36,7 @@ class cast(Cast, name="tensor.cast", traits=PARTIAL):
 
 
 class bitcast(Cast, name="tensor.bitcast", traits=PARTIAL):
-    """The same bits, as elements of another type of the same width."""
+    """Reinterprets the elements as another type of the same width."""
 
     source = operand(_NUMBERS)
     result = result(_NUMBERS)

@@ -1,4 +1,4 @@
-"""The same elements in another shape."""
+"""Ops that change the shape of a tensor and keep its elements."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +20,7 @@ from .slices import resized
 
 
 class collapse_shape(Collapse, name="tensor.collapse_shape"):
-    """Joins groups of dimensions: `tensor.collapse_shape(t, [[0, 1], [2]])`."""
+    """Merges groups of dimensions: `tensor.collapse_shape(t, [[0, 1], [2]])`."""
 
     source = operand(TENSOR)
     result = result(TENSOR)
@@ -49,7 +49,7 @@ class reshape(
     traits=PARTIAL,
     syntax="$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
 ):
-    """The same elements, with the sizes that the tensor `shape` holds."""
+    """Reshapes a tensor to the sizes stored in the tensor `shape`."""
 
     source = operand(ANY_TENSOR)
     shape = operand(TENSOR & RANK_ONE & elementwise(INTEGER_OR_INDEX))
@@ -69,7 +69,7 @@ class reshape(
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
-        """reshape(t, s) => t, if s can only be t's own sizes"""
+        """reshape(t, s) => t, if s must equal the shape of t"""
         source: Any = op.source
         shape: Any = op.shape
         type_: Any = op.type

@@ -1,4 +1,4 @@
-"""Reading and replacing boxes of elements."""
+"""Extracting and inserting slices."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -44,7 +44,7 @@ def _check_box(op: Any, part: Any, whole: Any) -> None:
 
 
 class extract_slice(Slice, name="tensor.extract_slice"):
-    """A box: `tensor.extract_slice(t, [i, 0], [1, n], drop=[0])`. Strides default to 1."""
+    """A slice: `tensor.extract_slice(t, [i, 0], [1, n], drop=[0])`. Strides default to 1."""
 
     source = operand(TENSOR)
     result = result(TENSOR)
@@ -67,7 +67,7 @@ class extract_slice(Slice, name="tensor.extract_slice"):
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
-        """The whole source, or the box that was just inserted there."""
+        """Folds to the source if the slice is all of it, or to the same slice just inserted."""
         source: Any = op.source
         if source.type is op.type and covers(op, source):
             return op.operands[0]
@@ -87,7 +87,7 @@ def resized(type_: TensorType, shape: Sequence[int | None]) -> TensorType:
 class SliceInsertion(
     Boxed, syntax=f"$source `into` $dest {BOX} attr-dict `:` type($source) `into` type($dest)"
 ):
-    """Puts `source` in a box of `dest`. The source may lack dimensions of size 1."""
+    """Inserts `source` into a slice of `dest`. The source may omit dimensions of size 1."""
 
     __match_args__ = ("source", "dest", "offsets", "sizes", "strides")
 
@@ -112,13 +112,14 @@ class SliceInsertion(
 class insert_slice(
     SliceInsertion, name="tensor.insert_slice", relations=[same_type("dest", "result")]
 ):
-    """`dest` with a box replaced: `tensor.insert_slice(part, t, [i, 0], [1, n])`."""
+    """`dest` with a slice replaced: `tensor.insert_slice(part, t, [i, 0], [1, n])`."""
 
     result = result(TENSOR)
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
-        """The source if it fills `dest`; `dest` if the box is empty or came from there."""
+        """Folds to the source if it fills `dest`, or to `dest` if the slice is unchanged or empty.
+        """
         source: Any = op.source
         if source.type is op.type and covers(op, op.dest):
             return op.operands[0]
@@ -143,7 +144,7 @@ class insert_slice(
 
 
 class parallel_insert_slice(SliceInsertion, name="tensor.parallel_insert_slice", traits=UNKNOWN):
-    """One thread's share of a result of `scf.forall`."""
+    """Writes one iteration's part of a result of `scf.forall`."""
 
     @classmethod
     def verify(cls, op: Op) -> None:

@@ -1,4 +1,4 @@
-"""Rules that move what constants and casts say about sizes into types."""
+"""Rules that make types more static, using the sizes in constants and casts."""
 
 from typing import Any
 
@@ -28,20 +28,20 @@ def _with_sizes(op: Any, sizes: Any) -> Any:
 
 
 def _best(*shapes: Any) -> list[Any]:
-    """For each dimension, the first number among these shapes, or else the first item."""
+    """For each dimension, the first static size among these shapes, or else the first item."""
     return [next((s for s in sizes if isinstance(s, int)), sizes[0]) for sizes in zip(*shapes)]
 
 
 @simplifies(empty, splat, generate)
 def refine_sizes(op: Op) -> Op | None:
-    """empty(constant) => cast(empty()), if the constant is not negative; and the like"""
+    """empty(constant) => cast(empty()), if it is not negative. Likewise for splat and generate."""
     sizes = settled(op.sizes, 0)
     return None if sizes == op.sizes else rebuilt(op, cast, lambda: _with_sizes(op, sizes))
 
 
 @simplifies(cast)
 def cast_of_empty(op: Op) -> Op | None:
-    """cast(empty(n)) => empty(), if the cast says what n is"""
+    """cast(empty(n)) => empty(), if the cast makes n static"""
     source: Any = op.source
     type_: Any = op.type
     if not isinstance(source, empty) or not implies(type_.shape, shape_of(source)):
@@ -68,7 +68,7 @@ def refine_insert_slice(op: Op) -> Op | None:
     shape = _best(shape_of(source), statics(sizes[at] for at in left))
     if op.results:
         dest = uncast(dest, cast)
-    else:  # no cast may stand beside a parallel insertion
+    else:  # `in_parallel` cannot contain a cast
         shape, sizes = list(shape_of(source)), list(op.sizes)
     for at, size in zip(left, shape):
         sizes[at] = sizes[at] if size is None else size
@@ -81,7 +81,7 @@ def refine_insert_slice(op: Op) -> Op | None:
 
 @simplifies(insert)
 def refine_insert(op: Op) -> Op | None:
-    """insert(x, cast(t), i) => cast(insert(x, t, i)), if the cast only forgets"""
+    """insert(x, cast(t), i) => cast(insert(x, t, i)), if the cast only erases static sizes"""
     dest = uncast(op.dest, cast)
     return (
         None if dest == op.dest else rebuilt(op, cast, lambda: insert(op.value, dest, op.indices))
@@ -101,7 +101,7 @@ def refine_pad(op: Op) -> Op | None:
 
 @simplifies(concat)
 def refine_concat(op: Op) -> Op | None:
-    """concat(cast(a), b) => cast(concat(a, b)), if the cast only forgets"""
+    """concat(cast(a), b) => cast(concat(a, b)), if the cast only erases static sizes"""
     inputs = tuple(uncast(each, cast) for each in op.inputs)
     inferred = concat.infer_type([each.type for each in inputs], op.dimension)
     type_ = resized(type_of(op), _best(shape_of(op), inferred.shape))
@@ -112,7 +112,7 @@ def refine_concat(op: Op) -> Op | None:
 
 @simplifies(collapse_shape)
 def refine_tensor_collapse(op: Op) -> Op | None:
-    """collapse_shape(cast(t)) => cast(collapse_shape(t)), if the cast only forgets"""
+    """collapse_shape(cast(t)) => cast(collapse_shape(t)), if the cast only erases static sizes"""
     return shared.refine_collapse(op, cast)
 
 

@@ -1,4 +1,4 @@
-"""Rules that look through the op that made a tensor."""
+"""Rules that simplify an op using the op that defines its tensor operand."""
 
 from typing import Any
 
@@ -51,7 +51,7 @@ def dim_of_insertion(op: Op) -> Op | None:
 
 @simplifies(dim)
 def dim_of_collapse(op: Op) -> Op | None:
-    """dim(collapse_shape(t), i) => dim(t, j), if i's group is j and sizes of 1"""
+    """dim(collapse_shape(t), i) => dim(t, j), if all other dimensions of j's group have size 1"""
     source: Any = op.source
     if not isinstance(source, collapse_shape) or (at := position(op)) is None:
         return None
@@ -135,7 +135,7 @@ def reshape_elements(op: Op) -> Op | None:
         return None
     if isinstance(source, from_elements):
         return op.replace(from_elements(source.elements, type_))
-    # With another user, the data would be there twice.
+    # With another user, the data would be duplicated.
     if isinstance(elements := attribute_of(source), DenseElementsAttr) and source.has_one_use:
         reshaped = reshaped_elements(elements, type_)
         return None if reshaped is None else op.replace(arith.constant(reshaped))
@@ -153,7 +153,7 @@ def reshape_original(op: Op) -> Op | None:
 
 @simplifies(collapse_shape, expand_shape)
 def join_tensor_reshapes(op: Op) -> Op | None:
-    """reshape(reshape(t)) => reshape(t), where one collapse or expansion can do it"""
+    """reshape(reshape(t)) => reshape(t), if a single collapse or expansion is equivalent"""
     return shared.join_reshapes(op, cast) or shared.cancel_reshapes(
         op, cast, collapse_shape, expand_shape
     )

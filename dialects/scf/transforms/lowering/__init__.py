@@ -18,10 +18,10 @@ RULES = (
 
 @constant
 def to_cf() -> Strategy:
-    """Replace every op of scf, here and below, by blocks and branches.
+    """Lower every scf op, this one and those nested in it, to blocks and branches.
 
-    Results, counters and carried values become block arguments of the same names. A counter never
-    wraps: unless a step of 1 or constant bounds rule that out, the loop gets a comparison and a
-    `select` that stop it at its upper bound.
+    Results, induction variables and loop-carried values become block arguments of the same names.
+    An induction variable never wraps: unless a step of 1 or constant bounds rule that out, the loop
+    gets a comparison and a `select` that clamp it to the upper bound.
     """
     return convert(RULES, legal=["arith", "cf"], illegal=["scf"])

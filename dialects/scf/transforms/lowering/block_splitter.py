@@ -1,4 +1,4 @@
-"""Replacing an op by the blocks of its regions, as one edit."""
+"""Replacing an op with the blocks of its regions, in a single edit."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .....ir.mlir.store.traverse import members
 
 
 def obstacle(op: Op) -> str | None:
-    """Why the region that holds `op` cannot have more blocks, if it cannot."""
+    """Why the region that contains `op` cannot have several blocks, or None if it can."""
     if (block := op.block) is None:
         return "it needs several blocks, and is in no region"
     region, parent = block.region, block.parent
@@ -31,17 +31,17 @@ def obstacle(op: Op) -> str | None:
 
 
 class _Placer(Placer):
-    """Reads a successor as a slot: a new block has no handle, and to find its index is slow."""
+    """Treats an integer successor as a slot, because new blocks have no handles yet."""
 
     def successor(self, op: int, target: Block | int) -> int:
         return target if isinstance(target, int) else target.ir_slot
 
 
 class Unfolding:
-    """Splits the block of an op in two, and lines up other blocks between the halves.
+    """Splits the block of an op in two, and inserts other blocks between the halves.
 
-    Blocks are named by numbers, which drafts of branches take as successors. Drafts use the values
-    of the version where the edit began. Dominance is the argument of the rule, and is not checked.
+    Blocks are identified by slots, which drafts of branches take as successors. Drafts use values
+    of the version in which the edit began. Dominance is not checked: the caller must preserve it.
     """
 
     def __init__(self, op: Op) -> None:
@@ -49,10 +49,10 @@ class Unfolding:
         self._editor = Editor(op.ir_version, op.ir_slot)
         self._placer = _Placer(self._editor, op.location)
         self._start, self.rest = self._split()
-        """`rest` holds the ops that followed. Its arguments take over from the op's results."""
+        """`rest` holds the ops after the split. Its arguments replace the op's results."""
 
     def take(self, region: Region) -> int:
-        """Move a region's blocks to the end of the line, and give its entry."""
+        """Move a region's blocks to just before `rest`, and return the entry block."""
         blocks = list(members(self._editor.get, region.ir_slot))
         for block in blocks:
             self._editor.unlink(block)
@@ -60,7 +60,7 @@ class Unfolding:
         return blocks[0]
 
     def header(self, block: int) -> int:
-        """A new block just before another, whose arguments it takes away."""
+        """Insert a new block before `block`, and move the arguments of `block` to it."""
         editor = self._editor
         new = self._link(editor.add(BlockNode((), editor.step)), before=block)
         old = editor.change(block)
@@ -70,12 +70,12 @@ class Unfolding:
         return new
 
     def end(self, block: int, branch: Draft) -> int:
-        """Put a branch last in a block, after the drafts that it uses."""
+        """Append a branch to a block, preceded by the drafts that it uses."""
         self._placer.ops([branch], Spot(block, self._editor.get(block).last))
         return self._placer.made[branch]
 
     def reroute(self, terminator: Op, branch: Draft, notes: DictionaryAttr | None = None) -> None:
-        """Replace a terminator by a branch, which has its location and these attributes."""
+        """Replace a terminator with a branch that has its location and these attributes."""
         editor = self._editor
         node = editor.change(slot := self.end(editor.get(terminator.ir_slot).parent, branch))
         node.location = terminator.location
@@ -85,7 +85,7 @@ class Unfolding:
         editor.erase(terminator.ir_slot, slot)
 
     def finish(self, branch: Draft) -> Op:
-        """Erase the op, and go on by this branch where it stood. The handle is vacant."""
+        """Replace the op with this branch. The handle that is returned is vacant."""
         editor, op = self._editor, self._op
         self.end(self._start, branch)
         rest = editor.change(self.rest)
@@ -105,10 +105,10 @@ class Unfolding:
         return block
 
     def _split(self) -> tuple[int, int]:
-        """Two blocks, of which the first ends in the op.
+        """Split the op's block after the op, and return both halves.
 
-        The half that is cheaper to move does, so a long block is lowered in linear time from
-        either end.
+        The half that is cheaper to move is moved, so lowering a long block takes linear time in
+        either direction.
         """
         editor, op = self._editor, self._op.ir_slot
         old = editor.get(op).parent
@@ -130,7 +130,7 @@ class Unfolding:
         return start, old
 
     def _is_start_cheaper(self) -> bool:
-        """It takes as long as the cheaper move. The start takes the edges into its block along."""
+        """Compare the costs of moving each half. Moving the first also retargets its edges."""
         get = self._editor.get
         node = get(self._op.ir_slot)
         earlier, later, branches = node.previous, node.next, iter(get(node.parent).users)

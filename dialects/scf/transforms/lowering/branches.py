@@ -1,4 +1,4 @@
-"""The rules that turn an op of scf into branches. Each moves its regions, and reads none twice."""
+"""Rules that lower scf ops to branches. They move regions, and never copy or rescan them."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def lower_for(op: Op) -> Op | Failure:
 
     br test(lb, x);  test(i, a): cond_br i < ub, body, rest(a);  body: br test(i + s, y);  rest(r):
 
-    The counter never wraps: a sum that would is replaced by ub.
+    If i + s would wrap, ub is passed instead.
     """
     if why := obstacle(op):
         return Failure(why)
@@ -91,7 +91,7 @@ def lower_execute_region(op: Op) -> Op | Failure:
 
 
 def _arm(edit: Unfolding, region: Region) -> int:
-    """Where to go to run a region, which may be absent, and then the ops that follow."""
+    """Splice in a region that then continues at `rest`. Returns its entry, or `rest` if empty."""
     if region.entry is None:
         return edit.rest
     entry = edit.take(region)
@@ -106,7 +106,7 @@ def _less(loop: Op, lhs: Value | Draft, rhs: Value) -> Draft:
 
 
 def _may_wrap(loop: Op) -> bool:
-    """Whether the counter and the step, after some turn, might add up to more than fits."""
+    """Whether adding the step to the induction variable may overflow in some iteration."""
     range_ = Range.of(loop)
     lower, upper, step = range_.lower, range_.upper, range_.step
     if not isinstance(step, int) or step <= 0:
@@ -118,5 +118,5 @@ def _may_wrap(loop: Op) -> bool:
 
 
 def _hints(loop: Op) -> DictionaryAttr:
-    """LLVM's attributes, such as a request to unroll, which it looks for on the back edge."""
+    """The loop's LLVM attributes, such as an unroll hint, which belong on the back edge."""
     return DictionaryAttr({k: v for k, v in loop.attributes.items() if str(v).startswith("#llvm.")})

@@ -1,4 +1,4 @@
-"""The rules that run the turns of a grid one after another, in row-major order."""
+"""Rules that lower parallel loops to nests of `scf.for`, in row-major order."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def lower_forall(op: Op) -> Op | Failure | None:
 
 
 def _serial(op: Op, dimensions: Sequence[tuple[Bound, Bound, Bound]]) -> Op:
-    """Put a nest of empty loops before a grid, and move its body and reductions into that."""
+    """Insert a nest of empty loops, and move the parallel loop's body and reductions into it."""
     outermost = op.insert(_nest(op, dimensions))
     op, blocks = op.ir_revisit(outermost), [only_block(outermost.body)]
     for _ in dimensions[1:]:
