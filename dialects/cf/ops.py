@@ -68,14 +68,14 @@ class Branch(OpDef, traits=TERMINATOR):
                     raise Mismatch(f"type mismatch for bb argument #{index} of successor #{number}")
 
 
-def kind_of(op: Op) -> type[Branch] | None:
+def branch_class(op: Op) -> type[Branch] | None:
     """The class of an op if it is a `Branch`, or else None."""
     known = definition(op.name)
     return known if known and issubclass(known, Branch) else None
 
 
 def edges_of(op: Op) -> list[Edge]:
-    kind = kind_of(op)
+    kind = branch_class(op)
     return kind.edges(op) if kind else []
 
 
@@ -217,7 +217,7 @@ class switch(Branch, name="cf.switch"):
 
     @classmethod
     def verify(cls, op: Op) -> None:
-        if problem := _flaw(op):
+        if problem := _inconsistency(op):
             raise Mismatch(problem)
         super().verify(op)
 
@@ -270,7 +270,7 @@ class switch(Branch, name="cf.switch"):
 
     @classmethod
     def printable(cls, op: Op) -> bool:
-        if not super().printable(op) or _flaw(op):
+        if not super().printable(op) or _inconsistency(op):
             return False
         # MLIR's parser refuses a name like %0#1 among the default's arguments.
         if any(value.op and len(value.op.results) > 1 for value in cls.edges(op)[0].arguments):
@@ -279,7 +279,7 @@ class switch(Branch, name="cf.switch"):
         return _case_values(written, op.flag.type) is op.case_values
 
 
-def _flaw(op: Op) -> str | None:
+def _inconsistency(op: Op) -> str | None:
     """An error message if the case values, blocks and operands of a switch are inconsistent."""
     sizes, values, count = op.case_sizes, op.case_values, len(op.targets)
     if len(sizes) != count or min(sizes, default=0) < 0 or sum(sizes) != len(op.case_arguments):

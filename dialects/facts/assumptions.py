@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...ir.mlir.store.table import Table, lookup, write
-from .orderings import ANY, mirrored
+from .orderings import ANY, swapped
 from .ranges import Range
 
-_PARTNERS = 8
+_MAX_COMPARED = 8
 _BUCKETS = 1 << 18
 
 
@@ -24,33 +24,38 @@ class Assumptions(NamedTuple):
         found = lookup(self.values, slot)
         return found[0] if found else None
 
-    def partners(self, term: int) -> tuple[int, ...]:
+    def compared_with(self, term: int) -> tuple[int, ...]:
         found = term > 0 and lookup(self.values, term)
         return found[1] if found else ()
 
     def outcomes(self, a: int, b: int) -> int:
         if a < b:
-            return mirrored(self.outcomes(b, a))
+            return swapped(self.outcomes(b, a))
         for first, second, found in lookup(self.pairs, hash((a, b)) % _BUCKETS) or ():
             if first == a and second == b:
                 return int(found)
         return ANY
 
     def with_range(self, slot: int, bounds: Range) -> Assumptions:
-        return Assumptions(write(self.values, {slot: (bounds, self.partners(slot))}), self.pairs)
+        return Assumptions(
+            write(self.values, {slot: (bounds, self.compared_with(slot))}), self.pairs
+        )
 
     def with_outcomes(self, a: int, b: int, outcomes: int) -> Assumptions:
         if a < b:
-            a, b, outcomes = b, a, mirrored(outcomes)
+            a, b, outcomes = b, a, swapped(outcomes)
         values, bucket = self.values, hash((a, b)) % _BUCKETS
         others = [each for each in lookup(self.pairs, bucket) or () if each[:2] != (a, b)]
-        if b > 0 and b not in self.partners(a):
+        if b > 0 and b not in self.compared_with(a):
             ends = (a, b), (b, a)
-            met = {x: (self.range(x), (y, *self.partners(x)[: _PARTNERS - 1])) for x, y in ends}
+            met = {
+                x: (self.range(x), (y, *self.compared_with(x)[: _MAX_COMPARED - 1]))
+                for x, y in ends
+            }
             values = write(values, met)
         return Assumptions(values, write(self.pairs, {bucket: ((a, b, outcomes), *others)}))
 
 
-NOTHING = Assumptions([], [])
+EMPTY = Assumptions([], [])
 UNREACHABLE = Assumptions([], [])
 """The state of unreachable blocks. Dominance does not hold there, so no fact is ever added."""

@@ -14,30 +14,30 @@ from .ranges import wrapped
 from .reasoner import Reasoner
 
 
-class Layout(NamedTuple):
+class RegionGraph(NamedTuple):
     """The dominator tree and the entry edges of a region."""
 
     is_graph: bool
-    above: dict[int, int]
+    idom: dict[int, int]
     """The immediate dominator of each reachable block."""
-    below: dict[int, list[int]]
+    dominated: dict[int, list[int]]
     edges: dict[int, int]
     """For a block with a single forward edge, the index of that edge in its dominator's branch."""
 
 
-def lay_out(get: Get, region: int) -> Layout:
+def region_graph(get: Get, region: int) -> RegionGraph:
     if get(region).first == get(region).last:
-        return Layout(is_graph(get, region), {}, {}, {})
+        return RegionGraph(is_graph(get, region), {}, {}, {})
     dominators = Dominators(get, region)
-    below = dominators.tree()
+    dominated = dominators.tree()
     entries: dict[int, list[int]] = {}
-    for block in below:
+    for block in dominated:
         for index, target in enumerate(successors(get, block)):
             if not dominators.dominates(target, block):  # skip back edges
                 entries.setdefault(target, []).append(index)
-    above = {block: upper for upper, blocks in below.items() for block in blocks}
-    edges = {block: ways[0] for block, ways in entries.items() if len(ways) == 1}
-    return Layout(False, above, below, edges)
+    idom = {block: upper for upper, blocks in dominated.items() for block in blocks}
+    edges = {block: indices[0] for block, indices in entries.items() if len(indices) == 1}
+    return RegionGraph(False, idom, dominated, edges)
 
 
 def source(get: Get, region: int) -> int:
@@ -50,26 +50,26 @@ def source(get: Get, region: int) -> int:
     return owner
 
 
-def enter(reasoner: Reasoner, op: int, way: int, block: int) -> None:
-    """Add the facts that hold when `op` enters `block` through its region or edge number `way`."""
+def enter(reasoner: Reasoner, op: int, edge: int, block: int) -> None:
+    """Add the facts that hold when `op` enters `block` through its region or edge number `edge`."""
     node, arguments = reasoner.get(op), reasoner.get(block).arguments
     match node.head.name:
         case "scf.if" | "cf.cond_br":
-            reasoner.assume(node.operands[0], way == 0)
+            reasoner.assume(node.operands[0], edge == 0)
         case "scf.for":
             letter = "u" if Op(reasoner.program, op).unsigned else "s"
-            (lower, upper), counter = node.operands[:2], arguments[0]
-            if reasoner.width(counter):
+            (lower, upper), iv = node.operands[:2], arguments[0]
+            if reasoner.width(iv):
                 reasoner.relate(lower, OUTCOMES[letter + "lt"], upper)
-                reasoner.relate(counter, OUTCOMES[letter + "ge"], lower)
-                reasoner.relate(counter, OUTCOMES[letter + "lt"], upper)
+                reasoner.relate(iv, OUTCOMES[letter + "ge"], lower)
+                reasoner.relate(iv, OUTCOMES[letter + "lt"], upper)
         case "scf.condition":
             reasoner.assume(node.operands[0], True)
             for argument, passed in zip(arguments, node.operands[1:]):
                 if reasoner.width(argument):
                     reasoner.relate(argument, OUTCOMES["eq"], passed)
         case "scf.index_switch" | "cf.switch":
-            _switch(reasoner, node.operands[0], _cases(node.head.properties), way)
+            _switch(reasoner, node.operands[0], _cases(node.head.properties), edge)
 
 
 @lru_cache(64)
@@ -79,11 +79,11 @@ def _cases(properties: Any) -> tuple[int, ...]:
     return () if found is None else tuple(found.values)
 
 
-def _switch(reasoner: Reasoner, flag: int, cases: tuple[int, ...], way: int) -> None:
+def _switch(reasoner: Reasoner, flag: int, cases: tuple[int, ...], edge: int) -> None:
     if not (width := reasoner.width(flag)):
         return
-    if way:
-        reasoner.restrict(flag, wrapped(width, cases[way - 1], cases[way - 1]))
+    if edge:
+        reasoner.restrict(flag, wrapped(width, cases[edge - 1], cases[edge - 1]))
     else:
         for number in sorted(cases):
             reasoner.exclude(flag, wrapped(width, number, number))

@@ -1,7 +1,5 @@
 """The possible orderings of two integers, as a bit set of five outcomes."""
 
-from __future__ import annotations
-
 from .ranges import Range, full, meet, wrapped
 
 # Two integers are equal, or else less or greater as signed, and less or greater as unsigned.
@@ -23,7 +21,7 @@ OUTCOMES = {"eq": EQUAL, "ne": ANY - EQUAL} | {
 """The outcomes for which each predicate of `arith.cmpi` is true."""
 
 
-def mirrored(outcomes: int) -> int:
+def swapped(outcomes: int) -> int:
     """The outcomes for swapped operands."""
     outer = (outcomes & _LESS_LESS) << 3 | (outcomes & _GREATER_GREATER) >> 3
     inner = (outcomes & _LESS_GREATER) << 1 | (outcomes & _GREATER_LESS) >> 1
@@ -57,7 +55,7 @@ def between(a: Range, b: Range) -> int:
     return found
 
 
-def verdict(possible: int, wanted: int) -> bool | None:
+def decide(possible: int, wanted: int) -> bool | None:
     """True if all possible outcomes are in `wanted`, False if none is, and otherwise None."""
     if possible & wanted and possible & ~wanted:
         return None

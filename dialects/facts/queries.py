@@ -8,32 +8,32 @@ from ...ir.mlir.store.nodes import OpNode
 from ...ir.mlir.store.table import Table
 from ...ir.mlir.store.version import Program
 from . import orderings
-from .analysis import Survey
+from .analysis import Analysis
 from .assumptions import Assumptions
-from .incremental import Revision
+from .incremental import IncrementalAnalysis
 from .ranges import Range, width_of
-from .reasoner import Inquiry
+from .reasoner import Query
 
 
 class Facts:
     """The facts that hold whenever control reaches one op, in one version of a program."""
 
-    __slots__ = ("_known", "_notes", "_op")
+    __slots__ = ("_known", "_op", "_states")
 
     def __init__(self, op: Op) -> None:
         _ = op.ir_node  # raises if the handle is vacant
         # `plain` tells a driver that the rule may have read anything.
         self._op = op = op.ir_with_version(op.ir_version.plain())
-        survey = _resume(op.ir_version)
-        self._known: Assumptions = survey.reach(op.ir_slot).before
-        self._notes: Table = _publish(survey)
+        analysis = _resume(op.ir_version)
+        self._known: Assumptions = analysis.state_at(op.ir_slot).before
+        self._states: Table = _publish(analysis)
 
     def range(self, value: Value) -> Range | None:
         """The range of an integer or index value, or None for a value of any other type."""
         if not width_of(value.type):
             return None
-        inquiry, (slot,) = self._inquire(value)
-        return inquiry.range(slot)
+        query, (slot,) = self._query(value)
+        return query.range(slot)
 
     def constant(self, value: Value) -> int | None:
         """The signed integer that a value must equal here, or None if that is not known."""
@@ -55,8 +55,8 @@ class Facts:
             raise IRError(f"cannot compare a value of type {a.type} with one of type {b.type}")
         if not width_of(a.type):
             return None
-        inquiry, slots = self._inquire(a, b)
-        return orderings.verdict(inquiry.outcomes(*slots), orderings.OUTCOMES[predicate])
+        query, slots = self._query(a, b)
+        return orderings.decide(query.outcomes(*slots), orderings.OUTCOMES[predicate])
 
     def equal(self, a: Value, b: Value) -> bool | None:
         """Whether two values are equal, or None if that is not known."""
@@ -65,15 +65,15 @@ class Facts:
     def __repr__(self) -> str:
         return f"<Facts at {self._op.ir_describe()}>"
 
-    def _inquire(self, *values: Value) -> tuple[Inquiry, list[int]]:
+    def _query(self, *values: Value) -> tuple[Query, list[int]]:
         slots = [slot_in(self._op, value) for value in values]
-        survey = Survey(self._op.ir_version, self._notes)
+        analysis = Analysis(self._op.ir_version, self._states)
 
         def defined(slot: int) -> Range | None:
             # Compute the state if it is missing, so that the answer does not depend on the cache.
-            return survey.reach(slot).result if type(survey.get(slot)) is OpNode else None
+            return analysis.state_at(slot).result if type(analysis.get(slot)) is OpNode else None
 
-        return Inquiry(survey.program, defined, self._known), slots
+        return Query(analysis.program, defined, self._known), slots
 
 
 def facts_at(op: Op) -> Facts:
@@ -81,13 +81,17 @@ def facts_at(op: Op) -> Facts:
     return Facts(op)
 
 
-def _resume(program: Program) -> Survey:
-    table, notes = program.preamble.analyses.get("facts") or (program.table, [])
-    return Survey(program, notes) if table is program.table else Revision(program, table, notes)
+def _resume(program: Program) -> Analysis:
+    table, states = program.preamble.analyses.get("facts") or (program.table, [])
+    return (
+        Analysis(program, states)
+        if table is program.table
+        else IncrementalAnalysis(program, table, states)
+    )
 
 
-def _publish(survey: Survey) -> Table:
+def _publish(analysis: Analysis) -> Table:
     """Cache the states for the next query. A race between threads is harmless: all are valid."""
-    notes = survey.commit()
-    survey.program.preamble.analyses["facts"] = survey.program.table, notes
-    return notes
+    states = analysis.commit()
+    analysis.program.preamble.analyses["facts"] = analysis.program.table, states
+    return states

@@ -1,7 +1,5 @@
 """Deriving ranges and comparisons from assumptions, and adding new assumptions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -15,12 +13,12 @@ from .assumptions import UNREACHABLE, Assumptions
 from .orderings import ANY, EQUAL, OUTCOMES
 from .ranges import Range, full, meet, narrowed, width_of, wrapped
 
-_DEPTH = 4
+_MAX_DEPTH = 4
 """How many defining ops a query re-evaluates, to use facts learnt after they ran."""
-_CHAIN = 16
+_MAX_CHAIN = 16
 """How many values a query visits while it searches for a chain of comparisons."""
 
-_UNDERSTOOD = {*transfer.BINARY, *transfer.CASTS, "arith.select", "arith.cmpi"}
+_SUPPORTED = {*transfer.BINARY, *transfer.CASTS, "arith.select", "arith.cmpi"}
 
 
 class Reasoner:
@@ -63,13 +61,13 @@ class Reasoner:
     def evaluate(self, slot: int) -> Range | None:
         """The range of a value computed from its defining op, if that is a supported integer op."""
         node = self.get(slot)
-        if type(node) is not OpNode or (name := node.head.name) not in _UNDERSTOOD:
+        if type(node) is not OpNode or (name := node.head.name) not in _SUPPORTED:
             return None
         if not self.width(slot) or not self.width(node.operands[0]):
             return None
         if name == "arith.cmpi":
             return orderings.as_range(
-                orderings.verdict(self.outcomes(*node.operands), self._true(slot))
+                orderings.decide(self.outcomes(*node.operands), self._true(slot))
             )
         operands = [self.range(operand) for operand in node.operands]
         if name in transfer.BINARY:
@@ -126,12 +124,12 @@ class Reasoner:
     def relate(self, a: int, outcomes: int, b: int) -> None:
         """Assume that two integers have one of these orderings."""
         possible = self.outcomes(a, b)
-        if orderings.verdict(possible, outcomes) is not None or self.known is UNREACHABLE:
+        if orderings.decide(possible, outcomes) is not None or self.known is UNREACHABLE:
             return
         outcomes &= possible
         self.restrict(a, orderings.restricted(self.range(a), outcomes, self.range(b)))
         self.restrict(
-            b, orderings.restricted(self.range(b), orderings.mirrored(outcomes), self.range(a))
+            b, orderings.restricted(self.range(b), orderings.swapped(outcomes), self.range(a))
         )
         if self.outcomes(a, b) & ~outcomes:  # the ranges alone do not imply it
             self.known = self.known.with_outcomes(self.term(a), self.term(b), outcomes)
@@ -143,7 +141,7 @@ class Reasoner:
             self.known = self.known.with_outcomes(slot, ~number.umin, ANY - EQUAL)
 
 
-class Inquiry(Reasoner):
+class Query(Reasoner):
     """Answers one query, with a bounded search through definitions and comparisons."""
 
     def __init__(
@@ -154,7 +152,7 @@ class Inquiry(Reasoner):
         self.found: dict[int, tuple[int, Range]] = {}
 
     def range(self, slot: int) -> Range:
-        depth, bounds = self.found.get(slot) or (_DEPTH, self.recorded(slot))
+        depth, bounds = self.found.get(slot) or (_MAX_DEPTH, self.recorded(slot))
         if self.depth < depth and bounds.constant is None:
             self.found[slot] = self.depth, bounds  # a cycle stops here
             self.depth += 1
@@ -167,7 +165,7 @@ class Inquiry(Reasoner):
 
     def outcomes(self, a: int, b: int) -> int:
         found = super().outcomes(a, b)
-        if found & (found - 1) and self.known.partners(a) and self.known.partners(b):
+        if found & (found - 1) and self.known.compared_with(a) and self.known.compared_with(b):
             found &= self._related(a).get(b, ANY)
         return found
 
@@ -175,12 +173,12 @@ class Inquiry(Reasoner):
         """The orderings of a value with each value that a chain of comparisons reaches."""
         found, queue = {start: EQUAL}, [start]
         for middle in queue:
-            for end in self.known.partners(middle):
+            for end in self.known.compared_with(middle):
                 old = found.get(end, ANY)
                 new = old & orderings.chained(found[middle], self.known.outcomes(middle, end))
                 if new and new != old:
                     found[end] = new
-                    if len(queue) < _CHAIN:
+                    if len(queue) < _MAX_CHAIN:
                         queue.append(end)
         del found[start]
         return found

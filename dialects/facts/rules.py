@@ -1,7 +1,5 @@
 """Rules that simplify ops using the facts that hold at them."""
 
-from __future__ import annotations
-
 from ...ir import Op
 from ...ir.mlir.kit import Mismatch
 from ...ir.mlir.store.registry import UNKNOWN, definition
@@ -36,7 +34,7 @@ def use_known_constant(op: Op) -> Op | None:
         return None
     known = facts_at(op)
     numbers = {v: number for v in unknown if (number := known.constant(v)) is not None}
-    if not numbers or not _has_room(op):
+    if not numbers or not _may_insert_before(op):
         return None
     constants = {value: arith.constant(number, value.type) for value, number in numbers.items()}
     result = op.set_operands([constants.get(value, value) for value in op.operands])
@@ -48,7 +46,7 @@ def use_known_constant(op: Op) -> Op | None:
     return result
 
 
-def _has_room(op: Op) -> bool:
+def _may_insert_before(op: Op) -> bool:
     """Whether a constant may be inserted before the op. Its parent may restrict its contents."""
     parent = op.parent
     return parent is not None and parent.traits is not UNKNOWN and not parent.traits.terminator

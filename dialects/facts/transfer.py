@@ -4,13 +4,12 @@ Results wrap. Overflow flags are ignored, because a violation yields poison, for
 correct. A division or shift that may be undefined returns the full range.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
+from ..arith.folds.integers import divide_toward_zero, divide_up
 from .ranges import Range, full, join, narrowed, wrapped
 
 Binary: TypeAlias = Callable[[Range, Range], Range]
@@ -36,19 +35,11 @@ def _divide(f: _Exact, signed: bool, a: Range, b: Range) -> Range:
     return full(a.width) if low <= 0 <= high else _reading(f, signed, a, b)
 
 
-def _towards_zero(a: int, b: int) -> int:
-    return a // b if (a < 0) == (b < 0) else -(-a // b)
-
-
-def _upwards(a: int, b: int) -> int:
-    return -(-a // b)
-
-
 def _remainder(signed: bool, a: Range, b: Range) -> Range:
     (low, high), (least, most) = a.bounds(signed), b.bounds(signed)
     if least == most == 0:
         return full(a.width)
-    if least == most and (times := _towards_zero(low, most)) == _towards_zero(high, most):
+    if least == most and (times := divide_toward_zero(low, most)) == divide_toward_zero(high, most):
         return wrapped(a.width, low - times * most, high - times * most)
     limit = max(-least, most) - 1
     return wrapped(a.width, max(min(low, 0), -limit), min(max(high, 0), limit))
@@ -86,11 +77,11 @@ BINARY: dict[str, Binary] = {
     "arith.addi": partial(_ring, operator.add),
     "arith.subi": partial(_ring, operator.sub),
     "arith.muli": partial(_ring, operator.mul),
-    "arith.divsi": partial(_divide, _towards_zero, True),
+    "arith.divsi": partial(_divide, divide_toward_zero, True),
     "arith.divui": partial(_divide, operator.floordiv, False),
     "arith.floordivsi": partial(_divide, operator.floordiv, True),
-    "arith.ceildivsi": partial(_divide, _upwards, True),
-    "arith.ceildivui": partial(_divide, _upwards, False),
+    "arith.ceildivsi": partial(_divide, divide_up, True),
+    "arith.ceildivui": partial(_divide, divide_up, False),
     "arith.remsi": partial(_remainder, True),
     "arith.remui": partial(_remainder, False),
     "arith.minsi": partial(_reading, min, True),

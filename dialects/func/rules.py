@@ -2,7 +2,7 @@
 
 from ...drivers.mlir.folding import simplifies
 from ...ir import Op
-from .ops.calls import call, call_indirect, constant
+from .ops import call, call_indirect, constant
 
 
 @simplifies(call_indirect)

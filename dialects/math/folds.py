@@ -7,21 +7,21 @@ from fractions import Fraction
 from ..arith.folds import ieee
 from ..arith.folds.floats import arithmetic, with_sign
 from ..arith.ops.elements import signed
-from ..arith.ops.elementwise import EVALUATORS, Elementwise, Evaluator, Site, evaluates
+from ..arith.ops.elementwise import EVALUATORS, Elementwise, Evaluator, FoldContext, evaluates
 from . import ops
 
 
-def _to_whole(magnitude: Callable[[Fraction], int]) -> Evaluator:
+def _to_integral(magnitude: Callable[[Fraction], int]) -> Evaluator:
     return arithmetic(
         lambda x: x if isinstance(x, float) else ieee.signed_like(abs(magnitude(x)), x)
     )
 
 
 def _test(holds: Callable[[ieee.Exact], bool]) -> Evaluator:
-    return lambda at, a: int(holds(at.source.format.decode(a)))
+    return lambda ctx, a: int(holds(ctx.source.format.decode(a)))
 
 
-def _root(x: ieee.Exact) -> ieee.Exact:
+def _square_root(x: ieee.Exact) -> ieee.Exact:
     """The square root, or an approximation that rounds to the same value in every format."""
     if x < 0:
         return math.nan
@@ -34,51 +34,51 @@ def _root(x: ieee.Exact) -> ieee.Exact:
 
 
 _TABLE: dict[type[Elementwise], Evaluator] = {
-    ops.ceil: _to_whole(math.ceil),
-    ops.floor: _to_whole(math.floor),
-    ops.trunc: _to_whole(math.trunc),
-    ops.roundeven: _to_whole(round),
-    ops.round: _to_whole(lambda x: math.floor(abs(x) + Fraction(1, 2))),
-    ops.sqrt: arithmetic(_root),
-    ops.absf: lambda at, a: with_sign(at, a, False),
+    ops.ceil: _to_integral(math.ceil),
+    ops.floor: _to_integral(math.floor),
+    ops.trunc: _to_integral(math.trunc),
+    ops.roundeven: _to_integral(round),
+    ops.round: _to_integral(lambda x: math.floor(abs(x) + Fraction(1, 2))),
+    ops.sqrt: arithmetic(_square_root),
+    ops.absf: lambda ctx, a: with_sign(ctx, a, False),
     ops.isnan: _test(ieee.is_nan),
     ops.isinf: _test(ieee.is_infinite),
     ops.isfinite: _test(lambda x: not ieee.is_nan(x) and not ieee.is_infinite(x)),
-    ops.absi: lambda at, a: abs(signed(a, at.source.width)),
-    ops.ctlz: lambda at, a: at.source.width - a.bit_length(),
-    ops.cttz: lambda at, a: (a & -a).bit_length() - 1 if a else at.source.width,
+    ops.absi: lambda ctx, a: abs(signed(a, ctx.source.width)),
+    ops.ctlz: lambda ctx, a: ctx.source.width - a.bit_length(),
+    ops.cttz: lambda ctx, a: (a & -a).bit_length() - 1 if a else ctx.source.width,
     ops.ctpop: lambda _, a: a.bit_count(),
 }
 EVALUATORS.update({op.op_name: evaluator for op, evaluator in _TABLE.items()})
 
 
 @evaluates(ops.fma)
-def _fused(at: Site, a: int, b: int, c: int) -> int | None:
-    format = at.source.format
+def _fused(ctx: FoldContext, a: int, b: int, c: int) -> int | None:
+    format = ctx.source.format
     x, y = format.decode(a), format.decode(b)
     if ieee.is_nan(ieee.multiply(x, y)) and not (ieee.is_nan(x) or ieee.is_nan(y)):
         return None  # a new NaN, which the target may prefer to one in c
-    return ieee.computed(lambda x, y, z: ieee.add(ieee.multiply(x, y), z), format, a, b, c)
+    return ieee.apply_rounded(lambda x, y, z: ieee.add(ieee.multiply(x, y), z), format, a, b, c)
 
 
 @evaluates(ops.copysign)
-def _copy_sign(at: Site, a: int, b: int) -> int | None:
-    format = at.source.format
+def _copy_sign(ctx: FoldContext, a: int, b: int) -> int | None:
+    format = ctx.source.format
     if format.specials == "nan is minus zero" and ieee.is_nan(format.decode(b)):
         return None  # it has no sign
-    return with_sign(at, a, b >> (format.width - 1))
+    return with_sign(ctx, a, b >> (format.width - 1))
 
 
 @evaluates(ops.isnormal)
-def _is_normal(at: Site, a: int) -> int:
-    format = at.source.format
+def _is_normal(ctx: FoldContext, a: int) -> int:
+    format = ctx.source.format
     x, least = format.decode(a), Fraction(2) ** (bool(format.fraction_bits) - format.bias)
     return int(isinstance(x, Fraction) and abs(x) >= least)
 
 
 @evaluates(ops.clampf)
-def _clamp(at: Site, a: int, low: int, high: int) -> int | None:
-    decode = at.source.format.decode
+def _clamp(ctx: FoldContext, a: int, low: int, high: int) -> int | None:
+    decode = ctx.source.format.decode
     if not decode(low) <= decode(high) or ieee.is_nan(decode(a)):
         return None
     chosen = max(min(a, high, key=decode), low, key=decode)
@@ -88,8 +88,8 @@ def _clamp(at: Site, a: int, low: int, high: int) -> int | None:
 
 
 @evaluates(ops.ipowi)
-def _power(at: Site, a: int, b: int) -> int | None:
-    width = at.source.width
+def _power(ctx: FoldContext, a: int, b: int) -> int | None:
+    width = ctx.source.width
     base, power = signed(a, width), signed(b, width)
     if power >= 0 or abs(base) == 1:
         return int(pow(base, abs(power), 1 << width))

@@ -7,11 +7,11 @@ from ...drivers.mlir.specialize.walk import pruning_rule
 from ...ir import Op
 from ...ir.mlir.ssa.symbols import lookup
 from ..shaped_common import rules as shared
-from ..shaped_common.checks import type_of
+from ..shaped_common.checks import class_of, type_of
 from ..shaped_common.constants import element_at
-from ..shaped_common.mixed import as_value, dynamics, same, settled, statics
-from ..shaped_common.rules import bypass_cast, class_of, join_casts, rebuilt, uncast
-from ..shaped_common.slices import box_of, covers, dropped, settled_box
+from ..shaped_common.mixed import as_value, dynamics, folded, same, statics
+from ..shaped_common.rules import bypass_cast, join_casts, rebuilt, strip_cast
+from ..shaped_common.slices import dropped_dims, folded_slice, is_full_slice, slice_lists
 from .ops.access import copy, load, store
 from .ops.allocation import alloc, alloca, alloca_scope, dealloc
 from .ops.atomics import atomic_rmw
@@ -58,7 +58,7 @@ def absorb_memref_cast(op: Op) -> Op | None:
 @simplifies(copy, extract_strided_metadata)
 def absorb_forgetful_cast(op: Op) -> Op | None:
     """op(cast(m)) => op(m), if the cast only erases static sizes"""
-    return bypass_cast(op, cast, forgetful=True)
+    return bypass_cast(op, cast, erasing_only=True)
 
 
 @simplifies(copy)
@@ -97,7 +97,7 @@ _WRITES = {(store.op_name, 1), (copy.op_name, 1), (dealloc.op_name, 0)}
 @simplifies(alloc, alloca)
 def refine_allocation(op: Op) -> Op | None:
     """alloc(constant) => cast(alloc()), if the constant is not negative"""
-    sizes, old = settled(op.sizes, 0), type_of(op)
+    sizes, old = folded(op.sizes, 0), type_of(op)
     if sizes == op.sizes:
         return None
     type_ = reshaped(old, statics(sizes), old.layout)
@@ -108,7 +108,7 @@ def refine_allocation(op: Op) -> Op | None:
 @simplifies(view)
 def refine_view(op: Op) -> Op | None:
     """view(m, shift, constant) => cast(view(m, shift)), if the constant is not negative"""
-    sizes = settled(op.sizes, 0)
+    sizes = folded(op.sizes, 0)
     if sizes == op.sizes:
         return None
     return rebuilt(op, cast, lambda: view(op.source, op.byte_shift, sizes, type_of(op).element))
@@ -118,17 +118,17 @@ def refine_view(op: Op) -> Op | None:
 @simplifies(subview)
 def subview_of_all(op: Op) -> Op | None:
     """subview(m) => cast(m), if the slice covers all of m"""
-    whole = cast.compatible(op.source.type, type_of(op)) and covers(op, op.source)
+    whole = cast.compatible(op.source.type, type_of(op)) and is_full_slice(op, op.source)
     return op.replace(cast(op.source, op.type)) if whole else None
 
 
 @simplifies(subview)
 def refine_subview(op: Op) -> Op | None:
     """subview(cast(m), constants) => cast(subview(m, numbers)), moving constants into the type"""
-    source, lists = uncast(op.source, cast), settled_box(op)
-    if source == op.source and lists == box_of(op):
+    source, lists = strip_cast(op.source, cast), folded_slice(op)
+    if source == op.source and lists == slice_lists(op):
         return None
-    return rebuilt(op, cast, lambda: subview(source, *lists, drop=dropped(op, op)))
+    return rebuilt(op, cast, lambda: subview(source, *lists, drop=dropped_dims(op, op)))
 
 
 @simplifies(reinterpret_cast)
@@ -150,7 +150,7 @@ def reinterpret_nothing(op: Op) -> Op | None:
         own = [v if n is None else n for n, v in zip(_metadata(source.type), parts)]
         unchanged = same(given, own) or given == list(parts)
     else:
-        unchanged = source.type.shape is not None and list(settled(given)) == _metadata(source.type)
+        unchanged = source.type.shape is not None and list(folded(given)) == _metadata(source.type)
     if unchanged and cast.compatible(source.type, type_of(op)):
         return op.replace(cast(source, op.type))
     return None
@@ -159,8 +159,8 @@ def reinterpret_nothing(op: Op) -> Op | None:
 @simplifies(reinterpret_cast)
 def refine_reinterpretation(op: Op) -> Op | None:
     """reinterpret_cast(m, constants) => cast(reinterpret_cast(m, numbers))"""
-    offsets, sizes, strides = lists = settled_box(op)
-    if lists == box_of(op):
+    offsets, sizes, strides = lists = folded_slice(op)
+    if lists == slice_lists(op):
         return None
     return rebuilt(op, cast, lambda: reinterpret_cast(op.source, offsets[0], sizes, strides))
 
@@ -198,9 +198,7 @@ def join_transposes(op: Op) -> Op | None:
 @simplifies(collapse_shape, expand_shape)
 def join_memref_reshapes(op: Op) -> Op | None:
     """reshape(reshape(m)) => reshape(m), if a single collapse or expansion is equivalent"""
-    return shared.join_reshapes(op, cast) or shared.cancel_reshapes(
-        op, cast, collapse_shape, expand_shape
-    )
+    return shared.merge_reshapes(op, cast, collapse_shape, expand_shape)
 
 
 @simplifies(collapse_shape)

@@ -7,11 +7,12 @@ from ...ir import IRError, Op, Value
 from ...ir.mlir.attributes import MemRefType, ShapedType, TensorType, Type
 from ...ir.mlir.kit import Constraint, Mismatch, OpDef, Relation, derived, instance_of
 from ...ir.mlir.kit.fields import Field
+from ...ir.mlir.store.registry import definition
 
 T = TypeVar("T")
 
 
-class Checked(OpDef):
+class CheckedOp(OpDef):
     """An op whose `_check` runs on drafts when they are built, as well as in the verifier."""
 
     @classmethod
@@ -24,16 +25,6 @@ class Checked(OpDef):
         return None
 
     @classmethod
-    def _would_take(cls, op: Op, operands: Sequence[Value]) -> bool:
-        """Whether `op` would still be valid with these operands."""
-        try:
-            cls.ir_schema.check(op.head, [value.type for value in operands])
-            cls._check(object.__new__(cls).ir_fill(op.head, tuple(operands)))
-        except Mismatch:
-            return False
-        return True
-
-    @classmethod
     def verify(cls, op: Op) -> None:
         cls._check(op)
 
@@ -43,6 +34,21 @@ class Checked(OpDef):
             self._check(self)
         except Mismatch as problem:
             raise IRError(f"'{self.op_name}' op {problem}") from None
+
+
+def accepts_operands(op: Op, operands: Sequence[Value]) -> bool:
+    """Whether a `CheckedOp` op would still be valid with these operands."""
+    cls = class_of(op)
+    try:
+        cls.ir_schema.check(op.head, [value.type for value in operands])
+        cls._check(object.__new__(cls).ir_fill(op.head, tuple(operands)))
+    except Mismatch:
+        return False
+    return True
+
+
+def class_of(op: Op) -> Any:
+    return definition(op.name)
 
 
 class Computed(Field[T, Any]):
@@ -57,14 +63,9 @@ class Computed(Field[T, Any]):
         return self.compute(op)
 
 
-def demand(holds: object, problem: str) -> None:
+def ensure(holds: object, problem: str) -> None:
     if not holds:
         raise Mismatch(problem)
-
-
-def demand_parent(op: Op, *names: str) -> None:
-    wanted = f"'{names[0]}'" if len(names) == 1 else f"to be one of '{', '.join(names)}'"
-    demand(op.parent is not None and op.parent.name in names, f"expects parent op {wanted}")
 
 
 def shape_of(value: Any) -> tuple[int | None, ...]:

@@ -16,7 +16,7 @@ from ...ir.mlir.attributes import (
 )
 from ...ir.mlir.kit.constraints import INTEGER_OR_INDEX
 from .. import arith
-from .mixed import Index, known
+from .mixed import Index, constant_int
 
 
 def attribute_of(value: Any) -> Attribute | None:
@@ -26,7 +26,7 @@ def attribute_of(value: Any) -> Attribute | None:
 def position_in(shape: Sequence[int | None], indices: Iterable[Index]) -> int | None:
     """The row-major position of an element, if its indices are constant and in bounds."""
     position = 0
-    for size, at in zip(shape, map(known, indices)):
+    for size, at in zip(shape, map(constant_int, indices)):
         if size is None or at is None or not 0 <= at < size:
             return None
         position = position * size + at

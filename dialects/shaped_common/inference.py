@@ -6,22 +6,21 @@ from typing import Any
 from ...ir import Draft, Op
 from ...ir.mlir.attributes import Type
 from ...ir.mlir.kit.fields import OperandField, Property, RegionField
-from ...ir.mlir.store.registry import definition
-from .checks import Checked, demand
-from .mixed import Index, dynamics, settled, statics
+from .checks import CheckedOp, class_of, ensure
+from .mixed import Index, dynamics, folded, statics
 
 
 def extents(items: Iterable[Index], noun: str = "extent") -> list[Index]:
     """Fold the constants in a list to numbers. Raises `Mismatch` if one is negative."""
-    found = list(settled(items))
+    found = list(folded(items))
     for at, size in enumerate(statics(found)):
-        demand((size or 0) >= 0, f"has the negative {noun} {size} in dimension {at}")
+        ensure((size or 0) >= 0, f"has the negative {noun} {size} in dimension {at}")
     return found
 
 
-def remade(op: Op, types: Sequence[Type], **changes: Any) -> Draft:
+def redraft(op: Op, types: Sequence[Type], **changes: Any) -> Draft:
     """A draft of a single-result op, with a new result type and some fields changed."""
-    known: Any = definition(op.name)
+    known = class_of(op)
     stored = OperandField, Property, RegionField
     fields = {n: getattr(op, n) for n, field in known.fields.items() if isinstance(field, stored)}
     draft = object.__new__(known)
@@ -29,7 +28,7 @@ def remade(op: Op, types: Sequence[Type], **changes: Any) -> Draft:
     return draft.but(attributes=op.attributes)  # type: ignore[no-any-return]
 
 
-class SizedByOperands(Checked):
+class SizedByOperands(CheckedOp):
     """An op whose `sizes` field lists the sizes of its result."""
 
     @classmethod
@@ -45,10 +44,10 @@ class SizedByOperands(Checked):
     def with_types(cls, op: Op, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
         sizes = [old if new is None else new for old, new in zip(op.sizes, types[0].shape)]
         source = {"source": operands[0]} if "source" in cls.fields else {}
-        return remade(op, types, dynamic_sizes=dynamics(sizes), **source)
+        return redraft(op, types, dynamic_sizes=dynamics(sizes), **source)
 
 
-class Insistent(Checked):
+class RecheckedOp(CheckedOp):
     """An op that is checked again after type refinement, to find contradictory sizes."""
 
     @classmethod

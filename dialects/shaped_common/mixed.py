@@ -17,7 +17,7 @@ from ...ir.mlir.kit.fields import Field
 from ...ir.mlir.ssa.drafts import Draft, Operand
 from ...ir.mlir.text import Parser, Printer
 from .. import arith
-from .checks import Checked, demand
+from .checks import CheckedOp, ensure
 
 Index: TypeAlias = "int | Operand"
 """A number, or a value of type `index`."""
@@ -101,13 +101,13 @@ class Sizes(Mixed):
         return found
 
 
-def demand_sizes(op: Any) -> None:
+def check_dynamic_sizes(op: Any) -> None:
     count, wanted = len(op.dynamic_sizes), op.type.shape.count(None)
-    demand(count == wanted, f"incorrect number of dynamic sizes, has {count}, expected {wanted}")
+    ensure(count == wanted, f"incorrect number of dynamic sizes, has {count}, expected {wanted}")
 
 
 def sized(
-    name: str, sort: Callable[..., Any], type_: Type | str | Sequence[Index], rest: Any
+    name: str, kind: Callable[..., Any], type_: Type | str | Sequence[Index], rest: Any
 ) -> tuple[ShapedType, Sequence[Operand]]:
     """Normalise builder arguments, a type and values or sizes and an element, to the former."""
     if isinstance(type_, Type | str):
@@ -117,7 +117,7 @@ def sized(
         return found, rest
     if not isinstance(rest, Type | str):
         raise TypeError(f"'{name}' op needs an element type after a list of sizes")
-    return sort(shape_from(type_), rest), dynamics(type_)
+    return kind(shape_from(type_), rest), dynamics(type_)
 
 
 def product(*factors: int | None) -> int | None:
@@ -141,20 +141,22 @@ def as_value(item: Index) -> Any:
     return arith.constant(item, "index") if isinstance(item, int) else item
 
 
-def known(item: Index) -> int | None:
+def constant_int(item: Index) -> int | None:
     """The integer value of an item, if it is a number or a constant."""
     number = item if isinstance(item, int) else arith.constant_value(item)
     return number if isinstance(number, int) else None
 
 
-def settled(items: Iterable[Index], least: int = _MARKER + 1) -> tuple[Index, ...]:
+def folded(items: Iterable[Index], least: int = _MARKER + 1) -> tuple[Index, ...]:
     """Replace each constant that is at least `least` with its number."""
-    return tuple(n if (n := known(item)) is not None and n >= least else item for item in items)
+    return tuple(
+        n if (n := constant_int(item)) is not None and n >= least else item for item in items
+    )
 
 
 def same(first: Iterable[Index], second: Iterable[Index]) -> bool:
     """Whether two mixed lists are known to be equal."""
-    return settled(first) == settled(second)
+    return folded(first) == folded(second)
 
 
 def _parse(p: Parser) -> tuple[list[Any], Attribute]:
@@ -170,12 +172,12 @@ def _print(p: Printer, values: Sequence[Value], numbers: DenseArrayAttr) -> None
     p.write(f"[{', '.join(map(str, items))}]")
 
 
-def spelt(name: str) -> str:
+def list_syntax(name: str) -> str:
     """The declarative syntax of a `Mixed` field."""
     return f"custom<List>($dynamic_{name}, $static_{name})"
 
 
-class Listed(Checked, traits=PARTIAL, directives={"List": Directive(_parse, _print)}):
+class MixedListOp(CheckedOp, traits=PARTIAL, directives={"List": Directive(_parse, _print)}):
     """An op with `Mixed` fields. It can trap only through sizes that the verifier cannot check."""
 
     @classmethod
@@ -188,9 +190,9 @@ class Listed(Checked, traits=PARTIAL, directives={"List": Directive(_parse, _pri
         return not all(STATIC_SHAPE.accepts(value.type) for value in op.operands)
 
 
-def demand_list(op: Any, name: str, length: int, noun: str) -> None:
+def check_mixed_list(op: Any, name: str, length: int, noun: str) -> None:
     """Check that a `Mixed` field has this many items, and a value for each that is dynamic."""
     numbers, values = getattr(op, f"static_{name}"), getattr(op, f"dynamic_{name}")
-    demand(len(numbers) == length, f"expected {length} {noun} values, got {len(numbers)}")
+    ensure(len(numbers) == length, f"expected {length} {noun} values, got {len(numbers)}")
     count = numbers.count(None)
-    demand(len(values) == count, f"expected {count} dynamic {noun} values")
+    ensure(len(values) == count, f"expected {count} dynamic {noun} values")

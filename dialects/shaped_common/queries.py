@@ -12,11 +12,11 @@ from ...ir.mlir.kit.opdef import Folded
 from ...ir.mlir.kit.refining import shared_shape
 from ...ir.mlir.ssa.drafts import Draft, Operand
 from ...ir.mlir.store.registry import definition
-from .checks import Checked, demand
-from .mixed import Index, as_value, known, same
+from .checks import CheckedOp, ensure
+from .mixed import Index, as_value, constant_int, same
 
 
-class Cast(Checked, syntax="$source attr-dict `:` type($source) `to` type($result)"):
+class Cast(CheckedOp, syntax="$source attr-dict `:` type($source) `to` type($result)"):
     """The base class of ops that return the same contents with another type."""
 
     source = operand()
@@ -33,7 +33,7 @@ class Cast(Checked, syntax="$source attr-dict `:` type($source) `to` type($resul
     @classmethod
     def _check(cls, op: Any) -> None:
         source, target = op.source.type, op.type
-        demand(
+        ensure(
             cls.compatible(source, target),
             f"operand type '{source}' and result type '{target}' are cast incompatible",
         )
@@ -52,7 +52,7 @@ class Cast(Checked, syntax="$source attr-dict `:` type($source) `to` type($resul
         return super().with_types(op, operands, types)
 
 
-class Dim(Checked, traits=PARTIAL, syntax="attr-dict $source `,` $dimension `:` type($source)"):
+class Dim(CheckedOp, traits=PARTIAL, syntax="attr-dict $source `,` $dimension `:` type($source)"):
     """The size of one dimension."""
 
     source = operand()
@@ -76,9 +76,9 @@ class Dim(Checked, traits=PARTIAL, syntax="attr-dict $source `,` $dimension `:` 
 def size_of(value: Any, dimension: int) -> Index | None:
     """One size of a ranked value, if its type or its defining op provides it."""
     size: int | None = value.type.shape[dimension]
-    maker = value.op and definition(value.op.name)
-    if size is None and maker and issubclass(maker, Checked):
-        return maker._size(value.op, dimension)
+    defining = value.op and definition(value.op.name)
+    if size is None and defining and issubclass(defining, CheckedOp):
+        return defining._size(value.op, dimension)
     return size
 
 
@@ -93,11 +93,11 @@ def is_size(item: Index, value: Any, dimension: int) -> bool:
 
 def position(dim: Any) -> int | None:
     """The index that a `dim` op queries, if it is a constant within the known rank."""
-    at = known(dim.dimension)
+    at = constant_int(dim.dimension)
     return at if at is not None and 0 <= at < len(dim.source.type.shape or ()) else None
 
 
-class Rank(Checked, traits=PURE, syntax="$source attr-dict `:` type($source)"):
+class Rank(CheckedOp, traits=PURE, syntax="$source attr-dict `:` type($source)"):
     """The number of dimensions."""
 
     source = operand()

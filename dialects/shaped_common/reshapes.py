@@ -10,9 +10,9 @@ from ...ir.mlir.kit import INDEX, PURE, Kind, operand, operands, prop, result
 from ...ir.mlir.kit.opdef import Folded
 from ...ir.mlir.kit.refining import cast_to
 from ...ir.mlir.ssa.drafts import Draft, Operand
-from .checks import Checked, demand, shape_of, type_of
-from .inference import extents, remade
-from .mixed import STATICS, Index, Listed, Mixed, Statics, product, spelt, split, statics
+from .checks import CheckedOp, ensure, shape_of, type_of
+from .inference import extents, redraft
+from .mixed import STATICS, Index, Mixed, MixedListOp, Statics, list_syntax, product, split, statics
 from .queries import size_of
 
 Groups: TypeAlias = Sequence[Sequence[int]]
@@ -54,23 +54,23 @@ def collapsed(shape: Statics, groups: Groups) -> Statics:
 
 def _check_groups(groups: Groups, high: Any, low: Any) -> None:
     many, few = shape_of(high), shape_of(low)
-    demand(high.type.element is low.type.element, "requires the same element type")
-    demand(
+    ensure(high.type.element is low.type.element, "requires the same element type")
+    ensure(
         len(few) == len(groups),
         f"expected collapsed rank ({len(few)}) to equal the number of reassociation maps "
         f"({len(groups)}).",
     )
-    demand(_in_order(groups, len(many)), "expected reassociation maps to be valid and contiguous.")
+    ensure(_in_order(groups, len(many)), "expected reassociation maps to be valid and contiguous.")
     if not groups:
         ones = {1} if isinstance(high.type, MemRefType) else {1, None}
-        demand(set(many) <= ones, "rank 0 memrefs can only be extended/collapsed with/from ones")
+        ensure(set(many) <= ones, "rank 0 memrefs can only be extended/collapsed with/from ones")
     for at, (found, wanted) in enumerate(zip(few, collapsed(many, groups))):
         size = "dynamic" if wanted is None else f"static value of {wanted}"
-        demand(found == wanted, f"expected dimension {at} of collapsed type to be {size}")
+        ensure(found == wanted, f"expected dimension {at} of collapsed type to be {size}")
 
 
 class Collapse(
-    Checked,
+    CheckedOp,
     traits=PURE,
     syntax="$source $groups attr-dict `:` type($source) `into` type($result)",
 ):
@@ -110,8 +110,8 @@ class Collapse(
 
 
 class Expand(
-    Listed,
-    syntax=f"$source $groups `output_shape` {spelt('sizes')} attr-dict "
+    MixedListOp,
+    syntax=f"$source $groups `output_shape` {list_syntax('sizes')} attr-dict "
     "`:` type($source) `into` type($result)",
 ):
     """Splits each dimension into a group. `sizes` lists all sizes of the result."""
@@ -144,12 +144,12 @@ class Expand(
     @classmethod
     def _check(cls, op: Any) -> None:
         numbers, rank, count = op.static_sizes, len(shape_of(op)), len(op.dynamic_sizes)
-        demand(
+        ensure(
             len(numbers) == rank,
             "expected number of static shape dims to be equal to the output rank "
             f"({rank}) but found {len(numbers)} inputs instead",
         )
-        demand(
+        ensure(
             numbers.count(None) == count,
             "mismatch in dynamic dims in output_shape and static_output_shape: static_output_shape "
             f"has {numbers.count(None)} dynamic dims while output_shape has {count} values",
@@ -169,7 +169,8 @@ class Expand(
         if isinstance(source, Collapse) and source.source.type is op.type:
             original: Any = source.source
             if original.type.size is not None or (
-                source.groups == op.groups and all(_forced(op, original, g) for g in op.groups)
+                source.groups == op.groups
+                and all(_sizes_must_match(op, original, g) for g in op.groups)
             ):
                 return original  # type: ignore[no-any-return]
         return None
@@ -182,7 +183,7 @@ class Expand(
     @classmethod
     def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
         source, sizes = _expansion(op, operands[0])
-        return remade(op, types, source=cast_to(operands[0], source), **split(sizes=sizes))
+        return redraft(op, types, source=cast_to(operands[0], source), **split(sizes=sizes))
 
 
 def _expansion(op: Any, source: Any) -> tuple[Type, list[Index]]:
@@ -195,13 +196,13 @@ def _expansion(op: Any, source: Any) -> tuple[Type, list[Index]]:
             continue
         fits = whole % rest == 0 if unknown and rest else whole == rest
         shown = "x".join("?" if at in unknown else str(sizes[at]) for at in group)
-        demand(fits, f"cannot split an extent of {whole} into {shown}")
+        ensure(fits, f"cannot split an extent of {whole} into {shown}")
         if len(unknown) == 1 and rest:
             sizes[unknown[0]] = whole // rest
     return source.type.with_shape(collapsed(statics(sizes), op.groups)), sizes
 
 
-def _forced(op: Op, original: Any, group: Sequence[int]) -> bool:
+def _sizes_must_match(op: Op, original: Any, group: Sequence[int]) -> bool:
     """Whether the sizes of a group must equal the original's, given equal products."""
     shape = [shape_of(op)[at] for at in group]
     if shape.count(None) <= 1 and 0 not in shape:
@@ -214,20 +215,20 @@ def regrouped(outer: Groups, inner: Groups) -> Groups:
     return [[dimension for at in group for dimension in inner[at]] for group in outer]
 
 
-def check_reshape(op: Any, sort: str) -> None:
+def check_reshape(op: Any, kind: str) -> None:
     """Verify a `reshape`, whose sizes are the elements of an operand."""
-    demand(
+    ensure(
         op.source.type.element is op.type.element,
-        f"element types of source and destination {sort} types should be the same",
+        f"element types of source and destination {kind} types should be the same",
     )
     if op.type.shape is not None:
         (length,) = shape_of(op.shape)
-        demand(
+        ensure(
             length is not None,
             "cannot use shape operand with dynamic length to reshape to statically-ranked "
-            f"{sort} type",
+            f"{kind} type",
         )
-        demand(
+        ensure(
             length == len(op.type.shape),
-            f"length of shape operand differs from the result's {sort} rank",
+            f"length of shape operand differs from the result's {kind} rank",
         )

@@ -5,18 +5,13 @@ from typing import Any
 
 from ...ir import IRError, Op, Value
 from ...ir.mlir.kit import OpDef
-from ...ir.mlir.store.registry import definition
-from .checks import RANKED, shape_of
-from .mixed import settled, statics
+from .checks import RANKED, accepts_operands, class_of, shape_of
+from .mixed import folded, statics
 from .queries import Cast
 from .reshapes import Collapse, Expand, collapsed, regrouped
 
 
-def class_of(op: Op) -> Any:
-    return definition(op.name)
-
-
-def uncast(value: Any, cast: type[Cast]) -> Any:
+def strip_cast(value: Any, cast: type[Cast]) -> Any:
     """The source of a cast that only erases static information, or else `value` itself."""
     if isinstance(value, cast) and not cast.can_trap(value.op):  # type: ignore[attr-defined]
         return value.source
@@ -37,15 +32,15 @@ def rebuilt(op: Op, cast: type[Cast], build: Callable[[], OpDef]) -> Op | None:
     return op.replace(new)
 
 
-def bypass_cast(op: Op, cast: type[Cast], forgetful: bool = False) -> Op | None:
+def bypass_cast(op: Op, cast: type[Cast], erasing_only: bool = False) -> Op | None:
     """Replace the first operand that is a cast with its ranked source, if the op stays valid."""
     operands: list[Any] = list(op.operands)
     for at, value in enumerate(operands):
-        if isinstance(value, cast) and (not forgetful or uncast(value, cast) != value):
+        if isinstance(value, cast) and (not erasing_only or strip_cast(value, cast) != value):
             source: Value = value.source
             proposed = [*operands[:at], source, *operands[at + 1 :]]
             ranked = RANKED.accepts(source.type)
-            if ranked and source != value and class_of(op)._would_take(op, proposed):
+            if ranked and source != value and accepts_operands(op, proposed):
                 return op.set_operand(at, source)
     return None
 
@@ -61,25 +56,25 @@ def join_casts(op: Op) -> Op | None:
     return op.set_operand(0, middle.source) if direct else None
 
 
-def join_reshapes(op: Op, cast: type[Cast]) -> Op | None:
+def _merge_same_kind(op: Op, cast: type[Cast]) -> Op | None:
     """Merge two consecutive collapses, or two expansions, into one."""
-    sort, inner = class_of(op), op.source
-    if not isinstance(inner, sort) or inner.source in (inner, op.result):
+    kind, inner = class_of(op), op.source
+    if not isinstance(inner, kind) or inner.source in (inner, op.result):
         return None
-    if issubclass(sort, Collapse):
+    if issubclass(kind, Collapse):
         groups = regrouped(op.groups, inner.groups)
-        return rebuilt(op, cast, lambda: sort(inner.source, groups, type=op.type))
+        return rebuilt(op, cast, lambda: kind(inner.source, groups, type=op.type))
     groups = regrouped(inner.groups, op.groups)
-    return rebuilt(op, cast, lambda: sort(inner.source, groups, op.sizes, type=op.type))
+    return rebuilt(op, cast, lambda: kind(inner.source, groups, op.sizes, type=op.type))
 
 
-def cancel_reshapes(
+def merge_reshapes(
     op: Op, cast: type[Cast], collapse: type[Collapse], expand: type[Expand]
 ) -> Op | None:
-    """Cancel a collapse of an expansion. With static shapes, merge them in either order."""
+    """Merge two consecutive reshapes. Opposite ones must cancel, or have static shapes."""
     inner: Any = op.source
     if not isinstance(inner, collapse if isinstance(op, expand) else expand):
-        return None
+        return _merge_same_kind(op, cast)
     source, after = inner.source, shape_of(op)
     before = shape_of(source)
     if isinstance(inner, expand) and inner.groups == op.groups:
@@ -112,7 +107,7 @@ def _groups(many: Any, few: Any) -> list[list[int]] | None:
 
 
 def refine_collapse(op: Op, cast: type[Cast]) -> Op | None:
-    source = uncast(op.source, cast)
+    source = strip_cast(op.source, cast)
     if source == op.source:
         return None
     return rebuilt(op, cast, lambda: class_of(op)(source, op.groups))
@@ -120,7 +115,7 @@ def refine_collapse(op: Op, cast: type[Cast]) -> Op | None:
 
 def refine_expansion(op: Op, cast: type[Cast]) -> Op | None:
     """Fold constant sizes into the type, for each group that then matches the source's size."""
-    source, sizes, better = uncast(op.source, cast), list(op.sizes), settled(op.sizes, 0)
+    source, sizes, better = strip_cast(op.source, cast), list(op.sizes), folded(op.sizes, 0)
     totals = collapsed(statics(better), op.groups)
     for group, found, wanted in zip(op.groups, totals, shape_of(source)):
         if found == wanted:

@@ -1,7 +1,5 @@
 """Exact rational arithmetic on floats, and rounding to any float format."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from fractions import Fraction
@@ -24,7 +22,7 @@ def is_infinite(x: Exact) -> bool:
 
 
 def is_negative(x: Exact) -> bool:
-    return math.copysign(1, _like(x)) < 0
+    return math.copysign(1, _as_float(x)) < 0
 
 
 def is_quiet(bits: int, format: FloatFormat) -> bool:
@@ -38,19 +36,19 @@ def signed_like(magnitude: Fraction | int, x: Exact) -> Exact:
     return -value if is_negative(x) else value
 
 
-def _like(x: Exact) -> float:
+def _as_float(x: Exact) -> float:
     """A float that behaves like `x` when the other operand is a zero or an infinity."""
     return x if isinstance(x, float) else 1.0 if x > 0 else -1.0
 
 
 def add(x: Exact, y: Exact) -> Exact:
     if is_nan(x) or is_infinite(x) or is_infinite(y) or x == y == 0:
-        return _like(x) + _like(y)
+        return _as_float(x) + _as_float(y)
     return Fraction(x) + Fraction(y) or 0.0
 
 
 def multiply(x: Exact, y: Exact) -> Exact:
-    return _like(x) * _like(y) if isinstance(x, float) or isinstance(y, float) else x * y
+    return _as_float(x) * _as_float(y) if isinstance(x, float) or isinstance(y, float) else x * y
 
 
 def divide(x: Exact, y: Exact) -> Exact:
@@ -88,7 +86,7 @@ def includes_integers(format: FloatFormat, width: int) -> bool:
     return format.specials == "ieee" and width <= min(format.fraction_bits + 1, format.bias)
 
 
-def exactly(x: Exact, format: FloatFormat) -> int | None:
+def encode_exact(x: Exact, format: FloatFormat) -> int | None:
     """The bits of `x`, or None if the format cannot represent it exactly."""
     if is_nan(x):
         return None
@@ -105,7 +103,7 @@ def rounded(x: Exact, format: FloatFormat, mode: str | None = None) -> int | Non
     It returns None where targets differ: for a new NaN, and on overflow without infinities.
     """
     if isinstance(x, float) or not format.fraction_bits:
-        return exactly(x, format)
+        return encode_exact(x, format)
     size = abs(x)
     exponent = size.numerator.bit_length() - size.denominator.bit_length()
     exponent -= size < Fraction(2) ** exponent
@@ -120,10 +118,12 @@ def rounded(x: Exact, format: FloatFormat, mode: str | None = None) -> int | Non
     if format.specials == "ieee" and size > largest(format):
         limit = largest(format) if inward else math.inf
         return format.encode(limit if x > 0 else -limit)
-    return exactly(signed_like(size, x), format)
+    return encode_exact(signed_like(size, x), format)
 
 
-def computed(function: Callable[..., Exact], format: FloatFormat, *operands: int) -> int | None:
+def apply_rounded(
+    function: Callable[..., Exact], format: FloatFormat, *operands: int
+) -> int | None:
     """Apply `function` to the operands and round. A single quiet NaN operand is propagated."""
     values = [format.decode(bits) for bits in operands]
     nans = {bits for bits, value in zip(operands, values) if is_nan(value)}
@@ -133,7 +133,7 @@ def computed(function: Callable[..., Exact], format: FloatFormat, *operands: int
     return nan if not nans and is_quiet(nan, format) else None
 
 
-def converted(
+def convert(
     bits: int, source: FloatFormat, target: FloatFormat, mode: str | None = None
 ) -> int | None:
     """Convert a float to another format. A quiet NaN keeps its sign and its high payload bits."""

@@ -1,7 +1,5 @@
 """`arith.constant`, and reading the number that a constant holds."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from functools import lru_cache

@@ -14,7 +14,7 @@ from ....ir.mlir.kit.refining import cast_to, shared_shape
 from .elements import Elements, elements, from_bits, is_static
 
 
-class Site(NamedTuple):
+class FoldContext(NamedTuple):
     """The op being folded, and its constant operands."""
 
     op: Op
@@ -34,7 +34,7 @@ Evaluator: TypeAlias = Callable[..., int | tuple[int, int] | None]
 _E = TypeVar("_E", bound=Evaluator)
 EVALUATORS: dict[str, Evaluator] = {}
 
-_LIMITED = {
+_PARTIAL_OPS = {
     "math.clampf",
     *(f"arith.{name}" for name in ("shli", "shrsi", "shrui", "fptosi", "fptoui")),
 }
@@ -43,6 +43,7 @@ _LIMITED = {
 
 def evaluates(*ops: type[Elementwise]) -> Callable[[_E], _E]:
     """A decorator that registers a function as the evaluator of these ops."""
+
     def register(evaluator: _E) -> _E:
         EVALUATORS.update({op.op_name: evaluator for op in ops})
         return evaluator
@@ -58,7 +59,9 @@ class Elementwise(OpDef):
     @classmethod
     def can_poison(cls, op: Op) -> bool:
         flags = (getattr(op, name, None) for name in ("overflow", "exact", "fastmath"))
-        return cls.op_name in _LIMITED or any(flag for flag in flags if not isinstance(flag, Value))
+        return cls.op_name in _PARTIAL_OPS or any(
+            flag for flag in flags if not isinstance(flag, Value)
+        )
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
@@ -71,15 +74,15 @@ class Elementwise(OpDef):
         evaluate = EVALUATORS.get(cls.op_name)
         if evaluate is None or not operands:
             return None
-        site, types = Site(op, operands, operands[0].type), op.head.types
+        context, types = FoldContext(op, operands, operands[0].type), op.head.types
         if len(types) == 1 and not isinstance(types[0], ShapedType):
-            bits: Any = evaluate(site, *[known.bits[0] for known in operands])
+            bits: Any = evaluate(context, *[known.bits[0] for known in operands])
             return None if bits is None else from_bits((bits,), types[0])
         if not all(map(is_static, types)):
             return None
         count = max(len(known.bits) for known in operands)
         columns = [known.bits * (count // len(known.bits)) for known in operands]
-        rows: list[Any] = [evaluate(site, *row) for row in zip(*columns)]
+        rows: list[Any] = [evaluate(context, *row) for row in zip(*columns)]
         if None in rows:
             return None
         return list(map(from_bits, zip(*rows) if len(types) > 1 else [rows], types))

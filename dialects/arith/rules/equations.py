@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, TypeAlias
 
-from ....drivers.mlir import operand_index as sieve
+from ....drivers.mlir import operand_index
 from ....drivers.mlir.folding import simplifies
 from ....ir import Failure, IRError, Op, Value
 from ....ir.mlir.kit import OpDef
@@ -18,7 +18,7 @@ from ....strategies import Rule
 from ..ops.elements import is_static
 from ..ops.elementwise import Elementwise
 
-Equal: TypeAlias = "Operand | tuple[Operand, ...] | None"
+Replacement: TypeAlias = "Operand | tuple[Operand, ...] | None"
 """The replacement for an op's result, or one for each result. None means no match."""
 
 _DEPTH = 3
@@ -27,7 +27,7 @@ _DEPTH = 3
 
 def equation(
     *ops: type[OpDef], fed_by: Sequence[type[OpDef]] = ()
-) -> Callable[[Callable[[Op], Equal]], Rule]:
+) -> Callable[[Callable[[Op], Replacement]], Rule]:
     """Like `simplifies`, but adds the side conditions that all of arith's rules share.
 
     A rule is skipped if the op uses a value defined later, as it may in a graph region, because it
@@ -36,30 +36,30 @@ def equation(
     """
     producers = {each.op_name for each in fed_by}
 
-    def decorate(function: Callable[[Op], Equal]) -> Rule:
+    def decorate(function: Callable[[Op], Replacement]) -> Rule:
         @wraps(function)
         def rewrite(op: Op) -> Op | Failure | None:
             try:
-                equal = function(op)
+                new = function(op)
             except IRError as error:
                 if all(is_static(value.type) for value in (*op.operands, *op.results)):
                     raise
                 return Failure(f"the shape is dynamic: {error}")
-            return None if equal is None else _replace(op, equal)
+            return None if new is None else _replace(op, new)
 
         made = simplifies(*ops)(rewrite)
-        return sieve.fed_by(producers.__contains__)(made) if producers else made
+        return operand_index.fed_by(producers.__contains__)(made) if producers else made
 
     return decorate
 
 
-def either_order(op: Op) -> tuple[tuple[Value, Value], ...]:
+def operand_orders(op: Op) -> tuple[tuple[Value, Value], ...]:
     """The operands of a binary op, followed by the swapped pair if the op is commutative."""
     x, y = op.operands
     return ((x, y), (y, x)) if op.traits.commutative else ((x, y),)
 
 
-def made_by(value: Value, *ops: type[OpDef]) -> Op | None:
+def defining_op(value: Value, *ops: type[OpDef]) -> Op | None:
     """The op that defines a value, if it is one of `ops`."""
     node = value.ir_version.content(value.ir_slot)
     if type(node) is OpNode:
@@ -69,23 +69,23 @@ def made_by(value: Value, *ops: type[OpDef]) -> Op | None:
     return None
 
 
-def like(op: Op) -> Any:
+def class_of(op: Op) -> Any:
     """The `OpDef` class of an op, which builds more ops of the same name."""
     return definition(op.name)
 
 
-def _replace(op: Op, equal: Operand | tuple[Operand, ...]) -> Op | Failure:
-    values = equal if isinstance(equal, tuple) else (equal,)
+def _replace(op: Op, new: Operand | tuple[Operand, ...]) -> Op | Failure:
+    values = new if isinstance(new, tuple) else (new,)
     if tuple([value.type for value in values]) != op.head.types:
         return Failure("the shapes are not known to be the same")
-    if not _looks_back(op.ir_version.plain().node, op.ir_slot, _DEPTH):
+    if not _uses_earlier_values(op.ir_version.plain().node, op.ir_slot, _DEPTH):
         return Failure("it uses a value that is defined later")
-    if isinstance(equal, OpDef) and equal.name == op.name and op.attributes:
-        return op.replace(equal.but(attributes=op.attributes))
+    if isinstance(new, OpDef) and new.name == op.name and op.attributes:
+        return op.replace(new.but(attributes=op.attributes))
     return op.replace(*values)
 
 
-def _looks_back(get: Get, op: int, depth: int) -> bool:
+def _uses_earlier_values(get: Get, op: int, depth: int) -> bool:
     user = get(op)
     for value in user.operands:
         source = get(value)
@@ -94,7 +94,11 @@ def _looks_back(get: Get, op: int, depth: int) -> bool:
         if type(source) is OpNode and source.operands and source.parent == user.parent:
             if source.order >= user.order:
                 return False
-            if depth > 1 and _is_elementwise(source) and not _looks_back(get, value, depth - 1):
+            if (
+                depth > 1
+                and _is_elementwise(source)
+                and not _uses_earlier_values(get, value, depth - 1)
+            ):
                 return False
     return True
 

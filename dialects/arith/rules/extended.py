@@ -5,12 +5,12 @@ from ..ops.casts import extsi, trunci
 from ..ops.constants import constant, constant_value
 from ..ops.elements import splat, width_of
 from ..ops.integers import addi, addui_extended, muli, mulsi_extended, mului_extended, shrsi, shrui
-from .casts import extended_alike
-from .equations import Equal, equation, made_by
+from .casts import common_extension
+from .equations import Replacement, defining_op, equation
 
 
 @equation(addui_extended)
-def no_carry(op: Op) -> Equal:
+def no_carry(op: Op) -> Replacement:
     """addui_extended(x, 0) => x, false; and it is x + y if the carry is unused"""
     (x, y), carry = op.operands, op.results[1]
     if splat(y) == 0:
@@ -19,13 +19,13 @@ def no_carry(op: Op) -> Equal:
 
 
 @equation(mulsi_extended, mului_extended)
-def low_half_only(op: Op) -> Equal:
+def low_half_only(op: Op) -> Replacement:
     """mul_extended(x, y) => x * y, if the high half is unused"""
     return None if op.results[1].is_used else (muli(*op.operands),) * 2
 
 
 @equation(mulsi_extended, mului_extended)
-def trivial_wide_product(op: Op) -> Equal:
+def trivial_wide_product(op: Op) -> Replacement:
     """mul_extended(x, 0) => 0, 0 and mul_extended(x, 1) => x, the high half of ext x"""
     x, y = op.operands
     if splat(y) == 0:
@@ -38,17 +38,17 @@ def trivial_wide_product(op: Op) -> Equal:
 
 
 @equation(trunci)
-def high_half(op: Op) -> Equal:
+def high_half(op: Op) -> Replacement:
     """trunci((ext x * ext y) >> w) => the high half of mul_extended(x, y)
 
     x, y and the result have w bits, the product at least 2w, and both extensions are the same.
     """
     width, wide = width_of(op.type), op.operands[0]
-    shift = made_by(wide, shrui, shrsi)
+    shift = defining_op(wide, shrui, shrsi)
     if not shift or splat(shift.rhs) != width or width_of(wide.type) < 2 * width:
         return None
-    product = made_by(shift.lhs, muli)
-    if not product or not (extended := extended_alike(product)):
+    product = defining_op(shift.lhs, muli)
+    if not product or not (extended := common_extension(product)):
         return None
     extension, x, y = extended
     multiply = mulsi_extended if extension.name == extsi.op_name else mului_extended

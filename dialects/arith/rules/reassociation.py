@@ -7,7 +7,7 @@ from ....ir import Op, Value
 from ....ir.mlir.kit.constraints import element_of
 from ..ops.constants import constant, constant_value
 from ..ops.elements import limits, signed, splat, width_of
-from ..ops.elementwise import EVALUATORS, Site
+from ..ops.elementwise import EVALUATORS, FoldContext
 from ..ops.integers import (
     addi,
     andi,
@@ -22,60 +22,62 @@ from ..ops.integers import (
     subi,
     xori,
 )
-from .equations import Equal, either_order, equation, like, made_by
+from .equations import Replacement, class_of, defining_op, equation, operand_orders
 
 
 @equation(addi, fed_by=[subi])
-def add_back(op: Op) -> Equal:
+def add_back(op: Op) -> Replacement:
     """(x - y) + y => x"""
-    for difference, y in either_order(op):
-        if (inner := made_by(difference, subi)) and inner.operands[1] == y:
+    for difference, y in operand_orders(op):
+        if (inner := defining_op(difference, subi)) and inner.operands[1] == y:
             return inner.operands[0]
     return None
 
 
 @equation(subi, fed_by=[addi, subi])
-def take_back(op: Op) -> Equal:
+def take_back(op: Op) -> Replacement:
     """(x + y) - y => x, x - (x - y) => y and (x - y) - x => 0 - y"""
     left, right = op.operands
-    if (total := made_by(left, addi)) and right in total.operands:
+    if (total := defining_op(left, addi)) and right in total.operands:
         return _other_operand(total, right)
-    if (inner := made_by(right, subi)) and inner.lhs == left:
+    if (inner := defining_op(right, subi)) and inner.lhs == left:
         return inner.operands[1]
-    if (inner := made_by(left, subi)) and inner.lhs == right:
+    if (inner := defining_op(left, subi)) and inner.lhs == right:
         return subi(constant(0, op.type), inner.rhs)
     return None
 
 
 @equation(xori, fed_by=[xori])
-def flip_back(op: Op) -> Equal:
+def flip_back(op: Op) -> Replacement:
     """(x ^ y) ^ y => x"""
-    for flipped, y in either_order(op):
-        if (inner := made_by(flipped, like(op))) and (x := _other_operand(inner, y)) is not None:
+    for flipped, y in operand_orders(op):
+        if (inner := defining_op(flipped, class_of(op))) and (
+            x := _other_operand(inner, y)
+        ) is not None:
             return x
     return None
 
 
 @equation(divsi, divui, fed_by=[muli])
-def divide_back(op: Op) -> Equal:
+def divide_back(op: Op) -> Replacement:
     """(x * y) / y => x, if the product has `nsw` for a signed division or `nuw` for unsigned"""
     left, y = op.operands
-    product = made_by(left, muli)
+    product = defining_op(left, muli)
     flag = "nsw" if isinstance(op, divsi) else "nuw"
     return _other_operand(product, y) if product and flag in product.overflow else None
 
 
 @equation(addi, subi, fed_by=[subi, muli])
-def add_negation(op: Op) -> Equal:
+def add_negation(op: Op) -> Replacement:
     """x + -y => x - y and x - -y => x + y, where -y is 0 - y or y * -1"""
-    for x, negation in either_order(op):
+    for x, negation in operand_orders(op):
         if (y := _negated(negation)) is not None:
             return subi(x, y) if isinstance(op, addi) else addi(x, y)
     return None
 
 
 @equation(addi, subi, fed_by=[constant])
-def gather_offsets(op: Op) -> Equal:
+def gather_offsets(op: Op) -> Replacement:
     """±(±x ± m) ± n => x + k or k - x
 
     An overflow flag is kept if both ops have it and computing k does not overflow in that sense.
@@ -83,7 +85,7 @@ def gather_offsets(op: Op) -> Equal:
     if not (outer := _offset(op)):
         return None
     term, sign, n_sign, n = outer
-    if not (source := made_by(term, addi, subi)) or not (inner := _offset(source)):
+    if not (source := defining_op(term, addi, subi)) or not (inner := _offset(source)):
         return None
     x, x_sign, m_sign, m = inner
     k, flags = _combined(op, source, lambda m, n: sign * m_sign * m + n_sign * n, m, n)
@@ -91,7 +93,7 @@ def gather_offsets(op: Op) -> Equal:
 
 
 @equation(muli, fed_by=[constant])
-def gather_factors(op: Op) -> Equal:
+def gather_factors(op: Op) -> Replacement:
     """(x * m) * n => x * k
 
     An overflow flag is kept if both ops have it and computing k does not overflow in that sense.
@@ -104,13 +106,13 @@ def gather_factors(op: Op) -> Equal:
 
 
 @equation(andi, ori, xori, minsi, maxsi, minui, maxui, fed_by=[constant])
-def gather_constants(op: Op) -> Equal:
+def gather_constants(op: Op) -> Replacement:
     """(x op m) op n => x op k, for &, |, ^, min and max"""
     if not (found := _nested(op)):
         return None
     inner, m, n = found
-    k: Any = EVALUATORS[op.name](Site(op, [], element_of(op.type)), m, n)
-    gathered: Equal = like(op)(inner.operands[0], constant(k, op.type))
+    k: Any = EVALUATORS[op.name](FoldContext(op, [], element_of(op.type)), m, n)
+    gathered: Replacement = class_of(op)(inner.operands[0], constant(k, op.type))
     return gathered
 
 
@@ -120,7 +122,7 @@ def _other_operand(op: Op, known: Value) -> Value | None:
 
 
 def _negated(value: Value) -> Value | None:
-    if (op := made_by(value, subi, muli)) is None:
+    if (op := defining_op(value, subi, muli)) is None:
         return None
     x, y = op.operands
     if op.name == subi.op_name:
@@ -140,7 +142,7 @@ def _offset(op: Op) -> tuple[Value, int, int, int] | None:
 def _nested(op: Op) -> tuple[Op, int, int] | None:
     """Match (x op m) op n. Returns the inner op, m and n."""
     left, right = op.operands
-    if (n := splat(right)) is None or not (inner := made_by(left, like(op))):
+    if (n := splat(right)) is None or not (inner := defining_op(left, class_of(op))):
         return None
     return None if (m := splat(inner.operands[1])) is None else (inner, m, n)
 

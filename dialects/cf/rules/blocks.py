@@ -1,33 +1,31 @@
 """Rules that remove blocks and block arguments."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 
 from ....drivers.mlir.folding import simplifies
 from ....ir import Block, Op, Value
 from ....ir.mlir.ssa.cfg_edit import CfgEdit
-from ..ops import Edge, br, cond_br, edges_of, kind_of, switch
-from .dataflow import dead_web
+from ..ops import Edge, br, branch_class, cond_br, edges_of, switch
+from .dataflow import dead_slice
 
 
-def _ways_in(block: Block) -> Iterator[Op]:
+def _branches_to(block: Block) -> Iterator[Op]:
     version = block.ir_version
     return (Op(version, slot) for slot in version.uses(block.ir_slot).users)
 
 
-def only_way_in(block: Block) -> Op | None:
+def only_branch_to(block: Block) -> Op | None:
     """The branch that jumps to a block, if there is exactly one."""
-    ways = _ways_in(block)
-    first = next(ways, None)
-    return None if next(ways, None) else first
+    branches = _branches_to(block)
+    first = next(branches, None)
+    return None if next(branches, None) else first
 
 
 @simplifies(br)
 def merge_blocks(op: Op) -> Op | None:
     """br a => the ops of a, if this is the only branch to a"""
     target = op.target
-    if target == op.block or not only_way_in(target):
+    if target == op.block or not only_branch_to(target):
         return None
     if any(value.block == target for value in op.operands):
         return None  # possible only in an unreachable cycle
@@ -65,9 +63,12 @@ def _destination(start: Edge) -> Edge:
 @simplifies(br, cond_br, switch)
 def uniform_arguments(op: Op) -> Op | None:
     """A block argument => x, if every incoming edge passes either x or the argument itself"""
-    for block in _in_care_of(op):
+    for block in _owned_successors(op):
         passed = [
-            e.arguments for way in _ways_in(block) for e in edges_of(way) if e.target == block
+            e.arguments
+            for branch in _branches_to(block)
+            for e in edges_of(branch)
+            if e.target == block
         ]
         uniform = {}
         for argument, values in zip(block.arguments, zip(*passed)):
@@ -82,48 +83,48 @@ def uniform_arguments(op: Op) -> Op | None:
 @simplifies(br, cond_br, switch)
 def dead_arguments(op: Op) -> Op | None:
     """Remove a block argument that is unused, or only feeds other dead arguments."""
-    for block in _in_care_of(op):
+    for block in _owned_successors(op):
         dead: dict[Value, None] = {}
         ops: dict[Op, None] = {}
         for argument in block.arguments:
-            if argument not in dead and (web := dead_web(argument, _onward)):
-                arguments = [value for value in web[0] if value.op is None]
+            if argument not in dead and (found := dead_slice(argument, _forwarded_to)):
+                arguments = [value for value in found[0] if value.op is None]
                 if all(value.block and _has_known_edges(value.block) for value in arguments):
                     dead |= dict.fromkeys(arguments)
-                    ops |= dict.fromkeys(web[1])
+                    ops |= dict.fromkeys(found[1])
         if dead:
             return _drop_arguments(op, dead, ops)
     return None
 
 
-def _in_care_of(op: Op) -> Iterator[Block]:
+def _owned_successors(op: Op) -> Iterator[Block]:
     """The successors that have this branch first among their users, so each is checked once."""
     for block in dict.fromkeys(op.successors):
-        if block.arguments and next(_ways_in(block)) == op and _has_known_edges(block):
+        if block.arguments and next(_branches_to(block)) == op and _has_known_edges(block):
             yield block
 
 
 def _has_known_edges(block: Block) -> bool:
-    return all(map(kind_of, _ways_in(block)))
+    return all(map(branch_class, _branches_to(block)))
 
 
-def _onward(user: Op, place: int) -> list[Value] | None:
+def _forwarded_to(user: Op, index: int) -> list[Value] | None:
     arguments = [argument for edge in edges_of(user) for argument in edge.target.arguments]
-    place -= len(user.operands) - len(arguments)  # successor operands come last
-    return [arguments[place]] if place >= 0 else None
+    index -= len(user.operands) - len(arguments)  # successor operands come last
+    return [arguments[index]] if index >= 0 else None
 
 
-def _drop_arguments(op: Op, gone: Mapping[Value, Value | None], users: Iterable[Op] = ()) -> Op:
-    """Erase block arguments and `users`. `gone` maps each argument to its replacement, if any."""
+def _drop_arguments(op: Op, dropped: Mapping[Value, Value | None], users: Iterable[Op] = ()) -> Op:
+    """Erase block arguments and `users`. `dropped` maps each argument to its replacement."""
     edit = CfgEdit(op)
-    blocks = dict.fromkeys(value.block for value in gone if value.block)
-    for way in dict.fromkeys(way for block in blocks for way in _ways_in(block)):
+    blocks = dict.fromkeys(value.block for value in dropped if value.block)
+    for branch in dict.fromkeys(branch for block in blocks for branch in _branches_to(block)):
         edges = [
-            Edge(target, tuple(v for v, a in zip(passed, target.arguments) if a not in gone))
-            for target, passed in edges_of(way)
+            Edge(target, tuple(v for v, a in zip(passed, target.arguments) if a not in dropped))
+            for target, passed in edges_of(branch)
         ]
-        _reroute(edit, way, edges)
-    for argument, value in gone.items():
+        _reroute(edit, branch, edges)
+    for argument, value in dropped.items():
         if value is not None:
             edit.substitute(argument, value)
     for user in users:
@@ -131,11 +132,11 @@ def _drop_arguments(op: Op, gone: Mapping[Value, Value | None], users: Iterable[
     for user in users:
         edit.erase(user)
     for block in blocks:
-        edit.drop_arguments(block, [each.index for each in block.arguments if each in gone])
+        edit.drop_arguments(block, [each.index for each in block.arguments if each in dropped])
     return edit.finish()
 
 
 def _reroute(edit: CfgEdit, op: Op, edges: list[Edge]) -> None:
-    kind = kind_of(op)
+    kind = branch_class(op)
     assert kind is not None
     edit.reshape(op, kind.rerouted(op, edges))

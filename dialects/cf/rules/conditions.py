@@ -1,7 +1,5 @@
 """Rules that simplify branches and assertions using what is known of their condition."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ....drivers.mlir.folding import simplifies
@@ -10,26 +8,26 @@ from ....ir import Block, Op
 from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ... import arith
 from ..ops import Edge, assert_, br, cond_br, edges_of, switch
-from .blocks import only_way_in
-from .dataflow import assume, negated, truth
+from .blocks import only_branch_to
+from .dataflow import assume, constant_bool, negated
 
-_LOOK_BACK = 16
+_MAX_PREDECESSORS = 16
 
 
 @pruning_rule
 @simplifies(assert_)
 def true_assertion(op: Op) -> Op | None:
     """assert true => nothing"""
-    return op.erase() if truth(op.condition) else None
+    return op.erase() if constant_bool(op.condition) else None
 
 
 @pruning_rule
 @simplifies(cond_br)
 def known_condition(op: Op) -> Op | None:
     """cond_br c, a, b => br a or br b, if c is a constant or an earlier branch decided it"""
-    holds = truth(op.condition)
+    holds = constant_bool(op.condition)
     if holds is None:
-        holds = next((not way for _, way in _earlier_decisions(op)), None)
+        holds = next((not taken for _, taken in _earlier_branches(op)), None)
     return None if holds is None else op.replace(br(*cond_br.edges(op)[not holds]))
 
 
@@ -60,7 +58,7 @@ def condition_on_edge(op: Op) -> Op | None:
     """cond_br c, a, b: c => true in a and false in b, if they have no other predecessor"""
     if op.then == op.otherwise:
         return None
-    then, otherwise = (b if only_way_in(b) and b != op.block else None for b in op.successors)
+    then, otherwise = (b if only_branch_to(b) and b != op.block else None for b in op.successors)
     return assume(op, op.condition, then, otherwise)
 
 
@@ -72,10 +70,10 @@ def needless_cases(op: Op) -> Op | None:
     for number, edge in zip(switch.numbers(op), edges):
         cases.setdefault(number, edge)
     known = arith.constant_value(op.flag)
-    for earlier, way in _earlier_decisions(op):
+    for earlier, taken in _earlier_branches(op):
         numbers = switch.numbers(earlier)
-        if way:
-            known = numbers[way - 1]
+        if taken:
+            known = numbers[taken - 1]
         else:
             for number in numbers:
                 cases.pop(number, None)
@@ -91,15 +89,17 @@ def needless_cases(op: Op) -> Op | None:
     return edit.finish()
 
 
-def _earlier_decisions(op: Op) -> Iterator[tuple[Op, int]]:
+def _earlier_branches(op: Op) -> Iterator[tuple[Op, int]]:
     """The earlier branches of the same kind on the same value, each with the edge it took."""
     block: Block | None = op.block
-    for _ in range(_LOOK_BACK):
-        earlier = block and only_way_in(block)
+    for _ in range(_MAX_PREDECESSORS):
+        earlier = block and only_branch_to(block)
         if not earlier or earlier == op:
             return
         if earlier.name == op.name and earlier.operands[0] == op.operands[0]:
-            ways = [way for way, edge in enumerate(edges_of(earlier)) if edge.target == block]
-            if len(ways) == 1:
-                yield earlier, ways[0]
+            matches = [
+                taken for taken, edge in enumerate(edges_of(earlier)) if edge.target == block
+            ]
+            if len(matches) == 1:
+                yield earlier, matches[0]
         block = earlier.block

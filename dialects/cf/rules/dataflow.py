@@ -1,7 +1,5 @@
 """Queries on the uses of values, shared by the rules of cf and scf."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
@@ -10,14 +8,14 @@ from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ....ir.mlir.store.registry import definition
 from ... import arith
 
-Onward: TypeAlias = Callable[[Op, int], Sequence[Value] | None]
+Forwarding: TypeAlias = Callable[[Op, int], Sequence[Value] | None]
 """For an op and an operand index, the values that the operand is only forwarded to, or None."""
 
-_REACH = 128
+_MAX_USES = 128
 """The most uses that one query inspects, which bounds its cost."""
 
 
-def truth(value: Value) -> bool | None:
+def constant_bool(value: Value) -> bool | None:
     number = arith.constant_value(value)
     return None if number is None else bool(number)
 
@@ -25,20 +23,22 @@ def truth(value: Value) -> bool | None:
 def negated(value: Value) -> Value | None:
     """`c`, if the value is `xori c, true`."""
     op = value.op
-    return op.operands[0] if op and op.name == "arith.xori" and truth(op.operands[1]) else None
+    return (
+        op.operands[0] if op and op.name == "arith.xori" and constant_bool(op.operands[1]) else None
+    )
 
 
-def dead_web(seed: Value, onward: Onward) -> tuple[list[Value], list[Op]] | None:
+def dead_slice(seed: Value, forwarding: Forwarding) -> tuple[list[Value], list[Op]] | None:
     """The values computed from `seed` and the ops that compute them, if all of them are dead."""
     values, seen, looked = [seed], {seed}, 0
     ops: dict[Op, None] = {}
     for value in values:
         looked += _user_count(value)
-        if looked > _REACH:
+        if looked > _MAX_USES:
             return None
-        for user, place in value.uses:
-            if (further := onward(user, place)) is None:
-                if not _only_computes(user):
+        for user, index in value.uses:
+            if (further := forwarding(user, index)) is None:
+                if not _is_pure(user):
                     return None
                 further, ops[user] = user.results, None
             for each in further:
@@ -48,7 +48,7 @@ def dead_web(seed: Value, onward: Onward) -> tuple[list[Value], list[Op]] | None
     return values, list(ops)
 
 
-def _only_computes(op: Op) -> bool:
+def _is_pure(op: Op) -> bool:
     known = definition(op.name)
     if known is None or known.traits.effects != frozenset() or known.traits.terminator:
         return False
@@ -61,7 +61,7 @@ def _user_count(value: Value) -> int:
 
 def assume(op: Op, condition: Value, then: Block | None, otherwise: Block | None) -> Op | None:
     """Replace `condition` with true inside `then`, and with false inside `otherwise`."""
-    if _user_count(condition) < 2 or truth(condition) is not None:
+    if _user_count(condition) < 2 or constant_bool(condition) is not None:
         return None
     found = [_users_within(condition, block) if block else [] for block in (then, otherwise)]
     if not any(found):

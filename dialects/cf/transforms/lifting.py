@@ -1,7 +1,5 @@
 """Hoisting an assertion out of the `scf.if` ops around it."""
 
-from __future__ import annotations
-
 from ....drivers.mlir.licm import may_be_poison
 from ....ir import Failure, Op
 from ....ir.mlir.ssa.drafts import Operand
@@ -22,7 +20,7 @@ def lift_assertion(op: Op) -> Op | Failure:
     true, needed = arith.constant(True), {op.condition}
     moving: list[Op] = []
     top = op
-    while not isinstance(passed := _way_out(top), Failure):
+    while not isinstance(passed := _ops_to_pass(top), Failure):
         for earlier in passed:
             if not needed.isdisjoint(earlier.results):
                 moving.append(earlier)
@@ -39,7 +37,7 @@ def lift_assertion(op: Op) -> Op | Failure:
     return op.set_operands([condition])
 
 
-def _way_out(op: Op) -> list[Op] | Failure:
+def _ops_to_pass(op: Op) -> list[Op] | Failure:
     """The ops before this one in its `scf.if`, nearest first, if an assertion may pass them."""
     parent = op.parent
     if parent is None or parent.name != "scf.if":

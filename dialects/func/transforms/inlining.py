@@ -1,6 +1,4 @@
-"""Putting a function's body in place of a call to it."""
-
-from __future__ import annotations
+"""Inlining: replacing a call with the body of its callee."""
 
 import re
 
@@ -10,11 +8,10 @@ from ....ir.mlir.attributes import CallSiteLocation, SymbolRefAttr
 from ....ir.mlir.ssa.symbols import lookup
 from ....strategies import Strategy, rule
 from ....strategies.core import constant
-from ..ops.calls import call, return_
-from ..ops.function import func
+from ..ops import call, func, return_
 
 MAX_INLINED = 10_000
-"""The most ops that a function may have and be inlined, since nested calls multiply."""
+"""The size limit for an inlined function, since nested calls multiply the size."""
 
 _SYMBOL = re.compile(r'@(?:[A-Za-z_][\w$.]*|"(?:[^"\\]|\\.)*")')
 
@@ -23,10 +20,10 @@ _SYMBOL = re.compile(r'@(?:[A-Za-z_][\w$.]*|"(?:[^"\\]|\\.)*")')
 def inline_call(op: Op) -> Op | Failure:
     """call f(a) => the body of f, with a for its arguments
 
-    if f has a body, cannot come to call itself, and neither it nor the call says `no_inline`.
+    if f has a body, is not recursive, and neither it nor the call is marked `no_inline`.
 
-    Inlined ops get `callsite` locations. A body of several blocks arrives inside an
-    `scf.execute_region`, which `canonicalize` opens where the enclosing op allows.
+    Inlined ops get `callsite` locations. A body of several blocks is wrapped in an
+    `scf.execute_region`, which `canonicalize` inlines where the enclosing op allows.
     """
     callee = lookup(op, op.callee)
     if callee is None or callee.name != func.op_name or not callee.regions[0].blocks:
@@ -49,7 +46,7 @@ def _obstacle(op: Op, callee: Op) -> str | None:
     for block in callee.regions[0].blocks:
         last = block.terminator
         if not last or not (last.successors or last.name == return_.op_name):
-            return "has a way out that is not a return"
+            return "has an exit that is not a return"
     runs_once = op.parent and op.parent.traits.isolated and op.block == op.parent.regions[0].entry
     if not runs_once and any(inner.name == "memref.alloca" for inner in ops):
         return "allocates on the stack, which only a return frees"
@@ -57,7 +54,7 @@ def _obstacle(op: Op, callee: Op) -> str | None:
 
 
 def _is_recursive(start: Op) -> bool:
-    """Taking a function as a value counts as calling it."""
+    """Whether a function can reach itself. Taking a function as a value counts as a call."""
     seen, pending = set(), [start]
     while pending:
         for op in pending.pop().walk():
@@ -69,7 +66,7 @@ def _is_recursive(start: Op) -> bool:
 
 
 def _inline_blocks(op: Op, callee: Op) -> Op:
-    """Blocks cannot stand everywhere, so they go in an op that `canonicalize` opens if it can."""
+    """Inline a body of several blocks, wrapped in an `scf.execute_region`."""
     wrapper = op.replace(Draft("scf.execute_region", (), op.head.types, regions=callee.regions))
     for index in reversed(range(len(op.operands))):
         entry = wrapper.regions[0].blocks[0]
@@ -83,7 +80,7 @@ def _inline_blocks(op: Op, callee: Op) -> Op:
 
 
 def _mark_origin(old: Op, result: Op) -> Op:
-    """Give the ops that now stand where `old` stood a location that includes the call's."""
+    """Add the call site to the locations of the ops that replaced the call `old`."""
     block, previous, end = old.block, old.previous, old.next
     assert block is not None
     first = previous.ir_with_version(result.ir_version).next if previous else _first(block, result)
@@ -104,7 +101,7 @@ def _first(block: Block, later: Op) -> Op | None:
 
 @rule("builtin.module")
 def erase_unused_functions(module: Op) -> Op | None:
-    """Erase the private functions whose names nothing that stays has in any of its attributes."""
+    """Erase the private functions that no remaining op refers to in an attribute or a type."""
     members = list(module.children())
     spare = {
         str(SymbolRefAttr(op.sym_name)): op
@@ -116,7 +113,7 @@ def erase_unused_functions(module: Op) -> Op | None:
     while pending and spare:
         owner = pending.pop()
         for head in dict.fromkeys(op.head for op in ([owner] if owner is module else owner.walk())):
-            # By text, since an unknown dialect's attributes and types are nothing else.
+            # Search the text, since the attributes and types of unknown dialects are opaque.
             text = f"{head.properties} {head.attributes} {' '.join(map(str, head.types))}"
             pending += [spare.pop(name) for name in _SYMBOL.findall(text) if name in spare]
     result = module
@@ -127,5 +124,5 @@ def erase_unused_functions(module: Op) -> Op | None:
 
 @constant
 def inline() -> Strategy:
-    """Inline every call that can be, and then erase the private functions that are unused."""
+    """Inline every call that can be inlined, and then erase the unused private functions."""
     return greedy(inline_call, dce=False) >> one_shot(erase_unused_functions)

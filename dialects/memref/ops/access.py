@@ -6,15 +6,15 @@ from typing import Any
 from ....ir.mlir.kit import INDEX, operand, operands, prop, result, shapes_agree
 from ....ir.mlir.kit.refining import shared_shape
 from ....ir.mlir.ssa.drafts import Draft, Operand
-from ...shaped_common.checks import ANY_MEMREF, MEMREF, Checked, demand, element_type, shape_of
+from ...shaped_common.checks import ANY_MEMREF, MEMREF, CheckedOp, element_type, ensure, shape_of
 from ...shaped_common.mixed import Index, as_values
-from .properties import ALIGNMENT, SWITCH, touching
+from .properties import ALIGNMENT, BOOL_ATTRIBUTE, with_effects
 
 
 class load(
-    Checked,
+    CheckedOp,
     name="memref.load",
-    traits=touching("read"),
+    traits=with_effects("read"),
     syntax="$memref `[` $indices `]` attr-dict `:` type($memref)",
     relations=[element_type("result", "memref")],
 ):
@@ -22,7 +22,7 @@ class load(
 
     memref = operand(MEMREF)
     indices = operands(INDEX)
-    nontemporal = prop(SWITCH, default=None)
+    nontemporal = prop(BOOL_ATTRIBUTE, default=None)
     alignment = prop(ALIGNMENT, default=None)
     result = result()
 
@@ -40,15 +40,15 @@ class load(
     @classmethod
     def _check(cls, op: Any) -> None:
         rank, count = len(shape_of(op.memref)), len(op.indices)
-        demand(
+        ensure(
             rank == count, f"incorrect number of indices for load, expected {rank} but got {count}"
         )
 
 
 class store(
-    Checked,
+    CheckedOp,
     name="memref.store",
-    traits=touching("write"),
+    traits=with_effects("write"),
     syntax="$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
     relations=[element_type("value", "memref")],
 ):
@@ -57,7 +57,7 @@ class store(
     value = operand()
     memref = operand(MEMREF)
     indices = operands(INDEX)
-    nontemporal = prop(SWITCH, default=None)
+    nontemporal = prop(BOOL_ATTRIBUTE, default=None)
     alignment = prop(ALIGNMENT, default=None)
 
     def __init__(
@@ -74,16 +74,16 @@ class store(
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        demand(
+        ensure(
             len(shape_of(op.memref)) == len(op.indices),
             "store index operand count not equal to memref rank",
         )
 
 
 class copy(
-    Checked,
+    CheckedOp,
     name="memref.copy",
-    traits=touching("read", "write"),
+    traits=with_effects("read", "write"),
     syntax="$source `,` $target attr-dict `:` type($source) `to` type($target)",
 ):
     """Copies all elements of `source` to `target`, which has the same sizes."""
@@ -97,8 +97,8 @@ class copy(
     @classmethod
     def _check(cls, op: Any) -> None:
         a, b = op.source.type, op.target.type
-        demand(a.element is b.element, "requires the same element type for all operands")
-        demand(shapes_agree(a, b), "requires the same shape for all operands")
+        ensure(a.element is b.element, "requires the same element type for all operands")
+        ensure(shapes_agree(a, b), "requires the same shape for all operands")
 
     @classmethod
     def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:

@@ -25,24 +25,16 @@ from ....ir.mlir.kit import (
 from ....ir.mlir.kit.callbacks import BodyLike, build_body, yielded_types
 from ....ir.mlir.kit.directives import ARROW_TYPES
 from ....ir.mlir.ssa.drafts import Operand
-from ...shaped_common.checks import (
-    ANY_MEMREF,
-    MEMREF,
-    RANK_ONE,
-    Checked,
-    demand,
-    demand_parent,
-    type_of,
-)
+from ...shaped_common.checks import ANY_MEMREF, MEMREF, RANK_ONE, CheckedOp, ensure, type_of
 from ...shaped_common.inference import SizedByOperands
-from ...shaped_common.mixed import Index, Sizes, demand_sizes, shape_from, sized
+from ...shaped_common.mixed import Index, Sizes, check_dynamic_sizes, shape_from, sized
 from .layouts import is_identity, reshaped
-from .properties import ALIGNMENT, touching
+from .properties import ALIGNMENT, with_effects
 
 
 class Allocation(
     SizedByOperands,
-    traits=touching("allocate"),
+    traits=with_effects("allocate"),
     syntax="`(` $dynamic_sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($result)",
 ):
     """Built from sizes and an element type, `([4, n], "f32")`, or a type and a value per `?`."""
@@ -69,9 +61,9 @@ class Allocation(
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        demand_sizes(op)
+        check_dynamic_sizes(op)
         wanted = _symbol_count(op.type)
-        demand(
+        ensure(
             wanted in (None, len(op.symbols)),
             "symbol operand count does not equal memref symbol count: "
             f"expected {wanted}, got {len(op.symbols)}",
@@ -96,9 +88,9 @@ class alloca(Allocation, name="memref.alloca"):
 
 
 class dealloc(
-    Checked,
+    CheckedOp,
     name="memref.dealloc",
-    traits=touching("free"),
+    traits=with_effects("free"),
     syntax="$memref attr-dict `:` type($memref)",
 ):
     """Frees a buffer from `alloc`."""
@@ -110,9 +102,9 @@ class dealloc(
 
 
 class realloc(
-    Checked,
+    CheckedOp,
     name="memref.realloc",
-    traits=touching("allocate", "free", "read"),
+    traits=with_effects("allocate", "free", "read"),
     syntax="$source (`(` $size^ `)`)? attr-dict `:` type($source) `to` type($result)",
 ):
     """Frees a buffer of rank 1, and returns one of a new size that starts with its elements."""
@@ -131,13 +123,13 @@ class realloc(
     def _check(cls, op: Any) -> None:
         source, type_ = op.source.type, op.type
         for role, each in ("source", source), ("result", type_):
-            demand(is_identity(each), f"unsupported layout for {role} memref type '{each}'")
+            ensure(is_identity(each), f"unsupported layout for {role} memref type '{each}'")
         both = f"source memref type '{source}' and result memref type '{type_}'"
         same_space = source.memory_space is type_.memory_space
-        demand(same_space, f"different memory spaces specified for {both}")
-        demand(source.element is type_.element, f"different element types specified for {both}")
+        ensure(same_space, f"different memory spaces specified for {both}")
+        ensure(source.element is type_.element, f"different element types specified for {both}")
         problem = "missing" if op.size is None else "unnecessary"
-        demand(
+        ensure(
             (op.size is None) == (type_.size is not None),
             f"{problem} dimension operand for result type '{type_}'",
         )
@@ -152,14 +144,11 @@ class alloca_scope_return(
     name="memref.alloca_scope.return",
     traits=TERMINATOR,
     syntax="attr-dict ($values^ `:` type($values))?",
+    parents="memref.alloca_scope",
 ):
     """Returns values from the enclosing `alloca_scope`."""
 
     values: Many = operands(default=())
-
-    @classmethod
-    def verify(cls, op: Op) -> None:
-        demand_parent(op, alloca_scope.op_name)
 
 
 class alloca_scope(
@@ -180,7 +169,7 @@ class alloca_scope(
 
     @classmethod
     def verify(cls, op: Op) -> None:
-        demand(op.body.entry, "region #0 ('bodyRegion') must be a region with 1 blocks")
-        demand(not op.body.entry.arguments, "region should have no arguments")
+        ensure(op.body.entry, "region #0 ('bodyRegion') must be a region with 1 blocks")
+        ensure(not op.body.entry.arguments, "region should have no arguments")
         given = [value.type for value in op.body.entry.terminator.operands]
-        demand(given == list(op.head.types), "must have the types of the values that it returns")
+        ensure(given == list(op.head.types), "must have the types of the values that it returns")

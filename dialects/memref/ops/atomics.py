@@ -23,17 +23,9 @@ from ....ir.mlir.kit import (
 )
 from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types
 from ....ir.mlir.ssa.drafts import Operand
-from ...shaped_common.checks import (
-    RANKED,
-    Checked,
-    demand,
-    demand_parent,
-    element_type,
-    shape_of,
-    type_of,
-)
+from ...shaped_common.checks import RANKED, CheckedOp, element_type, ensure, shape_of, type_of
 from ...shaped_common.mixed import Index, as_values
-from .properties import touching
+from .properties import with_effects
 
 _NUMBERS = memref_of(INTEGER | FLOAT) & RANKED
 _KINDS = Enum(
@@ -42,9 +34,9 @@ _KINDS = Enum(
 
 
 class atomic_rmw(
-    Checked,
+    CheckedOp,
     name="memref.atomic_rmw",
-    traits=touching("read", "write"),
+    traits=with_effects("read", "write"),
     syntax="$kind $value `,` $memref `[` $indices `]` attr-dict "
     "`:` `(` type($value) `,` type($memref) `)` `->` type($result)",
     relations=[element_type("value", "memref"), element_type("result", "memref")],
@@ -64,20 +56,24 @@ class atomic_rmw(
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        demand(
+        ensure(
             len(op.indices) == len(shape_of(op.memref)),
             "expects the number of subscripts to be equal to memref rank",
         )
         is_float = op.kind.endswith("f")
         wanted = "a floating-point" if is_float else "an integer"
-        demand(
+        ensure(
             op.kind in ("assign", "maxnumf", "minnumf") or FLOAT.accepts(op.type) == is_float,
             f"with kind '{op.kind}' expects {wanted} type",
         )
 
 
 class atomic_yield(
-    OpDef, name="memref.atomic_yield", traits=TERMINATOR, syntax="$value attr-dict `:` type($value)"
+    OpDef,
+    name="memref.atomic_yield",
+    traits=TERMINATOR,
+    syntax="$value attr-dict `:` type($value)",
+    parents="memref.generic_atomic_rmw",
 ):
     """Returns the new element to the enclosing `generic_atomic_rmw`."""
 
@@ -85,10 +81,9 @@ class atomic_yield(
 
     @classmethod
     def verify(cls, op: Op) -> None:
-        demand_parent(op, generic_atomic_rmw.op_name)
         if op.parent is not None and len(op.parent.results) == 1:
             found, wanted = op.value.type, op.parent.type
-            demand(
+            ensure(
                 found is wanted,
                 f"types mismatch between yield op: '{found}' and its parent: '{wanted}'",
             )
@@ -97,7 +92,7 @@ class atomic_yield(
 class generic_atomic_rmw(
     OpDef,
     name="memref.generic_atomic_rmw",
-    traits=evolve(touching("read", "write"), recursive=True),
+    traits=evolve(with_effects("read", "write"), recursive=True),
     syntax="$memref `[` $indices `]` `:` type($memref) $body attr-dict",
     relations=[element_type("result", "memref")],
 ):
@@ -117,9 +112,9 @@ class generic_atomic_rmw(
     @classmethod
     def verify(cls, op: Op) -> None:
         arguments: Any = op.body.entry.arguments if op.body.entry else ()
-        demand(len(arguments) == 1, "expected single number of entry block arguments")
-        demand(arguments[0].type is op.type, "expected block argument of the same type result type")
-        demand(
+        ensure(len(arguments) == 1, "expected single number of entry block arguments")
+        ensure(arguments[0].type is op.type, "expected block argument of the same type result type")
+        ensure(
             not any(inner.traits.effects for inner in op.walk() if inner != op),
             "body of 'memref.generic_atomic_rmw' should contain only operations "
             "with no side effects",

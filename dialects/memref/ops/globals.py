@@ -36,7 +36,7 @@ from ....ir.mlir.kit import (
 from ....ir.mlir.ssa.symbols import lookup
 from ....ir.mlir.store.registry import UNKNOWN
 from ....ir.mlir.text import Parser, Printer
-from ...shaped_common.checks import MEMREF, Checked, demand
+from ...shaped_common.checks import MEMREF, CheckedOp, ensure
 from .properties import ALIGNMENT
 
 
@@ -66,7 +66,7 @@ def _print_contents(p: Printer, type_: TypeAttr, value: Attribute | None) -> Non
 
 
 class global_(
-    Checked,
+    CheckedOp,
     name="memref.global",
     traits=evolve(UNKNOWN, symbol=True),
     syntax="($visibility^)? (`constant` $constant^)? $symbol `:` "
@@ -114,18 +114,18 @@ class global_(
     @classmethod
     def _check(cls, op: Any) -> None:
         type_, value = op.memref_type, op.initial_value
-        demand(type_.size is not None, f"type should be static shaped memref, but got '{type_}'")
+        ensure(type_.size is not None, f"type should be static shaped memref, but got '{type_}'")
         if value is None or value is UnitAttr():
             return
         if not isinstance(value, DenseElementsAttr | ElementsAttr):
             raise Mismatch(f"initial value should be a unit or elements attribute, but got {value}")
-        demand(
+        ensure(
             value.type.element is type_.element,
             f"initial value element expected to be of type '{type_.element}', "
             f"but was of type '{value.type.element}'",
         )
         wanted, found = (", ".join(map(str, each.shape or ())) for each in (type_, value.type))
-        demand(wanted == found, f"initial value shape expected to be {wanted} but was {found}")
+        ensure(wanted == found, f"initial value shape expected to be {wanted} but was {found}")
 
     @classmethod
     def printable(cls, op: Op) -> bool:
@@ -151,7 +151,7 @@ class get_global(
         if target is None or target.name != global_.op_name:
             raise Mismatch(f"'{op.symbol}' does not reference a valid global memref")
         type_ = getattr(target, "memref_type", op.type)  # a malformed global has its own error
-        demand(
+        ensure(
             type_ is op.type,
             f"result type '{op.type}' does not match type '{type_}' "
             f"of the global memref @{op.symbol}",

@@ -52,7 +52,7 @@ def layouts_agree(first: MemRefType, second: MemRefType) -> bool:
     return agree([a.offset, *a.strides], [b.offset, *b.strides])
 
 
-def says_all_of(known: MemRefType, claim: MemRefType) -> bool:
+def type_implies(known: MemRefType, claim: MemRefType) -> bool:
     """Whether every memref of type `known` is also a valid memref of type `claim`."""
     if not implies(known.shape, claim.shape):
         return False

@@ -9,7 +9,7 @@ from ....ir.mlir.kit import PARTIAL, Integer, Traits
 from ....ir.mlir.store.registry import Effect
 
 
-def touching(*effects: Effect) -> Traits:
+def with_effects(*effects: Effect) -> Traits:
     return evolve(PARTIAL, effects=frozenset(effects))
 
 
@@ -22,7 +22,7 @@ class _Alignment(Integer):
         return super().accepts(attribute) and is_power_of_two(attribute.value)
 
 
-class _Switch(Integer):
+class _Bool(Integer):
     absent = False
 
     def from_python(self, value: Any) -> IntegerAttr:
@@ -31,4 +31,4 @@ class _Switch(Integer):
 
 ALIGNMENT = _Alignment(i64)
 ALIGNMENT.summary = "a positive power of two of type i64"
-SWITCH: Any = _Switch(i1)
+BOOL_ATTRIBUTE: Any = _Bool(i1)

@@ -25,14 +25,14 @@ from ...shaped_common.checks import (
     ANY_MEMREF,
     MEMREF,
     NOT_RANK_ZERO,
-    Checked,
+    CheckedOp,
     Computed,
-    demand,
+    ensure,
     shape_of,
     type_of,
 )
 from ...shaped_common.queries import Cast, Dim, Rank
-from .layouts import layouts_agree, reshaped, says_all_of
+from .layouts import layouts_agree, reshaped, type_implies
 from .properties import is_power_of_two
 
 
@@ -54,7 +54,7 @@ class cast(Cast, name="memref.cast", traits=PARTIAL):
 
     @classmethod
     def can_trap(cls, op: Op) -> bool:
-        return not says_all_of(op.source.type, op.result.type)  # type: ignore[arg-type]
+        return not type_implies(op.source.type, op.result.type)  # type: ignore[arg-type]
 
 
 class dim(Dim, name="memref.dim"):
@@ -83,7 +83,7 @@ class memory_space_cast(Cast, name="memref.memory_space_cast", traits=PURE):
 
 
 class extract_aligned_pointer_as_index(
-    Checked,
+    CheckedOp,
     name="memref.extract_aligned_pointer_as_index",
     traits=PURE,
     syntax="$source `:` type($source) `->` type($result) attr-dict",
@@ -98,7 +98,7 @@ class extract_aligned_pointer_as_index(
 
 
 class extract_strided_metadata(
-    Checked,
+    CheckedOp,
     name="memref.extract_strided_metadata",
     traits=PURE,
     syntax="$source `:` type($source) `->` type(results) attr-dict",
@@ -120,14 +120,14 @@ class extract_strided_metadata(
     def _check(cls, op: Any) -> None:
         base, count = reshaped(op.source.type, ()), 2 * len(shape_of(op.source))
         inferred = f"'{base}'" + ", 'index'" * (count + 1)
-        demand(
+        ensure(
             op.base.type is base and len(op.extents) == count,
             f"inferred type(s) {inferred} are incompatible with return type(s) of operation",
         )
 
 
 class assume_alignment(
-    Checked,
+    CheckedOp,
     name="memref.assume_alignment",
     traits=PARTIAL,
     syntax="$memref `,` $alignment attr-dict `:` type($memref)",
@@ -144,17 +144,17 @@ class assume_alignment(
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        demand(is_power_of_two(op.alignment), "alignment must be power of 2")
+        ensure(is_power_of_two(op.alignment), "alignment must be power of 2")
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
         source: Any = op.memref
-        promised = isinstance(source, assume_alignment) and source.alignment >= op.alignment
-        return op.operands[0] if promised else None
+        is_implied = isinstance(source, assume_alignment) and source.alignment >= op.alignment
+        return op.operands[0] if is_implied else None
 
 
 class distinct_objects(
-    Checked,
+    CheckedOp,
     name="memref.distinct_objects",
     traits=PARTIAL,
     syntax="$memrefs attr-dict `:` type($memrefs)",
@@ -172,4 +172,4 @@ class distinct_objects(
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        demand(op.memrefs, "expected at least one operand")
+        ensure(op.memrefs, "expected at least one operand")

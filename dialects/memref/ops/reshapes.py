@@ -11,7 +11,15 @@ from ....ir.mlir.kit.constraints import INTEGER_OR_INDEX
 from ....ir.mlir.kit.opdef import Folded
 from ....ir.mlir.ssa.drafts import Operand
 from ....ir.mlir.text import Parser, Printer
-from ...shaped_common.checks import ANY_MEMREF, MEMREF, RANK_ONE, Checked, demand, shape_of, type_of
+from ...shaped_common.checks import (
+    ANY_MEMREF,
+    MEMREF,
+    RANK_ONE,
+    CheckedOp,
+    ensure,
+    shape_of,
+    type_of,
+)
 from ...shaped_common.mixed import Index, Statics, product, shape_from
 from ...shaped_common.reshapes import (
     Collapse,
@@ -22,10 +30,10 @@ from ...shaped_common.reshapes import (
     require_groups,
 )
 from .layouts import is_identity, reshaped, strided, strides_of
-from .properties import touching
+from .properties import with_effects
 
 
-class collapse_shape(Collapse, name="memref.collapse_shape", traits=touching()):
+class collapse_shape(Collapse, name="memref.collapse_shape", traits=with_effects()):
     """Merges groups of contiguous dimensions: `memref.collapse_shape(m, [[0, 1], [2]])`."""
 
     source = operand(MEMREF)
@@ -47,12 +55,12 @@ class collapse_shape(Collapse, name="memref.collapse_shape", traits=touching()):
         source = op.source.type
         if (layout := strided(source)) is None:
             return
-        demand(
+        ensure(
             is_identity(source) or all(_contiguous(source.shape, layout, g) for g in op.groups),
             "invalid source layout map or collapsing non-contiguous dims",
         )
         wanted = cls.infer_type(source, op.groups)
-        demand(wanted is op.type, f"expected collapsed type to be '{wanted}' but found '{op.type}'")
+        ensure(wanted is op.type, f"expected collapsed type to be '{wanted}' but found '{op.type}'")
 
     @classmethod
     def can_trap(cls, op: Op) -> bool:
@@ -92,10 +100,10 @@ class expand_shape(Expand, name="memref.expand_shape"):
     def _check(cls, op: Any) -> None:
         super()._check(op)
         for at, (size, number) in enumerate(zip(op.type.shape, op.static_sizes)):
-            demand(size in (None, number), f"invalid output shape provided at pos {at}")
+            ensure(size in (None, number), f"invalid output shape provided at pos {at}")
         if strided(op.source.type):
             wanted = _expanded(op.source.type, op.groups, op.type.shape)
-            demand(
+            ensure(
                 wanted is op.type, f"expected expanded type to be '{wanted}' but found '{op.type}'"
             )
 
@@ -113,9 +121,9 @@ def _expanded(source: MemRefType, groups: Groups, shape: Statics) -> MemRefType:
 
 
 class reshape(
-    Checked,
+    CheckedOp,
     name="memref.reshape",
-    traits=touching("read"),
+    traits=with_effects("read"),
     syntax="$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
 ):
     """Views a memref with the sizes stored in the memref `shape`."""
@@ -130,7 +138,7 @@ class reshape(
     @classmethod
     def _check(cls, op: Any) -> None:
         for role, each in ("source", op.source.type), ("result", op.type):
-            demand(is_identity(each), f"{role} memref type should have identity affine map")
+            ensure(is_identity(each), f"{role} memref type should have identity affine map")
         check_reshape(op, "memref")
 
 
@@ -163,7 +171,7 @@ class _Permutation(Kind[tuple[int, ...]]):
 
 
 class transpose(
-    Checked,
+    CheckedOp,
     name="memref.transpose",
     traits=PURE,
     syntax="$source $permutation attr-dict `:` type($source) `to` type($result)",
@@ -191,13 +199,13 @@ class transpose(
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        demand(
+        ensure(
             len(op.permutation) == len(shape_of(op.source)),
             "expected a permutation map of same rank as the input",
         )
         if strided(op.source.type) and (layout := strided(op.type)):
             wanted = cls.infer_type(op.source.type, op.permutation)
-            demand(
+            ensure(
                 wanted is reshaped(op.type, op.type.shape, layout),
                 f"result type '{op.type}' is not equivalent to the canonical transposed input "
                 f"type '{wanted}'",

@@ -8,9 +8,9 @@ from ....ir.mlir.attributes import Attribute, IntegerAttr, Type, i1, index
 from ....ir.mlir.kit import INDEX, Integer, Kind, Mismatch, operand, operands, prop
 from ....ir.mlir.ssa.drafts import Operand
 from ....ir.mlir.text import ParsedOp, Parser, Printer, Use
-from ...shaped_common.checks import MEMREF, Checked, Computed, demand, shape_of
+from ...shaped_common.checks import MEMREF, CheckedOp, Computed, ensure, shape_of
 from ...shaped_common.mixed import Index, as_value, as_values
-from .properties import touching
+from .properties import with_effects
 
 
 class _Either(Kind[str]):
@@ -36,9 +36,9 @@ class _Either(Kind[str]):
 
 
 class prefetch(
-    Checked,
+    CheckedOp,
     name="memref.prefetch",
-    traits=touching("write"),  # as in MLIR: without an effect it would be dead
+    traits=with_effects("write"),  # as in MLIR: without an effect it would be dead
     syntax="$memref `[` $indices `]` `,` $access `,` `locality` `<` $locality `>` `,` $cache "
     "attr-dict `:` type($memref)",
 ):
@@ -63,8 +63,8 @@ class prefetch(
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        demand(0 <= op.locality <= 3, "attribute 'localityHint' must be from 0 to 3")
-        demand(len(op.indices) == len(shape_of(op.memref)), "too few indices")
+        ensure(0 <= op.locality <= 3, "attribute 'localityHint' must be from 0 to 3")
+        ensure(len(op.indices) == len(shape_of(op.memref)), "too few indices")
 
     @classmethod
     def printable(cls, op: Op) -> bool:
@@ -87,17 +87,17 @@ def _transfer(op: Any) -> _Transfer:
     rest, parts = tuple(op.operands), []
     for role in "source", "destination", "tag":
         if role == "tag":
-            demand(rest and rest[0].type is index, "expected num elements to be of index type")
+            ensure(rest and rest[0].type is index, "expected num elements to be of index type")
             parts.append(rest[0])
             rest = rest[1:]
-        demand(rest and MEMREF.accepts(rest[0].type), f"expected {role} to be of memref type")
+        ensure(rest and MEMREF.accepts(rest[0].type), f"expected {role} to be of memref type")
         end = 1 + len(shape_of(rest[0]))
-        demand(len(rest) >= end, f"expected at least {len(op.operands) + end - len(rest)} operands")
-        demand(_are_indices(rest[1:end]), f"expected {role} indices to be of index type")
+        ensure(len(rest) >= end, f"expected at least {len(op.operands) + end - len(rest)} operands")
+        ensure(_are_indices(rest[1:end]), f"expected {role} indices to be of index type")
         parts += rest[0], rest[1:end]
         rest = rest[end:]
-    demand(len(rest) in (0, 2), "incorrect number of operands")
-    demand(_are_indices(rest), "expected stride and num elements per stride to be of type index")
+    ensure(len(rest) in (0, 2), "incorrect number of operands")
+    ensure(_are_indices(rest), "expected stride and num elements per stride to be of type index")
     return _Transfer._make([*parts, rest])
 
 
@@ -115,7 +115,7 @@ def _part(name: str) -> Computed[Any]:
     return Computed(read)
 
 
-class dma_start(Checked, name="memref.dma_start"):
+class dma_start(CheckedOp, name="memref.dma_start"):
     """Starts copying `count` elements. `stride` is empty, or a stride and elements per stride."""
 
     __match_args__ = (
@@ -193,7 +193,7 @@ class dma_start(Checked, name="memref.dma_start"):
 
 
 class dma_wait(
-    Checked,
+    CheckedOp,
     name="memref.dma_wait",
     syntax="$tag `[` $tag_indices `]` `,` $count attr-dict `:` type($tag)",
 ):
@@ -209,7 +209,7 @@ class dma_wait(
     @classmethod
     def _check(cls, op: Any) -> None:
         rank, count = len(shape_of(op.tag)), len(op.tag_indices)
-        demand(
+        ensure(
             rank == count,
             "expected tagIndices to have the same number of elements as the tagMemRef rank, "
             f"expected {rank}, but got {count}",

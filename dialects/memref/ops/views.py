@@ -11,39 +11,39 @@ from ....ir.mlir.kit import INDEX, PURE, memref_of, operand, operands, result
 from ....ir.mlir.kit.constraints import exactly
 from ....ir.mlir.kit.opdef import Folded
 from ....ir.mlir.ssa.drafts import Operand
-from ...shaped_common.checks import ANY_MEMREF, MEMREF, RANK_ONE, demand, type_of
+from ...shaped_common.checks import ANY_MEMREF, MEMREF, RANK_ONE, ensure, type_of
 from ...shaped_common.inference import SizedByOperands
 from ...shaped_common.mixed import (
     Index,
     Sizes,
     as_value,
-    demand_sizes,
+    check_dynamic_sizes,
+    list_syntax,
     product,
     shape_from,
     sized,
-    spelt,
     statics,
     total,
 )
 from ...shaped_common.slices import (
-    Boxed,
+    OffsetSizeStrideOp,
     Slice,
-    box,
-    box_of,
     check_bounds,
     check_lists,
-    covers,
-    dropped,
-    fitted_box,
-    kept,
+    checked_slice,
+    dropped_dims,
+    is_full_slice,
+    kept_dims,
+    slice_fields,
+    slice_lists,
     without,
 )
 from .layouts import is_identity, reshaped, strided, strides_of
-from .properties import touching
+from .properties import with_effects
 
 
 def _same_space(source: MemRefType, view: MemRefType, first: str, second: str) -> None:
-    demand(
+    ensure(
         source.memory_space is view.memory_space,
         f"different memory spaces specified for {first} type '{source}' "
         f"and {second} memref type '{view}'",
@@ -82,41 +82,43 @@ class subview(Slice, name="memref.subview"):
         _same_space(source, found, "base memref", "subview")
         has_strides = strided(source) is not None
         full = (
-            cls.infer_type(source, *box_of(op))
+            cls.infer_type(source, *slice_lists(op))
             if has_strides
             else reshaped(source, op.static_sizes)
         )
         wanted = f"expected result type to be '{full}' or a rank-reduced version."
-        demand(
+        ensure(
             len(found.shape) <= len(source.shape),
             "expected result rank to be smaller or equal to the source rank",
         )
-        demand(
-            kept(op.static_sizes, found.shape) is not None,
+        ensure(
+            kept_dims(op.static_sizes, found.shape) is not None,
             f"{wanted} (mismatch of result sizes), but got '{found}'",
         )
-        demand(
+        ensure(
             source.element is found.element,
             f"expected result element type to be '{source.element}'",
         )
         if has_strides and (layout := strided(found)):
             expected = strides_of(full)
-            fits = layout.offset == expected.offset and _thinned(op, expected, layout)
-            demand(fits, f"{wanted} (mismatch of result layout), but got '{found}'")
+            fits = layout.offset == expected.offset and _is_rank_reduction(op, expected, layout)
+            ensure(fits, f"{wanted} (mismatch of result layout), but got '{found}'")
         check_bounds(op, op.source)
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
         """subview(m) => m, if the slice covers all of m and the type is unchanged"""
-        return op.operands[0] if op.source.type is op.type and covers(op, op.source) else None
+        return (
+            op.operands[0] if op.source.type is op.type and is_full_slice(op, op.source) else None
+        )
 
     @classmethod
     def infer_types(cls, op: Any) -> Sequence[Type] | None:
-        lists = fitted_box(op, op.source, op.sizes)
-        return [cls.infer_type(op.source.type, *lists, drop=dropped(op, op))]
+        lists = checked_slice(op, op.source, op.sizes)
+        return [cls.infer_type(op.source.type, *lists, drop=dropped_dims(op, op))]
 
 
-def _thinned(op: Any, full: StridedLayoutAttr, found: StridedLayoutAttr) -> bool:
+def _is_rank_reduction(op: Any, full: StridedLayoutAttr, found: StridedLayoutAttr) -> bool:
     """Whether dropping dimensions of size 1 from `full` leaves the strides `found`.
 
     If several have the same stride, MLIR requires that the first ones are dropped.
@@ -133,11 +135,11 @@ def _thinned(op: Any, full: StridedLayoutAttr, found: StridedLayoutAttr) -> bool
 
 
 class reinterpret_cast(
-    Boxed,
+    OffsetSizeStrideOp,
     name="memref.reinterpret_cast",
     traits=PURE,
-    syntax=f"$source `to` `offset` `` `:` {spelt('offsets')} `` `,` `sizes` `` `:` "
-    f"{spelt('sizes')} `` `,` `strides` `` `:` {spelt('strides')} "
+    syntax=f"$source `to` `offset` `` `:` {list_syntax('offsets')} `` `,` `sizes` `` `:` "
+    f"{list_syntax('sizes')} `` `,` `strides` `` `:` {list_syntax('strides')} "
     "attr-dict `:` type($source) `to` type($result)",
 ):
     """Views the buffer of `source` with a new offset, sizes and strides. `offsets` has one item."""
@@ -162,14 +164,14 @@ class reinterpret_cast(
             layout = StridedLayoutAttr(statics(strides), *statics([offset]))
             base: Any = source.type
             type = reshaped(base, shape_from(sizes), layout)
-        self.ir_build(source=source, result=type, **box([offset], sizes, strides))
+        self.ir_build(source=source, result=type, **slice_fields([offset], sizes, strides))
 
     @classmethod
     def _check(cls, op: Any) -> None:
         source, found = op.source.type, op.type
         check_lists(op, len(found.shape), offsets=1)
         _same_space(source, found, "source", "result")
-        demand(
+        ensure(
             source.element is found.element,
             "different element types specified for source and result",
         )
@@ -179,7 +181,7 @@ class reinterpret_cast(
             claims.append(("stride", layout.strides, op.static_strides))
         for noun, claimed, given in claims:
             for at, (claim, number) in enumerate(zip(claimed, given)):
-                demand(
+                ensure(
                     claim in (None, number),
                     f"expected result type with {noun} = {'dynamic' if number is None else number} "
                     f"instead of {claim}{f' in dim = {at}' * (noun != 'offset')}",
@@ -197,7 +199,7 @@ class reinterpret_cast(
 class view(
     SizedByOperands,
     name="memref.view",
-    traits=touching(),
+    traits=with_effects(),
     syntax="$source `[` $byte_shift `]` `` `[` $dynamic_sizes `]` attr-dict "
     "`:` type($source) `to` type($result)",
 ):
@@ -228,6 +230,6 @@ class view(
     @classmethod
     def _check(cls, op: Any) -> None:
         for role, each in ("base", op.source.type), ("result", op.type):
-            demand(is_identity(each), f"unsupported map for {role} memref type '{each}'")
+            ensure(is_identity(each), f"unsupported map for {role} memref type '{each}'")
         _same_space(op.source.type, op.type, "base memref", "view")
-        demand_sizes(op)
+        check_dynamic_sizes(op)

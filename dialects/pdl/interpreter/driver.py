@@ -56,8 +56,8 @@ def apply(rules: Rules, *, fold: bool = True) -> Strategy:
             if pattern != scope and to_text(pattern) in texts:
                 holder = pattern.ir_revisit(now).erase().parent
                 assert holder is not None
-                is_spent = holder.name == "builtin.module" and not any(holder.children())
-                now = holder.erase() if is_spent and holder != scope.ir_revisit(holder) else holder
+                is_empty = holder.name == "builtin.module" and not any(holder.children())
+                now = holder.erase() if is_empty and holder != scope.ir_revisit(holder) else holder
         return scope.ir_revisit(now)
 
     def run(here: Handle, budget: Budget) -> Steps:

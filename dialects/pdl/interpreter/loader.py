@@ -15,7 +15,7 @@ from ....ir import Failure, Op, parse, parse_file, verify
 from ....strategies import Group, Rule, Strategy
 from ....strategies.expression import Expression
 from ....strategies.groups import group_names, unknown
-from . import builtins as calls
+from . import natives
 from .matcher import match
 from .model import Pattern
 from .natives import Natives
@@ -88,7 +88,7 @@ class Library:
 
     @cached_property
     def all_rewrites(self) -> Natives:
-        return {**self.rewrites, **calls.built_ins(self._find)}
+        return {**self.rewrites, **natives.built_ins(self._find)}
 
     def _rule(self, pattern: Pattern) -> Rule:
         function, head = PatternFunction(pattern, self), pattern.sources[pattern.root].name
@@ -108,16 +108,16 @@ class Library:
         """The dialects that a pattern and its callees create ops of, or None if not known."""
         found, reached = set(), [pattern]
         for each in reached:
-            for line in each.rewrite:
-                if line.kind == "operation":
-                    found.add(str(line.name).partition(".")[0])
-                elif line.name in calls.CALLS and line.inputs:
-                    name = calls.text_of(each.sources[line.inputs[0]].constant)
+            for inst in each.rewrite:
+                if inst.kind == "operation":
+                    found.add(str(inst.name).partition(".")[0])
+                elif inst.name in natives.CALLS and inst.inputs:
+                    name = natives.text_of(each.sources[inst.inputs[0]].constant)
                     callee = next((p for p in self.patterns if p.name == name), None)
                     if callee is None:
                         return None
                     reached += [callee] * (callee not in reached)
-                elif line.name not in (None, *calls.BUILT_IN):
+                elif inst.name not in (None, *natives.BUILT_IN):
                     return None
         return frozenset(found)
 

@@ -27,7 +27,7 @@ class PatternError(IRError):
 
 
 @frozen
-class Line:
+class Instruction:
     """One pdl op. Its operands and results are variables, numbered in order of definition."""
 
     kind: str
@@ -56,24 +56,24 @@ class Pattern:
     name: str
     benefit: int
     root: int
-    match: tuple[Line, ...]
-    rewrite: tuple[Line, ...]
-    climbs: tuple[tuple[int, int], ...]
+    match: tuple[Instruction, ...]
+    rewrite: tuple[Instruction, ...]
+    upward_steps: tuple[tuple[int, int], ...]
     """The ops not reachable from the root through operands, each with a value that it uses."""
-    sorts: tuple[Type, ...]
+    pdl_types: tuple[Type, ...]
     """The pdl type of each variable."""
-    sources: tuple[Line, ...] = field(eq=False)
+    sources: tuple[Instruction, ...] = field(eq=False)
     """The instruction that defines each variable."""
-    spellings: tuple[str, ...] = field(eq=False)
+    variable_names: tuple[str, ...] = field(eq=False)
     text: str = field(eq=False)
 
     def is_range(self, variable: int) -> bool:
-        return self.sorts[variable] in (TYPES, VALUES)
+        return self.pdl_types[variable] in (TYPES, VALUES)
 
-    def error(self, line: Line, problem: str) -> PatternError:
-        return PatternError(line.location, self.name, problem)
+    def error(self, inst: Instruction, problem: str) -> PatternError:
+        return PatternError(inst.location, self.name, problem)
 
-    def shares(self, variables: Sequence[int], op: Op | Draft, noun: str) -> list[Any]:
+    def partition(self, variables: Sequence[int], op: Op | Draft, noun: str) -> list[Any]:
         """The operands or results that each variable binds to, or None where there are none.
 
         Variables before the first range bind by position. From there on, they bind to segments.
@@ -87,13 +87,13 @@ class Pattern:
             found.append(group(op, noun, index, is_range) if grouped else item(items, index))
         return found
 
-    def selected(self, line: Line, op: Op | Draft) -> Any:
+    def selected(self, inst: Instruction, op: Op | Draft) -> Any:
         """The values that a `result` or `results` instruction selects from an op, or None."""
-        if line.kind == "result":
-            return item(op.results, line.constant)
-        if line.constant is None:
+        if inst.kind == "result":
+            return item(op.results, inst.constant)
+        if inst.constant is None:
             return op.results
-        return group(op, "result", line.constant, self.is_range(line.outputs[0]))
+        return group(op, "result", inst.constant, self.is_range(inst.outputs[0]))
 
 
 def item(items: Sequence[Any], index: int) -> Any:

@@ -6,8 +6,8 @@ from typing import Any
 
 from ....ir import Op, Value, to_text
 from ..ops.checks import replaced_by
-from ..ops.types import VALUE, sort_of
-from .model import Line, Pattern, PatternError
+from ..ops.types import VALUE, pdl_type
+from .model import Instruction, Pattern, PatternError
 
 _SELECTIONS = ("result", "results")
 
@@ -19,21 +19,30 @@ def read_pattern(op: Op, name: str) -> Pattern:
     ops = [*matched, *(ending.children() if ending.native is None else [ending])]
     values = [value for each in ops for value in each.results]
     numbers = {value: number for number, value in enumerate(values)}
-    lines = [_line(each, numbers) for each in ops]
-    sources = tuple(line for line in lines for _ in line.outputs)
-    match, rewrite = tuple(lines[: len(matched)]), tuple(lines[len(matched) :])
+    insts = [_instruction(each, numbers) for each in ops]
+    sources = tuple(inst for inst in insts for _ in inst.outputs)
+    match, rewrite = tuple(insts[: len(matched)]), tuple(insts[len(matched) :])
     root = _best_root(match, sources) if ending.root_op is None else numbers[ending.root_op]
-    sorts = tuple(sort_of(value.type) or value.type for value in values)
-    climbs, bound = _search(root, match, sources, [sort is VALUE for sort in sorts])
-    spellings = tuple(f"%{value.name or number}" for number, value in enumerate(values))
+    pdl_types = tuple(pdl_type(value.type) or value.type for value in values)
+    upward_steps, bound = _search(root, match, sources, [kind is VALUE for kind in pdl_types])
+    variable_names = tuple(f"%{value.name or number}" for number, value in enumerate(values))
     pattern = Pattern(
-        name, op.benefit, root, match, rewrite, climbs, sorts, sources, spellings, to_text(op)
+        name,
+        op.benefit,
+        root,
+        match,
+        rewrite,
+        upward_steps,
+        pdl_types,
+        sources,
+        variable_names,
+        to_text(op),
     )
     _check_bound(pattern, bound)
     return pattern
 
 
-def _line(op: Op, numbers: dict[Value, int]) -> Line:
+def _instruction(op: Op, numbers: dict[Value, int]) -> Instruction:
     def variables(values: Sequence[Value]) -> tuple[int, ...]:
         return tuple(numbers[value] for value in values)
 
@@ -61,7 +70,7 @@ def _line(op: Op, numbers: dict[Value, int]) -> Line:
             details = {"name": op.native, "negated": op.negated}
         case "apply_native_rewrite" | "rewrite":
             details = {"name": op.native}
-    return Line(kind, op.location, variables(op.results), variables(inputs), **details)
+    return Instruction(kind, op.location, variables(op.results), variables(inputs), **details)
 
 
 def _replaced(new: Op, old: Op, numbers: dict[Value, int]) -> int:
@@ -70,25 +79,25 @@ def _replaced(new: Op, old: Op, numbers: dict[Value, int]) -> int:
     return next(numbers[value] for value in replaced if value.op == old)
 
 
-def _depths(root: int, sources: Sequence[Line]) -> dict[int, int]:
+def _depths(root: int, sources: Sequence[Instruction]) -> dict[int, int]:
     """The variables reachable from an op through operands, each with its distance."""
     found: dict[int, int] = {}
     queue = deque([(root, 0)])
     while queue:
         variable, depth = queue.popleft()
         if variable not in found:
-            found[variable], line = depth, sources[variable]
-            if line.kind in ("operation", *_SELECTIONS):
-                queue += ((each, depth + (line.kind == "operation")) for each in line.inputs)
+            found[variable], inst = depth, sources[variable]
+            if inst.kind in ("operation", *_SELECTIONS):
+                queue += ((each, depth + (inst.kind == "operation")) for each in inst.inputs)
     return found
 
 
-def _best_root(match: Sequence[Line], sources: Sequence[Line]) -> int:
+def _best_root(match: Sequence[Instruction], sources: Sequence[Instruction]) -> int:
     """Among the ops with no user, the first that reaches the rest in the fewest upward steps."""
-    ops = [line for line in match if line.kind == "operation"]
-    operands = (sources[each] for line in ops for each in line.inputs)
-    used = {line.inputs[0] for line in operands if line.kind in _SELECTIONS}
-    below = {top: _depths(top, sources) for line in ops if (top := line.outputs[0]) not in used}
+    ops = [inst for inst in match if inst.kind == "operation"]
+    operands = (sources[each] for inst in ops for each in inst.inputs)
+    used = {inst.inputs[0] for inst in operands if inst.kind in _SELECTIONS}
+    below = {top: _depths(top, sources) for inst in ops if (top := inst.outputs[0]) not in used}
 
     def cost(root: int) -> int:
         seen, left, total = set(below[root]), [top for top in below if top != root], 0
@@ -103,39 +112,42 @@ def _best_root(match: Sequence[Line], sources: Sequence[Line]) -> int:
 
 
 def _search(
-    root: int, match: Sequence[Line], sources: Sequence[Line], is_single: Sequence[bool]
+    root: int,
+    match: Sequence[Instruction],
+    sources: Sequence[Instruction],
+    is_single: Sequence[bool],
 ) -> tuple[tuple[tuple[int, int], ...], set[int]]:
     """The value-to-user steps that reach the remaining ops, and all the variables reached."""
-    reached, climbs = set(_depths(root, sources)), []
+    reached, upward_steps = set(_depths(root, sources)), []
 
-    def is_at_hand(variable: int) -> bool:
-        line = sources[variable]
-        if line.kind in _SELECTIONS:
-            return line.inputs[0] in reached
+    def is_reached(variable: int) -> bool:
+        inst = sources[variable]
+        if inst.kind in _SELECTIONS:
+            return inst.inputs[0] in reached
         return variable in reached
 
-    while ways := [
-        (line.outputs[0], operand)
-        for line in match
-        if line.kind == "operation" and line.outputs[0] not in reached
-        for operand in line.inputs
-        if is_at_hand(operand)
+    while candidates := [
+        (inst.outputs[0], operand)
+        for inst in match
+        if inst.kind == "operation" and inst.outputs[0] not in reached
+        for operand in inst.inputs
+        if is_reached(operand)
     ]:
         # A range may be empty, and then has no users to try.
-        climbs.append(min(ways, key=lambda way: not is_single[way[1]]))
-        reached.update(_depths(climbs[-1][0], sources))
-    for line in reversed(match):
-        if line.kind != "apply_native_constraint" and line.outputs[0] in reached:
-            reached.update(line.uses)
-    return tuple(climbs), reached
+        upward_steps.append(min(candidates, key=lambda step: not is_single[step[1]]))
+        reached.update(_depths(upward_steps[-1][0], sources))
+    for inst in reversed(match):
+        if inst.kind != "apply_native_constraint" and inst.outputs[0] in reached:
+            reached.update(inst.uses)
+    return tuple(upward_steps), reached
 
 
 def _check_bound(pattern: Pattern, bound: set[int]) -> None:
-    for line in pattern.match:
-        is_free = line.constant is None and line.kind not in (
+    for inst in pattern.match:
+        is_free = inst.constant is None and inst.kind not in (
             *_SELECTIONS,
             "apply_native_constraint",
         )
-        if is_free and line.outputs[0] not in bound:
-            free, root = (pattern.spellings[each] for each in (line.outputs[0], pattern.root))
-            raise pattern.error(line, f"nothing connects {free} to the root, {root}")
+        if is_free and inst.outputs[0] not in bound:
+            free, root = (pattern.variable_names[each] for each in (inst.outputs[0], pattern.root))
+            raise pattern.error(inst, f"nothing connects {free} to the root, {root}")

@@ -16,8 +16,8 @@ from .types import (
     VALUES,
     element_of,
     one_of,
+    pdl_type,
     range_of,
-    sort_of,
 )
 
 
@@ -218,7 +218,7 @@ class results(
 
     @classmethod
     def verify(cls, op: Op) -> None:
-        if op.position is None and sort_of(op.type) is VALUE:
+        if op.position is None and pdl_type(op.type) is VALUE:
             raise Mismatch(
                 "expected `pdl.range<value>` result type when no index is specified, "
                 f"but got: '{op.type}'"
@@ -299,7 +299,7 @@ class apply_native_constraint(
     def verify(cls, op: Op) -> None:
         if not op.operands:
             raise Mismatch("expected at least one argument")
-        if any(sort_of(each.type) is OPERATION for each in op.results):
+        if any(pdl_type(each.type) is OPERATION for each in op.results):
             raise Mismatch("returning an operation from a constraint is not supported")
 
 

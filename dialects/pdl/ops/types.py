@@ -15,14 +15,14 @@ _ELEMENTS = {whole: element for element, whole in _RANGES.items()}
 _BY_TEXT = {str(each): each for each in (*_RANGES, *_ELEMENTS)}
 
 
-def sort_of(type_: Type) -> OpaqueType | None:
+def pdl_type(type_: Type) -> OpaqueType | None:
     """The canonical pdl type equal to this one, ignoring spacing, or None."""
     return _BY_TEXT.get("".join(str(type_).split()))
 
 
 def element_of(type_: Type) -> OpaqueType | None:
     """The element type of a range. Any other pdl type is returned as it is."""
-    found = sort_of(type_)
+    found = pdl_type(type_)
     return found and _ELEMENTS.get(found, found)
 
 
@@ -31,9 +31,11 @@ def range_of(type_: Type) -> OpaqueType | None:
     return element and _RANGES[element]
 
 
-def one_of(*sorts: Type) -> Constraint:
-    only = sorts[0] if len(sorts) == 1 else None
-    return Constraint(" or ".join(map(str, sorts)), lambda type_: sort_of(type_) in sorts, only)
+def one_of(*pdl_types: Type) -> Constraint:
+    only = pdl_types[0] if len(pdl_types) == 1 else None
+    return Constraint(
+        " or ".join(map(str, pdl_types)), lambda type_: pdl_type(type_) in pdl_types, only
+    )
 
 
-ANY = Constraint("a pdl type", lambda type_: sort_of(type_) is not None)
+ANY = Constraint("a pdl type", lambda type_: pdl_type(type_) is not None)

@@ -1,7 +1,5 @@
 """`if`, `index_switch` and `execute_region`: ops that run one of their regions once."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -29,17 +27,17 @@ from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types,
 from ....ir.mlir.kit.directives import ARROW_TYPES
 from ....ir.mlir.ssa.drafts import Operand
 from ....ir.mlir.text import ParsedOp, Parser, Printer
-from .checks import check_yields, ending, only_block
+from .checks import check_yields, expect_terminator, only_block
 from .syntax import arrow, print_attributes
 from .terminators import yield_
 
-_AS_ITS_CONTENTS = evolve(PURE, recursive=True)
+_RECURSIVE_EFFECTS = evolve(PURE, recursive=True)
 
 
 class if_(
     OpDef,
     name="scf.if",
-    traits=_AS_ITS_CONTENTS,
+    traits=_RECURSIVE_EFFECTS,
     syntax="$condition `` custom<Arrow>(type($outputs)) $then (`else` $otherwise^)? attr-dict",
     directives={"Arrow": ARROW_TYPES},
 ):
@@ -72,7 +70,7 @@ class if_(
         check_yields(op, blocks)
 
 
-class index_switch(OpDef, name="scf.index_switch", traits=_AS_ITS_CONTENTS):
+class index_switch(OpDef, name="scf.index_switch", traits=_RECURSIVE_EFFECTS):
     """Runs the case that equals `flag`: `scf.index_switch(n, {0: lambda: x}, lambda: y)`."""
 
     flag = operand(INDEX)
@@ -97,7 +95,7 @@ class index_switch(OpDef, name="scf.index_switch", traits=_AS_ITS_CONTENTS):
                 raise Mismatch(f"has duplicate case value: {number}")
         types = op.head.types
         for case, body in enumerate(op.regions, -1):
-            given = ending(body, "scf.yield").operands
+            given = expect_terminator(body, "scf.yield").operands
             if len(given) != len(types):
                 which = "default region" if case < 0 else f"case region #{case}"
                 raise Mismatch(
@@ -149,7 +147,7 @@ class index_switch(OpDef, name="scf.index_switch", traits=_AS_ITS_CONTENTS):
 
 
 class execute_region(
-    OpDef, name="scf.execute_region", traits=evolve(_AS_ITS_CONTENTS, may_trap=True)
+    OpDef, name="scf.execute_region", traits=evolve(_RECURSIVE_EFFECTS, may_trap=True)
 ):
     """Runs a region once, and returns what it yields. The region may have several blocks."""
 

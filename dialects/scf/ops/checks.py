@@ -14,20 +14,12 @@ def only_block(region: Region) -> Block:
     return block
 
 
-def ending(region: Region, name: str, complaint: str = "") -> Op:
+def expect_terminator(region: Region, name: str, message: str = "") -> Op:
     """The terminator of a single-block region. Raises `Mismatch` unless it is called `name`."""
     last = only_block(region).terminator
     if last is None or last.name != name:
-        raise Mismatch(complaint or f"expects regions to end with '{name}'")
+        raise Mismatch(message or f"expects regions to end with '{name}'")
     return last
-
-
-def check_parent(op: Op, *names: str) -> None:
-    parent = op.parent
-    if parent is None or parent.name not in names:
-        raise Mismatch(
-            f"expects parent op {'to be one of ' * (len(names) > 1)}'{', '.join(names)}'"
-        )
 
 
 def check_flow(source: str, sent: Sequence[Value], target: str, taken: Sequence[Value]) -> None:

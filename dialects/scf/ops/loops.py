@@ -1,7 +1,5 @@
 """The sequential loops, `for` and `while`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from ....ir import IRError, Op
@@ -28,10 +26,10 @@ from ....ir.mlir.kit.elements import parse_keyword_dictionary
 from ....ir.mlir.ssa.drafts import Operand
 from ....ir.mlir.text import ParsedOp, Parser, Printer
 from ...arith import constant_value
-from .checks import check_flow, ending, only_block
+from .checks import check_flow, expect_terminator, only_block
 from .syntax import (
+    assign_types,
     assignments,
-    give_types,
     parse_assignment,
     parse_assignments,
     print_attributes,
@@ -76,9 +74,9 @@ class for_(
         unsigned: bool = False,
     ) -> None:
         inits = tuple(inits)
-        counter = type_of(lower_bound, "'scf.for' op operand 'lower_bound'")
+        iv = type_of(lower_bound, "'scf.for' op operand 'lower_bound'")
         carried = [type_of(init, "'scf.for' op operand 'inits'") for init in inits]
-        blocks = build_body(body, [counter, *carried], yield_)
+        blocks = build_body(body, [iv, *carried], yield_)
         check_yielded_types("scf.for", blocks, "scf.yield", carried)
         self.ir_build(
             lower_bound=lower_bound,
@@ -106,7 +104,7 @@ class for_(
                 raise Mismatch(
                     f"types mismatch between {number}th iter region arg and defined value"
                 )
-        yielded = ending(op.body, "scf.yield").operands
+        yielded = expect_terminator(op.body, "scf.yield").operands
         if len(yielded) != len(op.results):
             raise Mismatch(
                 "different number of region iter_args and yielded values: "
@@ -122,7 +120,7 @@ class for_(
     @classmethod
     def parse(cls, p: Parser) -> Task[ParsedOp]:
         properties = {"unsignedCmp": UnitAttr()} if p.accept("unsigned") else {}
-        counter, lower_bound = parse_assignment(p)
+        iv, lower_bound = parse_assignment(p)
         p.expect("to")
         upper_bound = p.operand()
         p.expect("step")
@@ -132,12 +130,12 @@ class for_(
         if iterates and not p.peek("->"):
             p.expected("'->'")
         types = p.arrow_types() if iterates else []
-        give_types(p, "scf.for", carried, types, at)
-        counter.type = p.type() if p.accept(":") else index
-        body = yield parse_region(p, cls.body, [counter, *carried])
+        assign_types(p, "scf.for", carried, types, at)
+        iv.type = p.type() if p.accept(":") else index
+        body = yield parse_region(p, cls.body, [iv, *carried])
         return ParsedOp(
             operands=[lower_bound, upper_bound, step, *inits],
-            operand_types=[counter.type] * 3 + types,
+            operand_types=[iv.type] * 3 + types,
             types=types,
             properties=properties,
             attributes=p.dictionary(),
@@ -148,13 +146,13 @@ class for_(
     def print(cls, p: Printer, op: Op) -> Task[None]:
         (body,) = op.regions
         lower_bound, upper_bound, step = map(p.value, op.operands[:3])
-        counter, *carried = body.blocks[0].arguments
+        iv, *carried = body.blocks[0].arguments
         p.write(" unsigned" * op.unsigned)
-        p.write(f" {p.value(counter)} = {lower_bound} to {upper_bound} step {step}")
+        p.write(f" {p.value(iv)} = {lower_bound} to {upper_bound} step {step}")
         if carried:
             pairs = assignments(p, carried, op.inits)
             p.write(f" iter_args{pairs} -> ({', '.join(map(p.type, op.head.types))})")
-        p.write(" " if counter.type is index else f"  : {p.type(counter.type)} ")  # as MLIR does
+        p.write(" " if iv.type is index else f"  : {p.type(iv.type)} ")  # as MLIR does
         yield print_region(p, cls.body, body, arguments=False)
         print_attributes(p, op)
 
@@ -194,9 +192,9 @@ class while_(
 
     @classmethod
     def verify(cls, op: Op) -> None:
-        complaint = "expects the '{}' region to terminate with '{}'".format
-        test = ending(op.before, "scf.condition", complaint("before", "scf.condition"))
-        again = ending(op.after, "scf.yield", complaint("after", "scf.yield"))
+        message = "expects the '{}' region to terminate with '{}'".format
+        test = expect_terminator(op.before, "scf.condition", message("before", "scf.condition"))
+        again = expect_terminator(op.after, "scf.yield", message("after", "scf.yield"))
         first, second = only_block(op.before).arguments, only_block(op.after).arguments
         check_flow("parent", op.operands, "Region #0", first)
         check_flow("Operation scf.condition", test.operands[1:], "parent", op.results)
@@ -210,7 +208,7 @@ class while_(
         at, types = p.position, p.type()
         if not isinstance(types, FunctionType):
             p.error(f"'scf.while' op requires a function type, not {types}", at)
-        give_types(p, "scf.while", carried, types.inputs, at)
+        assign_types(p, "scf.while", carried, types.inputs, at)
         before = yield parse_region(p, cls.before, carried)
         p.expect("do")
         after = yield parse_region(p, cls.after)

@@ -26,16 +26,18 @@ from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types
 from ....ir.mlir.kit.kinds import I32_ARRAY
 from ....ir.mlir.ssa.drafts import Operand
 from ....ir.mlir.text import ParsedArgument, ParsedOp, Parser, Printer
-from ...shaped_common.mixed import STATICS, Statics, dynamics, known, merge, split, statics
-from .checks import ending, only_block
-from .syntax import arrow, assignments, give_types, parse_assignments, print_attributes, types_of
+from ...shaped_common.mixed import STATICS, Statics, constant_int, dynamics, merge, split, statics
+from .checks import expect_terminator, only_block
+from .syntax import arrow, assign_types, assignments, parse_assignments, print_attributes, types_of
 from .terminators import in_parallel, reduce
 
 T = TypeVar("T")
 Bound: TypeAlias = Value | int
 
 
-class Grid(OpDef, traits=Traits(effects=frozenset(), recursive=True, may_trap=True, loop=True)):
+class ParallelLoop(
+    OpDef, traits=Traits(effects=frozenset(), recursive=True, may_trap=True, loop=True)
+):
     """The base class of `parallel` and `forall`. A step that is not positive is undefined."""
 
     @classmethod
@@ -45,10 +47,10 @@ class Grid(OpDef, traits=Traits(effects=frozenset(), recursive=True, may_trap=Tr
 
     @classmethod
     def can_trap(cls, op: Op) -> bool:
-        return not all((known(step) or 0) > 0 for _, _, step in cls.dimensions(op))
+        return not all((constant_int(step) or 0) > 0 for _, _, step in cls.dimensions(op))
 
 
-class parallel(Grid, name="scf.parallel"):
+class parallel(ParallelLoop, name="scf.parallel"):
     """`scf.parallel([lb], [ub], [step], [init], body=lambda i: scf.reduce([x], [arith.addi]))`"""
 
     lower_bounds = operands(INDEX)
@@ -90,41 +92,41 @@ class parallel(Grid, name="scf.parallel"):
     def verify(cls, op: Op) -> None:
         if not op.steps:
             raise Mismatch("needs at least one tuple element for lowerBound, upperBound and step")
-        if any(step is not None and step <= 0 for step in map(known, op.steps)):
+        if any(step is not None and step <= 0 for step in map(constant_int, op.steps)):
             raise Mismatch("constant step operand must be positive")
-        counters = only_block(op.body).arguments
-        if len(counters) != len(op.steps):
+        ivs = only_block(op.body).arguments
+        if len(ivs) != len(op.steps):
             raise Mismatch(
-                f"expects the same number of induction variables: {len(counters)} "
+                f"expects the same number of induction variables: {len(ivs)} "
                 f"as bound and step values: {len(op.steps)}"
             )
-        if any(counter.type is not index for counter in counters):
+        if any(iv.type is not index for iv in ivs):
             raise Mismatch("expects arguments for the induction variable to be of index type")
-        reduced = ending(op.body, "scf.reduce").operands
+        reduced = expect_terminator(op.body, "scf.reduce").operands
         for what, values in ("reductions", reduced), ("initial values", op.inits):
             if len(values) != len(op.results):
                 raise Mismatch(
                     f"expects number of results: {len(op.results)} "
                     f"to be the same as number of {what}: {len(values)}"
                 )
-        for place, (value, output) in enumerate(zip(reduced, op.results)):
+        for position, (value, output) in enumerate(zip(reduced, op.results)):
             if value.type is not output.type:
                 raise Mismatch(
-                    f"expects type of {place}-th reduction operand: '{value.type}' "
-                    f"to be the same as the {place}-th result type: '{output.type}'"
+                    f"expects type of {position}-th reduction operand: '{value.type}' "
+                    f"to be the same as the {position}-th result type: '{output.type}'"
                 )
 
     @classmethod
     def parse(cls, p: Parser) -> Task[ParsedOp]:
-        counters = _parse_counters(p)
-        bounds = [_parse_list(p, word, p.operand, len(counters)) for word in ("=", "to", "step")]
+        ivs = _parse_ivs(p)
+        bounds = [_parse_list(p, word, p.operand, len(ivs)) for word in ("=", "to", "step")]
         at, inits = p.position, p.separated(p.operand, "(", ")") if p.accept("init") else []
         if len(types := p.arrow_types()) != len(inits):
             p.error(f"'scf.parallel' op carries {len(inits)} values, but {len(types)} types", at)
-        body = yield parse_region(p, cls.body, counters)
+        body = yield parse_region(p, cls.body, ivs)
         return ParsedOp(
             operands=[use for uses in (*bounds, inits) for use in uses],
-            operand_types=[index] * 3 * len(counters) + types,
+            operand_types=[index] * 3 * len(ivs) + types,
             types=types,
             properties={"operandSegmentSizes": I32_ARRAY.from_python(map(len, (*bounds, inits)))},
             attributes=p.dictionary(),
@@ -156,7 +158,7 @@ _RANKED = Constraint("a ranked tensor", lambda t: isinstance(t, TensorType) and 
 _ARRAY: Kind[ArrayAttr] = Kind("an array", lambda found: isinstance(found, ArrayAttr))
 
 
-class forall(Grid, name="scf.forall"):
+class forall(ParallelLoop, name="scf.forall"):
     """`scf.forall([n, 4], [tensor], body=lambda i, j, shared: scf.in_parallel(...))`
 
     Bounds and steps are numbers or values. Lower bounds default to 0, and steps to 1.
@@ -205,7 +207,7 @@ class forall(Grid, name="scf.forall"):
 
     @classmethod
     def verify(cls, op: Op) -> None:
-        if problem := _flaw(op):
+        if problem := _inconsistency(op):
             raise Mismatch(problem)
 
     @classmethod
@@ -213,17 +215,17 @@ class forall(Grid, name="scf.forall"):
         def bound() -> Any:
             return p.optional_operand() or p.bounded_integer(1 - 2**63, 2**63, "a bound")
 
-        counters = _parse_counters(p)
+        ivs = _parse_ivs(p)
         if p.peek("in"):
-            bounds = [[0] * len(counters), _parse_list(p, "in", bound, len(counters))]
-            bounds.append([1] * len(counters))
+            bounds = [[0] * len(ivs), _parse_list(p, "in", bound, len(ivs))]
+            bounds.append([1] * len(ivs))
         else:
-            bounds = [_parse_list(p, word, bound, len(counters)) for word in ("=", "to", "step")]
+            bounds = [_parse_list(p, word, bound, len(ivs)) for word in ("=", "to", "step")]
         at, shares = p.position, p.accept("shared_outs")
         shared, inits = parse_assignments(p) if shares else ([], [])
         types = p.arrow_types() if shares else []
-        give_types(p, "scf.forall", shared, types, at)
-        body = yield parse_region(p, cls.body, counters + shared)
+        assign_types(p, "scf.forall", shared, types, at)
+        body = yield parse_region(p, cls.body, ivs + shared)
         dynamic: list[Any] = [dynamics(each) for each in bounds]
         uses = [use for each in dynamic for use in each]
         keys = cls.static_lower.key, cls.static_upper.key, cls.static_steps.key
@@ -250,7 +252,7 @@ class forall(Grid, name="scf.forall"):
         if op.inits:
             pairs = assignments(p, block.arguments[rank:], op.inits)
             p.write(f"shared_outs{pairs} -> ({', '.join(map(p.type, op.head.types))}) ")
-        last = ending(op.body, in_parallel.op_name)
+        last = expect_terminator(op.body, in_parallel.op_name)
         implied = not op.inits and in_parallel.printable(last) and not any(last.children())
         yield p.region(op.body, arguments=False, terminator=not implied)
         mapping = {} if op.mapping is None else {"mapping": op.mapping}
@@ -259,22 +261,22 @@ class forall(Grid, name="scf.forall"):
 
     @classmethod
     def printable(cls, op: Op) -> bool:
-        return super().printable(op) and region_fits(cls.body, op.body) and not _flaw(op)
+        return super().printable(op) and region_fits(cls.body, op.body) and not _inconsistency(op)
 
 
-def _flaw(op: Op) -> str | None:
+def _inconsistency(op: Op) -> str | None:
     """An error message if the bounds, arguments and results of a `forall` are inconsistent."""
     rank, arguments = len(op.static_lower), only_block(op.body).arguments
     if len(op.results) != len(op.inits):
         return f"produces {len(op.results)} results, but has only {len(op.inits)} outputs"
     if len(arguments) != rank + len(op.inits):
         return f"region expects {rank} arguments"
-    for place, counter in enumerate(arguments[:rank]):
-        if counter.type is not index:
-            return f"expects {place}-th block argument to be an index"
-    for place, (init, shared, output) in enumerate(zip(op.inits, arguments[rank:], op.results)):
+    for position, iv in enumerate(arguments[:rank]):
+        if iv.type is not index:
+            return f"expects {position}-th block argument to be an index"
+    for position, (init, shared, output) in enumerate(zip(op.inits, arguments[rank:], op.results)):
         if not init.type is shared.type is output.type:
-            return f"type mismatch between {place}-th output and corresponding block argument"
+            return f"type mismatch between {position}-th output and corresponding block argument"
     for what, static, dynamic in _bounds(op):
         if len(static) != rank:
             return f"expected {rank} {what} values, got {len(static)}"
@@ -299,18 +301,20 @@ def _in_parallel(given: list[Operand]) -> in_parallel:
     return in_parallel()
 
 
-def _parse_counters(p: Parser) -> list[ParsedArgument]:
-    counters = p.separated(lambda: p.argument(typed=False), "(", ")")
-    for counter in counters:
-        counter.type = index
-    return counters
+def _parse_ivs(p: Parser) -> list[ParsedArgument]:
+    ivs = p.separated(lambda: p.argument(typed=False), "(", ")")
+    for iv in ivs:
+        iv.type = index
+    return ivs
 
 
 def _parse_list(p: Parser, word: str, item: Callable[[], T], count: int) -> list[T]:
     p.expect(word)
     at, items = p.position, p.separated(item, "(", ")")
     if len(items) != count:
-        p.error(f"expected {count} operands, one for each dimension, but there are {len(items)}", at)
+        p.error(
+            f"expected {count} operands, one for each dimension, but there are {len(items)}", at
+        )
     return items
 
 

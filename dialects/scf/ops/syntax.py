@@ -20,7 +20,7 @@ def parse_assignments(p: Parser) -> tuple[list[ParsedArgument], list[Use]]:
     return [argument for argument, _ in pairs], [use for _, use in pairs]
 
 
-def give_types(
+def assign_types(
     p: Parser, name: str, arguments: Sequence[ParsedArgument], types: Sequence[Type], at: int
 ) -> None:
     if len(arguments) != len(types):

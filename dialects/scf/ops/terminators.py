@@ -20,20 +20,20 @@ from ....ir.mlir.kit import (
 )
 from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types
 from ....ir.mlir.ssa.drafts import BlockDraft, Draft, Operand
-from .checks import check_parent, ending, only_block
+from .checks import expect_terminator, only_block
 from .syntax import types_of
 
 
 class yield_(
-    OpDef, name="scf.yield", traits=TERMINATOR, syntax="attr-dict ($values^ `:` type($values))?"
+    OpDef,
+    name="scf.yield",
+    traits=TERMINATOR,
+    syntax="attr-dict ($values^ `:` type($values))?",
+    parents=["scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while"],
 ):
     """Returns values to the enclosing op."""
 
     values: Many = operands(default=())
-
-    @classmethod
-    def verify(cls, op: Op) -> None:
-        check_parent(op, "scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while")
 
 
 class condition(
@@ -41,15 +41,12 @@ class condition(
     name="scf.condition",
     traits=TERMINATOR,
     syntax="`(` $condition `)` attr-dict ($values^ `:` type($values))?",
+    parents="scf.while",
 ):
     """Passes values to a `while_`'s second region if `condition` holds, or else to its results."""
 
     condition: Single = operand(BOOL)
     values: Many = operands(default=())
-
-    @classmethod
-    def verify(cls, op: Op) -> None:
-        check_parent(op, "scf.while")
 
 
 class reduce_return(
@@ -57,6 +54,7 @@ class reduce_return(
     name="scf.reduce.return",
     traits=TERMINATOR,
     syntax="$reduced attr-dict `:` type($reduced)",
+    parents="scf.reduce",
 ):
     """Returns the combined value from a region of a `reduce`."""
 
@@ -64,7 +62,6 @@ class reduce_return(
 
     @classmethod
     def verify(cls, op: Op) -> None:
-        check_parent(op, "scf.reduce")
         for argument in op.block.arguments[:1] if op.block else ():
             if argument.type is not op.reduced.type:
                 raise Mismatch(
@@ -77,6 +74,7 @@ class reduce(
     name="scf.reduce",
     traits=evolve(TERMINATOR, recursive=True),
     syntax="(`(` $values^ `:` type($values) `)`)? $reductions attr-dict",
+    parents="scf.parallel",
 ):
     """Reduces one iteration's values into a `parallel`: `scf.reduce([x], [arith.addi])`."""
 
@@ -98,7 +96,6 @@ class reduce(
 
     @classmethod
     def verify(cls, op: Op) -> None:
-        check_parent(op, "scf.parallel")
         if len(op.regions) != len(op.operands):
             raise Mismatch(
                 f"expects number of reduction regions: {len(op.regions)} "
@@ -110,8 +107,8 @@ class reduce(
                     f"expected two block arguments with type '{value.type}' "
                     f"in the {number}-th reduction region"
                 )
-            complaint = "reduction bodies must be terminated with an 'scf.reduce.return' op"
-            ending(body, "scf.reduce.return", complaint)
+            message = "reduction bodies must be terminated with an 'scf.reduce.return' op"
+            expect_terminator(body, "scf.reduce.return", message)
 
 
 class in_parallel(
@@ -120,6 +117,7 @@ class in_parallel(
     # Not recursive: its ops only describe how to assemble the results of the `forall`.
     traits=evolve(TERMINATOR, graph=True),
     syntax="$body attr-dict",
+    parents="scf.forall",
 ):
     """Ends a `forall` with the ops that write one iteration's part of the results."""
 
@@ -130,7 +128,6 @@ class in_parallel(
 
     @classmethod
     def verify(cls, op: Op) -> None:
-        check_parent(op, "scf.forall")
         only_block(op.body)
         shared = op.block.arguments if op.block else ()
         for inner in op.children():

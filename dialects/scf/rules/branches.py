@@ -7,17 +7,17 @@ from ....ir import Op
 from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ....ir.mlir.ssa.drafts import BlockDraft, Operand
 from ... import arith, cf
-from ...cf.rules.dataflow import assume, is_within, negated, truth
+from ...cf.rules.dataflow import assume, constant_bool, is_within, negated
 from ..ops.branches import execute_region, if_, index_switch
 from ..ops.checks import only_block
 from ..ops.terminators import yield_
-from .regions import inline, is_empty, is_outside, last, repeats, without
+from .regions import duplicates, inline, is_empty, is_outside, terminator, without
 
 
 @simplifies(if_)
 def constant_if(op: Op) -> Op | None:
     """if true { a } else { b } => a, and likewise for false"""
-    if (holds := truth(op.condition)) is None:
+    if (holds := constant_bool(op.condition)) is None:
         return None
     taken = op.then if holds else op.otherwise
     return inline(op, taken) if taken.entry else op.erase()
@@ -53,13 +53,13 @@ def needless_results(op: Op) -> Op | None:
     if not (results := op.results) or not (exits := _yields(op)):
         return None
     columns = list(zip(*(each.operands for each in exits)))
-    gone: dict[int, Operand | None] = {n: results[m] for n, m in repeats(columns).items()}
-    for place, column in enumerate(columns):
+    dropped: dict[int, Operand | None] = {n: results[m] for n, m in duplicates(columns).items()}
+    for index, column in enumerate(columns):
         if len(set(column)) == 1 and is_outside(column[0], op):
-            gone[place] = column[0]
-    if not gone:  # last, as removing a duplicate may add uses to an unused result
-        gone = {place: None for place, result in enumerate(results) if not result.is_used}
-    return _drop_results(op, gone)
+            dropped[index] = column[0]
+    if not dropped:  # last, as removing a duplicate may add uses to an unused result
+        dropped = {index: None for index, result in enumerate(results) if not result.is_used}
+    return _drop_results(op, dropped)
 
 
 @simplifies(if_)
@@ -67,10 +67,10 @@ def if_to_select(op: Op) -> Op | None:
     """A result of if c { yield x } else { yield y } => select c, x, y, for outer values x, y"""
     if not op.results:
         return None
-    pairs = enumerate(zip(last(op.then).operands, last(op.otherwise).operands))
+    pairs = enumerate(zip(terminator(op.then).operands, terminator(op.otherwise).operands))
     chosen: dict[int, Operand | None] = {
-        place: arith.select(op.condition, x, y)
-        for place, (x, y) in pairs
+        index: arith.select(op.condition, x, y)
+        for index, (x, y) in pairs
         if is_outside(x, op) and is_outside(y, op)
     }
     return _drop_results(op, chosen)
@@ -101,20 +101,23 @@ def nested_ifs(op: Op) -> Op | None:
 
     The `and` is a select, since d may be poison where c is false.
     """
-    inner, end = only_block(op.then).first, last(op.then)
+    inner, end = only_block(op.then).first, terminator(op.then)
     if inner is None or inner.name != "scf.if" or inner.next != end or inner.attributes:
         return None
     if not is_empty(op.otherwise) or not is_empty(inner.otherwise):
         return None
-    for place, value in enumerate(end.operands):
+    for index, value in enumerate(end.operands):
         if value.op != inner:
             return None
-        if last(inner.otherwise).operands[value.index] != last(op.otherwise).operands[place]:
+        if (
+            terminator(inner.otherwise).operands[value.index]
+            != terminator(op.otherwise).operands[index]
+        ):
             return None
     edit = CfgEdit(op)
     edit.set_operands(op, [arith.select(op.condition, inner.condition, arith.constant(False))])
     edit.splice(only_block(inner.then), (), inner)
-    edit.replace(inner, last(inner.then).operands)
+    edit.replace(inner, terminator(inner.then).operands)
     return edit.finish()
 
 
@@ -143,14 +146,14 @@ def adjacent_ifs(op: Op) -> Op | None:
     edit = CfgEdit(op)
     for mine, theirs in zip(op.regions, arms):
         if theirs.entry:
-            end = last(mine)
+            end = terminator(mine)
             given = dict(zip(op.results, end.operands))
             for result, value in given.items():
                 users = [user for user in result.users if is_within(user, theirs.entry)]
                 if users:
                     edit.substitute(result, value, only=users)
             edit.splice(theirs.entry, (), end)
-            more = [given.get(value, value) for value in last(theirs).operands]
+            more = [given.get(value, value) for value in terminator(theirs).operands]
             edit.set_operands(end, [*end.operands, *more])
     edit.keep_results([*op.results, *second.results])
     edit.erase(second)
@@ -169,15 +172,15 @@ def _yields(op: Op) -> list[Op]:
     return [end for end in ends if end and end.name == "scf.yield"]
 
 
-def _drop_results(op: Op, gone: dict[int, Operand | None]) -> Op | None:
-    """Remove results. `gone` maps each index to its replacement, or to None if it is unused."""
-    if not gone:
+def _drop_results(op: Op, dropped: dict[int, Operand | None]) -> Op | None:
+    """Remove results. `dropped` maps each index to its replacement, or to None if it is unused."""
+    if not dropped:
         return None
     edit, results = CfgEdit(op), op.results
     for end in _yields(op):
-        edit.drop_operands(end, gone)
-    for place, value in gone.items():
+        edit.drop_operands(end, dropped)
+    for index, value in dropped.items():
         if value is not None:
-            edit.substitute(results[place], value)
-    edit.keep_results(without(results, gone))
+            edit.substitute(results[index], value)
+    edit.keep_results(without(results, dropped))
     return edit.finish()

@@ -1,22 +1,21 @@
 """Rules for `for` and `while`."""
 
-from __future__ import annotations
-
 from ....drivers.mlir.folding import simplifies
 from ....ir import Op, Value
 from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ... import arith
-from ...cf.rules.dataflow import truth
+from ...arith.ops.predicates import invert_predicate
+from ...cf.rules.dataflow import constant_bool
 from ..ops.checks import only_block
 from ..ops.loops import for_, while_
-from .regions import inline, is_idle, is_outside, last, repeats, without
-from .trip_count import trips
+from .regions import duplicates, inline, is_dead, is_outside, terminator, without
+from .trip_count import for_trips
 
 
 @simplifies(for_)
 def short_loop(op: Op) -> Op | None:
     """A loop with no iterations => its initial values; one with a single iteration => its body"""
-    match _trips(op):
+    match for_trips(op):
         case "none" if all(init.op != op for init in op.inits):
             return op.replace(op.inits)
         case "one":
@@ -29,37 +28,37 @@ def needless_carried(op: Op) -> Op | None:
     """Remove a loop-carried value that never changes, duplicates another, or is dead."""
     if not (results := op.results):
         return None
-    body, end, inits = only_block(op.body), last(op.body), op.inits
+    body, end, inits = only_block(op.body), terminator(op.body), op.inits
     arguments, yielded = body.arguments[1:], end.operands
-    gone = {n: (arguments[m], results[m]) for n, m in repeats(zip(inits, yielded)).items()}
-    for place, (init, argument, value) in enumerate(zip(inits, arguments, yielded)):
+    dropped = {n: (arguments[m], results[m]) for n, m in duplicates(zip(inits, yielded)).items()}
+    for index, (init, argument, value) in enumerate(zip(inits, arguments, yielded)):
         if value in (argument, init) and init.op != op:
-            gone[place] = init, init
-    if not gone:
-        gone = {
-            place: (init, init)
-            for place, (init, argument, result) in enumerate(zip(inits, arguments, results))
-            if not result.is_used and is_idle(argument)
+            dropped[index] = init, init
+    if not dropped:
+        dropped = {
+            index: (init, init)
+            for index, (init, argument, result) in enumerate(zip(inits, arguments, results))
+            if not result.is_used and is_dead(argument)
         }
-    if not gone:
+    if not dropped:
         return None
     edit = CfgEdit(op)
-    edit.drop_operands(op, {place + 3 for place in gone})
-    edit.drop_operands(end, gone)
-    for place, (inside, outside) in gone.items():
-        edit.substitute(arguments[place], inside)
-        edit.substitute(results[place], outside)
-    edit.drop_arguments(body, [place + 1 for place in gone])
-    edit.keep_results(without(results, gone))
+    edit.drop_operands(op, {index + 3 for index in dropped})
+    edit.drop_operands(end, dropped)
+    for index, (inside, outside) in dropped.items():
+        edit.substitute(arguments[index], inside)
+        edit.substitute(results[index], outside)
+    edit.drop_arguments(body, [index + 1 for index in dropped])
+    edit.keep_results(without(results, dropped))
     return edit.finish()
 
 
 @simplifies(for_)
 def invariant_result(op: Op) -> Op | None:
     """A result of a loop that runs at least once => x, if it yields the outer value x"""
-    pairs = zip(op.results, last(op.body).operands)
+    pairs = zip(op.results, terminator(op.body).operands)
     known = [(result, x) for result, x in pairs if result.is_used and is_outside(x, op)]
-    if not known or _trips(op) not in ("one", "some"):
+    if not known or for_trips(op) not in ("one", "some"):
         return None
     edit = CfgEdit(op)
     for result, value in known:
@@ -67,73 +66,69 @@ def invariant_result(op: Op) -> Op | None:
     return edit.finish()
 
 
-def _trips(op: Op) -> str | None:
-    return trips(op.lower_bound, op.upper_bound, op.step, op.step.type, op.unsigned)
-
-
 @simplifies(while_)
 def false_while(op: Op) -> Op | None:
     """while { a; condition(false) } do { b } => a"""
-    never = truth(last(op.before).condition) is False
+    never = constant_bool(terminator(op.before).condition) is False
     return inline(op, op.before, op.inits, skip=1) if never else None
 
 
 @simplifies(while_)
 def needless_while_inits(op: Op) -> Op | None:
     """Remove a loop-carried value that never changes, duplicates another, or is dead."""
-    before, end, inits = only_block(op.before), last(op.after), op.operands
+    before, end, inits = only_block(op.before), terminator(op.after), op.operands
     arguments, yielded = before.arguments, end.operands
-    forwarded = dict(zip(only_block(op.after).arguments, last(op.before).values))
-    gone = {n: arguments[m] for n, m in repeats(zip(inits, yielded)).items()}
-    for place, (init, argument, value) in enumerate(zip(inits, arguments, yielded)):
+    forwarded = dict(zip(only_block(op.after).arguments, terminator(op.before).values))
+    dropped = {n: arguments[m] for n, m in duplicates(zip(inits, yielded)).items()}
+    for index, (init, argument, value) in enumerate(zip(inits, arguments, yielded)):
         if forwarded.get(value, value) in (argument, init) and init.op != op:
-            gone[place] = init
-    if not gone:
-        gone = {place: inits[place] for place, each in enumerate(arguments) if is_idle(each)}
-    if not gone:
+            dropped[index] = init
+    if not dropped:
+        dropped = {index: inits[index] for index, each in enumerate(arguments) if is_dead(each)}
+    if not dropped:
         return None
     edit = CfgEdit(op)
-    edit.drop_operands(op, gone)
-    edit.drop_operands(end, gone)
-    for place, value in gone.items():
-        edit.substitute(arguments[place], value)
-    edit.drop_arguments(before, gone)
+    edit.drop_operands(op, dropped)
+    edit.drop_operands(end, dropped)
+    for index, value in dropped.items():
+        edit.substitute(arguments[index], value)
+    edit.drop_arguments(before, dropped)
     return edit.finish()
 
 
 @simplifies(while_)
 def needless_while_results(op: Op) -> Op | None:
     """Remove a forwarded value that is defined outside, duplicates another, or is unused."""
-    after, test, results = only_block(op.after), last(op.before), op.results
+    after, test, results = only_block(op.after), terminator(op.before), op.results
     arguments, values = after.arguments, test.values
-    gone = {n: (arguments[m], results[m]) for n, m in repeats(values).items()}
-    gone |= {place: (x, x) for place, x in enumerate(values) if is_outside(x, op)}
+    dropped = {n: (arguments[m], results[m]) for n, m in duplicates(values).items()}
+    dropped |= {index: (x, x) for index, x in enumerate(values) if is_outside(x, op)}
     unused = [
-        place
-        for place, (argument, result) in enumerate(zip(arguments, results))
+        index
+        for index, (argument, result) in enumerate(zip(arguments, results))
         if not argument.is_used and not result.is_used
     ]
-    if not (places := list(gone) or unused):
+    if not (indices := list(dropped) or unused):
         return None
     edit = CfgEdit(op)
-    edit.drop_operands(test, {place + 1 for place in places})
-    for place, (inside, outside) in gone.items():
-        edit.substitute(arguments[place], inside)
-        edit.substitute(results[place], outside)
-    edit.drop_arguments(after, places)
-    edit.keep_results(without(results, places))
+    edit.drop_operands(test, {index + 1 for index in indices})
+    for index, (inside, outside) in dropped.items():
+        edit.substitute(arguments[index], inside)
+        edit.substitute(results[index], outside)
+    edit.drop_arguments(after, indices)
+    edit.keep_results(without(results, indices))
     return edit.finish()
 
 
 @simplifies(while_)
 def condition_in_body(op: Op) -> Op | None:
     """The condition of a `while` => true in its second region, whether forwarded or recomputed"""
-    test = last(op.before)
+    test = terminator(op.before)
     condition, comparison = test.condition, test.condition.op
     forwarded = dict(zip(only_block(op.after).arguments, test.values))
     known: dict[Value, bool] = {a: True for a, value in forwarded.items() if value == condition}
     if comparison and comparison.name == "arith.cmpi":
-        answers = {comparison.predicate: True, _OPPOSITE[comparison.predicate]: False}
+        answers = {comparison.predicate: True, invert_predicate(comparison.predicate): False}
         for argument in (a for a, value in forwarded.items() if value in comparison.operands):
             for user in argument.users:
                 same = tuple(forwarded.get(x, x) for x in user.operands) == comparison.operands
@@ -145,7 +140,3 @@ def condition_in_body(op: Op) -> Op | None:
     for value, holds in known.items():
         edit.substitute(value, arith.constant(holds))
     return edit.finish()
-
-
-_PAIRS = ("eq", "ne"), ("slt", "sge"), ("sle", "sgt"), ("ult", "uge"), ("ule", "ugt")
-_OPPOSITE = {a: b for pair in _PAIRS for a, b in (pair, pair[::-1])}

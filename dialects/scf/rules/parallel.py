@@ -10,10 +10,10 @@ from ....ir import Op, Value
 from ....ir.mlir.attributes import Type
 from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ....ir.mlir.ssa.drafts import Draft, Operand
-from ...shaped_common.mixed import as_value, as_values, settled
+from ...shaped_common.mixed import as_value, as_values, folded
 from ..ops.checks import only_block
 from ..ops.parallel import Bound, forall, parallel
-from .regions import is_outside, last, without
+from .regions import is_outside, terminator, without
 from .trip_count import trips
 
 _Dimensions = Sequence[tuple[Bound, Bound, Bound]]
@@ -31,18 +31,18 @@ def empty_grid(op: Op) -> Op | None:
 def unit_dimensions(op: Op) -> Op | None:
     """Remove single-iteration dimensions, unless mapped to hardware. With none left, inline."""
     dimensions, body = _dimensions(op), only_block(op.body)
-    units = [place for place, each in enumerate(dimensions) if trips(*each) == "one"]
+    units = [index for index, each in enumerate(dimensions) if trips(*each) == "one"]
     if (dimensions and not units) or (op.name == "scf.forall" and op.mapping):
         return None
     if len(units) == len(dimensions):
         starts = as_values(lower for lower, _, _ in dimensions)
         return (_inline_parallel if op.name == "scf.parallel" else _inline_forall)(op, starts)
     edit = CfgEdit(op)
-    for place in units:
-        edit.substitute(body.arguments[place], as_value(dimensions[place][0]))
+    for index in units:
+        edit.substitute(body.arguments[index], as_value(dimensions[index][0]))
     edit.drop_arguments(body, units)
-    kept = [each for place, each in enumerate(dimensions) if place not in units]
-    edit.reshape(op, _like(op, kept, op.inits))
+    kept = [each for index, each in enumerate(dimensions) if index not in units]
+    edit.reshape(op, _with_bounds(op, kept, op.inits))
     return edit.finish()
 
 
@@ -58,7 +58,7 @@ def nested_parallels(op: Op) -> Op | None:
     if not all(is_outside(bound, op) for bound in inner.operands):
         return None
     edit = CfgEdit(op)
-    edit.reshape(op, _like(op, [*_dimensions(op), *_dimensions(inner)], ()))
+    edit.reshape(op, _with_bounds(op, [*_dimensions(op), *_dimensions(inner)], ()))
     edit.move_arguments(only_block(inner.body), body)
     edit.splice(only_block(inner.body), (), inner)
     edit.erase(inner)
@@ -69,32 +69,32 @@ def nested_parallels(op: Op) -> Op | None:
 def shared_cast(op: Op) -> Op | None:
     """forall shared(cast t) => cast (forall shared(t)), if the cast only erases static sizes"""
     shared = only_block(op.body).arguments
-    for place, init in enumerate(op.inits):
+    for index, init in enumerate(op.inits):
         if init.op and init.op.name == "tensor.cast":
             (source,) = init.op.operands
             writes = _writes(op)
             # A write of one shared tensor into another would need a cast among the writes.
             plain = writes is not None and all(each.operands[0] not in shared for each in writes)
-            if plain and _knows_more(source.type, init.type):
-                return _share_instead(op, place, source)
+            if plain and _is_more_static(source.type, init.type):
+                return _share_instead(op, index, source)
     return None
 
 
-def _knows_more(exact: Any, vague: Any) -> bool:
-    if exact is vague or exact.shape is None:
+def _is_more_static(exact: Any, erased: Any) -> bool:
+    if exact is erased or exact.shape is None:
         return False
-    return all(size in (None, known) for known, size in zip(exact.shape, vague.shape))
+    return all(size in (None, known) for known, size in zip(exact.shape, erased.shape))
 
 
-def _share_instead(op: Op, place: int, source: Value) -> Op:
-    vague = op.inits[place].type
-    op = op.set_operand(place - len(op.inits), source)
-    op = _sharpen(op.results[place], source.type, vague)
-    shared = only_block(op.body).arguments[len(op.static_upper) + place]
-    return _sharpen(shared, source.type, vague)
+def _share_instead(op: Op, index: int, source: Value) -> Op:
+    erased = op.inits[index].type
+    op = op.set_operand(index - len(op.inits), source)
+    op = _refine_type(op.results[index], source.type, erased)
+    shared = only_block(op.body).arguments[len(op.static_upper) + index]
+    return _refine_type(shared, source.type, erased)
 
 
-def _sharpen(value: Value, exact: Type, vague: Type) -> Op:
+def _refine_type(value: Value, exact: Type, erased: Type) -> Op:
     """Change a value's type. All users except writes into it get a cast to the old type."""
 
     def reads(user: Op) -> bool:
@@ -102,18 +102,18 @@ def _sharpen(value: Value, exact: Type, vague: Type) -> Op:
 
     retyped = value.track(value.set_type(exact))
     assert isinstance(retyped, Value)
-    return retyped.replace_uses(Draft("tensor.cast", [retyped], [vague]), where=reads, retype=True)
+    return retyped.replace_uses(Draft("tensor.cast", [retyped], [erased]), where=reads, retype=True)
 
 
 @simplifies(forall)
 def static_bounds(op: Op) -> Op | None:
     """A bound or step that is a constant operand => a static bound or step"""
     dimensions = forall.dimensions(op)
-    known: list[Any] = [settled(each) for each in dimensions]
+    known: list[Any] = [folded(each) for each in dimensions]
     if known == dimensions:
         return None
     edit = CfgEdit(op)
-    edit.reshape(op, _like(op, known, op.inits))
+    edit.reshape(op, _with_bounds(op, known, op.inits))
     return edit.finish()
 
 
@@ -124,23 +124,23 @@ def needless_shared(op: Op) -> Op | None:
         return None
     body, rank, inits = only_block(op.body), len(op.static_upper), op.inits
     shared, written = body.arguments[rank:], {write.operands[1] for write in writes}
-    gone = [
-        place
-        for place, (tensor, result) in enumerate(zip(shared, op.results))
+    dropped = [
+        index
+        for index, (tensor, result) in enumerate(zip(shared, op.results))
         if tensor not in written or not result.is_used
     ]
-    if not gone:
+    if not dropped:
         return None
     edit = CfgEdit(op)
     for write in writes:
-        if write.operands[1].index - rank in gone:
+        if write.operands[1].index - rank in dropped:
             edit.erase(write)
-    for place in gone:
-        edit.substitute(shared[place], inits[place])
-        edit.substitute(op.results[place], inits[place])
-    edit.drop_arguments(body, [rank + place for place in gone])
-    edit.reshape(op, _like(op, forall.dimensions(op), without(inits, gone)))
-    edit.keep_results(without(op.results, gone))
+    for index in dropped:
+        edit.substitute(shared[index], inits[index])
+        edit.substitute(op.results[index], inits[index])
+    edit.drop_arguments(body, [rank + index for index in dropped])
+    edit.reshape(op, _with_bounds(op, forall.dimensions(op), without(inits, dropped)))
+    edit.keep_results(without(op.results, dropped))
     return edit.finish()
 
 
@@ -148,7 +148,7 @@ def _dimensions(op: Op) -> _Dimensions:
     return (parallel if op.name == "scf.parallel" else forall).dimensions(op)
 
 
-def _like(op: Op, dimensions: _Dimensions, inits: Sequence[Value]) -> Draft:
+def _with_bounds(op: Op, dimensions: _Dimensions, inits: Sequence[Value]) -> Draft:
     """A draft with the properties and operands that `op` would have with these bounds."""
     lower, upper, steps = ([each[part] for each in dimensions] for part in range(3))
     if op.name == "scf.parallel":
@@ -157,17 +157,17 @@ def _like(op: Op, dimensions: _Dimensions, inits: Sequence[Value]) -> Draft:
 
 
 def _inline_parallel(op: Op, starts: Sequence[Operand]) -> Op:
-    edit, end = CfgEdit(op), last(op.body)
+    edit, end = CfgEdit(op), terminator(op.body)
     edit.splice(only_block(op.body), starts, op)
     for reduction, init, value in zip(end.regions, op.inits, end.operands):
         edit.splice(only_block(reduction), [init, value], op)
-    edit.replace(op, [last(reduction).operands[0] for reduction in end.regions])
+    edit.replace(op, [terminator(reduction).operands[0] for reduction in end.regions])
     return edit.finish()
 
 
 def _writes(op: Op) -> list[Op] | None:
     """The ops in the terminator of a `forall`, or None if one is not a known insertion."""
-    ops = list(last(op.body).children())
+    ops = list(terminator(op.body).children())
     return ops if all(each.name == "tensor.parallel_insert_slice" for each in ops) else None
 
 

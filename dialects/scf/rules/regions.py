@@ -1,17 +1,15 @@
 """Queries and edits on regions, shared by the rules of scf."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 
 from ....ir import Op, Region, Value
 from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ....ir.mlir.ssa.drafts import Operand
-from ...cf.rules.dataflow import dead_web
+from ...cf.rules.dataflow import dead_slice
 from ..ops.checks import only_block
 
 
-def last(region: Region) -> Op:
+def terminator(region: Region) -> Op:
     """The terminator of a single-block region."""
     found = only_block(region).terminator
     assert found is not None
@@ -31,7 +29,7 @@ def is_outside(value: Value, op: Op) -> bool:
 
 def inline(op: Op, region: Region, arguments: Iterable[Operand] = (), skip: int = 0) -> Op | None:
     """Replace an op with a region's ops. The terminator's operands from `skip` are the results."""
-    given = last(region).operands[skip:]
+    given = terminator(region).operands[skip:]
     if any(value.op == op for value in given):
         return None  # possible in a graph region
     edit = CfgEdit(op)
@@ -40,34 +38,34 @@ def inline(op: Op, region: Region, arguments: Iterable[Operand] = (), skip: int 
     return edit.finish()
 
 
-def repeats(keys: Iterable[Hashable]) -> dict[int, int]:
+def duplicates(keys: Iterable[Hashable]) -> dict[int, int]:
     """Map the index of each duplicate key to the index of its first occurrence."""
     first: dict[Hashable, int] = {}
     return {n: first[key] for n, key in enumerate(keys) if first.setdefault(key, n) != n}
 
 
-def without(values: Sequence[Value], places: Iterable[int]) -> list[Value]:
-    gone = set(places)
-    return [value for place, value in enumerate(values) if place not in gone]
+def without(values: Sequence[Value], indices: Iterable[int]) -> list[Value]:
+    dropped = set(indices)
+    return [value for index, value in enumerate(values) if index not in dropped]
 
 
-def is_idle(argument: Value) -> bool:
+def is_dead(argument: Value) -> bool:
     """Whether a loop-carried value has no influence on anything outside its own cycle."""
-    return dead_web(argument, _onward) is not None
+    return dead_slice(argument, _forwarded_to) is not None
 
 
-def _onward(user: Op, place: int) -> list[Value] | None:
-    if user.name == "scf.for" and place >= 3:
-        return [only_block(user.body).arguments[place - 2], user.results[place - 3]]
+def _forwarded_to(user: Op, index: int) -> list[Value] | None:
+    if user.name == "scf.for" and index >= 3:
+        return [only_block(user.body).arguments[index - 2], user.results[index - 3]]
     if user.name == "scf.while":
-        return [only_block(user.before).arguments[place]]
+        return [only_block(user.before).arguments[index]]
     if user.name not in ("scf.yield", "scf.condition") or (parent := user.parent) is None:
         return None
     if user.name == "scf.condition":
         ends = only_block(parent.after).arguments, parent.results
-        return [each[place - 1] for each in ends] if place else None
+        return [each[index - 1] for each in ends] if index else None
     if parent.name == "scf.for":
-        return _onward(parent, place + 3)
+        return _forwarded_to(parent, index + 3)
     if parent.name == "scf.while":
-        return _onward(parent, place)
-    return [parent.results[place]] if parent.name.startswith("scf.") else None
+        return _forwarded_to(parent, index)
+    return [parent.results[index]] if parent.name.startswith("scf.") else None

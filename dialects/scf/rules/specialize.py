@@ -16,22 +16,18 @@ from ..ops.checks import only_block
 from ..ops.loops import for_, while_
 from ..ops.terminators import yield_
 from .branches import constant_if, constant_index_switch
-from .regions import last
-from .trip_count import trips
+from .regions import terminator
+from .trip_count import for_trips
 
 pruning_rule(constant_if)
 pruning_rule(constant_index_switch)
 
 
-def _trips(op: Op) -> str | None:
-    return trips(op.lower_bound, op.upper_bound, op.step, op.step.type, op.unsigned)
-
-
-@pruning_rule
+@prunes
 @rule(for_)
 def idle_loop(op: Op) -> Op | None:
     """A loop with no iterations => its initial values"""
-    return op.replace(op.inits) if _trips(op) == "none" else None
+    return op.replace(op.inits) if for_trips(op) == "none" else None
 
 
 @visitor_for(if_.op_name, index_switch.op_name, execute_region.op_name)
@@ -50,34 +46,34 @@ def refine_branches(walk: Walk, op: Op) -> Visit:
 def refine_for(walk: Walk, op: Op) -> Visit:
     """Refine each loop-carried value to the initial sizes that an iteration preserves."""
 
-    def turn(types: Sequence[Type]) -> Visit:
-        edited = walk.set_types(cast_operands(op, types), only_block(op.body).arguments[1:], types)
-        walk.commit("refine_loop", walk.set_types(edited, op.results, types))
-        fault = yield walk.visit_region(op.body)
-        return fault if _trips(op) else None
+    def iteration(types: Sequence[Type]) -> Visit:
+        edited = walk.retyped(passing(op, types), only_block(op.body).arguments[1:], types)
+        walk.keep("refine_loop", walk.retyped(edited, op.results, types))
+        fault = yield walk.region(op.body)
+        return fault if for_trips(op) else None
 
-    return _invariant(walk, op, turn)
+    return _invariant(walk, op, iteration)
 
 
 @visitor_for(while_.op_name)
 def refine_while(walk: Walk, op: Op) -> Visit:
     """Like `refine_for`. The results get the types that `scf.condition` forwards."""
 
-    def turn(types: Sequence[Type]) -> Visit:
+    def iteration(types: Sequence[Type]) -> Visit:
         arguments = only_block(op.before).arguments
-        walk.commit("refine_loop", walk.set_types(cast_operands(op, types), arguments, types))
-        fault = yield walk.visit_region(op.before)
-        test = last(walk.current(op.before))
-        handed = refined_types(test.operands[1:])
-        edited = walk.set_types(cast_operands(test, handed), only_block(op.after).arguments, handed)
-        walk.commit("refine_loop", walk.set_types(edited, op.results, handed))
-        yield walk.visit_region(op.after)
+        walk.keep("refine_loop", walk.retyped(passing(op, types), arguments, types))
+        fault = yield walk.region(op.before)
+        test = terminator(walk.now(op.before))
+        forwarded = sharp_types(test.operands[1:])
+        edited = walk.retyped(passing(test, forwarded), only_block(op.after).arguments, forwarded)
+        walk.keep("refine_loop", walk.retyped(edited, op.results, forwarded))
+        yield walk.region(op.after)
         return fault  # type: ignore[no-any-return]
 
-    return _invariant(walk, op, turn)
+    return _invariant(walk, op, iteration)
 
 
-def _invariant(walk: Walk, op: Op, turn: Callable[[Sequence[Type]], Visit]) -> Visit:
+def _invariant(walk: Walk, op: Op, iteration: Callable[[Sequence[Type]], Visit]) -> Visit:
     """Assume the initial shapes are invariant. If an iteration changes one, undo and retry."""
     declared = [each.type for each in op.inits]
 
@@ -88,15 +84,15 @@ def _invariant(walk: Walk, op: Op, turn: Callable[[Sequence[Type]], Visit]) -> V
     guess = refined_types(op.inits)
     guess = common(guess, walk.guesses.get(op.ir_slot, guess))
     while True:
-        fault = yield turn(guess)
-        end = last(walk.current(op).regions[-1])
-        if guess == declared or (kept := common(guess, refined_types(end.operands))) == guess:
+        fault = yield iteration(guess)
+        end = terminator(walk.now(op).regions[-1])
+        if guess == declared or (kept := common(guess, sharp_types(end.operands))) == guess:
             break
         walk.guesses[op.ir_slot] = guess = kept
-        walk.rollback(start, copies, fired)
-    walk.commit("refine_loop", cast_operands(end, guess))
-    audience = start.ir_version.listeners
-    if audience and audience.hooks and op.head != walk.now(op).head:
+        walk.take_back(start, copies, fired)
+    walk.keep("refine_loop", passing(end, guess))
+    listeners = start.ir_version.listeners
+    if listeners and listeners.hooks and op.head != walk.now(op).head:
         # The loop is invalid until its terminator is retyped, so verifiers must skip those steps.
         for step in list(walk.latest.ir_version.step.back_to(start.ir_version.step))[1:]:
             step.pending = step.pending or MID_RULE

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Literal
 
+from ....ir import Op
 from ....ir.mlir.attributes import IntegerType, Type, index
 from ... import arith
-from ...shaped_common.mixed import known
+from ...shaped_common.mixed import constant_int
 from ..ops.parallel import Bound
 
 
@@ -20,7 +21,7 @@ def trips(
     width = type_.width if isinstance(type_, IntegerType) else 64
 
     def read(bound: Bound) -> int | None:
-        found = known(bound)
+        found = constant_int(bound)
         return found % (1 << width) if found is not None and unsigned else found
 
     start, end, stride = read(lower), read(upper), read(step)
@@ -35,6 +36,11 @@ def trips(
     if length <= 0:
         return "none"
     return "one" if stride is not None and length <= stride <= room else "some"
+
+
+def for_trips(op: Op) -> str | None:
+    """`trips` for an `scf.for`."""
+    return trips(op.lower_bound, op.upper_bound, op.step, op.step.type, op.unsigned)
 
 
 def _offset(lower: Bound, upper: Bound, unsigned: bool) -> Bound | None:

@@ -1,15 +1,13 @@
 """Alias analysis for memrefs."""
 
-from __future__ import annotations
-
 from ....ir import Value
 from ....ir.mlir.attributes import MemRefType, StridedLayoutAttr
 
 ALLOCATIONS = frozenset({"memref.alloc", "memref.alloca"})
 
-_RENAMINGS = frozenset({"memref.cast", "memref.assume_alignment", "memref.memory_space_cast"})
+_SAME_INDEXING = frozenset({"memref.cast", "memref.assume_alignment", "memref.memory_space_cast"})
 """The views that map every subscript to the same element as their source does."""
-_VIEWS = _RENAMINGS | {
+_VIEWS = _SAME_INDEXING | {
     "memref.subview",
     "memref.view",
     "memref.reinterpret_cast",
@@ -27,7 +25,7 @@ def origin(memref: Value) -> Value:
 
 def original(memref: Value) -> Value:
     """The source of a memref, looking only through views that preserve subscripts."""
-    return _through(memref, _RENAMINGS)
+    return _through(memref, _SAME_INDEXING)
 
 
 def _through(memref: Value, views: frozenset[str]) -> Value:
@@ -90,7 +88,7 @@ def is_one_to_one(memref: Value) -> bool:
             strides = getattr(op.properties.get("static_strides"), "values", [0])
             if not all(stride > 0 for stride in strides):  # a dynamic one is negative
                 return False
-        elif op.name not in _RENAMINGS and op.name != "memref.transpose":
+        elif op.name not in _SAME_INDEXING and op.name != "memref.transpose":
             return False
         memref = op.operands[0]
     return False

@@ -3,24 +3,22 @@
 Lengths and trip counts are unsigned, so that they always fit the induction variable's type.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ....ir import Draft, Op, Value
 from ... import arith
-from .edits import Edits
+from .edits import LoopEditor
 from .ranges import Number, Range
 
 
-class Arithmetic:
+class BoundsBuilder:
     """Builds arithmetic in the type of a loop's induction variable, before the op `place`.
 
     `place` may be changed. Constants go before the initial `place`, so it must not move upward.
     """
 
-    def __init__(self, edits: Edits, loop: Op, place: Op) -> None:
-        self.edits = edits
+    def __init__(self, editor: LoopEditor, loop: Op, place: Op) -> None:
+        self.editor = editor
         self.range = Range.of(loop)
         self.top = self.place = place
         self._constants = {
@@ -35,7 +33,7 @@ class Arithmetic:
         bits = number % self.range.modulus
         if bits not in self._constants:
             made = arith.constant(bits, self.range.type)
-            self._constants[bits] = self.edits.insert(made, before=self.top).result
+            self._constants[bits] = self.editor.insert(made, before=self.top).result
         return self._constants[bits]
 
     def values(self, *numbers: Number) -> list[Value]:
@@ -43,7 +41,7 @@ class Arithmetic:
 
     def emit(self, make: Callable[..., Draft], *operands: Number, **properties: object) -> Value:
         draft = make(*self.values(*operands), **properties)
-        return self.edits.insert(draft, before=self.place).result
+        return self.editor.insert(draft, before=self.place).result
 
     def add(self, a: Number, b: Number, *, exact: bool = False) -> Number:
         """a + b. `exact` sets the no-wrap flag, from which `Range.span` gets a tile's length."""

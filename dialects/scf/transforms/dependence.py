@@ -12,8 +12,9 @@ from typing import TypeAlias
 from attrs import frozen
 
 from ....ir import Op, Value
+from ..rules.regions import terminator
 from . import aliasing
-from .ranges import is_within
+from .ranges import body, is_within
 from .subscripts import Subscripts
 
 Signs: TypeAlias = tuple[int, ...]
@@ -85,7 +86,7 @@ def _conflict(
         if not (a.writes or b.writes) or aliasing.are_disjoint(a.memref, b.memref):
             continue
         buffer = aliasing.origin(a.memref)
-        if buffer == aliasing.origin(b.memref) and _is_scratch(buffer, levels[0]):
+        if buffer == aliasing.origin(b.memref) and _is_private(buffer, levels[0]):
             continue
         both = f"two iterations of {a.op.ir_describe()}"
         if a.op != b.op:
@@ -97,7 +98,7 @@ def _conflict(
     return None
 
 
-def _is_scratch(buffer: Value, loops: Sequence[Op]) -> bool:
+def _is_private(buffer: Value, loops: Sequence[Op]) -> bool:
     """Whether a buffer is allocated inside the loops, and so is private to one iteration."""
     return aliasing.is_allocation(buffer) and any(is_within(buffer, loop) for loop in loops)
 
@@ -125,10 +126,61 @@ def _directions(a: Access, b: Access, forms: Subscripts, depth: int) -> Iterable
     while stack:
         signs = stack.pop()
         padded = [*signs, *[None] * (depth - len(signs))]
-        if not all(forms.may_meet(x, y, padded) for x, y in pairs):
+        if not all(forms.may_equal(x, y, padded) for x, y in pairs):
             continue
         if len(signs) == depth:
             yield signs
         else:
             options = (0, -1, 1) if forms.can_differ(len(signs)) else (0,)
             stack += [(*signs, sign) for sign in options]
+
+
+_EXACT = frozenset(
+    f"arith.{name}"
+    for name in ("addi", "muli", "andi", "ori", "xori", "minsi", "minui", "maxsi", "maxui")
+)
+_FLOATING = frozenset(
+    f"arith.{name}" for name in ("addf", "mulf", "minimumf", "maximumf", "minnumf", "maxnumf")
+)
+
+
+def carry_obstacle(loop: Op, position: int) -> str | None:
+    """Why a loop-carried value is not a reduction, or None if it is one.
+
+    A reduction flows from the block argument to the yield, through inner loops and through ops of a
+    single associative and commutative kind, and has no other uses.
+    """
+    value: Value = body(loop).arguments[1 + position]
+    what = f"what {value.ir_describe()} carries may depend on the order of iterations"
+    entered, kind = [(loop, position)], None
+    while entered:
+        if not value.has_one_use:
+            return f"{what}: {value.ir_describe()} is not used exactly once"
+        ((user, index),) = value.uses
+        if user.block != value.block:
+            return f"{what}: it is used in a nested region"
+        if user.name == "scf.for" and index >= 3:
+            entered.append((user, index - 3))
+            value = body(user).arguments[index - 2]
+        elif user == terminator(entered[-1][0].body):
+            left, expected = entered.pop()
+            if index != expected:
+                return f"{what}: it changes places with another"
+            value = left.results[index]
+        elif why := _not_reorderable(user, kind := kind or user.name):
+            return f"{what}: {why}"
+        else:
+            value = user.result
+    return None
+
+
+def _not_reorderable(op: Op, kind: str) -> str | None:
+    if op.name not in _EXACT | _FLOATING:
+        return f"it is updated by {op.ir_describe()}"
+    if op.name != kind:
+        return f"it goes through both '{kind}' and '{op.name}'"
+    if op.name in _FLOATING and "reassoc" not in op.fastmath:
+        return f"{op.ir_describe()} lacks fastmath<reassoc>"
+    if op.name in ("arith.addi", "arith.muli") and op.overflow:
+        return f"{op.ir_describe()} promises no overflow, which another order may break"
+    return None

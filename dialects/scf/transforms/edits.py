@@ -1,7 +1,5 @@
 """The edits shared by the loop transforms. They move bodies, so handles into those stay valid."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -14,7 +12,7 @@ from .ranges import body
 T = TypeVar("T", Op, Value)
 
 
-class Edits:
+class LoopEditor:
     """A sequence of edits. It accepts handles from any earlier version, and edits the latest."""
 
     def __init__(self, start: Op) -> None:
@@ -42,7 +40,12 @@ class Edits:
         self.latest = loop.set_properties(unsignedCmp=UnitAttr() if unsigned else None)
 
     def wrap(
-        self, loop: Op, bounds: Sequence[Value], unsigned: bool, counter: Argument, like: Op | None
+        self,
+        loop: Op,
+        bounds: Sequence[Value],
+        unsigned: bool,
+        induction_var: Argument,
+        like: Op | None,
     ) -> tuple[Op, Op]:
         """Wrap a loop in a new one with the attributes of `like`. Returns (outer, inner).
 
@@ -57,16 +60,16 @@ class Edits:
             loop.head.types,
             properties={"unsignedCmp": UnitAttr()} if unsigned else None,
             attributes=like.attributes if like else None,
-            regions=[BlockDraft([inner, yield_(inner.results)], [counter, *carried])],
+            regions=[BlockDraft([inner, yield_(inner.results)], [induction_var, *carried])],
             location=like.location if like else None,
         )
         self.latest = loop.replace(outer)
         return self.latest, body(self.latest).ops[0]
 
-    def dissolve(self, loop: Op, counter: Value) -> None:
+    def inline_body(self, loop: Op, induction_var: Value) -> None:
         """Replace a loop with one iteration of its body."""
         loop = self[loop]
-        self.latest = loop.inline(body(loop), [self[counter], *loop.operands[3:]])
+        self.latest = loop.inline(body(loop), [self[induction_var], *loop.operands[3:]])
 
     def finish(self, at: Op, **labels: Op | str) -> Op:
         """Set labels in the latest version. A string in place of an op says why there is none."""

@@ -1,13 +1,12 @@
 """Loop fusion."""
 
-from __future__ import annotations
-
 from ....ir import Draft, Failure, Op
 from ....strategies import rule
+from ..rules.regions import terminator
 from .dependence import fusion_obstacle
-from .edits import Edits
+from .edits import LoopEditor
 from .nests import can_trap
-from .ranges import Range, body, counter, ending
+from .ranges import Range, body, induction_var
 
 
 @rule("scf.for")
@@ -29,15 +28,15 @@ def fuse(first: Op) -> Op | Failure:
         return Failure(f"the range of {second.ir_describe()} is not known to be the same")
     if any(map(second.encloses, first.users)):
         return Failure(f"{second.ir_describe()} uses a result of this loop")
-    if why := Range.of(first).flaw or fusion_obstacle(first, second):
+    if why := Range.of(first).step_error or fusion_obstacle(first, second):
         return Failure(why)
 
-    edits = Edits(first)
+    editor = LoopEditor(first)
     for op in between:
-        edits.move(op, before=first)
-    fused = _carry_both(edits, first, second)
-    _absorb(edits, fused, second)
-    return edits.finish(fused, fused=fused)
+        editor.move(op, before=first)
+    fused = _carry_both(editor, first, second)
+    _absorb(editor, fused, second)
+    return editor.finish(fused, fused=fused)
 
 
 def _can_pass(op: Op, loop: Op) -> bool:
@@ -48,11 +47,11 @@ def _can_pass(op: Op, loop: Op) -> bool:
     return is_allocation or (op.traits.effects == frozenset() and not can_trap(op))
 
 
-def _carry_both(edits: Edits, first: Op, second: Op) -> Op:
+def _carry_both(editor: LoopEditor, first: Op, second: Op) -> Op:
     """Add the second loop's carried values and attributes to the first, and redirect its uses."""
     for argument in body(second).arguments[1:]:
-        edits.latest = body(edits[first]).add_argument(argument.type, argument.name)
-    first, kept = edits[first], len(first.results)
+        editor.latest = body(editor[first]).add_argument(argument.type, argument.name)
+    first, kept = editor[first], len(first.results)
     draft = Draft(
         "scf.for",
         [*first.operands, *second.operands[3:]],
@@ -62,17 +61,17 @@ def _carry_both(edits: Edits, first: Op, second: Op) -> Op:
         regions=first.regions,
         names=[result.name for result in (*first.results, *second.results)],
     )
-    fused = edits.latest = first.replace(draft.results[:kept], before=[draft])
+    fused = editor.latest = first.replace(draft.results[:kept], before=[draft])
     for old, new in zip(second.results, fused.results[kept:]):
-        edits.redirect(old, new)
+        editor.redirect(old, new)
     return fused
 
 
-def _absorb(edits: Edits, fused: Op, second: Op) -> None:
+def _absorb(editor: LoopEditor, fused: Op, second: Op) -> None:
     """Move the second loop's body to the end of the fused one's."""
-    end, kept = ending(fused), len(fused.results) - len(second.results)
-    edits.move(second, before=end)
-    edits.latest = edits[end].set_operands(end.operands, second.results)
+    end, kept = terminator(fused.body), len(fused.results) - len(second.results)
+    editor.move(second, before=end)
+    editor.latest = editor[end].set_operands(end.operands, second.results)
     carried = body(fused).arguments[1 + kept :]
-    edits.latest = edits[second].set_operands(second.operands[:3], carried)
-    edits.dissolve(second, counter(fused))
+    editor.latest = editor[second].set_operands(second.operands[:3], carried)
+    editor.inline_body(second, induction_var(fused))

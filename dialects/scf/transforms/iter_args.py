@@ -1,7 +1,5 @@
 """Adding a loop-carried value to an `scf.for`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ....ir import Draft, IRError, Op, Value

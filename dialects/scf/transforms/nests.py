@@ -6,10 +6,10 @@ from attrs import frozen
 
 from ....ir import Op, Value
 from ....ir.mlir.store.registry import definition
-from .dependence import nest_obstacle
-from .edits import Edits
-from .ranges import Range, body, ending, is_within
-from .reductions import carry_obstacle
+from ..rules.regions import terminator
+from .dependence import carry_obstacle, nest_obstacle
+from .edits import LoopEditor
+from .ranges import Range, body, is_within
 
 
 @frozen
@@ -17,26 +17,26 @@ class Nest:
     """Nested loops, outermost first, and the ops between them that must move."""
 
     loops: list[Op]
-    rising: list[Op]
+    to_hoist: list[Op]
     """The ops to hoist out of the nest: they are loop-invariant and cannot trap."""
-    sinking: list[Op]
+    to_sink: list[Op]
     """The other ops, which sink into the innermost body."""
 
-    def make_perfect(self, edits: Edits) -> None:
-        for op in self.rising:
-            edits.move(op, before=self.loops[0])
+    def make_perfect(self, editor: LoopEditor) -> None:
+        for op in self.to_hoist:
+            editor.move(op, before=self.loops[0])
         first = body(self.loops[-1]).first
-        for op in reversed(self.sinking):
-            edits.move(op, before=first or op)
+        for op in reversed(self.to_sink):
+            editor.move(op, before=first or op)
             first = op
 
 
 def permutable_nest(outermost: Op, depth: int) -> Nest | str:
     """The nest of `depth` loops that starts here, or the reason why it cannot be permuted."""
-    nest, risen = Nest([outermost], [], []), set[Value]()
+    nest, hoisted = Nest([outermost], [], []), set[Value]()
 
     def is_invariant(value: Value) -> bool:
-        return value in risen or not is_within(value, outermost)
+        return value in hoisted or not is_within(value, outermost)
 
     while len(nest.loops) < depth:
         outer = nest.loops[-1]
@@ -50,21 +50,21 @@ def permutable_nest(outermost: Op, depth: int) -> Nest | str:
             if op.regions or op.traits.effects != frozenset():
                 return f"the nest is not perfect: {op.ir_describe()} is between the loops"
             if all(map(is_invariant, op.operands)) and not can_trap(op):
-                nest.rising.append(op)
-                risen.update(op.results)
+                nest.to_hoist.append(op)
+                hoisted.update(op.results)
             else:
-                nest.sinking.append(op)
+                nest.to_sink.append(op)
         if not all(map(is_invariant, inner.operands[:3])):
             return (
                 f"the bounds of {inner.ir_describe()} depend on an outer loop's iteration, "
                 "or on an op that may trap"
             )
         carried = body(outer).arguments[1:]
-        if inner.operands[3:] != carried or ending(outer).operands != inner.results:
+        if inner.operands[3:] != carried or terminator(outer.body).operands != inner.results:
             return f"the carried values do not pass straight through {inner.ir_describe()}"
         nest.loops.append(inner)
     for loop in nest.loops:
-        if why := Range.of(loop).flaw:
+        if why := Range.of(loop).step_error:
             return why
     if depth > 1:
         for position in range(len(outermost.results)):

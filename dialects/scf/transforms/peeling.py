@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ....ir import Failure, Op, Value
 from ....strategies import rule
-from .arithmetic import Arithmetic
-from .edits import Edits, loop_like
-from .ranges import Range, counter, number
+from .arithmetic import BoundsBuilder
+from .edits import LoopEditor, loop_like
+from .ranges import Range, induction_var, number
 
 
 @rule("scf.for")
@@ -16,51 +16,51 @@ def peel(loop: Op) -> Op | Failure:
     The loop labelled "main" takes only whole steps, so in it `min(i + s, b)` becomes `i + s`. The
     "remainder" takes the partial step, if there is one.
 
-    Both loops keep the attributes, the location and the counter's name. A loop with nothing to peel
-    is only labelled.
+    Both loops keep the attributes, the location and the variable's name. A loop with nothing to
+    peel is only labelled.
     """
-    range_, edits = Range.of(loop), Edits(loop)
-    if range_.flaw:
-        return Failure(range_.flaw)
+    range_, editor = Range.of(loop), LoopEditor(loop)
+    if range_.step_error:
+        return Failure(range_.step_error)
     if range_.step == 1 or range_.span == 0:
-        return edits.finish(loop, main=loop, remainder=_WHOLE)
-    math = Arithmetic(edits, loop, loop)
-    span = math.span()
-    rest = math.remainder(span, math.divisor())
+        return editor.finish(loop, main=loop, remainder=_WHOLE)
+    builder = BoundsBuilder(editor, loop, loop)
+    span = builder.span()
+    rest = builder.remainder(span, builder.divisor())
     if rest == 0:
-        return edits.finish(loop, main=loop, remainder=_WHOLE)
+        return editor.finish(loop, main=loop, remainder=_WHOLE)
     if rest == span:
-        return edits.finish(loop, main="the range is shorter than one step", remainder=loop)
-    remainder = split(edits, loop, math.value(math.subtract(range_.upper, rest)))
-    _unclamp(edits, loop, range_)
-    return edits.finish(loop, main=loop, remainder=remainder)
+        return editor.finish(loop, main="the range is shorter than one step", remainder=loop)
+    remainder = split(editor, loop, builder.value(builder.subtract(range_.upper, rest)))
+    _unclamp(editor, loop, range_)
+    return editor.finish(loop, main=loop, remainder=remainder)
 
 
 _WHOLE = "the step divides the range"
 
 
-def split(edits: Edits, loop: Op, middle: Value) -> Op:
+def split(editor: LoopEditor, loop: Op, middle: Value) -> Op:
     """End a loop at `middle`, and return a copy of it that continues from there."""
-    loop = edits[loop]
+    loop = editor[loop]
     _, upper, step = loop.operands[:3]
     draft = loop_like(loop, [middle, upper, step, *loop.results], loop.regions[0])
-    rest = edits.latest = loop.insert(draft, after=True)
+    rest = editor.latest = loop.insert(draft, after=True)
     for old, new in zip(loop.results, rest.results):
-        now = edits[rest]
-        edits.latest = edits[old].replace_uses(new, where=now.__ne__)
-    edits.latest = edits[loop].set_operand(1, middle)
+        now = editor[rest]
+        editor.latest = editor[old].replace_uses(new, where=now.__ne__)
+    editor.latest = editor[loop].set_operand(1, middle)
     return rest
 
 
-def _unclamp(edits: Edits, loop: Op, was: Range) -> None:
+def _unclamp(editor: LoopEditor, loop: Op, was: Range) -> None:
     """min(i + step, upper) => i + step"""
 
     def joins(op: Op, name: str, *operands: object) -> bool:
         return op.name == name and {number(v, was.unsigned) for v in op.operands} == {*operands}
 
-    index = counter(edits[loop])
+    index = induction_var(editor[loop])
     for end in index.users:
         if joins(end, "arith.addi", index, was.step):
             for clamp in end.users:
                 if joins(clamp, was.minimum, end.result, was.upper):
-                    edits.latest = edits[clamp].replace(end.result)
+                    editor.latest = editor[clamp].replace(end.result)

@@ -53,7 +53,7 @@ class Range:
         return "arith.minui" if self.unsigned else "arith.minsi"
 
     @property
-    def flaw(self) -> str | None:
+    def step_error(self) -> str | None:
         if isinstance(self.step, int) and self.step < 1:
             return f"the step is {self.step}, and a loop's step must be positive"
         return None
@@ -80,10 +80,10 @@ class Range:
             return -(-span // self.step)
         return 0 if span == 0 else None
 
-    def stride(self, turns: int) -> int | None:
-        """The step that covers `turns` iterations at once, if that is a valid constant."""
-        if isinstance(self.step, int) and self.step * turns <= self.most:
-            return self.step * turns
+    def stride(self, count: int) -> int | None:
+        """The step that covers `count` iterations at once, if that is a valid constant."""
+        if isinstance(self.step, int) and self.step * count <= self.most:
+            return self.step * count
         return None
 
     def can_count_by(self, stride: int) -> bool:
@@ -111,15 +111,8 @@ def body(loop: Op) -> Block:
     return loop.regions[0].blocks[0]
 
 
-def counter(loop: Op) -> Value:
+def induction_var(loop: Op) -> Value:
     return body(loop).arguments[0]
-
-
-def ending(loop: Op) -> Op:
-    """The loop's `scf.yield`."""
-    last = body(loop).terminator
-    assert last is not None
-    return last
 
 
 def is_within(value: Value, op: Op) -> bool:

@@ -12,11 +12,11 @@ from typing import TypeAlias
 from attrs import frozen
 
 from ....ir import Op, Value
-from .ranges import Range, counter, is_within, number, width
+from .ranges import Range, induction_var, is_within, number, width
 
 Interval: TypeAlias = tuple[int, int]
 
-_ENDLESS = 1 << 48
+_MAX_TRIP_COUNT = 1 << 48
 """An assumed bound on trip counts. Without it, `4096 * i` could wrap around and repeat."""
 
 _CASTS = frozenset(
@@ -26,26 +26,26 @@ _LINEAR = _CASTS | {"arith.addi", "arith.subi", "arith.muli", "arith.shli"}
 
 
 @frozen
-class Turn:
+class Iteration:
     """The iteration number of an inner loop, from 0 to `last`."""
 
-    counter: Value
+    induction_var: Value
     last: int
 
 
 @frozen
-class Form:
+class LinearForm:
     """`constant + sum(coefficient * unknown)`, modulo `modulus`."""
 
-    terms: Mapping[Value | Turn, int]
+    terms: Mapping[Value | Iteration, int]
     constant: int
     modulus: int
 
-    def plus(self, other: Form, times: int = 1) -> Form:
+    def plus(self, other: LinearForm, times: int = 1) -> LinearForm:
         modulus, terms = min(self.modulus, other.modulus), dict(self.terms)
         for unknown, coefficient in other.terms.items():
             terms[unknown] = terms.get(unknown, 0) + times * coefficient
-        return Form(
+        return LinearForm(
             {unknown: _nearest(c, modulus) for unknown, c in terms.items() if c % modulus},
             _nearest(self.constant + times * other.constant, modulus),
             modulus,
@@ -66,12 +66,14 @@ class Subscripts:
     def __init__(self, levels: Sequence[Sequence[Op]]) -> None:
         self._outermost = levels[0]
         self._ranges = [Range.of(loops[0]) for loops in levels]
-        self._counters = [counter(loops[0]) for loops in levels]
+        self._ivs = [induction_var(loops[0]) for loops in levels]
         self._forms = {
-            counter(loop): _unknown(counter(loops[0])) for loops in levels for loop in loops
+            induction_var(loop): _unknown(induction_var(loops[0]))
+            for loops in levels
+            for loop in loops
         }
 
-    def form(self, value: Value) -> Form:
+    def form(self, value: Value) -> LinearForm:
         stack = [(value, False)]
         while stack:
             top, is_ready = stack.pop()
@@ -83,7 +85,7 @@ class Subscripts:
                 stack += [(top, True), *((each, False) for each in self._inputs(top))]
         return self._forms[value]
 
-    def may_meet(self, first: Form, second: Form, signs: Sequence[int | None]) -> bool:
+    def may_equal(self, first: LinearForm, second: LinearForm, signs: Sequence[int | None]) -> bool:
         """Whether `first` in one iteration may equal `second` in another.
 
         For each level, a sign says whether the other iteration is later (1), the same (0), earlier
@@ -99,24 +101,24 @@ class Subscripts:
         return constant % divisor == 0 and high // modulus * modulus >= low
 
     def can_differ(self, level: int) -> bool:
-        return _last_turn(self._ranges[level]) != 0
+        return _last_iteration(self._ranges[level]) != 0
 
     def varies(self, value: Value) -> bool:
         return any(is_within(value, loop) for loop in self._outermost)
 
     def _differences(
-        self, first: Form, second: Form, signs: Sequence[int | None]
+        self, first: LinearForm, second: LinearForm, signs: Sequence[int | None]
     ) -> list[tuple[int, Interval]]:
         """The variable part of `second - first`, as coefficients of unknowns in intervals."""
         found: list[tuple[int, Interval]] = []
         for unknown in {**first.terms, **second.terms}:
             a, b = first.terms.get(unknown, 0), second.terms.get(unknown, 0)
-            if isinstance(unknown, Turn):
+            if isinstance(unknown, Iteration):
                 found += (-a, (0, unknown.last)), (b, (0, unknown.last))
                 continue
             anything = 0, (1 << width(unknown.type)) - 1
-            if unknown in self._counters:
-                level = self._counters.index(unknown)
+            if unknown in self._ivs:
+                level = self._ivs.index(unknown)
                 range_ = self._ranges[level]
                 found.append((b - a, _values(range_)))
                 unit, distances = _distances(range_, signs[level])
@@ -139,15 +141,15 @@ class Subscripts:
             return loop.operands[:1]
         return value.op.operands if value.op and value.op.name in _LINEAR else ()
 
-    def _derive(self, value: Value) -> Form:
-        zero, op = Form({}, 0, 1 << width(value.type)), value.op
+    def _derive(self, value: Value) -> LinearForm:
+        zero, op = LinearForm({}, 0, 1 << width(value.type)), value.op
         if isinstance(known := number(value), int):
-            return Form({}, known, zero.modulus)
+            return LinearForm({}, known, zero.modulus)
         inputs = [self._forms[each] for each in self._inputs(value)]
         if loop := self._inner_loop(value):
             range_ = Range.of(loop)
-            turn = Turn(value, _last_turn(range_))
-            return inputs[0].plus(Form({turn: _unit(range_)}, 0, zero.modulus))
+            iteration = Iteration(value, _last_iteration(range_))
+            return inputs[0].plus(LinearForm({iteration: _unit(range_)}, 0, zero.modulus))
         match op and op.name, inputs:
             case "arith.addi", [a, b]:
                 return a.plus(b)
@@ -155,7 +157,7 @@ class Subscripts:
                 return a.plus(b, -1)
             case "arith.muli", [a, b] if not (a.terms and b.terms):
                 a, b = (b, a) if b.terms else (a, b)
-                return Form({}, 0, b.modulus).plus(a, b.constant)
+                return LinearForm({}, 0, b.modulus).plus(a, b.constant)
             case "arith.shli", [a, _] if op and isinstance(by := number(op.operands[1]), int):
                 if 0 <= by < width(value.type):
                     return zero.plus(a, 1 << by)
@@ -164,8 +166,8 @@ class Subscripts:
         return _unknown(value)
 
 
-def _unknown(value: Value) -> Form:
-    return Form({value: 1}, 0, 1 << width(value.type))
+def _unknown(value: Value) -> LinearForm:
+    return LinearForm({value: 1}, 0, 1 << width(value.type))
 
 
 def _unit(range_: Range) -> int:
@@ -173,12 +175,12 @@ def _unit(range_: Range) -> int:
     return range_.step if isinstance(range_.step, int) and range_.step > 0 else 1
 
 
-def _last_turn(range_: Range) -> int:
+def _last_iteration(range_: Range) -> int:
     """The furthest that the induction variable can be from the lower bound, in units."""
     low, high = _values(range_)
     reach = min([high - low, *(span - 1 for span in _spans(range_))])
     last = max(reach, 0) // _unit(range_)
-    return min(last, _ENDLESS) if isinstance(range_.step, int) else last
+    return min(last, _MAX_TRIP_COUNT) if isinstance(range_.step, int) else last
 
 
 def _values(range_: Range) -> Interval:
@@ -189,7 +191,7 @@ def _values(range_: Range) -> Interval:
 
 def _distances(range_: Range, sign: int | None) -> tuple[int, Interval]:
     """A unit, and the possible distances in units between two iterations in this direction."""
-    last = _last_turn(range_)
+    last = _last_iteration(range_)
     return _unit(range_), {None: (-last, last), 0: (0, 0), 1: (1, last), -1: (-last, -1)}[sign]
 
 

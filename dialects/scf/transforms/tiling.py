@@ -1,17 +1,15 @@
 """Strip-mining a loop, and tiling a nest."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ....ir import Argument, Failure, Op, Value
 from ....strategies import Rule
 from ... import arith
-from .arithmetic import Arithmetic
-from .edits import Edits
+from .arithmetic import BoundsBuilder
+from .edits import LoopEditor
 from .families import check_positive, family, member
 from .nests import permutable_nest
-from .ranges import Number, counter
+from .ranges import Number, induction_var
 
 
 @family
@@ -32,61 +30,63 @@ def tile(size: int, *more: int) -> Rule:
 
 
 def _tile(loop: Op, sizes: Sequence[int]) -> Op | Failure:
-    nest, edits = permutable_nest(loop, len(sizes)), Edits(loop)
+    nest, editor = permutable_nest(loop, len(sizes)), LoopEditor(loop)
     if isinstance(nest, str):
         return Failure(nest)
-    nest.make_perfect(edits)
-    strips = [_Strip(Arithmetic(edits, each, loop), n) for each, n in zip(nest.loops, sizes)]
+    nest.make_perfect(editor)
+    ranges = [
+        _TiledRange(BoundsBuilder(editor, each, loop), n) for each, n in zip(nest.loops, sizes)
+    ]
     first, tiles = loop, []
-    for strip, original in zip(strips, nest.loops):
-        index = counter(original)
+    for tiled, original in zip(ranges, nest.loops):
+        index = induction_var(original)
         name = f"{index.name}_tile" if index.name and not index.name.isdigit() else None
         argument = Argument(index.type, name, index.location)
-        outer, first = edits.wrap(first, strip.bounds, strip.unsigned, argument, like=None)
-        tiles.append(counter(outer))
+        outer, first = editor.wrap(first, tiled.bounds, tiled.unsigned, argument, like=None)
+        tiles.append(induction_var(outer))
     points = [first, *nest.loops[1:]]
-    for strip, which, point in zip(strips, tiles, points):
-        math = strip.math
-        math.place = first
-        bounds = math.values(*strip.limits(which), math.range.step)
-        edits.set_range(point, bounds, math.range.unsigned)
-    return edits.finish(loop, outer=loop, inner=first, innermost=points[-1])
+    for tiled, which, point in zip(ranges, tiles, points):
+        builder = tiled.builder
+        builder.place = first
+        bounds = builder.values(*tiled.limits(which), builder.range.step)
+        editor.set_range(point, bounds, builder.range.unsigned)
+    return editor.finish(loop, outer=loop, inner=first, innermost=points[-1])
 
 
-class _Strip:
+class _TiledRange:
     """The tiling of one loop's range.
 
     The loop over tiles steps through their start positions if that cannot overflow. Otherwise it
     counts the tiles, from 0 by 1.
     """
 
-    def __init__(self, math: Arithmetic, size: int) -> None:
-        self.math, range_ = math, math.range
+    def __init__(self, builder: BoundsBuilder, size: int) -> None:
+        self.builder, range_ = builder, builder.range
         size = min(size, range_.trips or size, range_.modulus - 1)  # no tile can be longer
         stride = range_.stride(size)
-        self.stride = math.multiply(range_.step, size)
+        self.stride = builder.multiply(range_.step, size)
         self.count: Number | None = None
         if stride and range_.can_count_by(stride):
-            self.bounds = math.values(range_.lower, range_.upper, stride)
+            self.bounds = builder.values(range_.lower, range_.upper, stride)
             self.unsigned = range_.unsigned
         else:
-            self.count = math.divide(math.trips(), size, round_up=True)
-            self.bounds = math.values(0, self.count, 1)
-            self.unsigned = math.needs_unsigned(self.count)
+            self.count = builder.divide(builder.trips(), size, round_up=True)
+            self.bounds = builder.values(0, self.count, 1)
+            self.unsigned = builder.needs_unsigned(self.count)
 
     def limits(self, which: Value) -> tuple[Number, Number]:
         """The bounds of a tile, given the induction variable of the loop over tiles."""
-        math, range_, stride = self.math, self.math.range, self.stride
+        builder, range_, stride = self.builder, self.builder.range, self.stride
         if self.count is None:
-            end = math.add(which, stride, exact=True)
-            if range_.span is not None and math.remainder(range_.span, stride) == 0:
+            end = builder.add(which, stride, exact=True)
+            if range_.span is not None and builder.remainder(range_.span, stride) == 0:
                 return which, end
             earlier = arith.minui if range_.unsigned else arith.minsi
-            return which, math.emit(earlier, end, range_.upper)
-        start = math.add(range_.lower, math.multiply(which, stride))
+            return which, builder.emit(earlier, end, range_.upper)
+        start = builder.add(range_.lower, builder.multiply(which, stride))
         if isinstance(stride, int) and stride < range_.modulus:
-            left = math.subtract(range_.upper, start)
-            return start, math.add(start, math.emit(arith.minui, left, stride))
+            left = builder.subtract(range_.upper, start)
+            return start, builder.add(start, builder.emit(arith.minui, left, stride))
         # The stride may have wrapped, but then there is only one tile.
-        is_last = math.compare("eq", math.add(which, 1), self.count)
-        return start, math.select(is_last, range_.upper, math.add(start, stride))
+        is_last = builder.compare("eq", builder.add(which, 1), self.count)
+        return start, builder.select(is_last, range_.upper, builder.add(start, stride))

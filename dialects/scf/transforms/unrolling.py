@@ -1,16 +1,15 @@
 """Loop unrolling."""
 
-from __future__ import annotations
-
 from ....ir import Failure, Op
 from ....ir.mlir.ssa.drafts import Draft, Operand
 from ....strategies import Rule, rule
 from ... import arith
-from .arithmetic import Arithmetic
-from .edits import Edits
+from ..rules.regions import terminator
+from .arithmetic import BoundsBuilder
+from .edits import LoopEditor
 from .families import check_positive, family, member
 from .peeling import split
-from .ranges import Number, Range, body, counter, ending
+from .ranges import Number, Range, body, induction_var
 
 LIMIT = 10_000
 """The default limit on the number of ops in an unrolled body."""
@@ -39,97 +38,101 @@ def unroll_fully(loop: Op) -> Op | Failure:
 
     if the trip count is a constant, and the copies have at most 10,000 ops.
     """
-    range_, edits = Range.of(loop), Edits(loop)
-    if range_.flaw:
-        return Failure(range_.flaw)
+    range_, editor = Range.of(loop), LoopEditor(loop)
+    if range_.step_error:
+        return Failure(range_.step_error)
     trips = range_.trips
     if trips is None:
         return Failure("the trip count is not a constant")
-    if why := _excess(loop, trips, LIMIT):
+    if why := _size_error(loop, trips, LIMIT):
         return Failure(why)
     if trips == 0:
-        edits.latest = loop.replace(loop.operands[3:])
+        editor.latest = loop.replace(loop.operands[3:])
     else:
-        math = Arithmetic(edits, loop, loop)
-        _repeat(math, loop, trips, range_.lower)
-        edits.dissolve(loop, loop.operands[0])
+        builder = BoundsBuilder(editor, loop, loop)
+        _repeat(builder, loop, trips, range_.lower)
+        editor.inline_body(loop, loop.operands[0])
     why = "the loop was unrolled fully"
-    return edits.latest.without_label("main", why).without_label("remainder", why)
+    return editor.latest.without_label("main", why).without_label("remainder", why)
 
 
 def _unroll(loop: Op, factor: int, limit: int) -> Op | Failure:
-    range_, edits = Range.of(loop), Edits(loop)
-    if why := range_.flaw or _excess(loop, factor, limit):
+    range_, editor = Range.of(loop), LoopEditor(loop)
+    if why := range_.step_error or _size_error(loop, factor, limit):
         return Failure(why)
     remainder: Op | str = f"{factor} divides the trip count"
     if factor == 1:
-        return edits.finish(loop, main=loop, remainder=remainder)
+        return editor.finish(loop, main=loop, remainder=remainder)
     if factor > (range_.modulus - 1 if range_.trips is None else range_.trips):
         why = f"the loop has fewer than {factor} iterations"
-        return edits.finish(loop, main=why, remainder=loop)
+        return editor.finish(loop, main=why, remainder=loop)
 
-    math = Arithmetic(edits, loop, loop)
-    trips = math.trips()
-    rest = math.remainder(trips, factor)
+    builder = BoundsBuilder(editor, loop, loop)
+    trips = builder.trips()
+    rest = builder.remainder(trips, factor)
     if rest != 0:
-        remainder = split(edits, loop, math.value(_middle(math, trips, rest)))
-    _repeat(math, loop, factor, counter(loop))
+        remainder = split(editor, loop, builder.value(_middle(builder, trips, rest)))
+    _repeat(builder, loop, factor, induction_var(loop))
     if stride := range_.stride(factor):
-        step = math.value(stride)
-        edits.latest = edits[loop].set_operand(2, step)
+        step = builder.value(stride)
+        editor.latest = editor[loop].set_operand(2, step)
     else:
-        _count_groups(math, loop, math.divide(trips, factor), math.multiply(range_.step, factor))
-    return edits.finish(loop, main=loop, remainder=remainder)
+        _count_groups(
+            builder, loop, builder.divide(trips, factor), builder.multiply(range_.step, factor)
+        )
+    return editor.finish(loop, main=loop, remainder=remainder)
 
 
-def _excess(loop: Op, copies: int, limit: int) -> str | None:
+def _size_error(loop: Op, copies: int, limit: int) -> str | None:
     size = copies * max(sum(1 for _ in loop.walk()) - 2, 1)
     if size > limit:
         return f"{copies:,} copies of the body would have {size:,} ops, and the limit is {limit:,}"
     return None
 
 
-def _middle(math: Arithmetic, trips: Number, rest: Number) -> Number:
+def _middle(builder: BoundsBuilder, trips: Number, rest: Number) -> Number:
     """The induction variable when `rest` iterations remain, or the upper bound if none do."""
-    range_ = math.range
+    range_ = builder.range
     if range_.step == 1 and not isinstance(rest, int):
-        return math.subtract(range_.upper, rest)
-    covered = math.multiply(math.subtract(trips, rest), range_.step)
+        return builder.subtract(range_.upper, rest)
+    covered = builder.multiply(builder.subtract(trips, rest), range_.step)
     if isinstance(rest, int):
-        return math.add(range_.lower, covered, exact=True)
-    return math.select(math.compare("eq", rest, 0), range_.upper, math.add(range_.lower, covered))
+        return builder.add(range_.lower, covered, exact=True)
+    return builder.select(
+        builder.compare("eq", rest, 0), range_.upper, builder.add(range_.lower, covered)
+    )
 
 
-def _shifted(math: Arithmetic, start: Number, turns: int) -> Draft:
-    offset = math.multiply(math.range.step, turns)
+def _shifted(builder: BoundsBuilder, start: Number, count: int) -> Draft:
+    offset = builder.multiply(builder.range.step, count)
     if isinstance(start, int) and isinstance(offset, int):
-        return arith.constant((start + offset) % math.range.modulus, math.range.type)
-    return arith.addi(*math.values(start, offset))
+        return arith.constant((start + offset) % builder.range.modulus, builder.range.type)
+    return arith.addi(*builder.values(start, offset))
 
 
-def _repeat(math: Arithmetic, loop: Op, turns: int, start: Number) -> None:
-    """Repeat the body `turns` times. `start` is the induction variable of the first copy."""
-    edits = math.edits
-    block, index = body(edits[loop]), counter(edits[loop])
-    carried: list[Operand] = list(ending(edits[loop]).operands)
+def _repeat(builder: BoundsBuilder, loop: Op, count: int, start: Number) -> None:
+    """Repeat the body `count` times. `start` is the induction variable of the first copy."""
+    editor = builder.editor
+    block, index = body(editor[loop]), induction_var(editor[loop])
+    carried: list[Operand] = list(terminator(editor[loop].body).operands)
     drafts: list[Draft] = []
-    for turn in range(1, turns):
-        shifted = _shifted(math, start, turn) if index.is_used else None
+    for iteration in range(1, count):
+        shifted = _shifted(builder, start, iteration) if index.is_used else None
         copy, carried = block.clone([shifted or index, *carried])
         drafts += [shifted, *copy] if shifted else copy
     # One edit places both, so that the new operands are the results of these very drafts.
-    last = edits[ending(loop)]
-    end = Draft(last.name, carried, attributes=last.attributes)
-    edits.latest = last.replace(before=[*drafts, end])
+    old = editor[terminator(loop.body)]
+    end = Draft(old.name, carried, attributes=old.attributes)
+    editor.latest = old.replace(before=[*drafts, end])
 
 
-def _count_groups(math: Arithmetic, loop: Op, groups: Number, stride: Number) -> None:
+def _count_groups(builder: BoundsBuilder, loop: Op, groups: Number, stride: Number) -> None:
     """Count groups of iterations from 0 by 1, as their stride may not fit in a step."""
-    edits = math.edits
-    edits.set_range(loop, math.values(0, groups, 1), math.needs_unsigned(groups))
-    index = counter(edits[loop])
+    editor = builder.editor
+    editor.set_range(loop, builder.values(0, groups, 1), builder.needs_unsigned(groups))
+    index = induction_var(editor[loop])
     if index.is_used:
-        start: Draft = arith.muli(index, math.value(stride))
-        if math.range.lower != 0:
-            start = arith.addi(start, math.value(math.range.lower))
-        edits.redirect(index, start)
+        start: Draft = arith.muli(index, builder.value(stride))
+        if builder.range.lower != 0:
+            start = arith.addi(start, builder.value(builder.range.lower))
+        editor.redirect(index, start)

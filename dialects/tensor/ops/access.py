@@ -8,14 +8,14 @@ from ....ir.mlir.attributes import Type
 from ....ir.mlir.kit import INDEX, PARTIAL, operand, operands, result, same_type
 from ....ir.mlir.kit.opdef import Folded
 from ....ir.mlir.ssa.drafts import Operand
-from ...shaped_common.checks import TENSOR, Checked, demand, element_type, shape_of
+from ...shaped_common.checks import TENSOR, CheckedOp, element_type, ensure, shape_of
 from ...shaped_common.constants import attribute_of, element_at, position_in
 from ...shaped_common.mixed import Index, as_values, same
 from .creation import from_elements, splat
 
 
 class extract(
-    Checked,
+    CheckedOp,
     name="tensor.extract",
     traits=PARTIAL,
     syntax="$source `[` $indices `]` attr-dict `:` type($source)",
@@ -32,7 +32,7 @@ class extract(
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        demand(
+        ensure(
             len(op.indices) == len(shape_of(op.source)),
             "incorrect number of indices for extract_element",
         )
@@ -57,7 +57,7 @@ class extract(
 
 
 class insert(
-    Checked,
+    CheckedOp,
     name="tensor.insert",
     traits=PARTIAL,
     syntax="$value `into` $dest `[` $indices `]` attr-dict `:` type($dest)",
@@ -75,7 +75,7 @@ class insert(
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        demand(len(op.indices) == len(shape_of(op.dest)), "incorrect number of indices")
+        ensure(len(op.indices) == len(shape_of(op.dest)), "incorrect number of indices")
 
     @classmethod
     def can_trap(cls, op: Op) -> bool:

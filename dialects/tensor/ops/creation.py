@@ -26,22 +26,22 @@ from ....ir.mlir.kit.constraints import element_of
 from ....ir.mlir.kit.opdef import Folded
 from ....ir.mlir.kit.relations import Inference, Relation
 from ....ir.mlir.ssa.drafts import Operand
-from ...shaped_common.checks import TENSOR, Checked, demand, demand_parent, type_of
+from ...shaped_common.checks import TENSOR, CheckedOp, ensure, type_of
 from ...shaped_common.constants import dense
 from ...shaped_common.inference import SizedByOperands
-from ...shaped_common.mixed import Index, Sizes, demand_sizes, dynamics, shape_from, sized
+from ...shaped_common.mixed import Index, Sizes, check_dynamic_sizes, dynamics, shape_from, sized
 
 
 class yield_(
-    OpDef, name="tensor.yield", traits=TERMINATOR, syntax="$value attr-dict `:` type($value)"
+    OpDef,
+    name="tensor.yield",
+    traits=TERMINATOR,
+    syntax="$value attr-dict `:` type($value)",
+    parents=["tensor.generate", "tensor.pad"],
 ):
     """Returns an element to the enclosing `generate` or `pad`."""
 
     value: Single = operand()
-
-    @classmethod
-    def verify(cls, op: Op) -> None:
-        demand_parent(op, "tensor.generate", "tensor.pad")
 
 
 def element_body(name: str, body: BodyLike, type_: Any) -> Any:
@@ -56,7 +56,7 @@ class Sized(SizedByOperands, traits=PARTIAL):
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        demand_sizes(op)
+        check_dynamic_sizes(op)
 
     @classmethod
     def can_trap(cls, op: Op) -> bool:
@@ -154,20 +154,20 @@ class generate(
     def verify(cls, op: Op) -> None:
         cls._check(op)
         block, type_ = op.body.entry, type_of(op)
-        demand(block, "region #0 ('body') must be a region with 1 blocks")
-        demand(all(a.type is index for a in block.arguments), "all body arguments must be index")
-        demand(
+        ensure(block, "region #0 ('body') must be a region with 1 blocks")
+        ensure(all(a.type is index for a in block.arguments), "all body arguments must be index")
+        ensure(
             len(block.arguments) == len(type_.shape),
             "must have one body argument per input dimension",
         )
-        demand(
+        ensure(
             block.terminator.value.type is type_.element,
             "body must be terminated with a `yield` operation of the tensor element type",
         )
 
 
 class from_elements(
-    Checked,
+    CheckedOp,
     name="tensor.from_elements",
     traits=PURE,
     syntax="$elements attr-dict `:` type($result)",
@@ -196,7 +196,7 @@ class from_elements(
     @classmethod
     def _check(cls, op: Any) -> None:
         count = len(op.elements)
-        demand(count == op.type.size, f"has {count} elements, but expected {op.type.size}")
+        ensure(count == op.type.size, f"has {count} elements, but expected {op.type.size}")
 
     @classmethod
     def printable(cls, op: Op) -> bool:

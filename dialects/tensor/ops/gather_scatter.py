@@ -8,7 +8,7 @@ from ....ir.mlir.attributes import TensorType, Type
 from ....ir.mlir.kit import I64_ARRAY, PARTIAL, UNIT, elementwise, operand, prop, result
 from ....ir.mlir.kit.constraints import INTEGER_OR_INDEX
 from ....ir.mlir.ssa.drafts import Operand
-from ...shaped_common.checks import TENSOR, Checked, demand, shape_of, type_of
+from ...shaped_common.checks import TENSOR, CheckedOp, ensure, shape_of, type_of
 from .slices import resized
 
 _COORDINATES = TENSOR & elementwise(INTEGER_OR_INDEX)
@@ -25,19 +25,19 @@ def _gathered(whole: Any, indices: Any, dimensions: Sequence[int], drop: bool) -
 
 def _check_slices(op: Any, whole: Any, part: Any, verb: str, roles: tuple[str, str]) -> None:
     dimensions, rank, name = op.dimensions, len(shape_of(whole)), f"{verb}_dims"
-    demand(dimensions, f"{name} must be non-empty")
-    demand(len(dimensions) <= rank, f"{name} overflow {roles[0]} rank")
-    demand(
+    ensure(dimensions, f"{name} must be non-empty")
+    ensure(len(dimensions) <= rank, f"{name} overflow {roles[0]} rank")
+    ensure(
         shape_of(op.indices)[-1:] == (len(dimensions),),
         f"{name} length must match the size of last dimension of indices",
     )
-    demand(min(dimensions) >= 0, f"{name} value must be non-negative")
-    demand(max(dimensions) < rank, f"{name} value must be smaller than {roles[0]} rank")
-    demand(
+    ensure(min(dimensions) >= 0, f"{name} value must be non-negative")
+    ensure(max(dimensions) < rank, f"{name} value must be smaller than {roles[0]} rank")
+    ensure(
         all(a < b for a, b in pairwise(dimensions)), f"{name} values must be strictly increasing"
     )
     full, reduced = (_gathered(whole, op.indices, dimensions, drop) for drop in (False, True))
-    demand(
+    ensure(
         part.type in (full, reduced),
         f"{roles[1]} type mismatch: expected '{full}' or its rank-reduced variant '{reduced}' "
         f"(got: '{part.type}')",
@@ -45,7 +45,7 @@ def _check_slices(op: Any, whole: Any, part: Any, verb: str, roles: tuple[str, s
 
 
 class gather(
-    Checked,
+    CheckedOp,
     name="tensor.gather",
     traits=PARTIAL,
     syntax="$source `[` $indices `]` `gather_dims` `(` $dimensions `)` (`unique` $unique^)? "
@@ -79,7 +79,7 @@ class gather(
 
 
 class scatter(
-    Checked,
+    CheckedOp,
     name="tensor.scatter",
     traits=PARTIAL,
     syntax="$source `into` $dest `[` $indices `]` `scatter_dims` `(` $dimensions `)` "
@@ -103,4 +103,4 @@ class scatter(
     @classmethod
     def _check(cls, op: Any) -> None:
         _check_slices(op, op.dest, op.source, "scatter", ("dest", "source"))
-        demand(op.unique, "requires 'unique' attribute to be set")
+        ensure(op.unique, "requires 'unique' attribute to be set")

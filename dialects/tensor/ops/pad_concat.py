@@ -14,17 +14,17 @@ from ....ir.mlir.kit.callbacks import BodyLike
 from ....ir.mlir.kit.opdef import Folded
 from ....ir.mlir.kit.refining import shared_shape
 from ....ir.mlir.ssa.drafts import Argument, Draft, DraftResult, Operand
-from ...shaped_common.checks import TENSOR, agree, demand, implies, shape_of, type_of
-from ...shaped_common.inference import Insistent, extents, remade
+from ...shaped_common.checks import TENSOR, agree, ensure, implies, shape_of, type_of
+from ...shaped_common.inference import RecheckedOp, extents, redraft
 from ...shaped_common.mixed import (
     STATICS,
     Index,
-    Listed,
     Mixed,
-    demand_list,
-    known,
-    settled,
-    spelt,
+    MixedListOp,
+    check_mixed_list,
+    constant_int,
+    folded,
+    list_syntax,
     split,
     statics,
     total,
@@ -34,11 +34,11 @@ from .slices import resized
 
 
 class pad(
-    Listed,
+    MixedListOp,
     name="tensor.pad",
     traits=evolve(PARTIAL, recursive=True),
-    syntax=f"$source (`nofold` $nofold^)? `low` `` {spelt('low')} `high` `` {spelt('high')} "
-    "$body attr-dict `:` type($source) `to` type($result)",
+    syntax=f"$source (`nofold` $nofold^)? `low` `` {list_syntax('low')} "
+    f"`high` `` {list_syntax('high')} $body attr-dict `:` type($source) `to` type($result)",
 ):
     """Adds elements before and after each dimension: `tensor.pad(t, [1, 0], [n, 0], zero)`.
 
@@ -88,9 +88,9 @@ class pad(
     @classmethod
     def _check(cls, op: Any) -> None:
         for name in "low", "high":
-            demand_list(op, name, len(shape_of(op.source)), name)
+            check_mixed_list(op, name, len(shape_of(op.source)), name)
         wanted = cls.infer_type(op.source.type, op.low, op.high)
-        demand(
+        ensure(
             implies(op.type.shape, wanted.shape),
             f"specified type '{op.type}' does not match the inferred type '{wanted}'",
         )
@@ -99,12 +99,12 @@ class pad(
     def verify(cls, op: Op) -> None:
         cls._check(op)
         block, rank = op.body.entry, len(shape_of(op))
-        demand(
+        ensure(
             block and len(block.arguments) == rank, f"expected the block to have {rank} arguments"
         )
         for number, argument in enumerate(block.arguments, 1):
-            demand(argument.type is index, f"expected block argument {number} to be an index")
-        demand(
+            ensure(argument.type is index, f"expected block argument {number} to be an index")
+        ensure(
             block.terminator.value.type is type_of(op).element,
             "expected yield type to match shape element type",
         )
@@ -116,7 +116,7 @@ class pad(
     @classmethod
     def fold(cls, op: Op) -> Folded:
         """pad(t, 0, 0) => t, without `nofold`"""
-        nothing = all(known(item) == 0 for item in (*op.low, *op.high))
+        nothing = all(constant_int(item) == 0 for item in (*op.low, *op.high))
         return op.operands[0] if nothing and not op.nofold and op.source.type is op.type else None
 
     @classmethod
@@ -126,18 +126,20 @@ class pad(
     @classmethod
     def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
         shared_shape(_padded(op, operands[0]), types[0])
-        lists = split(low=settled(op.low, 0), high=settled(op.high, 0))
-        return remade(op, types, source=operands[0], **lists)
+        lists = split(low=folded(op.low, 0), high=folded(op.high, 0))
+        return redraft(op, types, source=operands[0], **lists)
 
 
 def _padded(op: Any, source: Any) -> TensorType:
-    sizes = list(map(total, shape_of(source), map(known, op.low), map(known, op.high)))
+    sizes = list(
+        map(total, shape_of(source), map(constant_int, op.low), map(constant_int, op.high))
+    )
     extents(size or 0 for size in sizes)
     return resized(op.type, sizes)
 
 
 class concat(
-    Insistent,
+    RecheckedOp,
     name="tensor.concat",
     traits=PARTIAL,
     syntax="`dim` `(` $dimension `)` $inputs attr-dict `:` functional-type(operands, results)",
@@ -168,23 +170,23 @@ class concat(
     @classmethod
     def _check(cls, op: Any) -> None:
         types, found, along = [each.type for each in op.inputs], op.type, op.dimension
-        demand(types, "requires at least one input")
-        demand(
+        ensure(types, "requires at least one input")
+        ensure(
             all(len(each.shape) == len(found.shape) for each in types),
             "rank of concatenated inputs must match result rank",
         )
-        demand(
+        ensure(
             all(each.element is found.element for each in types),
             "inputs and result element type must match",
         )
-        demand(0 <= along < len(found.shape), "concatenation dim must be less than the tensor rank")
+        ensure(0 <= along < len(found.shape), "concatenation dim must be less than the tensor rank")
         for at, sizes in enumerate(zip(*(each.shape for each in types))):
-            demand(
+            ensure(
                 at == along or len(set(sizes) - {None}) <= 1,
                 f"static concatenation size mismatch along non-concatenated dimension {at}",
             )
         wanted = cls.infer_type(types, along)
-        demand(
+        ensure(
             agree(found.shape, wanted.shape or ()),
             f"result type '{found}'does not match inferred shape '{wanted}' static sizes",
         )

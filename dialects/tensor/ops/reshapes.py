@@ -9,9 +9,9 @@ from ....ir.mlir.kit import PARTIAL, elementwise, operand, result
 from ....ir.mlir.kit.constraints import INTEGER_OR_INDEX
 from ....ir.mlir.kit.opdef import Folded
 from ....ir.mlir.ssa.drafts import Operand
-from ...shaped_common.checks import ANY_TENSOR, RANK_ONE, TENSOR, demand
+from ...shaped_common.checks import ANY_TENSOR, RANK_ONE, TENSOR, ensure
 from ...shaped_common.constants import attribute_of
-from ...shaped_common.inference import Insistent, extents
+from ...shaped_common.inference import RecheckedOp, extents
 from ...shaped_common.mixed import Index, shape_from, statics
 from ...shaped_common.queries import is_size
 from ...shaped_common.reshapes import Collapse, Expand, Groups, check_reshape, collapsed
@@ -44,7 +44,7 @@ class expand_shape(Expand, name="tensor.expand_shape"):
 
 
 class reshape(
-    Insistent,
+    RecheckedOp,
     name="tensor.reshape",
     traits=PARTIAL,
     syntax="$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
@@ -62,7 +62,7 @@ class reshape(
     def _check(cls, op: Any) -> None:
         check_reshape(op, "tensor")
         counts = {op.source.type.size, op.type.size} - {None}
-        demand(
+        ensure(
             len(counts) <= 1,
             "source and destination tensor should have the same number of elements",
         )

@@ -10,36 +10,36 @@ from ....ir.mlir.kit.opdef import Folded
 from ....ir.mlir.kit.refining import cast_to, shared_shape
 from ....ir.mlir.ssa.drafts import Draft, Operand
 from ....ir.mlir.store.registry import UNKNOWN, definition
-from ...shaped_common.checks import TENSOR, demand, shape_of
-from ...shaped_common.inference import extents, remade
-from ...shaped_common.mixed import Index, known, shape_from, statics
+from ...shaped_common.checks import TENSOR, ensure, shape_of
+from ...shaped_common.inference import extents, redraft
+from ...shaped_common.mixed import Index, constant_int, shape_from, statics
 from ...shaped_common.slices import (
-    BOX,
-    Boxed,
+    SLICE_SYNTAX,
+    OffsetSizeStrideOp,
     Slice,
-    box,
     check_bounds,
     check_lists,
-    covers,
-    dropped,
-    fitted_box,
-    kept,
-    kept_in,
-    same_box,
+    checked_slice,
+    dropped_dims,
+    is_full_slice,
+    kept_dims,
+    kept_dims_of,
+    same_slice,
+    slice_fields,
     without,
 )
 
 
-def _check_box(op: Any, part: Any, whole: Any) -> None:
+def _check_slice(op: Any, part: Any, whole: Any) -> None:
     rank = len(shape_of(whole))
     check_lists(op, rank)
     full = TensorType(op.static_sizes, whole.type.element, whole.type.encoding)
-    demand(len(shape_of(part)) <= rank, "expected rank to be smaller or equal to the other rank.")
-    demand(
-        kept(op.static_sizes, shape_of(part)) is not None,
+    ensure(len(shape_of(part)) <= rank, "expected rank to be smaller or equal to the other rank.")
+    ensure(
+        kept_dims(op.static_sizes, shape_of(part)) is not None,
         f"expected type to be '{full}' or a rank-reduced version. (size mismatch)",
     )
-    demand(part.type.element is full.element, f"expected element type to be '{full.element}'")
+    ensure(part.type.element is full.element, f"expected element type to be '{full.element}'")
     check_bounds(op, whole)
 
 
@@ -63,21 +63,21 @@ class extract_slice(Slice, name="tensor.extract_slice"):
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        _check_box(op, op, op.source)
+        _check_slice(op, op, op.source)
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
         """Folds to the source if the slice is all of it, or to the same slice just inserted."""
         source: Any = op.source
-        if source.type is op.type and covers(op, source):
+        if source.type is op.type and is_full_slice(op, source):
             return op.operands[0]
         if isinstance(source, insert_slice) and source.source.type is op.type:
-            return source.source if same_box(op, source) else None
+            return source.source if same_slice(op, source) else None
         return None
 
     @classmethod
     def infer_types(cls, op: Any) -> Sequence[Type] | None:
-        return [cls.infer_type(op.type, op.offsets, extents(op.sizes), drop=dropped(op, op))]
+        return [cls.infer_type(op.type, op.offsets, extents(op.sizes), drop=dropped_dims(op, op))]
 
 
 def resized(type_: TensorType, shape: Sequence[int | None]) -> TensorType:
@@ -85,7 +85,8 @@ def resized(type_: TensorType, shape: Sequence[int | None]) -> TensorType:
 
 
 class SliceInsertion(
-    Boxed, syntax=f"$source `into` $dest {BOX} attr-dict `:` type($source) `into` type($dest)"
+    OffsetSizeStrideOp,
+    syntax=f"$source `into` $dest {SLICE_SYNTAX} attr-dict `:` type($source) `into` type($dest)",
 ):
     """Inserts `source` into a slice of `dest`. The source may omit dimensions of size 1."""
 
@@ -102,11 +103,11 @@ class SliceInsertion(
         sizes: Sequence[Index],
         strides: Sequence[Index] | None = None,
     ) -> None:
-        self.ir_build(source=source, dest=dest, **box(offsets, sizes, strides))
+        self.ir_build(source=source, dest=dest, **slice_fields(offsets, sizes, strides))
 
     @classmethod
     def _check(cls, op: Any) -> None:
-        _check_box(op, op.source, op.dest)
+        _check_slice(op, op.source, op.dest)
 
 
 class insert_slice(
@@ -118,13 +119,12 @@ class insert_slice(
 
     @classmethod
     def fold(cls, op: Op) -> Folded:
-        """Folds to the source if it fills `dest`, or to `dest` if the slice is unchanged or empty.
-        """
+        """Folds to a source that fills `dest`, or to `dest` if the slice is unchanged or empty."""
         source: Any = op.source
-        if source.type is op.type and covers(op, op.dest):
+        if source.type is op.type and is_full_slice(op, op.dest):
             return op.operands[0]
         put_back = isinstance(source, extract_slice) and source.source == op.dest
-        if (put_back and same_box(op, source)) or 0 in map(known, op.sizes):
+        if (put_back and same_slice(op, source)) or 0 in map(constant_int, op.sizes):
             return op.operands[1]
         return None
 
@@ -135,12 +135,14 @@ class insert_slice(
     @classmethod
     def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
         source, dest = operands[:2]
-        sizes, left = extents(op.sizes), kept_in(op, op.source)
+        sizes, left = extents(op.sizes), kept_dims_of(op, op.source)
         shape = shared_shape(source.type, resized(source.type, statics(sizes[at] for at in left)))
         for at, size in zip(left, shape):
             sizes[at] = sizes[at] if size is None else size
         source = cast_to(source, resized(source.type, shape))
-        return remade(op, types, source=source, dest=dest, **box(*fitted_box(op, dest, sizes)))
+        return redraft(
+            op, types, source=source, dest=dest, **slice_fields(*checked_slice(op, dest, sizes))
+        )
 
 
 class parallel_insert_slice(SliceInsertion, name="tensor.parallel_insert_slice", traits=UNKNOWN):
@@ -149,7 +151,7 @@ class parallel_insert_slice(SliceInsertion, name="tensor.parallel_insert_slice",
     @classmethod
     def verify(cls, op: Op) -> None:
         parent = op.parent.name if op.parent else ""
-        demand(
+        ensure(
             parent == "scf.forall.in_parallel" or definition(parent) is None,
             f"expected InParallelOpInterface parent, got: '{parent}'",
         )

@@ -5,10 +5,10 @@ from typing import Any
 from ....drivers.mlir.folding import simplifies
 from ....ir import Op
 from ...shaped_common import rules as shared
-from ...shaped_common.checks import implies, shape_of, type_of
-from ...shaped_common.mixed import dynamics, settled, statics
-from ...shaped_common.rules import class_of, rebuilt, uncast
-from ...shaped_common.slices import box_of, dropped, kept_in, settled_box
+from ...shaped_common.checks import class_of, implies, shape_of, type_of
+from ...shaped_common.mixed import dynamics, folded, statics
+from ...shaped_common.rules import rebuilt, strip_cast
+from ...shaped_common.slices import dropped_dims, folded_slice, kept_dims_of, slice_lists
 from ..ops.access import insert
 from ..ops.creation import empty, generate, splat
 from ..ops.pad_concat import concat, pad
@@ -27,7 +27,7 @@ def _with_sizes(op: Any, sizes: Any) -> Any:
     return empty(type_, dynamics(sizes))
 
 
-def _best(*shapes: Any) -> list[Any]:
+def _most_static(*shapes: Any) -> list[Any]:
     """For each dimension, the first static size among these shapes, or else the first item."""
     return [next((s for s in sizes if isinstance(s, int)), sizes[0]) for sizes in zip(*shapes)]
 
@@ -35,7 +35,7 @@ def _best(*shapes: Any) -> list[Any]:
 @simplifies(empty, splat, generate)
 def refine_sizes(op: Op) -> Op | None:
     """empty(constant) => cast(empty()), if it is not negative. Likewise for splat and generate."""
-    sizes = settled(op.sizes, 0)
+    sizes = folded(op.sizes, 0)
     return None if sizes == op.sizes else rebuilt(op, cast, lambda: _with_sizes(op, sizes))
 
 
@@ -46,33 +46,33 @@ def cast_of_empty(op: Op) -> Op | None:
     type_: Any = op.type
     if not isinstance(source, empty) or not implies(type_.shape, shape_of(source)):
         return None
-    new = empty(type_, dynamics(_best(source.sizes, type_.shape)))
+    new = empty(type_, dynamics(_most_static(source.sizes, type_.shape)))
     return op.replace(new.but(attributes=op.source.op.attributes))
 
 
 @simplifies(extract_slice)
 def refine_extract_slice(op: Op) -> Op | None:
     """extract_slice(cast(t), constants) => cast(extract_slice(t, numbers))"""
-    source, lists = uncast(op.source, cast), settled_box(op)
-    if source == op.source and lists == box_of(op):
+    source, lists = strip_cast(op.source, cast), folded_slice(op)
+    if source == op.source and lists == slice_lists(op):
         return None
-    type_ = extract_slice.infer_type(type_of(op), *lists, drop=dropped(op, op))
+    type_ = extract_slice.infer_type(type_of(op), *lists, drop=dropped_dims(op, op))
     return rebuilt(op, cast, lambda: extract_slice(source, *lists, type=type_))
 
 
 @simplifies(insert_slice, parallel_insert_slice)
 def refine_insert_slice(op: Op) -> Op | None:
     """insert_slice(cast(s), cast(t), constants) => cast(insert_slice(s, t, numbers))"""
-    offsets, sizes, strides = map(list, settled_box(op))
-    source, dest, left = uncast(op.source, cast), op.dest, kept_in(op, op.source)
-    shape = _best(shape_of(source), statics(sizes[at] for at in left))
+    offsets, sizes, strides = map(list, folded_slice(op))
+    source, dest, left = strip_cast(op.source, cast), op.dest, kept_dims_of(op, op.source)
+    shape = _most_static(shape_of(source), statics(sizes[at] for at in left))
     if op.results:
-        dest = uncast(dest, cast)
+        dest = strip_cast(dest, cast)
     else:  # `in_parallel` cannot contain a cast
         shape, sizes = list(shape_of(source)), list(op.sizes)
     for at, size in zip(left, shape):
         sizes[at] = sizes[at] if size is None else size
-    if dest == op.dest and (offsets, sizes, strides) == tuple(map(list, box_of(op))):
+    if dest == op.dest and (offsets, sizes, strides) == tuple(map(list, slice_lists(op))):
         return None
     type_ = resized(source.type, shape)
     part = source if type_ is source.type else cast(source, type_)
@@ -82,7 +82,7 @@ def refine_insert_slice(op: Op) -> Op | None:
 @simplifies(insert)
 def refine_insert(op: Op) -> Op | None:
     """insert(x, cast(t), i) => cast(insert(x, t, i)), if the cast only erases static sizes"""
-    dest = uncast(op.dest, cast)
+    dest = strip_cast(op.dest, cast)
     return (
         None if dest == op.dest else rebuilt(op, cast, lambda: insert(op.value, dest, op.indices))
     )
@@ -91,10 +91,10 @@ def refine_insert(op: Op) -> Op | None:
 @simplifies(pad)
 def refine_pad(op: Op) -> Op | None:
     """pad(cast(t), constants) => cast(pad(t, numbers)), if none is negative"""
-    source, low, high = uncast(op.source, cast), settled(op.low, 0), settled(op.high, 0)
+    source, low, high = strip_cast(op.source, cast), folded(op.low, 0), folded(op.high, 0)
     if (source, low, high) == (op.source, op.low, op.high):
         return None
-    shape = _best(shape_of(op), pad.infer_type(source.type, low, high).shape)
+    shape = _most_static(shape_of(op), pad.infer_type(source.type, low, high).shape)
     type_ = resized(type_of(op), shape)
     return rebuilt(op, cast, lambda: pad(source, low, high, op.body, nofold=op.nofold, type=type_))
 
@@ -102,9 +102,9 @@ def refine_pad(op: Op) -> Op | None:
 @simplifies(concat)
 def refine_concat(op: Op) -> Op | None:
     """concat(cast(a), b) => cast(concat(a, b)), if the cast only erases static sizes"""
-    inputs = tuple(uncast(each, cast) for each in op.inputs)
+    inputs = tuple(strip_cast(each, cast) for each in op.inputs)
     inferred = concat.infer_type([each.type for each in inputs], op.dimension)
-    type_ = resized(type_of(op), _best(shape_of(op), inferred.shape))
+    type_ = resized(type_of(op), _most_static(shape_of(op), inferred.shape))
     if inputs == op.inputs and type_ is op.type:
         return None
     return rebuilt(op, cast, lambda: concat(inputs, op.dimension, type=type_))

@@ -7,7 +7,7 @@ from ....ir import Op
 from ....ir.mlir.attributes import DenseElementsAttr
 from ... import arith
 from ...shaped_common import rules as shared
-from ...shaped_common.checks import shape_of
+from ...shaped_common.checks import accepts_operands, shape_of
 from ...shaped_common.constants import (
     attribute_of,
     dense,
@@ -16,10 +16,10 @@ from ...shaped_common.constants import (
     position_in,
     reshaped_elements,
 )
-from ...shaped_common.mixed import known, same
+from ...shaped_common.mixed import constant_int, same
 from ...shaped_common.queries import position
 from ...shaped_common.rules import bypass_cast, join_casts
-from ...shaped_common.slices import same_box
+from ...shaped_common.slices import same_slice
 from ..ops.access import extract, insert
 from ..ops.creation import empty, from_elements, generate, splat
 from ..ops.gather_scatter import gather
@@ -68,7 +68,7 @@ def extract_past_insert(op: Op) -> Op | None:
     source: Any = op.source
     if not isinstance(source, insert):
         return None
-    pairs = zip(map(known, source.indices), map(known, op.indices))
+    pairs = zip(map(constant_int, source.indices), map(constant_int, op.indices))
     apart = any(None not in (a, b) and a != b for a, b in pairs)
     return op.set_operand(0, source.dest) if apart else None
 
@@ -90,7 +90,7 @@ def overwrite_insertion(op: Op) -> Op | None:
     inner = op.dest.op
     if inner is None or inner.name != op.name:
         return None
-    again = same(op.indices, inner.indices) if op.name == insert.op_name else same_box(op, inner)
+    again = same(op.indices, inner.indices) if op.name == insert.op_name else same_slice(op, inner)
     return op.set_operand(1, inner.dest) if again else None
 
 
@@ -146,7 +146,7 @@ def reshape_elements(op: Op) -> Op | None:
 def reshape_original(op: Op) -> Op | None:
     """reshape(reshape(t, a), b) => reshape(t, b)"""
     source: Any = op.source
-    if isinstance(source, reshape) and reshape._would_take(op, [source.source, op.shape]):
+    if isinstance(source, reshape) and accepts_operands(op, [source.source, op.shape]):
         return op.set_operand(0, source.source)
     return None
 
@@ -154,6 +154,4 @@ def reshape_original(op: Op) -> Op | None:
 @simplifies(collapse_shape, expand_shape)
 def join_tensor_reshapes(op: Op) -> Op | None:
     """reshape(reshape(t)) => reshape(t), if a single collapse or expansion is equivalent"""
-    return shared.join_reshapes(op, cast) or shared.cancel_reshapes(
-        op, cast, collapse_shape, expand_shape
-    )
+    return shared.merge_reshapes(op, cast, collapse_shape, expand_shape)

@@ -236,4 +236,4 @@ def test_one_format_includes_another_only_if_it_has_all_its_values():
             values = [x for x in map(narrow.decode, range(1 << narrow.width)) if x == x]
             for wide in FORMATS.values():
                 if ieee.includes(wide, narrow):
-                    assert None not in [ieee.exactly(x, wide) for x in values], (name, wide)
+                    assert None not in [ieee.encode_exact(x, wide) for x in values], (name, wide)

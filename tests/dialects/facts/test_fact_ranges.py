@@ -89,10 +89,8 @@ def test_comparisons_are_decided_and_assumed_soundly(predicate):
     wanted = orderings.OUTCOMES[predicate]
     true = [{y for y in range(8) if is_true(predicate, x, y)} for x in range(8)]
     for a, b in PAIRS:
-        verdict = orderings.verdict(orderings.between(a, b), wanted)
-        assert verdict is None or all(
-            (y in true[x]) == verdict for x in RANGES[a] for y in RANGES[b]
-        )
+        decide = orderings.decide(orderings.between(a, b), wanted)
+        assert decide is None or all((y in true[x]) == decide for x in RANGES[a] for y in RANGES[b])
         kept = orderings.restricted(a, wanted, b)
         possible = {x for x in RANGES[a] if true[x].intersection(RANGES[b])}
         assert possible <= set(members(kept) if kept else ())
@@ -100,7 +98,7 @@ def test_comparisons_are_decided_and_assumed_soundly(predicate):
 
 def test_orders_chain_and_mirror():
     outcome = {(x, y): orderings.between(hull([x]), hull([y])) for x in range(8) for y in range(8)}
-    assert all(orderings.mirrored(found) == outcome[y, x] for (x, y), found in outcome.items())
+    assert all(orderings.swapped(found) == outcome[y, x] for (x, y), found in outcome.items())
     triples = {
         (outcome[x, y], outcome[y, z], outcome[x, z]) for x, y, z in product(range(8), repeat=3)
     }

@@ -4,7 +4,7 @@ import pytest
 from stratagem.backends import compile_module
 from stratagem.dialects import cf
 from stratagem.dialects.facts import facts, facts_at
-from stratagem.dialects.facts.analysis import Survey
+from stratagem.dialects.facts.analysis import Analysis
 from stratagem.drivers import greedy
 from stratagem.ir import IRError, parse, verify
 from stratagem.strategies import Group, normalize, rule, topdown, try_
@@ -204,8 +204,8 @@ def test_a_wrong_question_is_refused():
 @pytest.mark.parametrize("shape", benchmark.SHAPES)
 def test_each_op_is_surveyed_a_few_times_at_most(shape, monkeypatch):
     size = 6300 if shape is benchmark.nests else 1500
-    calls, derive = [], Survey.derive
-    monkeypatch.setattr(Survey, "derive", lambda *given: calls.append(1) or derive(*given))
+    calls, derive = [], Analysis.derive
+    monkeypatch.setattr(Analysis, "derive", lambda *given: calls.append(1) or derive(*given))
     result = greedy(facts)(parse(shape(size))).unwrap()
     assert len(named(result, "cf.assert")) == (size // 5 if shape is benchmark.assertions else 0)
     assert len(calls) < 3 * size

@@ -1,7 +1,5 @@
 """Replacing an op with the blocks of its regions, in a single edit."""
 
-from __future__ import annotations
-
 from .....ir import Block, Draft, Op, Region
 from .....ir.mlir.attributes import DictionaryAttr
 from .....ir.mlir.kit.relations import as_tuple
@@ -37,7 +35,7 @@ class _Placer(Placer):
         return target if isinstance(target, int) else target.ir_slot
 
 
-class Unfolding:
+class BlockSplitter:
     """Splits the block of an op in two, and inserts other blocks between the halves.
 
     Blocks are identified by slots, which drafts of branches take as successors. Drafts use values

@@ -1,7 +1,5 @@
 """Rules that lower scf ops to branches. They move regions, and never copy or rescan them."""
 
-from __future__ import annotations
-
 from .....ir import Draft, Failure, Op, Region, Value
 from .....ir.mlir.attributes import DictionaryAttr, i64
 from .....strategies import rule
@@ -10,9 +8,9 @@ from ...ops.branches import execute_region, if_, index_switch
 from ...ops.checks import only_block
 from ...ops.loops import for_, while_
 from ...ops.terminators import yield_
-from ...rules.regions import last
+from ...rules.regions import terminator
 from ..ranges import Range
-from .block_splitter import Unfolding, obstacle
+from .block_splitter import BlockSplitter, obstacle
 
 
 @rule(for_, produces=["arith", "cf"])
@@ -25,13 +23,13 @@ def lower_for(op: Op) -> Op | Failure:
     """
     if why := obstacle(op):
         return Failure(why)
-    counter, *carried = only_block(op.body).arguments
-    edit, end = Unfolding(op), last(op.body)
+    iv, *carried = only_block(op.body).arguments
+    edit, end = BlockSplitter(op), terminator(op.body)
     test = edit.header(body := edit.take(op.body))
-    edit.end(test, cf.cond_br(_less(op, counter, op.upper_bound), body, edit.rest, (), carried))
-    following: Draft = arith.addi(counter, op.step)
+    edit.end(test, cf.cond_br(_less(op, iv, op.upper_bound), body, edit.rest, (), carried))
+    following: Draft = arith.addi(iv, op.step)
     if _may_wrap(op):
-        following = arith.select(_less(op, following, counter), op.upper_bound, following)
+        following = arith.select(_less(op, following, iv), op.upper_bound, following)
     edit.reroute(end, cf.br(test, [following, *end.operands]), _hints(op))
     return edit.finish(cf.br(test, [op.lower_bound, *op.inits]))
 
@@ -44,7 +42,7 @@ def lower_while(op: Op) -> Op | Failure:
     """
     if why := obstacle(op):
         return Failure(why)
-    edit, test, end = Unfolding(op), last(op.before), last(op.after)
+    edit, test, end = BlockSplitter(op), terminator(op.before), terminator(op.after)
     before, after = edit.take(op.before), edit.take(op.after)
     edit.reroute(test, cf.cond_br(test.condition, after, edit.rest, test.values, test.values))
     edit.reroute(end, cf.br(before, end.operands), _hints(op))
@@ -59,8 +57,10 @@ def lower_if(op: Op) -> Op | Failure:
     """
     if why := obstacle(op):
         return Failure(why)
-    edit = Unfolding(op)
-    return edit.finish(cf.cond_br(op.condition, _arm(edit, op.then), _arm(edit, op.otherwise)))
+    edit = BlockSplitter(op)
+    return edit.finish(
+        cf.cond_br(op.condition, _splice_region(edit, op.then), _splice_region(edit, op.otherwise))
+    )
 
 
 @rule(index_switch, produces=["arith", "cf"])
@@ -73,9 +73,9 @@ def lower_index_switch(op: Op) -> Op | Failure:
     """
     if why := obstacle(op):
         return Failure(why)
-    edit = Unfolding(op)
-    cases = {number: _arm(edit, body) for number, body in zip(op.cases, op.bodies)}
-    default = _arm(edit, op.default)
+    edit = BlockSplitter(op)
+    cases = {number: _splice_region(edit, body) for number, body in zip(op.cases, op.bodies)}
+    default = _splice_region(edit, op.default)
     if not cases:
         return edit.finish(cf.br(default))
     return edit.finish(cf.switch(arith.index_cast(op.flag, i64), default, cases))
@@ -86,11 +86,11 @@ def lower_execute_region(op: Op) -> Op | Failure:
     """r = execute_region { yield x } => br body;  body: br rest(x);  rest(r):"""
     if why := obstacle(op):
         return Failure(why)
-    edit = Unfolding(op)
-    return edit.finish(cf.br(_arm(edit, op.body)))
+    edit = BlockSplitter(op)
+    return edit.finish(cf.br(_splice_region(edit, op.body)))
 
 
-def _arm(edit: Unfolding, region: Region) -> int:
+def _splice_region(edit: BlockSplitter, region: Region) -> int:
     """Splice in a region that then continues at `rest`. Returns its entry, or `rest` if empty."""
     if region.entry is None:
         return edit.rest

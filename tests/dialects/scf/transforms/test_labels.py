@@ -54,7 +54,7 @@ def test_the_main_loop_and_the_remainder_are_named(strategy, step, main, remaind
     ("strategy", "upper", "label", "reason"),
     [
         (scf.unroll(4), 16, "remainder", "4 divides the trip count"),
-        (scf.unroll(4), 6, "main", "the loop turns fewer than 4 times"),
+        (scf.unroll(4), 6, "main", "the loop has fewer than 4 iterations"),
         (scf.peel, 16, "remainder", "the step divides the range"),
         (scf.peel, 1, "main", "the range is shorter than one step"),
         (scf.unroll_fully, 6, "remainder", "the loop was unrolled fully"),

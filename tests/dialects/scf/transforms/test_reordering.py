@@ -103,7 +103,7 @@ PROVED = {
 REFUSED = {
     "skewed": (nest(copy("%A[%u, %r]", "%A[%i, %j]", UP + RIGHT)), "change order"),
     "transposed": (nest(copy("%A[%j, %i]", "%A[%i, %j]")), "change order"),
-    "one cell": (nest(copy("%B[%i, %j]", "%A[%c0, %c0]")), "two turns of 'memref.store'"),
+    "one cell": (nest(copy("%B[%i, %j]", "%A[%c0, %c0]")), "two iterations of 'memref.store'"),
     "rows overlap": (nest(copy("%B[%i, %j]", "%A[%c0, %k]", ROWS)), "change order"),
     "unknown offset": (
         nest(copy("%A[%u, %r]", "%A[%i, %j]", UP + "%r = arith.addi %j, %s : index")),

@@ -1,1 +1,0 @@
-"""The ops of the func dialect, with their syntax and verifiers."""
