@@ -168,10 +168,8 @@ def refine_reinterpretation(op: Op) -> Op | None:
 def _metadata(type_: Any) -> list[int | None]:
     """The static offset, sizes and strides of a ranked type, with None for dynamic ones."""
     layout = strided(type_)
-    offset, strides = (
-        (layout.offset, layout.strides) if layout else (None, [None] * len(type_.shape))
-    )
-    return [offset, *type_.shape, *strides]
+    strides = layout.strides if layout else [None] * len(type_.shape)
+    return [layout.offset if layout else None, *type_.shape, *strides]
 
 
 @simplifies(extract_strided_metadata)

@@ -1,9 +1,7 @@
 """Rules that shorten chains of casts, or move an op before a cast."""
 
-from typing import Any
-
 from ....ir import Op, Value
-from ....ir.mlir.attributes import MemRefType, Type, index
+from ....ir.mlir.attributes import FloatType, MemRefType, Type, index
 from ....ir.mlir.attributes.floats import FloatFormat
 from ....ir.mlir.kit.constraints import element_of
 from ..folds import ieee
@@ -89,9 +87,8 @@ def skip_exact_extension(op: Op) -> Replacement:
         return x
     if width_of(op.type) < width_of(x.type):
         return truncf(x, op.type, op.rounding, op.fastmath or None)
-    if width_of(op.type) > width_of(x.type) and ieee.includes(
-        format_of(op.type), format_of(x.type)
-    ):
+    is_exact = ieee.includes(format_of(op.type), format_of(x.type))
+    if width_of(op.type) > width_of(x.type) and is_exact:
         return extf(x, op.type, op.fastmath or None)
     return None
 
@@ -128,9 +125,9 @@ def common_extension(op: Op) -> tuple[Op, Value, Value] | None:
 
 
 def format_of(type_: Type) -> FloatFormat:
-    element: Any = element_of(type_)
-    found: FloatFormat = element.format
-    return found
+    element = element_of(type_)
+    assert isinstance(element, FloatType)
+    return element.format
 
 
 def _resized(x: Value, type_: Type, is_signed: bool) -> Replacement:

@@ -62,10 +62,8 @@ def select_bit(op: Op) -> Replacement:
     c, x, y = op.operands
     if (splat(x), splat(y)) not in ((1, 0), (0, 1)):
         return None
-    if (
-        not isinstance(element := element_of(op.type), IntegerType)
-        or element.signedness != "signless"
-    ):
+    element = element_of(op.type)
+    if not isinstance(element, IntegerType) or element.signedness != "signless":
         return None
     if c.type is not with_element(op.type, i1):
         return None

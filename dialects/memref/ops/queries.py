@@ -77,9 +77,8 @@ class memory_space_cast(Cast, name="memref.memory_space_cast", traits=PURE):
 
     @classmethod
     def compatible(cls, source: MemRefType, target: MemRefType) -> bool:
-        return (
-            MemRefType(source.shape, source.element, source.layout, target.memory_space) is target
-        )
+        moved = MemRefType(source.shape, source.element, source.layout, target.memory_space)
+        return moved is target
 
 
 class extract_aligned_pointer_as_index(

@@ -144,10 +144,7 @@ def _search(
 
 def _check_bound(pattern: Pattern, bound: set[int]) -> None:
     for inst in pattern.match:
-        is_free = inst.constant is None and inst.kind not in (
-            *_SELECTIONS,
-            "apply_native_constraint",
-        )
-        if is_free and inst.outputs[0] not in bound:
+        is_derived = inst.kind in (*_SELECTIONS, "apply_native_constraint")
+        if inst.constant is None and not is_derived and inst.outputs[0] not in bound:
             free, root = (pattern.variable_names[each] for each in (inst.outputs[0], pattern.root))
             raise pattern.error(inst, f"nothing connects {free} to the root, {root}")

@@ -23,7 +23,7 @@ pruning_rule(constant_if)
 pruning_rule(constant_index_switch)
 
 
-@prunes
+@pruning_rule
 @rule(for_)
 def idle_loop(op: Op) -> Op | None:
     """A loop with no iterations => its initial values"""
@@ -33,13 +33,13 @@ def idle_loop(op: Op) -> Op | None:
 @visitor_for(if_.op_name, index_switch.op_name, execute_region.op_name)
 def refine_branches(walk: Walk, op: Op) -> Visit:
     """Refine each result to the sizes on which all regions agree."""
-    fault = None
+    conflict = None
     for region in op.regions:
-        fault = yield walk.visit_region(region)
+        conflict = yield walk.visit_region(region)
     op = walk.current(op)
     edited, types = walk.unify_terminators(op, terminators_of(op, yield_.op_name), op.head.types)
     walk.commit("refine_branches", walk.set_types(edited, op.results, types))
-    return fault if op.name == execute_region.op_name else None
+    return conflict if op.name == execute_region.op_name else None
 
 
 @visitor_for(for_.op_name)
@@ -47,10 +47,10 @@ def refine_for(walk: Walk, op: Op) -> Visit:
     """Refine each loop-carried value to the initial sizes that an iteration preserves."""
 
     def iteration(types: Sequence[Type]) -> Visit:
-        edited = walk.retyped(passing(op, types), only_block(op.body).arguments[1:], types)
-        walk.keep("refine_loop", walk.retyped(edited, op.results, types))
-        fault = yield walk.region(op.body)
-        return fault if for_trips(op) else None
+        edited = walk.set_types(cast_operands(op, types), only_block(op.body).arguments[1:], types)
+        walk.commit("refine_loop", walk.set_types(edited, op.results, types))
+        conflict = yield walk.visit_region(op.body)
+        return conflict if for_trips(op) else None
 
     return _invariant(walk, op, iteration)
 
@@ -61,14 +61,16 @@ def refine_while(walk: Walk, op: Op) -> Visit:
 
     def iteration(types: Sequence[Type]) -> Visit:
         arguments = only_block(op.before).arguments
-        walk.keep("refine_loop", walk.retyped(passing(op, types), arguments, types))
-        fault = yield walk.region(op.before)
-        test = terminator(walk.now(op.before))
-        forwarded = sharp_types(test.operands[1:])
-        edited = walk.retyped(passing(test, forwarded), only_block(op.after).arguments, forwarded)
-        walk.keep("refine_loop", walk.retyped(edited, op.results, forwarded))
-        yield walk.region(op.after)
-        return fault  # type: ignore[no-any-return]
+        walk.commit("refine_loop", walk.set_types(cast_operands(op, types), arguments, types))
+        conflict = yield walk.visit_region(op.before)
+        test = terminator(walk.current(op.before))
+        forwarded = refined_types(test.operands[1:])
+        edited = walk.set_types(
+            cast_operands(test, forwarded), only_block(op.after).arguments, forwarded
+        )
+        walk.commit("refine_loop", walk.set_types(edited, op.results, forwarded))
+        yield walk.visit_region(op.after)
+        return conflict  # type: ignore[no-any-return]
 
     return _invariant(walk, op, iteration)
 
@@ -84,16 +86,16 @@ def _invariant(walk: Walk, op: Op, iteration: Callable[[Sequence[Type]], Visit])
     guess = refined_types(op.inits)
     guess = common(guess, walk.guesses.get(op.ir_slot, guess))
     while True:
-        fault = yield iteration(guess)
-        end = terminator(walk.now(op).regions[-1])
-        if guess == declared or (kept := common(guess, sharp_types(end.operands))) == guess:
+        conflict = yield iteration(guess)
+        end = terminator(walk.current(op).regions[-1])
+        if guess == declared or (kept := common(guess, refined_types(end.operands))) == guess:
             break
         walk.guesses[op.ir_slot] = guess = kept
-        walk.take_back(start, copies, fired)
-    walk.keep("refine_loop", passing(end, guess))
+        walk.rollback(start, copies, fired)
+    walk.commit("refine_loop", cast_operands(end, guess))
     listeners = start.ir_version.listeners
-    if listeners and listeners.hooks and op.head != walk.now(op).head:
+    if listeners and listeners.hooks and op.head != walk.current(op).head:
         # The loop is invalid until its terminator is retyped, so verifiers must skip those steps.
         for step in list(walk.latest.ir_version.step.back_to(start.ir_version.step))[1:]:
             step.pending = step.pending or MID_RULE
-    return fault  # type: ignore[no-any-return]
+    return conflict  # type: ignore[no-any-return]

@@ -83,9 +83,9 @@ def refine_insert_slice(op: Op) -> Op | None:
 def refine_insert(op: Op) -> Op | None:
     """insert(x, cast(t), i) => cast(insert(x, t, i)), if the cast only erases static sizes"""
     dest = strip_cast(op.dest, cast)
-    return (
-        None if dest == op.dest else rebuilt(op, cast, lambda: insert(op.value, dest, op.indices))
-    )
+    if dest == op.dest:
+        return None
+    return rebuilt(op, cast, lambda: insert(op.value, dest, op.indices))
 
 
 @simplifies(pad)

@@ -93,11 +93,11 @@ def bits_of(folded):
     return value.bits if isinstance(value.type, FloatType) else value.unsigned
 
 
-INTEGER_BINARY = members(arith.IntegerBinary, arith.integers.WideProduct)
+INTEGER_BINARY = members(arith.IntegerBinary, arith.ops.integers.WideProduct)
 INTEGER_BINARY += [arith.addui_extended, math_.ipowi]
-INTEGER_UNARY = members(math_.integers.IntegerUnary)
+INTEGER_UNARY = members(math_.ops.IntegerUnary)
 FLOAT_BINARY = [*members(arith.FloatBinary), math_.copysign]
-FLOAT_UNARY = [arith.negf, math_.absf, math_.sqrt, *members(math_.floats.Classification)]
+FLOAT_UNARY = [arith.negf, math_.absf, math_.sqrt, *members(math_.ops.Classification)]
 FLOAT_UNARY += [math_.ceil, math_.floor, math_.trunc, math_.round, math_.roundeven]
 
 
