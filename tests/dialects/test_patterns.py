@@ -7,6 +7,8 @@ from stratagem.ir.mlir.store.registry import traits
 from stratagem.ir.mlir.text import parse
 from stratagem.strategies import rule, topdown
 
+from exports import exported
+
 TEXT = """
 func.func @f(%a: i32, %n: index) -> i32 {
   %zero = arith.constant 0 : i32
@@ -105,7 +107,7 @@ def test_other_values_have_no_constant_value(ops):
 
 
 def test_only_integer_divisions_may_trap():
-    members = [each for each in vars(arith).values() if getattr(each, "op_name", "")]
+    members = [each for each in exported(arith) if getattr(each, "op_name", "")]
     assert {each.__name__ for each in members if each.traits.may_trap} == {
         "divui", "divsi", "ceildivui", "ceildivsi", "floordivsi", "remui", "remsi",
     }  # fmt: skip

@@ -9,6 +9,7 @@ from stratagem.ir.kit import OpDef
 from stratagem.ir.mlir.text import ParseError, parse, to_text
 
 import oracle
+from exports import exported
 
 INPUTS = sorted(Path(__file__).with_name("inputs").glob("*.mlir"))
 each_input = pytest.mark.parametrize("path", INPUTS, ids=lambda path: path.stem)
@@ -53,7 +54,7 @@ def test_locations_survive_custom_text(path):
 
 def test_the_inputs_use_every_op():
     used = {op.name for path in INPUTS for op in parse(path.read_text()).walk()}
-    members = [each for dialect in (arith, builtin, func, scf) for each in vars(dialect).values()]
+    members = [each for dialect in (arith, builtin, func, scf) for each in exported(dialect)]
     defined = {m.op_name for m in members if isinstance(m, type) and issubclass(m, OpDef)}
     assert used >= defined - {""}
     assert len([name for name in defined if name.startswith("arith.")]) == 51

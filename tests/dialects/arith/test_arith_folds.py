@@ -20,10 +20,11 @@ from stratagem.ir.mlir.ssa.op import build
 from stratagem.ir.mlir.store.registry import definition
 
 import oracle
+from exports import exported
 
 
 def members(*families):
-    ops = [op for dialect in (arith, math_) for op in vars(dialect).values()]
+    ops = [op for dialect in (arith, math_) for op in exported(dialect)]
     return [op for op in ops if isinstance(op, type) and issubclass(op, families) and op.op_name]
 
 

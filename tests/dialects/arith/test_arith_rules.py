@@ -20,6 +20,8 @@ from stratagem.ir.mlir.attributes import FloatAttr, FloatType, as_type
 from stratagem.ir.mlir.ssa.op import build
 from stratagem.strategies import rule
 
+from exports import exported
+
 # ruff: noqa: F405
 
 EDGES = [0.0, -0.0, 1.0, -1.0, 1.5, 2.0**-24, 1 + 2.0**-10, 65504.0, math.inf, -math.inf, math.nan]
@@ -288,7 +290,7 @@ def test_the_rule_keeps_meaning(member):
 
 
 def test_canonicalize_tries_no_rule_that_is_not_checked():
-    ops = [op for op in vars(arith).values() if isinstance(op, type) and issubclass(op, Draft)]
+    ops = [op for op in exported(arith) if isinstance(op, type) and issubclass(op, Draft)]
     tried = {each.name for op in ops for each in op.simplifications}
     assert tried | {"fold_constants", "constant_to_right"} == set(PATTERNS)
 

@@ -8,6 +8,7 @@ from stratagem.ir import parse, to_text, verify
 from stratagem.listeners import Trace
 
 import oracle
+from exports import exported
 from random_control import function, main
 
 
@@ -33,7 +34,7 @@ def test_random_control_flow_keeps_its_results_and_settles():
 
 
 def rules_for(op):
-    classes = [each for dialect in (cf, scf) for each in vars(dialect).values()]
+    classes = [each for dialect in (cf, scf) for each in exported(dialect)]
     known = next((c for c in classes if getattr(c, "op_name", None) == op.name), None)
     return known.simplifications if known else ()
 
