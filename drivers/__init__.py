@@ -1,4 +1,4 @@
-"""Strategies that drive rules over a whole program, and those that know of SSA."""
+"""Drivers, which apply rules over a whole program in any IR, and the passes for MLIR."""
 
 import lazy_loader
 

@@ -3,22 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 from ..ir.core.events import Listener
 from ..ir.core.failure import Failure
 from ..ir.core.handle import Handle
-from ..ir.mlir.ssa.op import Op
-from ..strategies.basic import progress, repeat
+from ..ir.detect import is_op
+from ..strategies.basic import repeat
 from ..strategies.budget import Budget, checked
-from ..strategies.core import Steps, Strategy, combinator
-from ..strategies.normal_forms import sweeping
-from ..strategies.rules import RuleIndex
-from .mlir import folding
-from .mlir.fixpoint import Policy, Run, draining
-from .mlir.keeping import Keep
+from ..strategies.core import (
+    Guarantees,
+    Steps,
+    Strategy,
+    all_local,
+    combinator,
+    primitive,
+    strategy,
+)
+from ..strategies.normal_forms import normal_form
 from .one_shot import one_shot
-from .options import Order, Rules, finished, first_edit, flatten, is_post_order
+from .options import Keep, Order, Rules, first_edit, flatten, is_post_order, with_options
 from .scopes import Scope, places_of, within
+
+if TYPE_CHECKING:
+    from ..ir.mlir.ssa.op import Op
 
 
 @combinator
@@ -38,48 +46,56 @@ def greedy(
 ) -> Strategy:
     """Apply the rules here and below, or in `scope`, until none makes an edit. It never fails.
 
-    At each place the first rule that makes an edit wins. Without `revisit`, what the rules make is
-    not offered to them. It stops quietly after `max_rewrites`, and raises past `max_steps`.
+    At each place, the first rule that makes an edit is applied. With `revisit=False`, what the
+    rules make is not offered to them. The run stops without an error after `max_rewrites`
+    rewrites, and raises `Diverged` after `max_steps`.
 
-    On SSA, dead ops and unreachable blocks are erased too, unless `dce` is false. With `fold`, an
-    op's own fold comes before the rules. With `merge_constants`, one of each is kept, at the top.
-    `keep` names the attributes that pass from an op to its replacement: see `keeping`.
+    On MLIR, dead ops and unreachable blocks are erased too, unless `dce` is false. With `fold`, an
+    op's own fold is tried before the rules. With `merge_constants`, equal constants are merged and
+    moved to the entry block. `keep` names the attributes that are copied from an op to its
+    replacement: see `keeping`.
     """
     options, post_order = flatten(rules), is_post_order(order)
     step = first_edit(options)
-    index = RuleIndex(
-        [folding.fold] * fold + [s if s.plain_rules else progress(s) for s in options]
-    )
-    policy = Policy(post_order, dce, merge_constants)
+    places = None if scope is None else places_of(scope)
+    if max_rewrites is not None:
+        checked(max_rewrites, "max_rewrites")
 
     def on_trees(step: Strategy) -> Strategy:
-        return sweeping(step, post_order) if revisit else one_shot(step, order=order)
+        return normal_form(step, post_order) if revisit else one_shot(step, order=order)
 
+    def on_ops(start: Op, budget: Budget) -> Strategy:
+        from .mlir import fixpoint as mlir  # late, so that work on trees loads no MLIR
+
+        if not indexes:  # runs share one index, which fills as ops are met
+            indexes.append(mlir.ListedRules(options, fold))
+        run = mlir.Run(start, indexes[0], budget, revisit, max_rewrites)
+        return mlir.fixpoint(run, mlir.Policy(post_order, dce, merge_constants))
+
+    indexes: list[Any] = []
     unlimited = on_trees(step)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
-        """The limits are for the whole scope, so the driver of each place is made for this run."""
-        if isinstance(here, Op):
-            driver = draining(Run(here, index, budget, revisit, max_rewrites), policy)
+    def steps(here: Handle, budget: Budget) -> Steps:
+        # `max_rewrites` is for the whole scope, so one driver is made for all places of this run.
+        if is_op(here):
+            driver = on_ops(here, budget)
         else:
             driver = unlimited if max_rewrites is None else on_trees(_at_most(max_rewrites, step))
         if places is None:
             return (yield driver, here)
         # An edit in one place may let a rule apply in another.
         driver = within(places, driver)
-        return (yield repeat(driver) if revisit or isinstance(here, Op) else driver, here)
+        return (yield repeat(driver) if revisit or is_op(here) else driver, here)
 
-    if max_rewrites is not None:
-        checked(max_rewrites, "max_rewrites")
-    places = None if scope is None else places_of(scope)
-    made = Strategy(apply, local=step.guarantees.local and scope is None, sure=True)
-    return finished(made, listeners=listeners, keep=keep, max_steps=max_steps)
+    guarantees = Guarantees(local=all_local(step) and scope is None, infallible=True)
+    driver = primitive(steps, guarantees)
+    return with_options(driver, listeners=listeners, keep=keep, max_steps=max_steps)
 
 
 def _at_most(rewrites: int, step: Strategy) -> Strategy:
-    """`step`, until it has succeeded so many times."""
+    """Like `step`, but fail once it has succeeded `rewrites` times."""
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         nonlocal rewrites
         if not rewrites:
             return Failure("the limit on rewrites has been reached")
@@ -87,4 +103,4 @@ def _at_most(rewrites: int, step: Strategy) -> Strategy:
             rewrites -= 1
         return result
 
-    return Strategy(apply, step.heads, step.guarantees.local)
+    return strategy(steps, step.guarantees)

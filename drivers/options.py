@@ -1,26 +1,27 @@
-"""What a driver does at one place: apply the first of its rules that makes an edit."""
+"""The arguments that all drivers share."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Literal, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from ..ir.core.events import Listener
-from ..ir.core.failure import Failure
-from ..ir.core.handle import Handle
 from ..ir.core.plugins import load_dialect
 from ..strategies.basic import choice, limited, observe, progress
-from ..strategies.budget import Budget
-from ..strategies.core import Result, Strategy, StrategyLike, as_strategy
+from ..strategies.core import Strategy, StrategyLike, as_strategy
+from ..strategies.first_match import FirstMatch
 from ..strategies.groups import Group, by_benefit, produced_by
-from ..strategies.rules import Rule, RuleIndex
-from .mlir.keeping import Keep, keeping
+from ..strategies.rules import Rule
+
+if TYPE_CHECKING:
+    from ..ir.mlir.ssa.op import Op
 
 Rules: TypeAlias = "StrategyLike | str | Iterable[Rules]"
 """A rule or any other strategy, a registered group's name, or a list of them, which may nest."""
-
-
 Order: TypeAlias = Literal["bottom_up", "top_down"]
+KeepPolicy: TypeAlias = "Callable[[Sequence[Op], Op], Mapping[str, object] | None]"
+"""Given the old ops and a new op that replaces them, it returns attributes to set on the new op."""
+Keep: TypeAlias = "str | Iterable[str] | KeepPolicy"
 
 
 def is_post_order(order: Order) -> bool:
@@ -30,23 +31,11 @@ def is_post_order(order: Order) -> bool:
 
 
 def flatten(rules: Rules) -> list[Strategy]:
-    """The strategies, by falling benefit. The dialects that they produce are loaded."""
+    """The strategies, in order of decreasing benefit. It loads the dialects that they produce."""
     found = by_benefit(_listed(rules))
     for dialect in sorted(produced_by(found)):
         load_dialect(dialect)
     return found
-
-
-def finished(
-    driver: Strategy,
-    *,
-    listeners: Iterable[Listener] = (),
-    keep: Keep | None = None,
-    max_steps: int | None = None,
-) -> Strategy:
-    """A driver with the options that all drivers share."""
-    driver = limited(driver if keep is None else keeping(keep, driver), max_steps)
-    return observe(driver, *listeners) if listeners else driver
 
 
 def _listed(rules: Rules) -> list[Strategy]:
@@ -59,24 +48,25 @@ def _listed(rules: Rules) -> list[Strategy]:
 
 
 def first_edit(rules: Rules) -> Strategy:
-    """`choice(*map(progress, rules))`, for a caller that never asks why it failed.
-
-    If they are all plain rules, it lists them as its `_rules`.
-    """
+    """`choice(*map(progress, rules))`: what a driver does at one place."""
     options = flatten(rules)
-    general = choice(*map(progress, options))
     plain = tuple(option for option in options if isinstance(option, Rule))
-    if len(plain) < len(options):
-        return general
-    index = RuleIndex(plain)
+    if len(plain) == len(options):
+        return FirstMatch(plain, skip_no_ops=True)
+    return choice(*map(progress, options))
 
-    def apply(here: Handle, budget: Budget) -> Result:
-        for rule in index[here.ir_key]:
-            result = rule.attempt(here, budget)
-            if result and result.ir_version.step is not here.ir_version.step:
-                return result  # type: ignore[no-any-return]
-        return miss
 
-    made = Strategy(apply, general.heads, rules=plain)
-    miss = Failure("no rule applies", made)
-    return made
+def with_options(
+    driver: Strategy,
+    *,
+    listeners: Iterable[Listener] = (),
+    keep: Keep | None = None,
+    max_steps: int | None = None,
+) -> Strategy:
+    """`driver`, with those of the shared options that wrap it in another strategy."""
+    if keep is not None:
+        from .mlir.keeping import keeping  # late, so that work on trees loads no MLIR
+
+        driver = keeping(keep, driver)
+    driver = limited(driver, max_steps)
+    return observe(driver, *listeners) if listeners else driver

@@ -1,4 +1,4 @@
-"""Keeping a driver to some parts of a program."""
+"""Restricting a driver to some parts of a program."""
 
 from __future__ import annotations
 
@@ -7,8 +7,7 @@ from typing import TypeAlias
 
 from ..ir.core.errors import IRError
 from ..ir.core.handle import Handle
-from ..strategies.budget import Budget
-from ..strategies.core import Result, Steps, Strategy
+from ..strategies.core import Guarantees, Result, Steps, Strategy, strategy
 
 Scope: TypeAlias = Handle | str | Iterable[Handle | str]
 """Places, each with all that is below it: handles of this or an earlier version, or labels."""
@@ -22,16 +21,16 @@ def places_of(scope: Scope) -> tuple[Handle | str, ...]:
 
 
 def within(places: tuple[Handle | str, ...], driver: Strategy) -> Strategy:
-    """Run `driver`, which never fails, at each place in turn. One that is gone is passed over."""
+    """Run `driver`, which never fails, at each place in order. A place that is gone is skipped."""
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         latest: Result = here
         for each in places:
             if latest and (place := _find(each, latest)):
                 latest = yield driver, place
         return latest and here.ir_revisit(latest)
 
-    return Strategy(apply, local=False, sure=True)
+    return strategy(steps, Guarantees(infallible=True))
 
 
 def _find(place: Handle | str, latest: Handle) -> Result:
@@ -43,5 +42,5 @@ def _find(place: Handle | str, latest: Handle) -> Result:
         raise IRError(
             f"the scope {place.ir_describe()} is from an unrelated version of the program"
         )
-    # Not `track`, which would go on to the op that defines a value that took over.
+    # Not `track`, which would follow a replaced op to the op that defines its replacement value.
     return place.ir_return(latest)

@@ -4,6 +4,7 @@ from .core.errors import IRError as IRError, StrategyFailed as StrategyFailed
 from .core.events import Event as Event, Listener as Listener
 from .core.failure import Failure as Failure
 from .core.handle import Handle as Handle
+from .core.history import Version as Version
 from .dot import to_dot as to_dot
 from .mlir.attributes import Attribute as Attribute, Location as Location, Type as Type
 from .mlir.ssa.drafts import Argument as Argument, BlockDraft as BlockDraft, Draft as Draft

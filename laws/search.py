@@ -9,7 +9,7 @@ from typing import Any
 from ..ir import Handle
 from ..strategies import Diverged, Strategy
 from ..strategies.budget import Budget
-from ..strategies.core import Result, Steps
+from ..strategies.core import Result, Steps, primitive
 from .fuzzer import Fuzzer
 from .generator import Generator, Inputs, as_generator
 from .handles import as_handle
@@ -65,10 +65,10 @@ def run_bounded(strategy: Strategy, place: Handle, max_steps: int) -> Result:
     """Run with limits on both rewrites and work, since each rewrite may double a tree's size."""
 
     def apply(here: Handle, budget: Budget) -> Steps:
-        budget.next_work = budget.work + 200 * max_steps + 1000
+        budget.check_at_work = budget.work + 200 * max_steps + 1000
         return (yield strategy, here)
 
-    return Strategy(apply)(place, max_steps=max_steps)
+    return primitive(apply)(place, max_steps=max_steps)
 
 
 def search(

@@ -22,7 +22,16 @@ from .children import (
     one as one,
     some as some,
 )
-from .core import Failure as Failure, Strategy as Strategy, combinator as combinator
+from .core import (
+    Failure as Failure,
+    Guarantees as Guarantees,
+    Steps as Steps,
+    Strategy as Strategy,
+    StrategyLike as StrategyLike,
+    as_strategy as as_strategy,
+    combinator as combinator,
+    strategy as strategy,
+)
 from .everywhere import (
     all_bottomup as all_bottomup,
     all_topdown as all_topdown,
@@ -36,7 +45,7 @@ from .groups import Group as Group, register as register
 from .normal_forms import innermost as innermost, normalize as normalize
 from .places import at as at, label as label, stay as stay
 from .recursion import fix as fix
-from .rules import Rule as Rule, rule as rule, strategy as strategy
+from .rules import Rule as Rule, rule as rule
 from .search import (
     apply_once as apply_once,
     bottomup as bottomup,

@@ -1,61 +1,71 @@
-"""The combinators that stay at one place."""
+"""The combinators that do not move to another place."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 from ..ir.core.events import Listener, as_listeners
 from ..ir.core.failure import NO_MATCH, WRONG_HEAD, Failure
-from ..ir.core.handle import Handle, Key
+from ..ir.core.handle import Handle
 from .budget import Budget, CycleDetector, checked
-from .core import Heads, Steps, Strategy, StrategyLike, as_strategy, combinator, constant
+from .core import (
+    Guarantees,
+    Steps,
+    Strategy,
+    StrategyLike,
+    all_local,
+    as_strategy,
+    combinator,
+    constant,
+    primitive,
+    strategy,
+)
+from .heads import Heads
+from .rules import RuleIndex
 
 
 @constant
 def identity() -> Strategy:
     """Succeed, and change nothing."""
-    return Strategy(lambda here, budget: here, sure=True)
+    return primitive(lambda here, budget: here, Guarantees(local=True, infallible=True))
 
 
 @constant
 def fail() -> Strategy:
     """Never succeed."""
-    return Strategy(
-        lambda here, budget: Failure("it always does", nearness=WRONG_HEAD), frozenset()
-    )
+    failure = Failure("it always does", nearness=WRONG_HEAD)
+    return primitive(lambda here, budget: failure, Guarantees(frozenset(), local=True))
 
 
 @combinator
 def seq(*strategies: StrategyLike) -> Strategy:
-    """Run each on the result of the one before, and fail if any does: `a >> b`."""
-    steps = tuple(map(as_strategy, strategies))
+    """`a >> b`: run each on the result of the one before, and fail if any fails."""
+    parts = tuple(map(as_strategy, strategies))
 
-    def apply(here: Handle, budget: Budget) -> Steps:
-        for done, step in enumerate(steps):
-            result = yield step, here
+    def steps(here: Handle) -> Steps:
+        for done, part in enumerate(parts):
+            result = yield part, here
             if not result:
-                nearness = result.nearness + 3 * done
-                return Failure(f"step {done + 1} of {len(steps)}", None, None, (result,), nearness)
+                nearness = result.nearness + 3 * done  # a later part is a nearer miss
+                return Failure(f"step {done + 1} of {len(parts)}", None, None, (result,), nearness)
             here = result
         return here
 
-    heads = steps[0].heads if steps else None
-    return Strategy(
-        apply, heads, _all_local(*steps), all(step.guarantees.infallible for step in steps)
-    )
+    heads = parts[0].heads if parts else None
+    infallible = all(part.guarantees.infallible for part in parts)
+    return strategy(steps, Guarantees(heads, all_local(*parts), infallible))
 
 
 @combinator
 def choice(*strategies: StrategyLike) -> Strategy:
-    """Run the first that succeeds, each on the original: `a | b`."""
+    """`a | b`: try each on the original program, and return the first result that succeeds."""
     options = tuple(map(as_strategy, strategies))
-    index: dict[Key, tuple[Strategy, ...]] = {}
+    index = RuleIndex(options)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
-        key = here.ir_key
-        if key not in index:
-            index[key] = tuple(option for option in options if option.admits(key))
-        failures = []
+    def steps(here: Handle, budget: Budget) -> Steps:
+        key, failures = here.ir_key, []
         for option in index[key]:
             if result := (yield option, here):
                 return result
@@ -70,11 +80,9 @@ def choice(*strategies: StrategyLike) -> Strategy:
         return Failure("no alternative applies", None, None, causes, nearness)
 
     plain = all(option.plain_rules is not None for option in options)
-    rules = (
-        tuple(rule for option in options for rule in option.plain_rules or ()) if plain else None
-    )
-    sure = any(option.guarantees.infallible for option in options)
-    return Strategy(apply, _any_head(*options), _all_local(*options), sure, rules)
+    rules = tuple(rule for each in options for rule in each.plain_rules or ()) if plain else None
+    infallible = any(option.guarantees.infallible for option in options)
+    return primitive(steps, Guarantees(any_head(*options), all_local(*options), infallible), rules)
 
 
 @combinator
@@ -85,33 +93,29 @@ def try_(s: StrategyLike) -> Strategy:
 
 @combinator
 def if_then_else(condition: StrategyLike, then: StrategyLike, otherwise: StrategyLike) -> Strategy:
-    """Run `then` on the result of `condition`, or `otherwise` if that fails.
+    """Run `then` on the result of `condition`, or run `otherwise` if `condition` fails.
 
     Unlike in `(condition >> then) | otherwise`, a failure of `then` is final.
     """
     c, t, e = map(as_strategy, (condition, then, otherwise))
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         result = yield c, here
         return (yield (t, result) if result else (e, here))
 
-    return Strategy(
-        apply,
-        _any_head(c, e),
-        _all_local(c, t, e),
-        t.guarantees.infallible and e.guarantees.infallible,
-    )
+    infallible = t.guarantees.infallible and e.guarantees.infallible
+    return strategy(steps, Guarantees(any_head(c, e), all_local(c, t, e), infallible))
 
 
 @combinator
 def where(s: StrategyLike) -> Strategy:
-    """Succeed if `s` does, but drop what it did."""
+    """Succeed if `s` does, but drop its edits."""
     test = as_strategy(s)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         return (yield test, here) and here
 
-    return Strategy(apply, test.heads, test.guarantees.local)
+    return strategy(steps, Guarantees(test.heads, all_local(test)))
 
 
 @combinator
@@ -119,10 +123,10 @@ def not_(s: StrategyLike) -> Strategy:
     """Succeed, changing nothing, exactly when `s` fails."""
     test = as_strategy(s)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         return Failure("what it negates succeeded") if (yield test, here) else here
 
-    return Strategy(apply, local=test.guarantees.local)
+    return strategy(steps, Guarantees(local=all_local(test)))
 
 
 @combinator
@@ -130,43 +134,62 @@ def progress(s: StrategyLike) -> Strategy:
     """Like `s`, but fail if it makes no edit."""
     inner = as_strategy(s)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         result = yield inner, here
         if result and result.ir_version.step is here.ir_version.step:
             return Failure("it made no edit", nearness=NO_MATCH)
         return result
 
-    return Strategy(apply, inner.heads, inner.guarantees.local)
+    return strategy(steps, Guarantees(inner.heads, all_local(inner)))
 
 
 @combinator
 def repeat(s: StrategyLike, *, max_steps: int | None = None) -> Strategy:
     """`try_(progress(s) >> repeat(s))`: run `s` until it fails or makes no edit."""
     step = progress(s)
-
-    def apply(here: Handle, budget: Budget) -> Steps:
-        cycles = CycleDetector(budget)
-        while result := (yield step, here):
-            cycles.add(here := result)
-        return here
-
-    return limited(Strategy(apply, local=step.guarantees.local, sure=True), max_steps)
+    guarantees = Guarantees(local=all_local(step), infallible=True)
+    return limited(primitive(partial(_iterate, step, None), guarantees), max_steps)
 
 
 @combinator
 def repeat1(s: StrategyLike, *, max_steps: int | None = None) -> Strategy:
-    """`s >> repeat(s)`: like `repeat`, but fail if `s` does at once."""
+    """`s >> repeat(s)`: like `repeat`, but fail if the first run of `s` fails."""
     return limited(seq(s, repeat(s)), max_steps)
 
 
 @combinator
+def apply_until(s: StrategyLike, done: StrategyLike, *, max_steps: int | None = None) -> Strategy:
+    """`where(done) | progress(s) >> apply_until(s, done)`: run `s` until `done` succeeds.
+
+    It fails if `s` fails or makes no edit before that.
+    """
+    step, test = progress(s), where(done)
+    guarantees = Guarantees(local=all_local(step, test))
+    return limited(primitive(partial(_iterate, step, test), guarantees), max_steps)
+
+
+def _iterate(step: Strategy, goal: Strategy | None, here: Handle, budget: Budget) -> Steps:
+    """Run `step` until `goal` succeeds or, without a goal, until `step` fails."""
+    cycles = CycleDetector(budget)
+    unmet: Any = None
+    while goal is None or not (unmet := (yield goal, here)):
+        result = yield step, here
+        if not result:
+            if unmet is None:
+                break
+            return Failure("it stopped short", None, None, (unmet, result), result.nearness)
+        cycles.add(here := result)
+    return here
+
+
+@combinator
 def apply_n(s: StrategyLike, n: int) -> Strategy:
-    """`s >> s >> ...`, n times over. It fails if any of them does."""
+    """`s >> s >> ...`, n times. It fails if any of them fails."""
     if isinstance(s, int) or not isinstance(n, int):
         raise TypeError("apply_n takes a strategy and then a count, as in apply_n(s, 3)")
     step = as_strategy(s)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         for done in range(n):
             result = yield step, here
             if not result:
@@ -174,66 +197,44 @@ def apply_n(s: StrategyLike, n: int) -> Strategy:
             here = result
         return here
 
-    return Strategy(
-        apply, step.heads if n > 0 else None, step.guarantees.local, step.guarantees.infallible
-    )
-
-
-@combinator
-def apply_until(s: StrategyLike, done: StrategyLike, *, max_steps: int | None = None) -> Strategy:
-    """`where(done) | progress(s) >> apply_until(s, done)`: it fails if `s` gives out first."""
-    step, test = progress(s), where(done)
-
-    def apply(here: Handle, budget: Budget) -> Steps:
-        cycles = CycleDetector(budget)
-        while not (unmet := (yield test, here)):
-            result = yield step, here
-            if not result:
-                return Failure("it stopped short", None, None, (unmet, result), result.nearness)
-            cycles.add(here := result)
-        return here
-
-    return limited(Strategy(apply, local=_all_local(step, test)), max_steps)
+    return strategy(steps, step.guarantees if n > 0 else identity.guarantees)
 
 
 @combinator
 def observe(s: StrategyLike, *listeners: Listener) -> Strategy:
-    """Like `s`, with `listeners` hearing those of its edits that the whole run keeps."""
+    """Like `s`, but `listeners` receive those of its edits that the whole run keeps."""
     inner, listeners = as_strategy(s), as_listeners(listeners)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
-        listener_set = here.ir_version.listeners
-        assert listener_set is not None
-        result = yield inner, here.ir_with_listeners(listener_set.joined_by(listeners))
-        return result and result.ir_with_listeners(listener_set)
+    def steps(here: Handle) -> Steps:
+        outer = here.ir_version.listeners
+        assert outer is not None
+        result = yield inner, here.ir_with_listeners(outer.joined_by(listeners))
+        return result and result.ir_with_listeners(outer)
 
-    return Strategy(apply, inner.heads, inner.guarantees.local, inner.guarantees.infallible)
+    return strategy(steps, inner.guarantees)
 
 
 def limited(inner: Strategy, max_steps: int | None) -> Strategy:
-    """`inner`, raising `Diverged` if it needs more than `max_steps` rewrites."""
+    """Like `inner`, but raise `Diverged` if it needs more than `max_steps` rewrites."""
     if max_steps is None:
         return inner
     checked(max_steps)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
-        outer, fired, work = budget.limit, budget.fired, budget.work
-        mine = (fired + max_steps, max_steps)
+    def steps(here: Handle, budget: Budget) -> Steps:
+        outer, rewrites, work = budget.limit, budget.rewrites, budget.work
+        mine = (rewrites + max_steps, max_steps)
         budget.set_limit(min(outer, mine) if outer else mine)
         result = yield inner, here
-        if not outer:  # what was allowed for here is not held against the rest of the run
-            budget.fired, budget.work = fired + (budget.fired > fired), work
+        if not outer:  # all that the user allowed here counts as one rewrite of the outer run
+            budget.rewrites, budget.work = rewrites + (budget.rewrites > rewrites), work
         budget.set_limit(outer)
         return result
 
-    return Strategy(apply, inner.heads, inner.guarantees.local, inner.guarantees.infallible)
+    return primitive(steps, inner.guarantees)
 
 
-def _all_local(*strategies: Strategy) -> bool:
-    return all(strategy.guarantees.local for strategy in strategies)
-
-
-def _any_head(*strategies: Strategy) -> Heads:
-    if any(strategy.heads is None for strategy in strategies):
+def any_head(*strategies: Strategy) -> Heads:
+    """The union of their heads."""
+    if any(each.heads is None for each in strategies):
         return None
-    return frozenset(head for strategy in strategies for head in strategy.heads or ())
+    return frozenset(head for each in strategies for head in each.heads or ())

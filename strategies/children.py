@@ -6,10 +6,18 @@ from itertools import islice
 
 from ..ir.core.failure import NO_MATCH, WRONG_HEAD, Failure
 from ..ir.core.handle import Handle
-from .budget import Budget
-from .core import Steps, Strategy, StrategyLike, as_strategy, combinator
+from .core import (
+    Guarantees,
+    Steps,
+    Strategy,
+    StrategyLike,
+    all_local,
+    as_strategy,
+    combinator,
+    strategy,
+)
+from .heads import as_heads
 from .misses import Misses
-from .rules import as_heads
 
 
 @combinator
@@ -17,7 +25,7 @@ def one(s: StrategyLike) -> Strategy:
     """Run `s` on the first child where it succeeds. It fails on a leaf."""
     inner = as_strategy(s)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         misses = Misses()
         for place in here.children():
             if result := (yield inner, place):
@@ -25,7 +33,7 @@ def one(s: StrategyLike) -> Strategy:
             misses.add(result)
         return misses.failure("child", "children")
 
-    return Strategy(apply, local=inner.guarantees.local)
+    return strategy(steps, Guarantees(local=all_local(inner)))
 
 
 @combinator
@@ -33,7 +41,7 @@ def some(s: StrategyLike) -> Strategy:
     """Run `s` on each child where it succeeds. It fails if there is none."""
     inner = as_strategy(s)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         misses, latest = Misses(), None
         for child in here.children():
             if place := child if latest is None else child.ir_revisit_child(latest):
@@ -43,7 +51,7 @@ def some(s: StrategyLike) -> Strategy:
                     misses.add(result)
         return here.ir_revisit(latest) if latest else misses.failure("child", "children")
 
-    return Strategy(apply, local=inner.guarantees.local)
+    return strategy(steps, Guarantees(local=all_local(inner)))
 
 
 @combinator
@@ -51,7 +59,7 @@ def all_(s: StrategyLike) -> Strategy:
     """Run `s` on each child, and fail if it fails on any. It succeeds on a leaf."""
     inner = as_strategy(s)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         latest = None
         for child in here.children():
             if place := child if latest is None else child.ir_revisit_child(latest):
@@ -61,24 +69,24 @@ def all_(s: StrategyLike) -> Strategy:
                 latest = result
         return here.ir_revisit(latest) if latest else here
 
-    return Strategy(apply, local=inner.guarantees.local, sure=inner.guarantees.infallible)
+    return strategy(steps, Guarantees(None, all_local(inner), inner.guarantees.infallible))
 
 
 @combinator
 def child(index: int, s: StrategyLike) -> Strategy:
-    """Run `s` on one child. They count from 0, or backwards from -1."""
+    """Run `s` on one child. The index counts from 0, or backwards from -1."""
     if not isinstance(index, int):
         raise TypeError("child takes an index and then a strategy, as in child(0, s)")
     inner = as_strategy(s)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         places = list(here.children() if index < 0 else islice(here.children(), index + 1))
         if not -len(places) <= index < len(places):
             return Failure(f"there is no child {index}, of {len(places)}", nearness=WRONG_HEAD)
         result = yield inner, places[index]
         return result and here.ir_revisit(result)
 
-    return Strategy(apply, local=inner.guarantees.local)
+    return strategy(steps, Guarantees(local=all_local(inner)))
 
 
 @combinator
@@ -86,9 +94,9 @@ def congruence(head: type | str, *strategies: StrategyLike) -> Strategy:
     """On a node of this class or an op of this name, run one strategy on each child, in order."""
     parts = tuple(map(as_strategy, strategies))
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         if not made.admits(here.ir_key):
-            return Failure(made._wants, nearness=WRONG_HEAD)
+            return Failure(made._wrong_head_reason, nearness=WRONG_HEAD)
         children, latest = list(here.children()), here
         if len(children) != len(parts):
             return Failure(
@@ -101,5 +109,5 @@ def congruence(head: type | str, *strategies: StrategyLike) -> Strategy:
             latest = result
         return here.ir_revisit(latest)
 
-    made = Strategy(apply, as_heads([head]), all(part.guarantees.local for part in parts))
+    made = strategy(steps, Guarantees(as_heads([head]), all_local(*parts)))
     return made

@@ -19,13 +19,13 @@ class InAnyOrder:
     def __call__(self, op: Any, /, *args: Any, **kwargs: Any) -> Any:
         if not hasattr(op, "commutations"):
             raise TypeError("commutative=True is for ops. For a tree, write both patterns with `|`")
-        refusal = None
+        failure = None
         for view in op.commutations():
             outcome = self.function(view, *args, **kwargs)
             if outcome is not None and type(outcome) is not Failure:
                 return outcome
-            refusal = outcome if refusal is None else refusal
-        return refusal
+            failure = outcome if failure is None else failure
+        return failure
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, InAnyOrder) and self.function == other.function

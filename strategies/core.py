@@ -1,71 +1,89 @@
-"""Strategies as values."""
+"""`Strategy`, and the two ways to define one that is not a rule: `strategy` and `combinator`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Iterator
-from functools import cached_property, wraps
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, overload
+from functools import partial, wraps
+from inspect import isgeneratorfunction
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar, overload
 
 from attrs import evolve, field, frozen
 
 from ..ir.core.events import Listener
-from ..ir.core.failure import WRONG_HEAD, Failure as Failure
+from ..ir.core.failure import NO_MATCH, WRONG_HEAD, Failure as Failure
 from ..ir.core.handle import Handle, Key
 from ..ir.tree.cursor import Cursor
 from ..ir.tree.shapes import register_data
 from .budget import Budget
-from .expression import Expression, find, pickles_by_name
+from .expression import Expression
+from .heads import Heads, as_heads
 from .machine import call
+from .pickling import PickledByName, Recipe
+from .rewrites import note_rule, record
 
 if TYPE_CHECKING:
     from ..ir import Op
     from .rules import Rule
 
 P = ParamSpec("P")
+F = TypeVar("F", bound=Callable[..., Any])
+H = TypeVar("H", bound=Handle)
 
 Result: TypeAlias = Handle | Failure
 Steps: TypeAlias = "Generator[tuple[Strategy, Handle], Result, Result]"
-"""How a combinator runs its parts off Python's stack: `result = yield part, place`."""
-
-Heads: TypeAlias = frozenset[type | str] | None
-
-
-_UNNAMED = Expression(lambda: None, "strategy")  # until `combinator` gives it its name
+"""The type of a combinator's generator, which runs a part by `result = yield part, place`."""
+Apply: TypeAlias = "Callable[[Handle, Budget], Result | Steps]"
 
 
 @frozen
 class Guarantees:
-    heads: Heads = None
+    """What the engine may assume of a strategy. The defaults assume nothing, and are always safe.
+
+    Guarantees are not checked. A false one can make `normalize` stop early, or a listener receive
+    an edit that is then dropped.
+    """
+
+    heads: Heads = field(default=None, converter=as_heads)
+    """It fails except at nodes of these classes and ops of these names, so it is not tried."""
     local: bool = False
+    """It reads no labels, and in a tree nothing outside its subtree, so failures can be cached."""
     infallible: bool = False
+    """It never fails and keeps what its parts do, so their events can be delivered at once."""
 
 
 @register_data
-@frozen(eq=False, repr=False)
-class Strategy:
+@frozen(eq=False, repr=False, init=False)
+class Strategy(PickledByName):
     """A function from a handle to a new handle or a `Failure`. `a >> b` is `seq`, `a | b` `choice`.
 
-    It is a frozen value, which prints as the expression that built it, compares and pickles.
+    It is a frozen value, which prints as the expression that built it, compares and pickles. Make
+    one with `rule`, `strategy` or a combinator.
     """
 
-    _apply: Callable[[Handle, Budget], Result | Steps]
-    heads: Heads = None
-    """The classes of nodes and the names of ops where it could succeed. None: anywhere."""
-    _local: bool = True
-    """It sees no labels, and of a tree only the node, so a failure there can be remembered."""
-    _sure: bool = False
-    """It never fails, and keeps what its parts do, so their edits can be announced at once."""
-    plain_rules: tuple[Rule, ...] | None = field(default=None, alias="rules")
-    """The rules that it is a plain choice among, if it is."""
-    _level: int = 0
+    _apply: Apply
+    guarantees: Guarantees
+    """What the engine may assume of it."""
+    plain_rules: tuple[Rule, ...] | None
+    """If it is just a choice among rules, those rules."""
+    _level: int
     """How deeply `fix` nests inside it."""
-    expression: Expression = _UNNAMED
-    infallible_once_begun = False
-    """It may refuse a place at once, but if it runs any part, it is as good as `_sure`."""
+    expression: Expression
 
-    @cached_property
-    def guarantees(self) -> Guarantees:
-        return Guarantees(self.heads, self._local, self._sure)
+    infallible_once_begun = False
+    """It may refuse a place at once, but it is infallible if it runs any part."""
+
+    def __init__(
+        self,
+        apply: Apply,
+        heads: Heads = None,
+        local: bool = True,
+        sure: bool = False,
+        rules: tuple[Rule, ...] | None = None,
+        level: int = 0,
+        expression: Expression | None = None,
+    ) -> None:
+        expression = expression or Expression(apply, "strategy")
+        self.__attrs_init__(apply, Guarantees(heads, local, sure), rules, level, expression)
 
     @overload
     def __call__(
@@ -78,6 +96,10 @@ class Strategy:
     ) -> Op | Failure: ...
     @overload
     def __call__(
+        self, subject: H, /, *, listeners: Iterable[Listener] = (), max_steps: int | None = None
+    ) -> H | Failure: ...
+    @overload
+    def __call__(
         self, subject: Any, /, *, listeners: Iterable[Listener] = (), max_steps: int | None = None
     ) -> Cursor | Failure: ...
     def __call__(
@@ -86,7 +108,7 @@ class Strategy:
         """Run on a handle, or at the root of a bare tree. A `Failure` passes through.
 
         A run raises `Diverged` rather than make more than `max_steps` rewrites. Without that
-        limit, it does so when it is evidently going nowhere.
+        limit, it raises `Diverged` when it is clearly not converging.
         """
         if isinstance(subject, Failure):
             return subject
@@ -94,14 +116,10 @@ class Strategy:
         return call(self, start, listeners, max_steps)
 
     def __rshift__(self, other: StrategyLike) -> Strategy:
-        from .basic import seq
-
-        return self._infix(">>", seq, other)
+        return self._infix(">>", other)
 
     def __or__(self, other: StrategyLike) -> Strategy:
-        from .basic import choice
-
-        return self._infix("|", choice, other)
+        return self._infix("|", other)
 
     def __rrshift__(self, other: StrategyLike) -> Strategy:
         return as_strategy(other) >> self
@@ -109,21 +127,22 @@ class Strategy:
     def __ror__(self, other: StrategyLike) -> Strategy:
         return as_strategy(other) | self
 
-    def _infix(self, operator: str, join: Callable[..., Strategy], other: Any) -> Strategy:
+    def _infix(self, operator: str, other: StrategyLike) -> Strategy:
+        from .basic import choice, seq  # late, since they are built on this class
+
         mine = self.expression
         parts = mine.args if mine.args and mine.operator == operator else (self,)
-        made = join(*parts, as_strategy(other))
-        return evolve(made, expression=evolve(made.expression, operator=operator))
+        join = seq if operator == ">>" else choice
+        return _call(join, (*parts, as_strategy(other)), (), operator)
 
     @property
-    def is_plumbing(self) -> bool:
-        """It is no use as a heading for edits: it is rules, or only joins other strategies up."""
-        joins = ("seq", "choice", "try_", "progress", "stay", "observe", "keeping")
-        return self.plain_rules is not None or self.expression.name in joins
+    def heads(self) -> Heads:
+        """The classes of nodes and the names of ops where it could succeed. None: anywhere."""
+        return self.guarantees.heads
 
     def admits(self, key: Key) -> bool:
-        """Could it succeed on a node of this class, or an op of this name?"""
-        heads = self.heads
+        """Whether it could succeed at a place whose `ir_key` is `key`."""
+        heads = self.guarantees.heads
         if heads is None or key in heads:
             return True
         return isinstance(key, type) and any(
@@ -132,13 +151,18 @@ class Strategy:
 
     def mismatch(self, here: Handle) -> Failure:
         """Its failure at a place that it does not admit."""
-        return Failure(
-            self._wants if here.ir_key else "the place is vacant", self, here, (), WRONG_HEAD
-        )
+        reason = self._wrong_head_reason if here.ir_key else "the place is vacant"
+        return Failure(reason, self, here, (), WRONG_HEAD)
 
-    def _wants(self) -> str:
+    def _wrong_head_reason(self) -> str:
         names = sorted(getattr(head, "__name__", None) or repr(head) for head in self.heads or ())
         return f"it is for {' or '.join(names)}" if names else "it always does"
+
+    @property
+    def is_plumbing(self) -> bool:
+        """Whether it is just rules or only connects strategies, so events are not `within` it."""
+        connectors = ("seq", "choice", "try_", "progress", "stay", "observe", "keeping")
+        return self.plain_rules is not None or self.expression.name in connectors
 
     def __repr__(self) -> str:
         return str(self.expression)
@@ -157,21 +181,134 @@ class Strategy:
     def __hash__(self) -> int:
         return hash(self.expression)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def _named_after(self) -> Callable[..., Any] | None:
+        return self.expression.function if self.expression.args is None else None
+
+    def _recipe(self) -> Recipe:
         made = self.expression
         if made.args is not None:
-            return _build, (made.function, made.args, made.kwargs, made.operator)
-        if pickles_by_name(self, made.function):
-            return find, (made.function.__module__, made.function.__qualname__)
-        return as_strategy, (made.function,)
+            return _call, (made.function, made.args, made.kwargs, made.operator)
+        return primitive if made.function is self._apply else strategy, (
+            made.function,
+            self.guarantees,
+        )
 
 
 StrategyLike: TypeAlias = Strategy | Callable[[Any], Any]
-"""A strategy, or a function of a handle, which `strategy` makes one."""
+"""A strategy, or a function of a handle, which `as_strategy` converts."""
+
+_NO_GUARANTEES = Guarantees()
+
+
+def strategy(function: Callable[[Any], Any], guarantees: Guarantees = _NO_GUARANTEES) -> Strategy:
+    """Make a function of a handle a strategy.
+
+    A plain function is a rule that needs its context. It returns a handle, None or a `Failure`; or
+    else a strategy, which is then run at the same place.
+
+    A generator function is the body of a combinator. It runs a strategy by `result = yield part,
+    place`, which is safe at any depth, and returns a `Failure` or a handle at or below its place.
+    """
+    if not isinstance(guarantees, Guarantees):
+        raise TypeError(f"expected Guarantees, not {guarantees!r}")
+    name = getattr(function, "__name__", type(function).__name__)
+    made = Expression(function, name)
+    if isgeneratorfunction(function):
+        return primitive(lambda here, budget: function(here), guarantees, expression=made)
+
+    def steps(here: Handle, budget: Budget) -> Steps:
+        try:
+            outcome = function(here)
+            if isinstance(outcome, Handle):
+                return record(name, here, here.ir_confine(outcome), budget)
+            if not (outcome is None or isinstance(outcome, Failure | Strategy)):
+                raise TypeError(
+                    f"a function of a handle returns a handle, a strategy, None or a Failure, not "
+                    f"{type(outcome).__name__}. For a function of a node, use @rule"
+                )
+        except Exception as error:
+            note_rule(error, name, here)
+            raise
+        if isinstance(outcome, Strategy):
+            return (yield outcome, here)
+        return Failure("no match", nearness=NO_MATCH) if outcome is None else outcome
+
+    return primitive(steps, guarantees, expression=made)
+
+
+def primitive(
+    apply: Apply,
+    guarantees: Guarantees = _NO_GUARANTEES,
+    rules: tuple[Rule, ...] | None = None,
+    level: int = 0,
+    expression: Expression | None = None,
+) -> Strategy:
+    """Like `strategy`, for the library's own functions that also take the run's `Budget`."""
+    made = object.__new__(Strategy)
+    made.__attrs_init__(
+        apply, guarantees, rules, level, expression or Expression(apply, "strategy")
+    )
+    return made
+
+
+def as_strategy(value: Any) -> Strategy:
+    """A strategy as it is, or `strategy(value)` for a function. Anything else is a `TypeError`."""
+    if isinstance(value, Strategy):
+        return value
+    if hasattr(value, "makes_strategies"):
+        raise TypeError(f"{value.__name__} is not a strategy until it is given its arguments")
+    if not callable(value) or isinstance(value, type):
+        raise TypeError(f"expected a strategy, not {value!r}")
+    return strategy(value)
+
+
+def combinator(function: Callable[P, StrategyLike]) -> Callable[P, Strategy]:
+    """Make the strategies that `function` returns print, compare and pickle as calls of it.
+
+    It may return a composition of other strategies, or a generator function: see `strategy`.
+    """
+    build = partial(_build_combinator, function)
+    return family(function, function.__name__, build)  # type: ignore[no-any-return]
+
+
+def _build_combinator(function: Callable[..., StrategyLike], made: Expression) -> Strategy:
+    arguments, named = made.args or (), dict(made.kwargs)
+    body = as_strategy(function(*arguments, **named))
+    level = max(body._level, _level((*arguments, *named.values())))
+    return primitive(body._apply, body.guarantees, body.plain_rules, level, made)
+
+
+def family(function: Callable[..., Any], name: str, build: Callable[[Expression], Any]) -> Any:
+    """A function that stands in for `function`, and builds a strategy from each call of itself."""
+
+    @wraps(function)
+    def make(*args: Any, **kwargs: Any) -> Any:
+        named = tuple((key, _frozen(value)) for key, value in kwargs.items())
+        return build(Expression(make, name, tuple(map(_frozen, args)), named))
+
+    return makes_strategies(make)
+
+
+def makes_strategies(function: F) -> F:
+    """Mark a function that returns strategies, so that the command offers it by name."""
+    function.makes_strategies = True  # type: ignore[attr-defined]
+    return function
+
+
+def constant(function: Callable[[], Strategy]) -> Strategy:
+    """The strategy that `function` returns, under the function's name."""
+    body, made = function(), Expression(function, function.__name__)
+    named = primitive(body._apply, body.guarantees, body.plain_rules, 0, made)
+    vars(named).update(__doc__=function.__doc__)
+    return named
+
+
+def all_local(*strategies: Strategy) -> bool:
+    return all(each.guarantees.local for each in strategies)
 
 
 class Admitted(dict[Key, bool]):
-    """`strategy.admits`, worked out once for each key."""
+    """A cache of `strategy.admits`."""
 
     def __init__(self, strategy: Strategy) -> None:
         self.strategy = strategy
@@ -181,61 +318,8 @@ class Admitted(dict[Key, bool]):
         return found
 
 
-def as_strategy(value: Any) -> Strategy:
-    if isinstance(value, Strategy):
-        return value
-    if hasattr(value, "makes_strategies"):
-        raise TypeError(f"{value.__name__} is not a strategy until it is given its arguments")
-    if not callable(value) or isinstance(value, type):
-        raise TypeError(f"expected a strategy, not {value!r}")
-    from .rules import strategy
-
-    return strategy(value)
-
-
-def combinator(function: Callable[P, Strategy]) -> Callable[P, Strategy]:
-    """Make the strategies that `function` returns print, compare and pickle as calls of it."""
-
-    @wraps(function)
-    def make(*args: Any, **kwargs: Any) -> Strategy:
-        args, kwargs = (
-            tuple(map(frozen_argument, args)),
-            {name: frozen_argument(value) for name, value in kwargs.items()},
-        )
-        made = as_strategy(function(*args, **kwargs))
-        level = max(made._level, *map(_level, (0, *args, *kwargs.values())))
-        expression = Expression(make, function.__name__, args, tuple(kwargs.items()))
-        return Strategy(
-            made._apply,
-            made.heads,
-            made.guarantees.local,
-            made.guarantees.infallible,
-            made.plain_rules,
-            level,
-            expression,
-        )
-
-    make.makes_strategies = True  # type: ignore[attr-defined]
-    return make
-
-
-def constant(function: Callable[[], Strategy]) -> Strategy:
-    """The strategy that `function` returns, known by the function's name."""
-    made = function()
-    expression = Expression(function, function.__name__)
-    return Strategy(
-        made._apply,
-        made.heads,
-        made.guarantees.local,
-        made.guarantees.infallible,
-        made.plain_rules,
-        0,
-        expression,
-    )
-
-
-def frozen_argument(value: Any) -> Any:
-    """An argument that no later change to a list, and no use of an iterator, can alter."""
+def _frozen(value: Any) -> Any:
+    """A list or an iterator as a tuple, so that the argument cannot change later."""
     return tuple(value) if type(value) is list or isinstance(value, Iterator) else value
 
 
@@ -245,8 +329,10 @@ def _level(value: Any) -> int:
     return value._level if isinstance(value, Strategy) else 0
 
 
-def _build(function: Any, args: Any, kwargs: Any, operator: str) -> Strategy:
+def _call(function: Any, args: Any, kwargs: Any, operator: str) -> Strategy:
+    """`function(*args, **kwargs)`, printed with an infix `operator` if one is given."""
     made: Strategy = function(*args, **dict(kwargs))
-    if operator:
-        return evolve(made, expression=evolve(made.expression, operator=operator))
-    return made
+    if not operator:
+        return made
+    infix = evolve(made.expression, operator=operator)
+    return primitive(made._apply, made.guarantees, made.plain_rules, made._level, infix)

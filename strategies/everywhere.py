@@ -1,4 +1,4 @@
-"""Traversals that go over a whole program once. Each is its equation."""
+"""Traversals that go over a whole program once. Each is defined by its equation."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .recursion import fix
 def all_topdown(s: StrategyLike, *, prune: StrategyLike = fail) -> Strategy:
     """`s >> all_(x)`: run `s` everywhere, parents first, and fail if it fails anywhere.
 
-    It goes on into what `s` makes, but not below a place where `prune` succeeds.
+    It descends into what `s` makes, but not below a place where `prune` succeeds.
     """
     return fix(lambda x: stay(s) >> _below(x, prune))
 

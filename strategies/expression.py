@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterator
 from enum import Enum
-from functools import cached_property, reduce
-from importlib import import_module
+from functools import cached_property
 from math import isfinite
 from types import UnionType
 from typing import Any, get_args
@@ -17,7 +15,6 @@ from ..ir.core.events import Listener
 from ..ir.tree.compare import same_tree
 from ..ir.tree.preview import preview
 from ..ir.tree.shapes import has_own
-from .commutative import InAnyOrder
 
 _PRECEDENCE = {"|": 1, ">>": 2, "": 3}
 
@@ -31,7 +28,7 @@ class Expression:
     args: tuple[Any, ...] | None = None
     kwargs: tuple[tuple[str, Any], ...] = ()
     operator: str = ""
-    """How it was spelt, if not as a call."""
+    """The infix operator that it was written with, if any."""
 
     def __str__(self) -> str:
         if self.args is None:
@@ -58,7 +55,7 @@ class Expression:
         return hash((self.function, frozenset(parts)))
 
     def _atoms(self) -> Iterator[Any]:
-        """The arguments, with what is in lists and tuples in their stead."""
+        """The arguments, with lists and tuples flattened."""
         stack = [*(self.args or ()), *(value for _, value in self.kwargs)]
         while stack:
             if type(value := stack.pop()) in (list, tuple):
@@ -68,16 +65,9 @@ class Expression:
 
     @cached_property
     def free_variables(self) -> frozenset[int]:
-        """The identities of the variables in it whose `fix` is outside it."""
-        from .recursion import fix
-
-        parts = [part.expression.free_variables for part in self._atoms() if _is_strategy(part)]
-        if self.function is not fix:
-            return frozenset().union(*parts)
-        if self.args is None:
-            return frozenset([id(self)])
-        variable, body = (part.expression.free_variables for part in self.args)
-        return frozenset(body - variable)
+        """The `id` of each variable in it that is bound by a `fix` outside it."""
+        parts = (part.expression.free_variables for part in self._atoms() if _is_strategy(part))
+        return frozenset().union(*parts)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Expression, (self.function, self.name, self.args, self.kwargs, self.operator)
@@ -88,7 +78,7 @@ def _is_strategy(value: Any) -> bool:
 
 
 def _same(a: Any, b: Any) -> bool:
-    """`same_tree`, except that strategies are compared as they compare themselves."""
+    """`same_tree`, except that strategies are compared with `==`."""
     if _is_strategy(a):
         return bool(a == b)
     if type(a) is type(b) and type(a) in (list, tuple):
@@ -99,7 +89,7 @@ def _same(a: Any, b: Any) -> bool:
 
 
 def _argument(value: Any) -> str:
-    """A list that is given to a combinator is kept as a tuple."""
+    """A list that was passed to a combinator is stored as a tuple, so a tuple prints as a list."""
     return spell(list(value) if type(value) is tuple else value)
 
 
@@ -110,7 +100,7 @@ def spell(value: Any) -> str:
             return f"{type(value).__name__}.{value.name}"
         case float() if not isfinite(value):
             return f"float('{value}')"
-        case Listener():  # its own repr changes as it hears things
+        case Listener():  # its own repr changes as it receives events
             return f"{type(value).__name__}()"
         case UnionType():
             return " | ".join(map(spell, get_args(value)))
@@ -129,37 +119,3 @@ def spell(value: Any) -> str:
         return repr(value) if has_own(value, "__repr__") else f"{type(value).__name__}()"
     except RecursionError:
         return preview(value)
-
-
-def find(module: str, name: str) -> Any:
-    """The object with a qualified name, for unpickling."""
-    return reduce(getattr, name.split("."), import_module(module))
-
-
-def is_findable(value: object, function: Callable[..., Any]) -> bool:
-    """Is `value` what the qualified name of `function` leads to, as after a decorator?"""
-    found: Any = sys.modules.get(getattr(function, "__module__", ""))
-    for part in getattr(function, "__qualname__", "<").split("."):
-        found = getattr(found, part, None)
-    return found is value
-
-
-def pickles_by_name(
-    value: object, function: Callable[..., Any], path: str = "expression.function"
-) -> bool:
-    """Should `value`, which holds `function` at the attributes `path`, be pickled as its name?
-
-    Not if it is a script's, since a cluster's workers have another `__main__`. Then the function
-    has to go, and is renamed for where it can be found: pickle sends that name, and cloudpickle
-    sends the code.
-    """
-    if not is_findable(value, function):
-        return False
-    if function.__module__ != "__main__":
-        return True
-    if isinstance(function, InAnyOrder):
-        inner, path = function.function, f"{path}.function"
-        inner.__qualname__ = f"{function.__qualname__}.{path}"  # type: ignore[attr-defined]
-    else:
-        function.__qualname__ += f".{path}"
-    return False

@@ -14,19 +14,19 @@ from .expression import Expression
 from .rules import Rule
 
 _registered: dict[str, Group] = {}
-_sieve: ContextVar[Callable[[Group], Group] | None] = ContextVar("sieve", default=None)
+_filter: ContextVar[Callable[[Group], Group] | None] = ContextVar("group filter", default=None)
 
 
 class Group(Strategy):
     """Rules, and other groups, under one name. No two different rules in it may share a name.
 
-    Iterating gives each rule once, by falling benefit and then in the order given. As a strategy it
-    is their `choice`; a driver takes them one by one.
+    Iteration yields each rule once, in order of decreasing benefit and then in the order given. As
+    a strategy, a group is the `choice` of its rules. A driver treats it as a list of them.
     """
 
     name: str
     members: tuple[Strategy, ...]
-    """What it was made of, with the groups among them whole."""
+    """The rules and groups that it was made of. Groups are not flattened here."""
     _flat: tuple[Strategy, ...]
 
     def __init__(self, name: str, *members: StrategyLike | Iterable[StrategyLike]) -> None:
@@ -35,39 +35,31 @@ class Group(Strategy):
         given = tuple(_strategies(members))
         flat = by_benefit(_unique(name, given))
         s, made = choice(*flat), Expression(Group, "Group", (name, *given))
-        super().__init__(
-            s._apply,
-            s.heads,
-            s.guarantees.local,
-            s.guarantees.infallible,
-            s.plain_rules,
-            s._level,
-            made,
-        )
+        self.__attrs_init__(s._apply, s.guarantees, s.plain_rules, s._level, made)
         vars(self).update(name=name, members=given, _flat=tuple(flat))
 
     @staticmethod
     def named(name: str) -> Group:
         """The group given to `register`, or that a package offers under `stratagem.groups`."""
-        found, sieve = find_group(name), _sieve.get()
-        return found if sieve is None else sieve(found)
+        found, transform = find_group(name), _filter.get()
+        return found if transform is None else transform(found)
 
     @property
     def produces(self) -> frozenset[str]:
-        """The dialects that its rules say they produce."""
+        """The dialects that its rules declare that they produce."""
         return produced_by(self)
 
     def without(self, *names: str) -> Group:
-        """This group less some rules or inner groups. `"tile"` stands for every `tile(...)`."""
+        """This group without some rules or inner groups. `"tile"` stands for every `tile(...)`."""
         known = names_in(self.members)
         for name in names:
             if name not in known:
                 raise LookupError(unknown(f"rule in '{self.name}'", name, known))
-        named = (each for each in _nested(self.members) if {*names} & {*_spellings(each)})
-        return self._less({title(rule) for each in named for rule in _rules(each)})
+        named = (each for each in _nested(self.members) if {*names} & {*_names(each)})
+        return self._excluding({title(rule) for each in named for rule in _rules(each)})
 
-    def _less(self, gone: set[str]) -> Group:
-        kept = (m._less(gone) if isinstance(m, Group) else m for m in self.members)
+    def _excluding(self, gone: set[str]) -> Group:
+        kept = (m._excluding(gone) if isinstance(m, Group) else m for m in self.members)
         return Group(self.name, *(m for m in kept if isinstance(m, Group) or title(m) not in gone))
 
     def __add__(self, other: StrategyLike) -> Group:
@@ -90,7 +82,7 @@ class Group(Strategy):
 
 
 def register(group: Group) -> Group:
-    """Let `Group.named`, pipelines and the command find a group by its name. The latest wins."""
+    """Let `Group.named`, pipelines and the command find a group by name. The latest wins."""
     if not isinstance(group, Group):
         raise TypeError(f"only a Group can be registered, not {group!r}")
     _registered[group.name] = group
@@ -108,13 +100,13 @@ def find_group(name: str) -> Group:
 
 
 @contextmanager
-def sifted(sieve: Callable[[Group], Group]) -> Iterator[None]:
-    """Within it, `Group.named` passes what it finds through `sieve`, whoever asks."""
-    token = _sieve.set(sieve)
+def sifted(transform: Callable[[Group], Group]) -> Iterator[None]:
+    """Within it, `Group.named` returns `transform` of the group that it finds."""
+    token = _filter.set(transform)
     try:
         yield
     finally:
-        _sieve.reset(token)
+        _filter.reset(token)
 
 
 def is_group(name: str) -> bool:
@@ -139,20 +131,20 @@ def title(strategy: Strategy) -> str:
 
 
 def names_in(strategies: Iterable[Strategy]) -> list[str]:
-    """All that `without` would accept."""
-    return [name for each in _nested(strategies) for name in _spellings(each)]
+    """All the names that `Group.without` would accept."""
+    return [name for each in _nested(strategies) for name in _names(each)]
 
 
 def unknown(what: str, name: str, known: Iterable[str], otherwise: str = "") -> str:
-    """The complaint about a name, with the nearest known one or else the advice `otherwise`."""
-    from difflib import get_close_matches
+    """The message for an unknown name. It suggests the nearest known one, or else `otherwise`."""
+    from difflib import get_close_matches  # late, since only errors need it
 
     near = get_close_matches(name, sorted(set(known)), 1)
     advice = f"did you mean '{near[0]}'?" if near else otherwise
     return f"there is no {what} called '{name}'" + (advice and f": {advice}")
 
 
-def _spellings(strategy: Strategy) -> list[str]:
+def _names(strategy: Strategy) -> list[str]:
     full = title(strategy)
     return [full, full.partition("(")[0]] if isinstance(strategy, Rule) else [full]
 

@@ -1,44 +1,46 @@
-"""Running a strategy on an explicit stack, and delivering its events."""
+"""The loop that runs a strategy on an explicit stack."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from types import GeneratorType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+from ..ir.core.dispatch import Dispatcher
 from ..ir.core.events import Call, Listener, ListenerSet, as_listeners
 from ..ir.core.failure import Failure
 from ..ir.core.garbage import defer_full_gc
 from ..ir.core.handle import Handle
-from ..ir.core.history import MID_REWRITE
-from ..ir.core.notices import untold, without_notices
-from ..ir.core.rewrite import Rewrite
+from ..ir.core.notices import without_notices
 from .budget import Budget
 
 if TYPE_CHECKING:
     from .core import Result, Strategy
 
+_Stack: TypeAlias = "list[tuple[Any, Strategy, Handle]]"
+"""For each running combinator: its generator's `send`, the combinator, and its place."""
+
 
 def call(
     strategy: Strategy, start: Handle, listeners: Iterable[Listener], max_steps: int | None
 ) -> Result:
-    outer = start.ir_version.listeners
-    if outer is not None and outer.call.is_running:  # a rule is calling: its caller will deliver
-        listener_set, post = outer.joined_by(listeners), None
+    """Run a strategy. If a rule is the caller, the outermost call delivers the events."""
+    outer, dispatcher = start.ir_version.listeners, None
+    if outer is not None and outer.call.is_running:
+        active = outer.joined_by(listeners)
     else:
-        listener_set, post, outer = ListenerSet(Call(), as_listeners(listeners)), _Post(start), None
-        start = without_notices(start)  # a handle from an event may have those of its own run
+        active, dispatcher = ListenerSet(Call(), as_listeners(listeners)), Dispatcher(start)
+        # A handle from an event may still have the notices of its own run.
+        start, outer = without_notices(start), None
     try:
         with defer_full_gc:
             budget = Budget(start, max_steps)
-            result = _run(
-                strategy, start.ir_with_listeners(listener_set), budget, listener_set, post
-            )
+            result = _run(strategy, start.ir_with_listeners(active), budget, active, dispatcher)
     finally:
-        listener_set.call.is_running = post is None
+        active.call.is_running = dispatcher is None
     if not result:
         return result
-    if post is not None and listener_set.call.has_notices:
+    if dispatcher is not None and active.call.has_notices:
         result = without_notices(result)
         if result == start and result.ir_version.labels == start.ir_version.labels:
             return start
@@ -48,32 +50,37 @@ def call(
 
 
 def _run(
-    strategy: Strategy, here: Handle, budget: Budget, listener_set: ListenerSet, post: _Post | None
+    strategy: Strategy,
+    here: Handle,
+    budget: Budget,
+    listeners: ListenerSet,
+    dispatcher: Dispatcher | None,
 ) -> Result:
-    call = listener_set.call
-    stack: list[tuple[Any, Strategy, Handle]] = []
-    sure = 0  # so many frames at the bottom of the stack cannot undo what those above them do
-    outside: ListenerSet | None = None  # while a strategy that events are `within` is running
+    call = listeners.call
+    stack: _Stack = []
+    # This many frames at the bottom of the stack are infallible. While there are no others, no
+    # edit can be dropped any more, so events are delivered at once.
+    infallible = 0
+    # While the strategy that events are `within` runs: the listeners outside it, and its depth.
+    outside: ListenerSet | None = None
     named_at = 0
     try:
-        while True:
+        while True:  # apply `strategy` at `here`
             budget.work += 1
-            if budget.work > budget.next_work:
+            if budget.work > budget.check_at_work:
                 budget.depth = len(stack)
-                budget.review(here)
+                budget.check(here)
             if call.has_listeners and outside is None and (name := _title(strategy, here, stack)):
-                outside, named_at = here.ir_version.listeners or listener_set, len(stack)
+                outside, named_at = here.ir_version.listeners or listeners, len(stack)
                 here = here.ir_with_listeners(outside.inside(name))
             place = here
             outcome: Any = strategy._apply(here, budget)
             if type(outcome) is GeneratorType:
-                if sure == len(stack) and (
-                    strategy.guarantees.infallible or strategy.infallible_once_begun
-                ):
-                    sure += 1
+                if infallible == len(stack):
+                    infallible += strategy.guarantees.infallible or strategy.infallible_once_begun
                 stack.append((outcome.send, strategy, here))
                 outcome = None
-            while True:
+            while True:  # pass `outcome` down the stack, until a combinator yields
                 if outside is not None and len(stack) == named_at:
                     outcome, outside = outcome and outcome.ir_with_listeners(outside), None
                 if type(outcome) is Failure:
@@ -82,68 +89,43 @@ def _run(
                         outcome = outcome.attributed_to(strategy, place)
                 elif outcome is not None:
                     here = outcome
-                    if call.has_listeners and post is not None and sure >= len(stack):
-                        post.deliver(here, call)
+                    if call.has_listeners and dispatcher is not None and infallible >= len(stack):
+                        dispatcher.deliver(here, call)
                 if not stack:
-                    result: Result = outcome
-                    return result
+                    return outcome  # type: ignore[no-any-return]
                 try:
-                    strategy, here = stack[-1][0](outcome)
-                    break
+                    request = stack[-1][0](outcome)
                 except StopIteration as done:
                     outcome = done.value
                     _, strategy, place = stack.pop()
-                    if sure > len(stack):
-                        sure -= 1
+                    if type(outcome) is not Failure and not isinstance(outcome, Handle):
+                        wanted = "a combinator returns a handle or a Failure"
+                        raise TypeError(f"{strategy} returned {outcome!r}: {wanted}") from None
+                    if infallible > len(stack):
+                        infallible -= 1
+                    continue
+                try:
+                    _ = request[0]._apply, request[1].ir_version
+                    strategy, here = request
+                except (AttributeError, LookupError, TypeError, ValueError):
+                    wanted = "a combinator yields a strategy (see as_strategy) and a handle"
+                    raise TypeError(f"{stack[-1][1]} yielded {request!r}: {wanted}") from None
+                break
     except BaseException as error:
         if call.raised is None or call.raised[0] is not error:
             call.raised = error, here
-        if post is not None:
+        if dispatcher is not None:
             reached, call.raised = call.raised[1], None
-            if call.has_listeners and not post.is_delivering:
-                post.deliver(reached, call)
+            if call.has_listeners and not dispatcher.is_delivering:
+                dispatcher.deliver(reached, call)
         raise
 
 
-def _title(strategy: Strategy, here: Handle, stack: list[tuple[Any, Strategy, Handle]]) -> str:
-    """What events are `within`: the outermost strategy that does more than join others up."""
-    listener_set = here.ir_version.listeners
-    if strategy.is_plumbing or (listener_set and listener_set.within):
+def _title(strategy: Strategy, here: Handle, stack: _Stack) -> str:
+    """The name that events are `within`: that of the outermost strategy that is not plumbing."""
+    listeners = here.ir_version.listeners
+    if strategy.is_plumbing or (listeners and listeners.within):
         return ""
-    # A driver with listeners of its own is heard only from inside.
+    # A driver with listeners of its own is already on the stack when they are attached.
     name = str(next((each for _, each, _ in stack if not each.is_plumbing), strategy))
     return name if len(name) <= 80 else f"{name[:77]}..."
-
-
-class _Post:
-    """Tells listeners of the edits and notices that are kept, in order and once each."""
-
-    __slots__ = ("delivered", "is_delivering")
-
-    def __init__(self, start: Handle) -> None:
-        self.delivered = start.ir_version.step
-        self.is_delivering = False
-
-    def deliver(self, here: Handle, call: Call) -> None:
-        latest = here.ir_version.step
-        notices = untold(here) if call.has_notices else None
-        if latest is self.delivered and not notices:
-            return
-        steps = [latest] if latest.previous is self.delivered else latest.back_to(self.delivered)
-        self.delivered, self.is_delivering = latest, True
-        edits = []
-        for step in reversed(list(steps)):
-            while notices and notices[-1].count < step.count:
-                notices.pop().tell()
-            news, step.events = step.events, None
-            if news is not None:
-                news.deliver(rule := step.rule or "unnamed")
-                if hooks := news.listeners.hooks.get("rewrite"):
-                    edits.append(news)
-                    if step.pending != MID_REWRITE or step is latest:
-                        rewrite, edits = Rewrite(rule, edits, not step.pending), []
-                        for hook in hooks:
-                            hook(rewrite)
-        while notices:
-            notices.pop().tell()
-        self.is_delivering = False

@@ -6,7 +6,7 @@ _KEPT = 3
 
 
 class Misses:
-    """Counts failures, and keeps the first few of the nearest."""
+    """Counts failures, and keeps the first few of those that came nearest to success."""
 
     __slots__ = ("count", "nearest")
 

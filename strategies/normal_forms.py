@@ -2,54 +2,55 @@
 
 from __future__ import annotations
 
-from ..ir.core.failure import Failure
 from ..ir.core.handle import Handle, Key
 from ..ir.tree.cursor import Cursor
 from .basic import limited, progress, try_
 from .budget import Budget, CycleDetector
-from .core import Admitted, Result, Steps, Strategy, StrategyLike, as_strategy, combinator
+from .core import (
+    Admitted,
+    Guarantees,
+    Result,
+    Steps,
+    Strategy,
+    StrategyLike,
+    as_strategy,
+    combinator,
+    primitive,
+)
+from .first_match import FirstMatch
 from .places import stay
-from .rules import Rule, RuleIndex
-from .tree.fused import can_fuse, normal_form
 
 
 @combinator
 def normalize(s: StrategyLike, *, max_steps: int | None = None) -> Strategy:
     """`repeat(topdown(progress(s)))`, step for step, without rescanning what has not changed."""
-    return limited(sweeping(progress(s), post_order=False), max_steps)
+    return limited(normal_form(_editing(as_strategy(s)), post_order=False), max_steps)
 
 
 @combinator
 def innermost(s: StrategyLike, *, max_steps: int | None = None) -> Strategy:
     """`repeat(bottomup(progress(s)))`, step for step, without rescanning what has not changed."""
-    return limited(sweeping(progress(s), post_order=True), max_steps)
+    return limited(normal_form(_editing(as_strategy(s)), post_order=True), max_steps)
 
 
-def sweeping(step: Strategy, post_order: bool) -> Strategy:
-    """Run `step`, which edits whenever it succeeds, wherever the IR says that it might.
-
-    If it lists `_rules`, it must be the first of them that makes an edit.
-    """
-    admitted, rules = Admitted(step), _plain_rules(step)
-    index, first_edit = RuleIndex(rules or ()), step.plain_rules is not None
-    direct = step if first_edit else _first_success(index)
+def normal_form(step: Strategy, post_order: bool) -> Strategy:
+    """Run `step` at each place that the IR's sweep yields. It must fail unless it makes an edit."""
+    admitted, local = Admitted(step), step.guarantees.local
 
     def apply(here: Handle, budget: Budget) -> Result | Steps:
-        if rules is None:
-            return general(step, here, budget)
-        if isinstance(here, Cursor) and can_fuse(here):
-            return normal_form(here, index, budget, post_order, first_edit)
-        return general(direct, here, budget)
+        if isinstance(here, Cursor) and isinstance(step, FirstMatch):
+            from .tree import fused  # late, since work on MLIR does not need it
 
-    def general(step: Strategy, here: Handle, budget: Budget) -> Steps:
+            if fused.can_run(step, here):
+                return fused.normal_form(step, here, budget, post_order)
+        return steps(here, budget)
+
+    def steps(here: Handle, budget: Budget) -> Steps:
         def admits(key: Key) -> bool:
             budget.work += 1
             return admitted[key]
 
-        sweep, cycles = (
-            here.ir_sweep(admits, post_order, step.guarantees.local),
-            CycleDetector(budget),
-        )
+        sweep, cycles = here.ir_sweep(admits, post_order, local), CycleDetector(budget)
         try:
             place = next(sweep)
             while True:
@@ -57,29 +58,16 @@ def sweeping(step: Strategy, post_order: bool) -> Strategy:
                     cycles.add(result)
                 place = sweep.send(result)
         except StopIteration as done:
-            end: Handle = done.value
-            return end
+            return done.value  # type: ignore[no-any-return]
 
-    return Strategy(apply, local=step.guarantees.local, sure=True)
-
-
-def _first_success(index: RuleIndex) -> Strategy:
-    """`progress(choice(*rules))`, for a caller that never asks why it failed."""
-
-    def apply(here: Handle, budget: Budget) -> Result:
-        for rule in index[here.ir_key]:
-            result: Result | None = rule.attempt(here, budget)
-            if result:
-                return miss if result.ir_version.step is here.ir_version.step else result
-        return miss
-
-    made = Strategy(apply)
-    miss = Failure("no rule makes an edit", made)
-    return made
+    return primitive(apply, Guarantees(local=local, infallible=True))
 
 
-def _plain_rules(s: Strategy) -> tuple[Rule, ...] | None:
-    """The rules that `s` is a choice among, but for whether it fails when it makes no edit."""
-    while (made := s.expression).function in (progress, try_, stay) and made.args:
-        s = as_strategy(made.args[0])
-    return s.plain_rules
+def _editing(s: Strategy) -> Strategy:
+    """`progress(s)`, as a `FirstMatch` if `s` is a choice of rules, wrapped or not."""
+    inner = s
+    while (made := inner.expression).function in (progress, try_, stay) and made.args:
+        inner = as_strategy(made.args[0])
+    if inner.plain_rules is None:
+        return progress(s)
+    return FirstMatch(inner.plain_rules, skip_no_ops=False)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from inspect import signature
-from typing import Any
 
 from ..ir.core.handle import Handle
 from .budget import Budget
 from .core import Steps, Strategy, StrategyLike, as_strategy
 from .expression import Expression
+from .pickling import Recipe
 
 
 def fix(function: Callable[[Strategy], StrategyLike]) -> Strategy:
@@ -22,17 +23,28 @@ def fix_named(name: str, function: Callable[[Strategy], StrategyLike]) -> Strate
     return _Fix(variable, as_strategy(function(variable)))
 
 
+class _FixExpression(Expression):
+    """A `fix`, whose arguments are its variable and its body; or, without them, its variable."""
+
+    @cached_property
+    def free_variables(self) -> frozenset[int]:
+        if self.args is None:
+            return frozenset([id(self)])
+        variable, body = (part.expression.free_variables for part in self.args)
+        return frozenset(body - variable)
+
+
 class _Variable(Strategy):
-    """The `x` of a `fix`. It is known by how deeply `fix` nests in its body, not by its name."""
+    """The `x` of a `fix`. It compares by how deeply `fix` nests in its body, not by its name."""
 
     body: Strategy | None
     depth: int
 
     def __init__(self, name: str) -> None:
-        super().__init__(self._run, expression=Expression(fix, name))
+        super().__init__(self._steps, expression=_FixExpression(fix, name))
         vars(self).update(body=None, depth=0)
 
-    def _run(self, here: Handle, budget: Budget) -> Steps:
+    def _steps(self, here: Handle, budget: Budget) -> Steps:
         if self.body is None:
             raise TypeError(f"{self} cannot run until the `fix` that binds it has returned")
         return (yield self.body, here)
@@ -43,27 +55,19 @@ class _Variable(Strategy):
     def __hash__(self) -> int:
         return 0
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def _recipe(self) -> Recipe:
         return _Variable, (str(self),)
 
 
 class _Fix(Strategy):
     def __init__(self, variable: _Variable, body: Strategy) -> None:
-        made = Expression(fix, "fix", (variable, body))
-        super().__init__(
-            body._apply,
-            body.heads,
-            body.guarantees.local,
-            body.guarantees.infallible,
-            None,
-            body._level + 1,
-            made,
-        )
+        made = _FixExpression(fix, "fix", (variable, body))
+        self.__attrs_init__(body._apply, body.guarantees, None, body._level + 1, made)
         vars(variable).update(body=body, depth=self._level)
 
     def __repr__(self) -> str:
         variable, body = self.expression.args or ()
         return f"fix(lambda {variable}: {body})"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Fix, self.expression.args
+    def _recipe(self) -> Recipe:
+        return _Fix, self.expression.args or ()

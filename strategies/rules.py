@@ -1,26 +1,25 @@
-"""Turning functions into strategies."""
+"""Rules: strategies that are one function of a node or an op."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import wraps
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from inspect import Parameter, signature
-from itertools import pairwise
 from types import UnionType
-from typing import Any, Concatenate, ParamSpec, Protocol, TypedDict, Unpack, get_args, overload
+from typing import Any, Concatenate, ParamSpec, Protocol, TypedDict, Unpack, overload
 
-from ..ir.core.errors import IRError
 from ..ir.core.events import Instrument
 from ..ir.core.failure import NO_MATCH, Failure
 from ..ir.core.handle import Handle, Key
-from ..ir.core.history import MID_REWRITE, MID_RULE, Step
-from .budget import Budget, Diverged
+from .budget import Budget
 from .commutative import InAnyOrder
-from .core import Admitted, Heads, Result, Steps, Strategy, frozen_argument
-from .expression import Expression, pickles_by_name
+from .core import Admitted, Result, Strategy, family
+from .expression import Expression
+from .heads import Heads, as_heads
+from .pickling import Recipe
+from .rewrites import note_rule, record
 
 P = ParamSpec("P")
-
 _Head = type | str | UnionType
 
 
@@ -28,14 +27,18 @@ class Rule(Strategy):
     """A strategy that is one function of a node or an op. Make one with `rule`."""
 
     name: str
+    """What events, traces and groups call it."""
     function: Callable[[Any], Any]
+    """The function that it was made from."""
     benefit: int
     """A driver or a group tries rules of a higher benefit first."""
     produces: frozenset[str] | None
-    """The dialects of the ops that it makes, if it says."""
-    _known: Admitted
+    """The dialects of the ops that it makes, if it declares them."""
+    takes_place: bool
+    """Its function takes the handle and not the node, as those of `Binders.rule` do."""
     fed_by: Callable[[str], bool] | None = None
-    """A promise to fail unless an op whose name passes this test defines an operand."""
+    """If set, the rule fails unless an op whose name passes this test defines an operand."""
+    _admitted: Admitted
 
     def __init__(
         self,
@@ -45,44 +48,52 @@ class Rule(Strategy):
         benefit: int = 0,
         produces: frozenset[str] | None = None,
     ) -> None:
-        super().__init__(self._run, heads, True, False, (self,), 0, made)
+        super().__init__(self.run, heads, rules=(self,), expression=made)
         vars(self).update(name=str(made), function=function, benefit=benefit, produces=produces)
-        vars(self).update(__doc__=made.function.__doc__, _known=Admitted(self))
+        vars(self).update(__doc__=made.function.__doc__, _admitted=Admitted(self))
+        vars(self).update(takes_place=hasattr(function, "takes_place"))
 
     def with_benefit(self, benefit: int) -> Rule:
         """This rule, under the same name, with another benefit."""
-        return _Reweighed(self, _as_benefit(benefit))
+        return _WithBenefit(self, _as_benefit(benefit))
 
     def admits(self, key: Key) -> bool:
         return key is not None and super().admits(key)
 
-    def _run(self, here: Handle, budget: Budget) -> Result:
-        if not self._known[here.ir_key]:
+    def run(self, here: Handle, budget: Budget) -> Result:
+        """Apply the rule without going through the machine, which a rule does not need."""
+        if not self._admitted[here.ir_key]:
             return self.mismatch(here)
         outcome = self.attempt(here, budget)
         return outcome or self._failure(outcome, here)
 
     def attempt(self, here: Handle, budget: Budget) -> Result | None:
-        """Call the function at a place that it admits. A miss is returned as it came."""
+        """`run`, at a place that the rule admits. A miss is returned as the function gave it."""
         listeners = here.ir_version.listeners
         if watchers := listeners and listeners.watchers:
             for watcher in watchers:
                 watcher.on_attempt(self.name, here.ir_with_listeners(None))
         try:
-            outcome = self.function(here.ir_subject)
+            subject = here.ir_subject
+            outcome = self.function(here if self.takes_place else subject)
             if outcome is not None and type(outcome) is not Failure:
-                outcome = record(self.name, here, here.ir_replace(outcome), budget)
+                if type(outcome) is bool:
+                    raise TypeError(
+                        f"a rule returns a node, an Op, None or a Failure, not {outcome}"
+                    )
+                edited = here if outcome is subject else here.ir_replace(outcome)
+                outcome = record(self.name, here, edited, budget)
         except Exception as error:
-            blame(error, self.name, here)
+            note_rule(error, self.name, here)
             raise
         if watchers:
             for watcher in watchers:
-                if outcome and isinstance(watcher, Instrument):
-                    watcher.after_rule(self, here, outcome)
-                elif outcome:
-                    watcher.on_success(self.name, outcome.ir_with_listeners(None))
-                else:
+                if not outcome:
                     watcher.on_failure(self.name, self._failure(outcome, here))
+                elif isinstance(watcher, Instrument):
+                    watcher.after_rule(self, here, outcome)
+                else:
+                    watcher.on_success(self.name, outcome.ir_with_listeners(None))
         return outcome  # type: ignore[no-any-return]
 
     def _failure(self, miss: Failure | None, here: Handle) -> Failure:
@@ -90,15 +101,13 @@ class Rule(Strategy):
             return Failure("no match", self, here, (), NO_MATCH)
         return miss.attributed_to(self, here)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        made = self.expression
-        if made.args is not None or pickles_by_name(self, made.function):
-            return super().__reduce__()
-        made = Expression(made.function, made.name)
-        return Rule, (self.function, self.heads, made, self.benefit, self.produces)
+    def _recipe(self) -> Recipe:
+        if self.expression.args is not None:
+            return super()._recipe()
+        return Rule, (self.function, self.heads, self.expression, self.benefit, self.produces)
 
 
-class _Reweighed(Rule):
+class _WithBenefit(Rule):
     _original: Rule
 
     def __init__(self, original: Rule, benefit: int) -> None:
@@ -111,7 +120,7 @@ class _Reweighed(Rule):
 
 
 class RuleIndex(dict[Key, tuple[Any, ...]]):
-    """Those of some rules that admit each key, in their order."""
+    """For each key, those of some rules that admit it, in their order."""
 
     def __init__(self, rules: Sequence[Strategy]) -> None:
         self.rules = rules
@@ -121,7 +130,7 @@ class RuleIndex(dict[Key, tuple[Any, ...]]):
         return found
 
 
-class _Options(TypedDict, total=False):
+class RuleOptions(TypedDict, total=False):
     name: str | None
     commutative: bool
     benefit: int
@@ -136,9 +145,9 @@ class _Decorator(Protocol):
 
 
 @overload
-def rule(*heads: _Head, **options: Unpack[_Options]) -> _Decorator: ...  # type: ignore[overload-overlap]
+def rule(*heads: _Head, **options: Unpack[RuleOptions]) -> _Decorator: ...  # type: ignore[overload-overlap]
 @overload
-def rule(function: Callable[[Any], Any], /, **options: Unpack[_Options]) -> Rule: ...
+def rule(function: Callable[[Any], Any], /, **options: Unpack[RuleOptions]) -> Rule: ...
 def rule(
     *heads: Any,
     name: str | None = None,
@@ -146,19 +155,19 @@ def rule(
     benefit: int = 0,
     produces: Iterable[str] | None = None,
 ) -> Any:
-    """Make a function a rule for nodes of these classes, or ops of these names; or for any.
+    """Make a function a rule for nodes of these classes or ops of these names, or for any.
 
-    The function gets the node or the `Op`. It returns the new node or the edited `Op`, or else
-    None or `Failure("why")`. It must be pure.
+    The function is called with the node or the `Op`. It returns the new node or the edited `Op`,
+    or else None or `Failure("why")`. It must be pure.
 
-    A function with further parameters gives a family of rules: after `@rule("scf.for")` on
+    A function with further parameters makes a family of rules: after `@rule("scf.for")` on
     `def tile(op, size)`, `tile(32)` is a rule.
 
-    With `commutative`, a rule for ops is tried in each order of the operands of the commutative
+    With `commutative`, a rule for ops is tried with each order of the operands of the commutative
     ops that it looks at, until it applies.
 
-    Drivers and groups try rules by falling `benefit`. `produces` names the dialects whose ops it
-    makes, which drivers load and `--verify-each` holds it to.
+    Drivers and groups try rules in order of decreasing `benefit`. `produces` names the dialects
+    whose ops the rule makes: drivers load those dialects, and `--verify-each` checks the claim.
     """
     if len(heads) == 1 and callable(heads[0]) and not isinstance(heads[0], type):
         bare = rule(name=name, commutative=commutative, benefit=benefit, produces=produces)
@@ -172,87 +181,27 @@ def rule(
         title = name or getattr(function, "__name__", type(function).__name__)
         if commutative:
             function = InAnyOrder(function)
-        if not _has_parameters(function):
-            return Rule(function, keys, Expression(function, title), *declared)
-
-        @wraps(function)
-        def family(*args: Any, **kwargs: Any) -> Rule:
-            args = tuple(map(frozen_argument, args))
-            kwargs = {key: frozen_argument(value) for key, value in kwargs.items()}
-            try:
-                signature(function).bind(None, *args, **kwargs)
-            except TypeError as error:
-                raise TypeError(f"{title}(): {error}") from None
-            made = Expression(family, title, args, tuple(kwargs.items()))
-            return Rule(lambda subject: function(subject, *args, **kwargs), keys, made, *declared)
-
-        family.makes_strategies = True  # type: ignore[attr-defined]
-        return family
+        if _has_parameters(function):
+            return family(function, title, partial(_member, function, keys, declared))
+        return Rule(function, keys, Expression(function, title), *declared)
 
     return decorate
 
 
-def strategy(function: Callable[[Any], Any]) -> Strategy:
-    """Make a function of a handle a strategy, for a rule that needs its context.
+def _member(function: Callable[..., Any], heads: Heads, declared: Any, made: Expression) -> Rule:
+    """The rule of a family for the arguments in `made`."""
+    args, kwargs = made.args or (), dict(made.kwargs)
+    try:
+        signature(function).bind(None, *args, **kwargs)
+    except TypeError as error:
+        raise TypeError(f"{made.name}(): {error}") from None
 
-    It returns a handle, None or a `Failure`; or a strategy, which is then run at the same place.
-    """
-    name = getattr(function, "__name__", type(function).__name__)
+    def bound(subject: Any) -> Any:
+        return function(subject, *args, **kwargs)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
-        try:
-            outcome = function(here)
-            if isinstance(outcome, Handle):
-                return record(name, here, here.ir_confine(outcome), budget)
-            if not (outcome is None or isinstance(outcome, Failure | Strategy)):
-                raise TypeError(
-                    f"a function of a handle returns a handle, a strategy, None or a Failure, not "
-                    f"{type(outcome).__name__}. For a function of a node, use @rule"
-                )
-        except Exception as error:
-            blame(error, name, here)
-            raise
-        if isinstance(outcome, Strategy):
-            return (yield outcome, here)
-        return Failure("no match", nearness=NO_MATCH) if outcome is None else outcome
-
-    return Strategy(apply, local=False, expression=Expression(function, name))
-
-
-def record(name: str, here: Handle, result: Handle, budget: Budget) -> Handle:
-    """Sign the edits that led from `here` to `result`, and count them as one rewrite."""
-    start, step = here.ir_version.step, result.ir_version.step
-    if step is not start:
-        if step.previous is not start:
-            result = here.ir_finish_rewrite(result)
-        if (listeners := here.ir_version.listeners) and listeners.finish:
-            result = listeners.finish(here, result)
-        step = result.ir_version.step
-        if step.previous is start:
-            step.rule = step.rule or name
-        else:
-            _sign(name, list(step.back_to(start)))
-        budget.fired += 1
-        if budget.fired > budget.next_fired:
-            budget.review(here)
-    return result
-
-
-def _sign(name: str, steps: list[Step]) -> None:
-    """The steps come latest first. Those that are signed already are by rules that it called."""
-    for later, step in pairwise(steps):
-        is_own = step.rule is None and later.rule is None
-        step.pending = MID_REWRITE if is_own else step.pending or MID_RULE
-    for step in steps:
-        step.rule = step.rule or name
-
-
-def blame(error: Exception, name: str, here: Handle) -> None:
-    """Make an exception say which rule raised it, and where."""
-    if isinstance(error, IRError):
-        error.rule = error.rule or name
-    if not isinstance(error, Diverged):
-        error.add_note(f"in rule '{name}' at {here.ir_describe()}")
+    if hasattr(function, "takes_place"):
+        vars(bound).update(takes_place=True)
+    return Rule(bound, heads, made, *declared)
 
 
 def _as_benefit(benefit: int) -> int:
@@ -268,27 +217,10 @@ def _as_dialects(names: Iterable[str] | None) -> frozenset[str] | None:
     return found
 
 
-def as_heads(heads: Sequence[Any]) -> Heads:
-    return frozenset(_keys(heads)) if heads else None
-
-
-def _keys(heads: Any) -> Iterator[type | str]:
-    for head in heads:
-        if isinstance(head, UnionType | tuple):
-            yield from _keys(get_args(head) or head)
-        elif isinstance(head, type) and hasattr(head, "has_syntax"):
-            # An op's definition, or a base of several, stands for their names.
-            yield from filter(None, [getattr(head, "op_name", None)])
-            yield from _keys(type.__subclasses__(head))
-        elif isinstance(head, str) or (isinstance(head, type) and not issubclass(head, Handle)):
-            yield head
-        else:
-            raise TypeError(f"the head of a rule is a node's class or an op's name, not {head!r}")
-
-
 def _has_parameters(function: Callable[..., Any]) -> bool:
+    """Whether it needs more arguments than the node."""
     try:
         _, *others = signature(function).parameters.values()
-    except ValueError:  # a built-in without a signature, or a function of nothing
+    except ValueError:  # a built-in without a signature, or a function without parameters
         return False
     return any(each.default is Parameter.empty and each.kind != each.VAR_KEYWORD for each in others)

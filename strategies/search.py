@@ -10,7 +10,17 @@ from ..ir.core.handle import Handle
 from ..ir.tree.cursor import Cursor
 from .basic import where
 from .budget import Budget
-from .core import Admitted, Steps, Strategy, StrategyLike, as_strategy, combinator
+from .core import (
+    Admitted,
+    Guarantees,
+    Steps,
+    Strategy,
+    StrategyLike,
+    all_local,
+    as_strategy,
+    combinator,
+    primitive,
+)
 from .misses import Misses
 from .places import stay
 
@@ -22,7 +32,7 @@ T = TypeVar("T")
 def apply_once(s: StrategyLike) -> Strategy:
     """Run `s` at the first place where it succeeds, parents first, and stay at what it made.
 
-    So the next step works there, and `repeat(apply_once(s))` sinks into its first match.
+    So the next step runs there, and `repeat(apply_once(s))` never leaves its first match.
     """
     return _search(as_strategy(s), 0, post_order=False)
 
@@ -47,7 +57,7 @@ def bottomup(s: StrategyLike, *, backwards: bool = False) -> Strategy:
 
 @combinator
 def nth(n: int, s: StrategyLike) -> Strategy:
-    """Like `apply_once(s)`, but pass over the first `n` places where `s` succeeds."""
+    """Like `apply_once(s)`, but skip the first `n` places where `s` succeeds."""
     if not isinstance(n, int) or n < 0:
         raise ValueError(f"nth takes a count from 0 and then a strategy, not {n!r} first")
     return _search(as_strategy(s), n, post_order=False)
@@ -56,9 +66,9 @@ def nth(n: int, s: StrategyLike) -> Strategy:
 def _search(inner: Strategy, skip: int, post_order: bool, backwards: bool = False) -> Strategy:
     admitted = Admitted(inner)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle, budget: Budget) -> Steps:
         misses, found = Misses(), 0
-        # Read from its end, a walk in one order is the mirror image of a walk in the other.
+        # A reversed post-order walk is a pre-order walk from right to left, and vice versa.
         places = here.walk(post_order=post_order != backwards)
         for place in reversed(list(places)) if backwards else places:
             if not admitted[place.ir_key]:
@@ -74,7 +84,7 @@ def _search(inner: Strategy, skip: int, post_order: bool, backwards: bool = Fals
             misses.nearest.append(inner.mismatch(here))
         return misses.failure("place", "places")
 
-    return Strategy(apply, local=inner.guarantees.local)
+    return primitive(steps, Guarantees(local=all_local(inner)))
 
 
 @overload
@@ -85,28 +95,29 @@ def matches(s: StrategyLike, subject: Any) -> Iterator[Any]:
     """The places at or below `subject` where `s` would succeed, parents first. Nothing changes."""
     test = where(s)
     admitted = Admitted(test)
-    return (place for place in _start(subject).walk() if admitted[place.ir_key] and test(place))
+    return (place for place in as_handle(subject).walk() if admitted[place.ir_key] and test(place))
 
 
 def count(s: StrategyLike, subject: Any) -> int:
-    """At how many places `s` would succeed."""
+    """The number of places where `s` would succeed."""
     return sum(1 for _ in matches(s, subject))
 
 
 def collect(query: Callable[[Any], T | Failure | None], subject: Any) -> list[T]:
-    """What `query` gives at each place, parents first, leaving out None and failures.
+    """What `query` returns at each place, parents first, leaving out None and failures.
 
-    A function is given what a rule is: the node or the `Op`. A strategy gives its results, each in
-    a version of its own.
+    A function is called like a rule's, with the node or the `Op`. For a strategy, the list holds
+    its results, each in a version of its own.
     """
-    places = (place for place in _start(subject).walk() if place.ir_key is not None)
+    places = (place for place in as_handle(subject).walk() if place.ir_key is not None)
     given: Iterator[Any] = places if isinstance(query, Strategy) else (p.ir_subject for p in places)
     return [
         found for found in map(query, given) if found is not None and type(found) is not Failure
     ]
 
 
-def _start(subject: Any) -> Handle:
+def as_handle(subject: Any) -> Handle:
+    """A handle as it is, or one at the root of a bare tree. A `Failure` raises."""
     if isinstance(subject, Failure):
         subject.unwrap()
     return subject if isinstance(subject, Handle) else Cursor(subject)

@@ -1,4 +1,4 @@
-"""The canonical form."""
+"""`canonicalize`: folding and simplifying to a fixed point."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ from ...ir.mlir.store.nodes import OpNode
 from ...ir.mlir.store.registry import all_op_names, definition
 from ...strategies.basic import progress, repeat, try_
 from ...strategies.budget import Budget, checked
-from ...strategies.core import Steps, Strategy, combinator, constant
+from ...strategies.core import Guarantees, Steps, Strategy, combinator, constant, primitive
 from ...strategies.groups import unknown
 from ...strategies.rules import Rule, rule
 from ..scopes import within
 from .cse import merge_common
-from .fixpoint import Policy, Run, draining
+from .fixpoint import Index, Policy, Run, fixpoint
 from .folding import fold
-from .operand_index import Sieve, fed_by, is_constant, sifted
+from .operand_index import OperandIndex, fed_by, indexed, is_constant
 
 
 @fed_by(is_constant)
@@ -49,11 +49,11 @@ def rules_for(name: str) -> tuple[Rule, ...]:
 
 
 def _folds(known: type[OpDef]) -> tuple[Rule, ...]:
-    """What a class says of its `fold` does not hold for that of a subclass."""
-    author = next(each for each in known.__mro__ if "fold" in vars(each))
-    if author is OpDef:
+    """The rule that folds the op. A new `fold` does not inherit `ir_folds_only_constants`."""
+    definer = next(each for each in known.__mro__ if "fold" in vars(each))
+    if definer is OpDef:
         return ()
-    return (_fold_constants if vars(author).get("ir_folds_only_constants") else fold,)
+    return (_fold_constants if vars(definer).get("ir_folds_only_constants") else fold,)
 
 
 def rule_names() -> set[str]:
@@ -61,20 +61,21 @@ def rule_names() -> set[str]:
     return {rule.name for name in all_op_names() for rule in rules_for(name)}
 
 
-class _Index(dict[Key, tuple[Strategy, ...] | Sieve]):
+class _Index(Index):
     def __init__(self, without: tuple[str, ...]) -> None:
         self.without = without
 
-    def __missing__(self, name: Key) -> tuple[Strategy, ...] | Sieve:
-        rules = self[name] = sifted(r for r in rules_for(str(name)) if r.name not in self.without)
-        return rules
+    def __missing__(self, name: Key) -> tuple[Rule, ...] | OperandIndex:
+        rules = (rule for rule in rules_for(str(name)) if rule.name not in self.without)
+        found = self[name] = indexed(rules)
+        return found
 
 
 @combinator
 def canonicalizer(
     *, top_down: bool = False, without: Iterable[str] = (), max_rewrites: int | None = None
 ) -> Strategy:
-    """`canonicalize` with parents first, or `without` some rules, or stopping early."""
+    """`canonicalize` with options: parents first, `without` some rules, or stopping early."""
     without = (without,) if isinstance(without, str) else tuple(without)
     known = rule_names() if without else set()  # which loads every dialect
     for name in without:
@@ -84,31 +85,31 @@ def canonicalizer(
         checked(max_rewrites, "max_rewrites")
     policy = Policy(post_order=not top_down, dce=True, merge_constants=True)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle, budget: Budget) -> Steps:
         if not isinstance(here, Op):
             return here
-        run = Run(here, _Index(without), budget, rewrites=max_rewrites)
-        again = progress(draining(run, policy, is_merged=True))
-        settle = draining(run, policy) >> repeat(progress(merge_common) >> again)
+        run = Run(here, _Index(without), budget, max_rewrites=max_rewrites)
+        again = progress(fixpoint(run, policy, constants_merged=True))
+        simplify = fixpoint(run, policy) >> repeat(progress(merge_common) >> again)
         if _holds_functions(here):
-            # Each takes the rounds that it needs, and not as many as the worst.
-            settle = within(tuple(here.children()), settle) >> try_(again >> settle)
-        return (yield settle, here)
+            # Function by function, so that each gets only as many rounds as it needs.
+            simplify = within(tuple(here.children()), simplify) >> try_(again >> simplify)
+        return (yield simplify, here)
 
-    return Strategy(apply, sure=True)
+    return primitive(steps, Guarantees(local=True, infallible=True))
 
 
 def _holds_functions(op: Op) -> bool:
-    """Has it several ops in it, all isolated from each other?"""
+    """Whether it has several children, all isolated from above."""
     isolated = [child.traits.isolated for child in op.children()]
     return len(isolated) > 1 and all(isolated)
 
 
 @constant
 def canonicalize() -> Strategy:
-    """Fold, apply each dialect's simplifications, merge constants and erase dead code, to the end.
+    """Fold, apply each dialect's simplifications, merge constants and erase dead code.
 
-    Common subexpressions are merged only where that lets it go further, as in `a + b - (a + b)`.
-    So `canonicalize >> cse` leaves nothing for a second run.
+    It runs to a fixed point. Common subexpressions are merged only where that enables a further
+    simplification, as in `a + b - (a + b)`. So a second run of `canonicalize >> cse` makes no edit.
     """
     return canonicalizer()

@@ -1,4 +1,4 @@
-"""Keeping one of each constant, at the top."""
+"""Merging equal constants, and hoisting them to the entry block."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from .batch import Batch, batched
 
 
 def _merge(batch: Batch, scope: int) -> Iterator[None]:
-    """Constants rise to the start of the nearest region that they may not leave, in order."""
-    get = batch.editor.base.node  # each op is met once, before anything is done to it
-    walls = list(get(scope).regions)
-    for wall in walls:
-        entry, last = get(wall).first, 0
+    """Move constants, in order, to the start of the nearest region that they may not leave."""
+    get = batch.editor.base.node  # each op is read once, before it is edited
+    scopes = list(get(scope).regions)
+    for region in scopes:
+        entry, last = get(region).first, 0
         kept: dict[Head, int] = {}
-        stack = [get(block).first for block in members(get, wall)][::-1]
+        stack = [get(block).first for block in members(get, region)][::-1]
         while stack:
             op = stack.pop()
             while op:
@@ -26,7 +26,7 @@ def _merge(batch: Batch, scope: int) -> Iterator[None]:
                 if node.regions:
                     known = traits(node.head.name)
                     if known.isolated or known.symbol_table or known is UNKNOWN:
-                        walls += node.regions
+                        scopes += node.regions
                     else:
                         stack += following, *first_ops(get, node)[::-1]
                         break

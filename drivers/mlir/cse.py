@@ -1,4 +1,4 @@
-"""Common subexpressions."""
+"""Common subexpression elimination."""
 
 from __future__ import annotations
 
@@ -19,13 +19,13 @@ _Table = dict[Any, int]
 
 
 class _Search:
-    """One walk over a scope. Its methods yield None after an edit, or a walk to finish first."""
+    """One walk over a scope. Its methods yield None after an edit, or a nested walk to run."""
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
         self.again = False
-        """In a graph region, a merge can change ops that have been passed."""
-        self.shapes: dict[int, tuple[Any, ...]] = {}
+        """In a graph region, a merge can change ops that were already visited."""
+        self.structures: dict[int, tuple[Any, ...]] = {}
 
     def regions(self, op: int, table: _Table) -> Iterator[Any]:
         node = self.batch.editor.get(op)
@@ -63,10 +63,10 @@ class _Search:
             seen, key = reads if effects else table, (node.head, operands)
             if (first := seen.setdefault(key, op)) == op:
                 continue
-            # Regions are looked into only now that all else is equal.
+            # Regions are compared only when everything else is equal.
             if node.regions or get(first).regions:
-                if (shape := self.shape(op)) != self.shape(first):
-                    first = seen.setdefault((key, shape), op)
+                if (structure := self.structure(op)) != self.structure(first):
+                    first = seen.setdefault((key, structure), op)
                 if first == op:
                     continue
             self.again |= is_unordered
@@ -78,10 +78,10 @@ class _Search:
         while len(table) > size:
             table.popitem()
 
-    def shape(self, op: int) -> tuple[Any, ...]:
-        if op not in self.shapes:
-            self.shapes[op] = _shape(self.batch.editor.get, op)
-        return self.shapes[op]
+    def structure(self, op: int) -> tuple[Any, ...]:
+        if op not in self.structures:
+            self.structures[op] = _structure(self.batch.editor.get, op)
+        return self.structures[op]
 
 
 def _common(batch: Batch, scope: int) -> Iterator[None]:
@@ -103,8 +103,8 @@ def _common(batch: Batch, scope: int) -> Iterator[None]:
 merge_common = batched("cse", _common)
 
 
-def _shape(get: Get, op: int) -> tuple[Any, ...]:
-    """What is in an op's regions. Its own values and blocks are numbered, downwards from -1."""
+def _structure(get: Get, op: int) -> tuple[Any, ...]:
+    """A key for an op's regions, in which their values and blocks are numbered from -1 down."""
     ops = [(inner, get(inner)) for inner in nested_ops(get, op)]
     numbers: dict[int, int] = {}
     layout: list[Any] = []

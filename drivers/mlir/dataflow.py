@@ -1,4 +1,4 @@
-"""Traversals of SSA along uses, and outwards. Each returns to where it started."""
+"""Traversals of MLIR along uses, and to enclosing ops. Each returns to where it started."""
 
 from __future__ import annotations
 
@@ -7,14 +7,22 @@ from collections.abc import Callable, Iterable, Iterator
 from ...ir.core.failure import NO_MATCH, WRONG_HEAD, Failure
 from ...ir.core.handle import Handle
 from ...ir.mlir.ssa.op import Op
-from ...strategies.budget import Budget
-from ...strategies.core import Steps, Strategy, StrategyLike, as_strategy, combinator
-from ...strategies.rules import as_heads
+from ...strategies.core import (
+    Guarantees,
+    Steps,
+    Strategy,
+    StrategyLike,
+    all_local,
+    as_strategy,
+    combinator,
+    strategy,
+)
+from ...strategies.heads import as_heads
 
 
 @combinator
 def producer(index: int, s: StrategyLike) -> Strategy:
-    """Run `s` on the op that defines one operand. They count from 0, or backwards from -1."""
+    """Run `s` on the op that defines one operand. The index counts from 0, or back from -1."""
     if not isinstance(index, int):
         raise TypeError("producer takes an index and then a strategy, as in producer(0, s)")
 
@@ -62,10 +70,10 @@ def enclosing(s: StrategyLike, *names: str | type) -> Strategy:
 def _at_each(
     find: Callable[[Op], Iterable[Op] | Failure], s: StrategyLike, from_vacant: bool = False
 ) -> Strategy:
-    """The ops are found first. One that `s` removes before its turn is passed over."""
+    """Run `s` at each op that `find` lists at the start, skipping those that `s` erases."""
     inner = as_strategy(s)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         if not isinstance(here, Op):
             return Failure("it is for ops, not trees", nearness=WRONG_HEAD)
         if here.is_vacant and not from_vacant:
@@ -81,7 +89,7 @@ def _at_each(
                 latest = result
         return here.ir_revisit(latest)
 
-    return Strategy(apply, local=inner.guarantees.local)
+    return strategy(steps, Guarantees(local=all_local(inner)))
 
 
 def _cone(top: Op) -> list[Op]:

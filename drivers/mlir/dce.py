@@ -1,4 +1,4 @@
-"""Erasing what never runs, and what makes no difference."""
+"""Dead code elimination: erasing unreachable blocks, and unused ops that have no effect."""
 
 from __future__ import annotations
 
@@ -21,11 +21,11 @@ from .batch import Batch, batched
 
 
 def _dead_code(batch: Batch, scope: int) -> Iterator[None]:
-    branching: list[int] = []
-    pending = nested_ops(batch.editor.base.node, scope, branching=branching)[1:]
-    yield from _erase_unreachable(batch, branching)
+    regions: list[int] = []
+    pending = nested_ops(batch.editor.base.node, scope, multi_block=regions)[1:]
+    yield from _erase_unreachable(batch, regions)
     inside = set(pending)
-    while pending:  # users mostly come last, so this meets them first
+    while pending:  # users mostly come last, so they are visited first
         editor, op = batch.editor, pending.pop()
         node = editor.get(op)
         if type(node) is OpNode and not node.users and is_dead(editor.get, op):
@@ -43,10 +43,10 @@ def dce() -> Strategy:
 
 
 def erase_unreachable(batch: Batch, scope: int) -> Iterator[None]:
-    """Erase the blocks, at any depth, that control cannot reach. An unknown op might reach any."""
-    branching: list[int] = []
-    nested_ops(batch.editor.get, scope, branching=branching)
-    return _erase_unreachable(batch, branching)
+    """Erase the blocks, at any depth, that control cannot reach. Those of unknown ops stay."""
+    regions: list[int] = []
+    nested_ops(batch.editor.get, scope, multi_block=regions)
+    return _erase_unreachable(batch, regions)
 
 
 def _erase_unreachable(batch: Batch, regions: list[int]) -> Iterator[None]:
@@ -63,32 +63,32 @@ def _erase_unreachable(batch: Batch, regions: list[int]) -> Iterator[None]:
 prune = batched("dce", erase_unreachable)
 
 
-def pruning(regions: list[int]) -> Strategy:
-    """`prune`, for a caller whose own walk has found the regions that have several blocks."""
+def erase_unreachable_in(regions: list[int]) -> Strategy:
+    """`prune`, for a caller that has already found the regions that have several blocks."""
     return batched("dce", lambda batch, _: _erase_unreachable(batch, regions))
 
 
-def stranded(old: Program, new: Program, branches: list[int]) -> list[list[int]]:
-    """The blocks, by region, that only the `branches` of `old` led to, now that those have changed.
+def newly_unreachable(old: Program, new: Program, branches: list[int]) -> list[list[int]]:
+    """The blocks, by region, that are unreachable in `new` since `branches` changed.
 
     The search goes back from their targets, and so usually looks at no more than a few blocks.
     """
     get = new.node
     edges = [(node.parent, to) for node in map(old.node, branches) for to in node.successors]
-    # A change to the branch of one block leaves that block itself within reach.
+    # A change to the branch of one block leaves that block itself reachable.
     safe = {source for source, _ in edges}
     if len(safe) > 1:
         safe.clear()
-        if all(type(get(to)) is BlockNode and at in _leading_to(get, to, ()) for at, to in edges):
+        if all(type(get(to)) is BlockNode and at in _predecessors(get, to, ()) for at, to in edges):
             return []
     dead: dict[int, None] = {}
-    suspects = [to for _, to in edges]
-    while suspects:
-        block = suspects.pop()
+    candidates = [to for _, to in edges]
+    while candidates:
+        block = candidates.pop()
         if block not in dead and type(get(block)) is BlockNode:
-            for found in _cut_off(get, block, safe, dead):
+            for found in _unreachable_from_entry(get, block, safe, dead):
                 dead[found] = None
-                suspects += successors(get, found)
+                candidates += successors(get, found)
     by_region: dict[int, list[int]] = {}
     for block in dead:
         region = get(block).parent
@@ -97,18 +97,20 @@ def stranded(old: Program, new: Program, branches: list[int]) -> list[list[int]]
     return list(by_region.values())
 
 
-def _cut_off(get: Get, block: int, safe: set[int], dead: Container[int]) -> list[int]:
-    """`block` and all that lead to it, unless the entry or a `safe` block is among them."""
+def _unreachable_from_entry(
+    get: Get, block: int, safe: set[int], dead: Container[int]
+) -> list[int]:
+    """`block` and its transitive predecessors, unless the entry or a `safe` block is one."""
     entry, found = get(get(block).parent).first, []
-    for each in _leading_to(get, block, dead):
+    for each in _predecessors(get, block, dead):
         if each == entry or each in safe:
             return []
         found.append(each)
     return found
 
 
-def _leading_to(get: Get, block: int, ignored: Container[int]) -> Iterator[int]:
-    """`block` and those from which control can come to it, nearest first."""
+def _predecessors(get: Get, block: int, ignored: Container[int]) -> Iterator[int]:
+    """`block` and its transitive predecessors, nearest first."""
     found, seen = [block], {block}
     for each in found:
         yield each

@@ -1,10 +1,9 @@
-"""The loop of `greedy` and `canonicalize` on SSA."""
+"""The worklist loop of `greedy` and `canonicalize` on MLIR."""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from attrs import frozen
 
@@ -15,21 +14,38 @@ from ...ir.mlir.store.effects import is_dead
 from ...ir.mlir.store.miss_cache import MissCache, ReadTracker
 from ...ir.mlir.store.nodes import OpNode
 from ...ir.mlir.store.version import Program
-from ...strategies.basic import identity
+from ...strategies.basic import choice, identity, progress
 from ...strategies.budget import Budget, CycleDetector
-from ...strategies.core import Steps, Strategy
+from ...strategies.core import Guarantees, Steps, Strategy, primitive
+from ...strategies.first_match import first_match
+from ...strategies.rules import Rule, RuleIndex
+from . import folding
 from .constants import merge_constants
-from .dce import pruning, stranded
-from .operand_index import Sieve
+from .dce import erase_unreachable_in, newly_unreachable
+from .operand_index import OperandIndex
 from .worklist import Worklist
 
-Index: TypeAlias = Mapping[Key, tuple[Strategy, ...] | Sieve]
+
+class Index(dict[Key, Any]):
+    """For each op name, the rules to try: a tuple, or an `OperandIndex`."""
+
+    general: Strategy | None = None
+    """If some are not plain rules, the strategy to run instead where any of them might apply."""
+
+
+class ListedRules(RuleIndex, Index):
+    """The index of the rules that were given to a driver."""
+
+    def __init__(self, rules: list[Strategy], fold: bool) -> None:
+        super().__init__([folding.fold, *rules] if fold else rules)
+        if not all(isinstance(rule, Rule) for rule in rules):
+            self.general = choice(*map(progress, self.rules))
 
 
 class Run:
-    """One run of a driver: its rules, what it may still do, and what it has found out."""
+    """The state of one run of a driver, which may call `fixpoint` several times."""
 
-    __slots__ = ("cycles", "index", "rewrites", "slots", "verdicts")
+    __slots__ = ("cache", "cycles", "first_new_slot", "index", "rewrites_left")
 
     def __init__(
         self,
@@ -37,13 +53,13 @@ class Run:
         index: Index,
         budget: Budget,
         revisit: bool = True,
-        rewrites: int | None = None,
+        max_rewrites: int | None = None,
     ) -> None:
         self.index = index
-        self.rewrites = sys.maxsize if rewrites is None else rewrites
-        self.slots = sys.maxsize if revisit else start.ir_version.size
+        self.rewrites_left = sys.maxsize if max_rewrites is None else max_rewrites
+        self.first_new_slot = sys.maxsize if revisit else start.ir_version.size
         """Ops from this slot on are not offered to the rules."""
-        self.verdicts = MissCache(start.ir_version)
+        self.cache = MissCache(start.ir_version)
         self.cycles = CycleDetector(budget)
 
 
@@ -55,85 +71,80 @@ class Policy:
     worklist: type[Worklist] = Worklist
 
 
-def draining(run: Run, policy: Policy, *, is_merged: bool = False) -> Strategy:
-    """Apply the first strategy that the index has for each op and that makes an edit, to the end.
+def fixpoint(run: Run, policy: Policy, *, constants_merged: bool = False) -> Strategy:
+    """At each op, apply the first rule that makes an edit, until none does.
 
-    The worklist brings back what is near an edit. But a rule may look further than that, so only
-    a whole round without an edit shows that the fixed point has been reached. Constants are merged
-    after a round and not before it, since most of them do not outlive the first. `is_merged` says
-    that they are in place at the start.
+    The worklist revisits the ops next to an edit. But a rule may look further than that, so only a
+    whole round without an edit shows that the fixed point has been reached. Constants are merged
+    after a round and not before it, since the first round erases most of them.
     """
 
-    def apply(scope: Any, budget: Budget) -> Steps:
-        in_place = is_merged
+    def steps(scope: Any, budget: Budget) -> Steps:
+        is_merged = constants_merged
         while not scope.is_vacant:
             before = scope.ir_version.step
-            run.verdicts.follow(scope.ir_version)
-            work = policy.worklist(scope, policy.post_order, run.verdicts.settled)
-            if policy.dce and work.branching:
-                scope = yield pruning(work.branching), scope
+            run.cache.follow(scope.ir_version)
+            work = policy.worklist(scope, policy.post_order, run.cache.misses)
+            if policy.dce and work.multi_block_regions:
+                scope = yield erase_unreachable_in(work.multi_block_regions), scope
                 if scope.ir_version.step is not before:
-                    run.verdicts.settled.clear()  # what only those blocks used may be dead
+                    run.cache.misses.clear()  # an op that only those blocks used may be dead
                     continue
             scope = yield from _round(scope, work, run, policy.dce, budget)
-            drained = scope.ir_version.step
-            if policy.merge_constants and not (in_place and drained is before):
-                scope, in_place = (yield merge_constants, scope), True
-            if scope.ir_version.step is drained and (drained is before or work.is_all_settled):
+            after = scope.ir_version.step
+            if policy.merge_constants and not (is_merged and after is before):
+                scope, is_merged = (yield merge_constants, scope), True
+            if scope.ir_version.step is after and (after is before or work.is_finished):
                 break
         return scope  # type: ignore[no-any-return]
 
-    return Strategy(apply, sure=True)
+    return primitive(steps, Guarantees(local=True, infallible=True))
 
 
 def _round(scope: Op, work: Worklist, run: Run, dce: bool, budget: Budget) -> Steps:
-    """Visit each op but those for which a verdict still stands, and the neighbours of each edit."""
-    version, index, verdicts = scope.ir_version, run.index, run.verdicts
-    view, settled = ReadTracker(version, verdicts), verdicts.settled
-    is_heard = version.listeners is not None and version.listeners.call.has_listeners
-    result: Any
+    """Visit each op that is not a cached miss, and the neighbours of each edit."""
+    version, index, cache, general = scope.ir_version, run.index, run.cache, run.index.general
+    view, misses = ReadTracker(version, cache), cache.misses
+    has_listeners = version.listeners is not None and version.listeners.call.has_listeners
     for slot in work:
         node, old = version.node(slot), version
         if type(node) is not OpNode:
             continue
         if dce and not node.users and not node.regions and is_dead(version.node, slot):
-            version = _erased(version, slot)
+            version = _erase(version, slot)
         else:
             if view.inner is not version:
-                view = ReadTracker(version, verdicts)
+                view = ReadTracker(version, cache)
             view.reader = slot
             rules: Any = index[node.head.name]
-            if dce and node.regions and is_dead(view.node, slot):  # that rests on all in it
-                version, rules = _erased(version, slot), ()
-            elif type(rules) is Sieve:
+            if dce and node.regions and is_dead(view.node, slot):  # it depends on the nested ops
+                version, rules = _erase(version, slot), ()
+            elif type(rules) is OperandIndex:
                 rules = rules.for_op(view, node)
-            if rules and slot < run.slots and run.rewrites:
+            if rules and slot < run.first_new_slot and run.rewrites_left:
                 op = Op(view, slot, node)
-                for each in rules:
-                    result = (
-                        (yield each, op) if each.plain_rules is None else each.attempt(op, budget)
-                    )
-                    if result and result.ir_version.step is not old.step:
-                        version = result.ir_version
-                        run.rewrites -= 1
-                        if budget.wary:
-                            run.cycles.add(result)
-                        break
+                result = first_match(rules, op, budget) if general is None else (yield general, op)
+                if isinstance(result, Op):
+                    version = result.ir_version
+                    run.rewrites_left -= 1
+                    if budget.may_cycle:
+                        run.cycles.add(result)
             if version is old:
-                settled.add(slot)
+                misses.add(slot)
                 continue
         if (branches := work.add_neighbours(old, version)) and dce:
-            # At once: in a block that never runs, an op may come to use its own result.
-            old, version = version, _erase_blocks(version, stranded(old, version, branches))
+            # Erase them now: in an unreachable block, a rule could make an op use its own result.
+            dead = newly_unreachable(old, version, branches)
+            old, version = version, _erase_blocks(version, dead)
             work.add_neighbours(old, version)
-        verdicts.follow(version)
-        if is_heard:
+        cache.follow(version)
+        if has_listeners:
             yield identity, Op(version, slot)  # lets the machine deliver the events
     return scope if version is scope.ir_version else scope.ir_revisit(Op(version, scope.ir_slot))
 
 
-def _erased(version: Program, op: int) -> Program:
-    editor = Editor(version, op, "dce")  # it always ends, so it counts to no limit
+def _erase(version: Program, op: int) -> Program:
+    editor = Editor(version, op, "dce")  # erasing always ends, so it counts towards no limit
     editor.erase(op)
     return editor.commit()
 

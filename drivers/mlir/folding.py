@@ -1,4 +1,4 @@
-"""What ops' own definitions know: their folds, and the rules that simplify them."""
+"""The folds and simplifications that belong to ops' definitions."""
 
 from __future__ import annotations
 
@@ -17,9 +17,9 @@ def simplifies(
 ) -> Callable[[Callable[[Any], Any]], Rule]:
     """`rule`, for a rule that `canonicalize` is to try on these ops, or on these families' members.
 
-    Use it in the dialect that defines the ops, so that the rule is there whenever they are. It must
-    keep meaning, match without regard to locations or labels, and bring the program nearer to an
-    end that all such rules share.
+    Use it in the dialect that defines the ops, so that the rule is there whenever they are. The
+    rule must preserve meaning and ignore locations and labels. It must also simplify: together with
+    all other such rules, it has to reach a fixed point.
     """
     if not ops or not all(isinstance(op, type) and issubclass(op, OpDef) for op in ops):
         raise TypeError("simplifies takes the classes of ops, as in @simplifies(arith.addi)")

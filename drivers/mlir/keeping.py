@@ -1,39 +1,42 @@
-"""Carrying attributes from replaced ops to the ops that replace them."""
+"""Copying attributes from replaced ops to the ops that replace them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from typing import TypeAlias
 
 from ...ir.core.handle import Handle
 from ...ir.mlir.ssa.op import Op
 from ...ir.mlir.store.origins import origins
-from ...strategies.budget import Budget
-from ...strategies.core import Steps, Strategy, StrategyLike, as_strategy, combinator
-
-Policy: TypeAlias = Callable[[Sequence[Op], Op], Mapping[str, object] | None]
-"""Given the old ops and a new one that stands for them, the attributes to set on the new one."""
-
-Keep: TypeAlias = str | Iterable[str] | Policy
+from ...strategies.core import (
+    Steps,
+    Strategy,
+    StrategyLike,
+    as_strategy,
+    combinator,
+    strategy,
+)
+from ..options import Keep, KeepPolicy
 
 
 @combinator
 def keeping(keep: Keep, s: StrategyLike) -> Strategy:
     """Like `s`, but an op that its rules make gets these attributes from the ops that it replaces.
 
-    An attribute that the rule has set stays; otherwise the first op replaced that has it wins.
+    An attribute that the rule has set is left as it is. Otherwise it is taken from the first
+    replaced op that has it. `keep` may instead be a function of the old ops and the new one, which
+    returns the attributes to set.
     """
     inner, policy = as_strategy(s), keep if callable(keep) else _by_name(keep)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         outer = here.ir_version.listeners
         assert outer is not None
         if not isinstance(here, Op):
             return (yield inner, here)
 
         def finish(place: Op, result: Op) -> Handle:
-            result = _carry(policy, place, result)
+            result = _copy_attributes(policy, place, result)
             return outer.finish(place, result) if outer.finish else result
 
         listeners = copy(outer)
@@ -41,10 +44,10 @@ def keeping(keep: Keep, s: StrategyLike) -> Strategy:
         result = yield inner, here.ir_with_listeners(listeners)
         return result and result.ir_with_listeners(outer)
 
-    return Strategy(apply, inner.heads, inner.guarantees.local, inner.guarantees.infallible)
+    return strategy(steps, inner.guarantees)
 
 
-def _carry(policy: Policy, place: Op, result: Op) -> Op:
+def _copy_attributes(policy: KeepPolicy, place: Op, result: Op) -> Op:
     old = place.ir_version
     for slot, replaced in origins(old, result.ir_version).items():
         new = Op(result.ir_version, slot)
@@ -53,7 +56,7 @@ def _carry(policy: Policy, place: Op, result: Op) -> Op:
     return result
 
 
-def _by_name(keep: str | Iterable[str]) -> Policy:
+def _by_name(keep: str | Iterable[str]) -> KeepPolicy:
     names = (keep,) if isinstance(keep, str) else tuple(keep)
     if not all(isinstance(name, str) for name in names):
         raise TypeError(f"expected the names of attributes, or a function, not {keep!r}")

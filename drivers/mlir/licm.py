@@ -14,7 +14,7 @@ from ...ir.mlir.store.traverse import Get, child_ops, definer
 from ...strategies.core import Strategy, constant
 from .batch import Batch, batched
 
-_REACH = 64
+_MAX_POISON_SEARCH = 64
 """How many values the search for poison may look at."""
 
 
@@ -30,11 +30,11 @@ class _Level:
     needs: int = 0
     """A bit for each level that defines a value which is used here."""
     is_safe: bool = True
-    """May all that is here run where it would not have?"""
+    """Whether every op here is speculatable: safe to run where it would not have run."""
 
 
 def _hoist(batch: Batch, top: int) -> Iterator[None]:
-    """One walk, contents first. An op moves once, straight to the level where it belongs."""
+    """One post-order walk. An op moves once, straight to the level where it belongs."""
     start = batch.editor.base
     levels, depths = [_Level(0, iter([top]), 0, False)], {}
     while True:
@@ -58,7 +58,7 @@ def _hoist(batch: Batch, top: int) -> Iterator[None]:
             continue
         needs &= (1 << len(levels)) - 1  # what is defined inside it moves with it
         for value in get(op).operands:
-            needs |= 1 << depths.get(_holder(get, value), 0)
+            needs |= 1 << depths.get(_enclosing_op(get, value), 0)
         depth = max(level.limit, needs.bit_length() - 1)
         if depth < len(levels) - 1 and not handle.traits.terminator:
             loop, level = get(levels[depth + 1].op), levels[depth]
@@ -75,7 +75,7 @@ def _enter(get: Get, op: int, outer: _Level, depth: int) -> _Level:
     return _Level(op, iter(list(child_ops(get, op))), limit, can_be_left or outer.is_in_loop)
 
 
-def _holder(get: Get, value: int) -> int:
+def _enclosing_op(get: Get, value: int) -> int:
     """The op in whose regions a value is defined."""
     node = get(definer(get, value))
     block = get(node.parent) if type(node) is OpNode else node
@@ -83,7 +83,7 @@ def _holder(get: Get, value: int) -> int:
 
 
 def _is_safe(op: Op) -> bool:
-    """May it run where it would not have, leaving aside the ops in it?"""
+    """Whether it is speculatable, not counting the ops nested in it."""
     known = definition(op.name)
     if not known or known.traits.effects != frozenset() or known.traits.symbol:
         return False
@@ -93,12 +93,12 @@ def _is_safe(op: Op) -> bool:
 
 
 def may_be_poison(values: Sequence[Value]) -> bool:
-    """A function's arguments are taken not to be."""
+    """Whether any may be poison. A function's arguments are assumed not to be."""
     found = list(values)
     for value in found:
         if op := value.op:
             known = definition(op.name)
-            if not known or known.can_poison(op) or len(found) > _REACH:
+            if not known or known.can_poison(op) or len(found) > _MAX_POISON_SEARCH:
                 return True
             found += [operand for operand in op.operands if operand not in found]
         elif not (block := value.block) or not block.parent.traits.isolated or block.predecessors:
@@ -108,9 +108,10 @@ def may_be_poison(values: Sequence[Value]) -> bool:
 
 @constant
 def loop_invariant_code_motion() -> Strategy:
-    """loop { x = f(a); ... } => x = f(a); loop { ... }, out of as many loops as can be
+    """loop { x = f(a); ... } => x = f(a); loop { ... }, out of as many loops as possible
 
-    if `a` is from outside the loop, and f has no effect and cannot trap: the loop may never turn.
+    if `a` is from outside the loop, and f has no effect and cannot trap, since the loop may have no
+    iterations.
     Branching on poison counts as trapping.
     """
     return batched("hoist_invariants", _hoist)

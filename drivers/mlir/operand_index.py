@@ -13,10 +13,10 @@ from ...strategies.rules import Rule
 _Producers: TypeAlias = tuple[str | None, ...]
 
 
-class Sieve(dict[_Producers, tuple[Rule, ...]]):
-    """The rules for one kind of op, of which some say that they must be `fed_by` certain others.
+class OperandIndex(dict[_Producers, tuple[Rule, ...]]):
+    """The rules for one kind of op, indexed by the names of the ops that define its operands.
 
-    Most of a dialect's rules match a pair of ops, so this spares all but one or two the call.
+    Most of a dialect's rules match a pair of ops, so only one or two of them are called.
     """
 
     def __init__(self, rules: tuple[Rule, ...]) -> None:
@@ -39,13 +39,13 @@ def admits(rule: Rule, producers: _Producers) -> bool:
     return test is None or any(name is not None and test(name) for name in producers)
 
 
-def sifted(rules: Iterable[Rule]) -> tuple[Rule, ...] | Sieve:
+def indexed(rules: Iterable[Rule]) -> tuple[Rule, ...] | OperandIndex:
     found = tuple(rules)
-    return Sieve(found) if any(rule.fed_by for rule in found) else found
+    return OperandIndex(found) if any(rule.fed_by for rule in found) else found
 
 
 def fed_by(test: Callable[[str], bool]) -> Callable[[Rule], Rule]:
-    """Say of a rule that it fails unless an op whose name passes `test` defines some operand."""
+    """Declare that a rule fails unless an op whose name passes `test` defines some operand."""
 
     def promise(rule: Rule) -> Rule:
         vars(rule).update(fed_by=test)

@@ -1,4 +1,4 @@
-"""The ops that a driver has yet to look at."""
+"""The ops that a driver has yet to visit."""
 
 from __future__ import annotations
 
@@ -11,63 +11,63 @@ from ...ir.mlir.store.traverse import nested_ops, parent_op, replacement
 from ...ir.mlir.store.version import Program
 
 _FEW = 8
-"""An op that changes brings back its users only if it has no more than these."""
+"""When an op changes, its users are revisited only if there are at most this many."""
 
 
 class Worklist:
-    """A stack of slots without duplicates, which passes over those that are `settled`."""
+    """A stack of slots without duplicates, which skips the cached `misses`."""
 
-    def __init__(self, scope: Op, post_order: bool, settled: set[int]) -> None:
+    def __init__(self, scope: Op, post_order: bool, misses: set[int]) -> None:
         """It starts with `scope` and all in it, in order."""
         self.version = scope.ir_version
         self.scope = scope.ir_slot
         self.is_whole = scope.parent is None
-        self.branching: list[int] = []
+        self.multi_block_regions: list[int] = []
         """The regions that had several blocks at the start."""
-        ops = nested_ops(self.version.node, self.scope, post_order, self.branching)
+        ops = nested_ops(self.version.node, self.scope, post_order, self.multi_block_regions)
         self.count = len(ops)
-        self.may_branch = bool(self.branching)
+        self.may_branch = bool(self.multi_block_regions)
         """Some region has several blocks, or has changed and so may have."""
-        self.stack = [] if settled.issuperset(ops) else ops[::-1]
+        self.stack = [] if misses.issuperset(ops) else ops[::-1]
         self.queued = set(self.stack)
         self.inside = set() if self.is_whole else self.queued.copy()
-        """Ops that are known to be in the scope, with no need to climb."""
-        self.settled = settled
+        """Ops that are known to be in the scope."""
+        self.misses = misses
 
     def __iter__(self) -> Iterator[int]:
         """The slots, some of which may hold tombstones by now."""
-        stack, queued, settled, inside = self.stack, self.queued, self.settled, self.inside
+        stack, queued, misses, inside = self.stack, self.queued, self.misses, self.inside
         while stack:
             queued.remove(slot := stack.pop())
-            if slot not in settled and (self.is_whole or slot in inside or self._is_in_scope(slot)):
+            if slot not in misses and (self.is_whole or slot in inside or self._is_in_scope(slot)):
                 yield slot
 
     @property
-    def is_all_settled(self) -> bool:
-        """Is it sure, without a walk, that no op is left to look at?"""
-        return self.is_whole and not self.may_branch and self.count == len(self.settled)
+    def is_finished(self) -> bool:
+        """Whether it is certain, without another walk, that every op is a cached miss."""
+        return self.is_whole and not self.may_branch and self.count == len(self.misses)
 
     def _is_in_scope(self, slot: int) -> bool:
-        """It climbs only as far as the first op that is known to be, and remembers the way."""
-        get, way = self.version.node, []
+        """It climbs only to the first op that is known to be in scope, and caches the path."""
+        get, path = self.version.node, []
         if type(get(slot)) is not OpNode:
             return False
         while slot != self.scope and slot not in self.inside:
-            way.append(slot)
+            path.append(slot)
             if not (slot := parent_op(get, slot)):
                 return False
-        self.inside.update(way)
+        self.inside.update(path)
         return True
 
-    def _relocate(self, op: int) -> None:
-        """An op is in a new block. If that is out of the scope, it may have taken others along."""
+    def _note_move(self, op: int) -> None:
+        """An op is in a new block. If it has left the scope, so have the ops nested in it."""
         if self.inside:
             self.inside.discard(op)
             if not self._is_in_scope(op):
                 self.inside.clear()
 
     def add_neighbours(self, old: Program, new: Program) -> list[int]:
-        """Bring back the ops to which the edits between two versions may have made a difference.
+        """Queue the ops that the edits between two versions may have affected.
 
         Those are the ops made or changed, their users, and the producers that have lost a user,
         with their last user if only one is left. It returns the ops of `old` that no longer branch
@@ -86,7 +86,7 @@ class Worklist:
                     if node.regions:
                         self.may_branch = True
                         if kind == "insert":  # it may have taken over another's blocks
-                            self._relocate(slot)
+                            self._note_move(slot)
                     if kind == "modify" and len(node.users) <= _FEW:
                         found += node.users
                 if kind != "modify":
@@ -95,7 +95,7 @@ class Worklist:
                     continue
                 was = old.node(slot)
                 if is_live and node.parent != was.parent:
-                    self._relocate(slot)
+                    self._note_move(slot)
                 elif slot == self.scope and not is_live:
                     self.scope = replacement(get, slot)
                     self.inside.clear()
@@ -106,7 +106,7 @@ class Worklist:
                     if type(source) is not Tombstone and len(source.users) < 2:
                         found.append(source.owner if type(source) is ValueNode else operand)
                         if not source.users:
-                            self.settled.discard(found[-1])  # it may be dead
+                            self.misses.discard(found[-1])  # it may be dead
                         found += source.users
         for slot in reversed(found):
             if slot not in self.queued:

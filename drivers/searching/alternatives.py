@@ -9,8 +9,17 @@ from typing import Any, TypeAlias
 from attrs import frozen
 
 from ...ir import Failure, Handle
-from ...strategies.budget import Budget
-from ...strategies.core import Admitted, Steps, Strategy, StrategyLike, as_strategy, combinator
+from ...strategies.core import (
+    Admitted,
+    Guarantees,
+    Steps,
+    Strategy,
+    StrategyLike,
+    all_local,
+    as_strategy,
+    combinator,
+    strategy,
+)
 
 
 @frozen
@@ -46,13 +55,13 @@ def at_place(n: int, s: StrategyLike) -> Strategy:
         raise ValueError(f"at_place takes a count from 0 and then a strategy, not {n!r} first")
     inner = as_strategy(s)
 
-    def apply(here: Handle, budget: Budget) -> Steps:
+    def steps(here: Handle) -> Steps:
         for place in islice(here.walk(), n, None):
             result = yield inner, place
             return result and here.ir_revisit(here.ir_clamp(result))
         return Failure(f"there is no place {n}")
 
-    return Strategy(apply, local=inner.guarantees.local)
+    return strategy(steps, Guarantees(local=all_local(inner)))
 
 
 def flatten(stage: Stage) -> list[Strategy | EachPlace]:

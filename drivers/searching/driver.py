@@ -12,7 +12,7 @@ from attrs import Factory, define, evolve
 
 from ...ir import Failure, Handle
 from ...strategies import Strategy
-from ...strategies.search import _start
+from ...strategies.search import as_handle
 from .alternatives import EachPlace, Stage, expand, flatten
 from .dedup import Deduplicator
 from .display import ProgressCallback, progress_callback
@@ -66,7 +66,7 @@ def search(
 
     with closing(Workers(executor)) as workers, progress_callback(progress) as report:
         run = _Search(len(choices), workers, report, key, max_steps)
-        frontier: dict[int, Handle] = {_INPUT: _start(program)}
+        frontier: dict[int, Handle] = {_INPUT: as_handle(program)}
         for run.stage, stage in enumerate(choices):
             frontier = run.advance(frontier, stage)
             if run.is_last:

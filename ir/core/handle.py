@@ -178,7 +178,7 @@ class Handle:
         Listeners hear that `after` replaced this place. An IR calls this, and does not override it.
         """
         old = self.ir_version
-        step = Step(old.step)
+        step = Step(old.step, self.ir_position)
         after = after.ir_with_version(Version(step, old.labels, old.listeners))
         if old.listeners is not None and old.listeners.hooks:
             step.events = Replacement(old.listeners, self, after)
@@ -192,10 +192,18 @@ class Handle:
         return type(self.ir_subject)
 
     def ir_track(self, later: Any) -> Self | Failure:
-        """`track`, for a version that descends from this one. By default, `ir_revisit`.
+        """`track`, for a version that descends from this one.
 
-        Override it if edits elsewhere can move or remove a place.
+        By default it is `ir_revisit`, unless a place above this one has been replaced. Override it
+        if an edit can also move or remove a place that is not below the edit.
         """
+        above, place = set(), self.parent
+        while place is not None:
+            above.add(place.ir_position)
+            place = place.parent
+        for step in later.ir_version.step.back_to(self.ir_version.step):
+            if step.where in above:
+                return Failure(f"{step.author} replaced a node above {self.ir_describe()}")
         return self.ir_revisit(later)
 
     def ir_equivalent(self, other: Any) -> bool:

@@ -29,7 +29,7 @@ class Notice:
         self.count = place.ir_version.step.count
         self.previous: Notice | None = place.ir_version.labels.get(NOTICES)
 
-    def tell(self) -> None:
+    def deliver(self) -> None:
         arguments, self.arguments, self.previous = self.arguments, (), None
         for hook in self.hooks:
             hook(*arguments)
@@ -51,7 +51,7 @@ def without_notices(place: H) -> H:
     return place.ir_with_version(version.but(version.labels.remove(NOTICES), version.listeners))
 
 
-def untold(place: Handle) -> list[Notice]:
+def undelivered(place: Handle) -> list[Notice]:
     """The notices of a version that are still due, latest first."""
     found, notice = [], place.ir_version.labels.get(NOTICES)
     while notice is not None and notice.arguments:

@@ -1,4 +1,4 @@
-"""Finding dialects, groups and passes by name: first the built-in ones, then installed packages'."""
+"""Finding dialects, groups and passes by name, among the built-in ones and then entry points."""
 
 from __future__ import annotations
 

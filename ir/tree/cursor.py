@@ -221,15 +221,8 @@ class Cursor(Handle):
 
     ir_subject = node
 
-    def ir_replace(self, outcome: Any) -> Handle:
-        return self.replace(self.ir_new_node(outcome))
-
-    @staticmethod
-    def ir_new_node(outcome: Any) -> Any:
-        if type(outcome) is bool:
-            raise TypeError(f"a rule returns a node, None or a Failure, not {outcome}")
-        # A handle comes from a run of its own on the bare node, so its root stands for this node.
-        return outcome.root if type(outcome) is Cursor else outcome
+    def ir_replace(self, new: Any) -> Handle:
+        return self.replace(as_node(new))
 
     def _encloses(self, other: Any) -> bool:
         path = other.ir_path
@@ -262,6 +255,14 @@ class Cursor(Handle):
         if not local:
             return super().ir_sweep(admits, post_order, local)
         return (innermost_first if post_order else outermost_first)(self, admits)
+
+
+def as_node(outcome: Any) -> Any:
+    """The node that a rule means by what it returned."""
+    if type(outcome) is bool:
+        raise TypeError(f"a rule returns a node, an Op, None or a Failure, not {outcome}")
+    # A handle comes from a separate run on the bare node, so its root stands for this node.
+    return outcome.root if type(outcome) is Cursor else outcome
 
 
 def path_indices(path: Path) -> list[int]:

@@ -39,7 +39,7 @@ def splitter(names: list[str], data: set[type] | None = None) -> Callable[[Any],
     def with_gaps(node: Any) -> list[Any]:
         return [getattr(node, name, UNSET) for name in names]
 
-    return write_out("split(node)", lines, with_gaps=with_gaps, data=data)
+    return compile_function("split(node)", lines, with_gaps=with_gaps, data=data)
 
 
 def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
@@ -76,7 +76,7 @@ def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
     for at, name in enumerate(names):
         lines += [f"if part{at} is not UNSET: {write(name, f'part{at}')}"]
     new = cls.__new__ if issubclass(cls, ast.AST) else object.__new__
-    return write_out(
+    return compile_function(
         "join(node, parts)",
         [*lines, "return made"],
         cls=cls,
@@ -126,7 +126,7 @@ def read(name: str, subject: str = "node") -> str:
     return f"{subject}.{name}" if is_plain else f"getattr({subject}, {name!r})"
 
 
-def write_out(head: str, body: list[str], **scope: Any) -> Callable[..., Any]:
+def compile_function(head: str, body: list[str], **scope: Any) -> Callable[..., Any]:
     scope["UNSET"] = UNSET
     exec(compile("\n    ".join([f"def {head}:", *body]), "<stratagem record>", "exec"), scope)
     function: Callable[..., Any] = scope[head.partition("(")[0]]

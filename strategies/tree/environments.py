@@ -1,34 +1,31 @@
 """Rules on trees that know which names are in scope.
 
 An environment is a function of a place, so there is nothing to undo when a scope ends or a rule
-fails. It is kept in the zipper's frames, which an edit above or beside the place replaces.
+fails. It is cached in the zipper's frames, which an edit above or beside the place replaces.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import wraps
-from inspect import Parameter, signature
-from typing import Any, TypeAlias
+from functools import update_wrapper
+from inspect import Signature, signature
+from typing import Any, TypeAlias, Unpack
 
 from pyrsistent import PMap, pmap
 
-from ...ir.core.failure import NO_MATCH, Failure
-from ...ir.core.handle import Handle
 from ...ir.tree.cursor import Cursor
 from ...ir.tree.frames import Frame
 from ...ir.tree.shapes import SHAPES, is_node
-from ..budget import Budget
-from ..core import Admitted, Heads, Result, Strategy, frozen_argument
-from ..expression import Expression, find, pickles_by_name
-from ..rules import as_heads, blame, record
+from ..heads import Heads, as_heads
+from ..pickling import PickledByName, Recipe
+from ..rules import RuleOptions, rule
 
 Environment: TypeAlias = "PMap[Any, Any]"
 _Scopes: TypeAlias = "Environment | dict[int, _Scopes]"
 """One environment for all of a value, or else the scopes of some of its parts, by index."""
 
 
-class Binders:
+class Binders(PickledByName):
     """How a language's nodes bind names for their children. Make one with `binders`."""
 
     def __init__(self, function: Callable[..., Any], heads: Heads, initial: Environment) -> None:
@@ -54,51 +51,33 @@ class Binders:
                 env = self._inside(place, frame, note)
         return env
 
-    def rule(self, *heads: Any) -> Callable[[Callable[..., Any]], Any]:
-        """Like `rule`, for a function of a node and its environment, and of any parameters."""
-        keys = as_heads(heads)
-
-        def decorate(function: Callable[..., Any]) -> Any:
-            parameters = list(signature(function).parameters.values())
-            if len(parameters) < 2:
-                raise TypeError(f"{function.__name__} must take a node and an environment")
-            if all(each.default is not Parameter.empty for each in parameters[2:]):
-                return _ScopedRule(self, keys, function, Expression(function, function.__name__))
-
-            @wraps(function)
-            def family(*args: Any, **kwargs: Any) -> Strategy:
-                args = tuple(map(frozen_argument, args))
-                named = tuple((key, frozen_argument(value)) for key, value in kwargs.items())
-                signature(function).bind(None, None, *args, **kwargs)
-                made = Expression(family, function.__name__, args, named)
-                return _ScopedRule(self, keys, function, made)
-
-            family.makes_strategies = True  # type: ignore[attr-defined]
-            return family
-
-        return decorate
+    def rule(
+        self, *heads: Any, **options: Unpack[RuleOptions]
+    ) -> Callable[[Callable[..., Any]], Any]:
+        """Like `rule`, for a function of a node, its environment and any further parameters."""
+        return lambda function: rule(*heads, **options)(_WithEnvironment(function, self))
 
     def _inside(self, place: Cursor, frame: Frame, note: _Note) -> Environment:
         """The environment that the nearest node above gives to this place."""
-        way, holder, path = [place.ir_path[1]], frame, place.ir_path
+        indices_up, holder, path = [place.ir_path[1]], frame, place.ir_path
         while not holder.shape.is_node and holder.above is not None:
             holder, path = holder.above, path[0]
-            way.append(path[1])
+            indices_up.append(path[1])
         if not holder.shape.is_node or not isinstance(holder.value, self._classes):
             return note.outer
-        is_as_found = place.node is frame.parts[way[0]]
-        scopes = note.scopes if is_as_found else None
+        is_unchanged = place.node is frame.parts[indices_up[0]]
+        scopes = note.scopes if is_unchanged else None
         if scopes is None:
-            for _ in way:
+            for _ in indices_up:
                 place = place.ir_up()
-            # A constructor of the user's may simplify the binder away before its time.
+            # A constructor of the user's may simplify the binder away when it is rebuilt.
             node = place.node if type(place.node) is type(holder.value) else holder.value
             given = self._function(node, note.outer)
             scopes = {} if given is None else self._by_index(node, given)
-            if is_as_found:
+            if is_unchanged:
                 note.scopes = scopes
         while isinstance(scopes, dict):
-            scopes = scopes.get(way.pop(), note.outer) if way else note.outer
+            scopes = scopes.get(indices_up.pop(), note.outer) if indices_up else note.outer
         return scopes
 
     def _by_index(self, value: Any, given: Any) -> _Scopes:
@@ -132,9 +111,10 @@ class Binders:
     def __hash__(self) -> int:
         return hash(self._function)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        if pickles_by_name(self, self._function, "_function"):
-            return find, (self._function.__module__, self._function.__qualname__)
+    def _named_after(self) -> Callable[..., Any]:
+        return self._function
+
+    def _recipe(self) -> Recipe:
         return Binders, self._parts
 
 
@@ -155,46 +135,36 @@ class _Note:
     __slots__ = ("outer", "owner", "scopes")
 
     def __init__(self, owner: Binders, outer: Environment) -> None:
-        self.owner = owner  # so that its id stays its own
+        self.owner = owner  # keeps it alive, so that its id is not reused
         self.outer = outer
         self.scopes: _Scopes | None = None
 
 
-class _ScopedRule(Strategy):
-    """It counts as local, because a sweep sees from the frames' notes where it looked further."""
+class _WithEnvironment:
+    """A function of a node and its environment, as a function of a place.
 
-    _binders: Binders
+    Its rule is still `local`: a sweep sees from the frames' notes where an environment was read.
+    """
 
-    def __init__(
-        self, scope: Binders, heads: Heads, function: Callable[..., Any], made: Expression
-    ) -> None:
-        name, args, kwargs = str(made), made.args or (), dict(made.kwargs)
+    takes_place = True
 
-        def apply(here: Any, budget: Budget) -> Result:
-            if not admitted[here.ir_key]:
-                return self.mismatch(here)
-            try:
-                env = scope.at(here)
-                outcome = function(here.node, env, *args, **kwargs)
-                if outcome is None or isinstance(outcome, Failure):
-                    return Failure("no match", nearness=NO_MATCH) if outcome is None else outcome
-                edited: Handle = here.ir_replace(outcome)
-                return record(name, here, edited, budget)
-            except Exception as error:
-                blame(error, name, here)
-                raise
+    def __init__(self, function: Callable[..., Any], scope: Binders) -> None:
+        parameters = list(signature(function).parameters.values())
+        if len(parameters) < 2:
+            raise TypeError(f"{function.__name__} must take a node and an environment")
+        update_wrapper(self, function)
+        self.__signature__ = Signature([parameters[0], *parameters[2:]])
+        self.function, self.scope = function, scope
 
-        super().__init__(apply, heads, expression=made)
-        admitted = Admitted(self)
-        vars(self).update(_binders=scope, __doc__=function.__doc__)
+    def __call__(self, place: Cursor, /, *args: Any, **kwargs: Any) -> Any:
+        environment = self.scope.at(place)
+        return self.function(place.node, environment, *args, **kwargs)
 
     def __eq__(self, other: object) -> bool:
-        return super().__eq__(other) and self._binders == getattr(other, "_binders", None)
+        return isinstance(other, _WithEnvironment) and self.__reduce__() == other.__reduce__()
 
-    __hash__ = Strategy.__hash__
+    def __hash__(self) -> int:
+        return hash(self.function)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        made = self.expression
-        if made.args is not None or pickles_by_name(self, made.function):
-            return super().__reduce__()
-        return _ScopedRule, (self._binders, self.heads, made.function, made)
+        return _WithEnvironment, (self.function, self.scope)

@@ -6,14 +6,13 @@ from typing import Any
 
 from ...ir.tree.frames import CYCLE_CHECK
 from ...ir.tree.shapes import SHAPES
-from ..rules import blame
-from .run import MISS, Run, Stack
+from .run import Run, Stack
 
 
 def innermost(run: Run) -> Any:
-    """The normal form of the node at the start. After an edit, only what it made is looked at."""
+    """The normal form of the node at the start. After an edit, only new nodes are visited."""
     plans, data = run.plans, SHAPES.data
-    normal: dict[int, Any] = {}  # by id; holding the node keeps its id its own
+    normal: dict[int, Any] = {}  # by id; holding a node keeps its id from being reused
     stack: Stack = None
     node, path, since, deepest = run.start.node, run.start.ir_path, run.step, CYCLE_CHECK
     plan = run.plan_at(node, stack)
@@ -45,23 +44,8 @@ def innermost(run: Run) -> Any:
                 plan, since = run.plan_at(node, stack), run.step
                 parts, at = plan.open(node), 0
                 continue
-        done = node
-        if (sieve := plan.sieve) is not None:
-            rules = sieve(node)
-        elif (rules := plan.rules) is not None:
-            plan.patience -= 1
-            if plan.patience == -1:
-                rules = run.sift(plan, node)
-        while rules is not None:
-            function, name, rules = rules
-            try:
-                new = function(node)
-            except Exception as error:
-                blame(error, name, run.cursor(node, path, stack))
-                raise
-            if new is not None and (new := run.take(new, name, node, path, stack)) is not MISS:
-                done = new
-                break
+        rules = plan.rules if (prefilter := plan.prefilter) is None else prefilter(node)
+        done = node if rules is None else run.first_match(plan, rules, node, path, stack)
         if done is node:
             normal[id(done)] = done
         elif stack is None or id(done) not in normal:

@@ -1,8 +1,9 @@
 """`repeat(topdown(progress(rules)))`, as one loop.
 
-After an edit, an ancestor is rebuilt and tried again only if its answer might have changed. If its
-sieve left no rule to call, that takes an edit within the sieve's reach. If a rule was called and
-missed, or its constructor is the user's, any edit below will do: `Run.top` is the highest of those.
+After an edit, an ancestor is rebuilt and tried again only if the rules might now match it. If its
+prefilter left no rule to call, that needs an edit within the prefilter's reach. If a rule was
+called and failed, or if its constructor is the user's, any edit below it is enough. `Run.top` is
+the depth of the highest ancestor of that second kind.
 """
 
 from __future__ import annotations
@@ -12,12 +13,11 @@ from typing import Any, TypeAlias
 from ...ir.tree.cursor import Path
 from ...ir.tree.frames import CYCLE_CHECK
 from ...ir.tree.shapes import SHAPES
-from ..rules import blame
 from .plans import Plan
-from .run import MISS, NOWHERE, Run, Stack
+from .run import NOWHERE, Run, Stack
 
 _Place: TypeAlias = tuple[Any, Path, Stack]
-_Trials: TypeAlias = "tuple[Plan, Any, Path, Stack, _Trials] | None"
+_Candidates: TypeAlias = "tuple[Plan, Any, Path, Stack, _Candidates] | None"
 """A cons list of places, each with its plan."""
 
 
@@ -27,7 +27,7 @@ def outermost(run: Run) -> Any:
     node, path, is_normal = run.start.node, run.start.ir_path, False
     while not is_normal:
         run.top = NOWHERE
-        edit = _first_edit(run, (run.plan_at(node, None), node, path, None, None))
+        edit = _rewrite_first(run, (run.plan_at(node, None), node, path, None, None))
         node, is_normal = (edit[0], False) if edit else _below(run, node, normal)
     return node
 
@@ -58,7 +58,7 @@ def _below(run: Run, node: Any, normal: dict[int, Any]) -> tuple[Any, bool]:
                 run.top = min(run.top, path[2])
             stack = node, plan, parts, at, path, since, stack
             path = path, at, (depth := path[2] + 1)
-            edit = below.rules and _first_edit(run, (below, part, path, stack, None))
+            edit = below.rules and _rewrite_first(run, (below, part, path, stack, None))
             if edit is None:
                 node, plan, parts = part, below, inner
                 at, since = 0, run.step
@@ -82,26 +82,26 @@ def _below(run: Run, node: Any, normal: dict[int, Any]) -> tuple[Any, bool]:
 def _above(run: Run, edit: _Place) -> _Place:
     """Try the ancestors that an edit might affect, from the highest, until none is rewritten.
 
-    It gives the highest place that has a new node.
+    It returns the highest place that has a new node.
     """
     budget = run.budget
     while (goal := _highest_affected(run, edit)) < edit[1][2]:
         node, path, stack = edit
-        trials: _Trials = None
+        candidates: _Candidates = None
         while path[2] > goal:
             value, plan, parts, at, path, _, stack = stack  # type: ignore[misc]
             parts[at] = node
             node = plan.join(value, parts)
             budget.work += 1
             if plan.is_custom:  # the user's constructor may have made anything
-                edit, trials = (node, path, stack), None
+                edit, candidates = (node, path, stack), None
                 goal = _highest_affected(run, edit)
             else:
-                trials = plan, node, path, stack, trials
-        if budget.work > budget.next_work:
-            budget.review(run.cursor(*edit))
+                candidates = plan, node, path, stack, candidates
+        if budget.work > budget.check_at_work:
+            budget.check(run.cursor(*edit))
         run.top = NOWHERE
-        if (higher := _first_edit(run, trials)) is None:
+        if (higher := _rewrite_first(run, candidates)) is None:
             break
         edit = higher
     return edit
@@ -119,28 +119,13 @@ def _highest_affected(run: Run, edit: _Place) -> int:
     return min(run.top, depth - highest)
 
 
-def _first_edit(run: Run, trials: _Trials) -> _Place | None:
-    while trials is not None:
-        plan, node, path, stack, trials = trials
-        if (sieve := plan.sieve) is not None:
-            rules = sieve(node)
-        elif (rules := plan.rules) is not None:
-            plan.patience -= 1
-            if plan.patience == -1:
-                rules = run.sift(plan, node)
-        if rules is None:
-            continue
-        while rules is not None:
-            function, name, rules = rules
-            try:
-                new = function(node)
-            except Exception as error:
-                blame(error, name, run.cursor(node, path, stack))
-                raise
-            if new is not None and (new := run.take(new, name, node, path, stack)) is not MISS:
-                if new is not node:
-                    return new, path, stack
-                break
-        if path[2] < run.top:
-            run.top = path[2]
+def _rewrite_first(run: Run, candidates: _Candidates) -> _Place | None:
+    while candidates is not None:
+        plan, node, path, stack, candidates = candidates
+        rules = plan.rules if (prefilter := plan.prefilter) is None else prefilter(node)
+        if rules is not None:
+            if (new := run.first_match(plan, rules, node, path, stack)) is not node:
+                return new, path, stack
+            if path[2] < run.top:
+                run.top = path[2]
     return None

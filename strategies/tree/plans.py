@@ -9,10 +9,10 @@ from attrs import define
 
 from ...ir.tree.shapes import SHAPES
 from ..rules import Rule
-from .prefilter import Rules, Sieve
+from .prefilter import Prefilter, Rules
 
-PATIENCE = 1000
-"""A sieve takes milliseconds to make, so a class gets one only after this many tries in a run."""
+WARM_UP = 1000
+"""A prefilter takes milliseconds to make, so a class gets one only after this many attempts."""
 
 
 @define
@@ -24,10 +24,10 @@ class Plan:
     is_custom: bool
     rules: Rules
     sole: str | None
-    """The field of a record that has one and no rules: with data there, it needs no visit."""
-    patience: int
-    """The tries that are left until `Run.sift` is due."""
-    sieve: Sieve | None = None
+    """The only field of a record that has no rules. If it holds data, the record is skipped."""
+    warm_up: int
+    """How many attempts are left until the prefilter is made."""
+    prefilter: Prefilter | None = None
     reach: int = 0
 
 
@@ -36,6 +36,6 @@ def make_plan(cls: type, admitted: Sequence[Rule]) -> Plan:
     for rule in reversed(admitted):
         rules = rule.function, rule.name, rules
     if (shape := SHAPES[cls]) is None:
-        return Plan(lambda data: (), lambda data, parts: data, False, rules, None, PATIENCE)
+        return Plan(lambda data: (), lambda data, parts: data, False, rules, None, WARM_UP)
     sole = None if rules else shape.sole
-    return Plan(shape.open, shape.join, shape.is_custom, rules, sole, PATIENCE)
+    return Plan(shape.open, shape.join, shape.is_custom, rules, sole, WARM_UP)

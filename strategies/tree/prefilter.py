@@ -1,8 +1,8 @@
-"""Passing over the rules whose patterns cannot match, by a function written out for each class.
+"""Skipping the rules whose patterns cannot match, by a function that is generated for each class.
 
 A `match` that fails costs several times as much as the class tests that show it will. The tests are
 made in Python's own order, and stop with "call the rule" at the first step that might run the
-user's code or raise, so a rule is passed over only where it would have done nothing at all.
+user's code or raise, so a rule is skipped only where it would have done nothing at all.
 """
 
 from __future__ import annotations
@@ -13,23 +13,23 @@ from functools import cache, partial
 from types import FunctionType, NoneType
 from typing import Any, TypeAlias
 
-from ...ir.tree.records import is_stored, is_transparent, read, write_out
+from ...ir.tree.records import compile_function, is_stored, is_transparent, read
 from ...ir.tree.shapes import SHAPES, fields
-from .sources import meaning, patterns_of
+from .sources import patterns_of, resolve
 
 Rules: TypeAlias = "tuple[Callable[[Any], Any], str, Rules] | None"
-"""A cons list, which takes no iterator to go through: a rule's function, its name, and the rest."""
+"""A rule's function, its name, and the other rules. It is quicker to loop over than a tuple."""
 
-Sieve: TypeAlias = Callable[[Any], Rules]
-"""A class's rules, from the first that might apply to this node."""
+Prefilter: TypeAlias = Callable[[Any], Rules]
+"""Returns a class's rules, starting at the first that might apply to a node."""
 
 _CALL = "True"
 _LARGEST = 100
-"""In nodes of syntax. The test for a pattern is one nested expression, and Python limits those."""
+"""The size of the largest pattern, in `ast` nodes. Python limits how deeply its test can nest."""
 
 
-def make_sieve(cls: type, rules: Rules) -> tuple[Sieve | None, int]:
-    """The sieve, if it would be of use, and its reach.
+def make_prefilter(cls: type, rules: Rules) -> tuple[Prefilter | None, int]:
+    """The prefilter, if it would be of use, and its reach.
 
     Once it has left no rule for a node, no edit more than `reach` levels below can change that.
     """
@@ -41,7 +41,7 @@ def make_sieve(cls: type, rules: Rules) -> tuple[Sieve | None, int]:
         return None, 0
     lines = ["try:", *lines, "except AttributeError:", f"    return {writer.name(rules)}"]
     lines += [f"return {writer.name(rest)}"]
-    return write_out("sieve(node)", lines, **writer.scope), writer.reach
+    return compile_function("prefilter(node)", lines, **writer.scope), writer.reach
 
 
 class _Writer:
@@ -61,7 +61,7 @@ class _Writer:
             return _CALL
         if any(len(list(ast.walk(pattern))) > _LARGEST for pattern in patterns):
             return _CALL
-        self.meaning = partial(meaning, function=function)
+        self.resolve = partial(resolve, function=function)
         return self.any_of(patterns, "node", 0)
 
     def any_of(self, patterns: list[ast.pattern], subject: str, depth: int) -> str:
@@ -69,7 +69,7 @@ class _Writer:
         return _CALL if _CALL in tests else f"({' or '.join(tests) or False})"
 
     def test(self, pattern: ast.pattern, subject: str, depth: int, then: str) -> str:
-        """`then` is the test for what Python goes on to, once this pattern has matched."""
+        """`then` is the test for what Python matches next, once this pattern has matched."""
         match pattern:
             case ast.MatchAs(inner):
                 return self.test(inner, subject, depth, then) if inner else then
@@ -82,16 +82,16 @@ class _Writer:
                 # This needs no reach: it is false only of data, and data is never edited.
                 constant = self.name(ast.literal_eval(literal))
                 return f"(type({subject}) not in scalars or {subject} == {constant} and {then})"
-            case ast.MatchClass(name) if wanted := _ordinary(self.meaning(name)):
+            case ast.MatchClass(name) if wanted := _ordinary(self.resolve(name)):
                 if depth == 0 and not _might_be(self.cls, wanted, set()):
                     return "False"
                 if depth == 0:
                     return self.inside(pattern, wanted, self.cls, subject, depth, then)
                 self.reach = max(self.reach, depth)
                 inside = self.inside(pattern, wanted, wanted, subject, depth, then)
-                strangers: set[type] = set()
-                ask = self.name(cache(partial(_might_be, wanted=wanted, strangers=strangers)))
-                other = f"type({subject}) not in {self.name(strangers)} and {ask}(type({subject}))"
+                ruled_out: set[type] = set()
+                ask = self.name(cache(partial(_might_be, wanted=wanted, ruled_out=ruled_out)))
+                other = f"type({subject}) not in {self.name(ruled_out)} and {ask}(type({subject}))"
                 return f"({inside} if type({subject}) is {self.name(wanted)} else {other})"
         return _CALL
 
@@ -118,9 +118,9 @@ def _ordinary(value: Any) -> type | None:
     return value if is_ordinary else None
 
 
-def _might_be(cls: type, wanted: type, strangers: set[type]) -> bool:
-    """Might `isinstance` take an instance of `cls` for a `wanted`? If not, that is noted."""
+def _might_be(cls: type, wanted: type, ruled_out: set[type]) -> bool:
+    """Whether an instance of `cls` might be a `wanted`. If not, `cls` joins `ruled_out`."""
     if type.__subclasscheck__(wanted, cls) or not is_transparent(cls):
         return True
-    strangers.add(cls)
+    ruled_out.add(cls)
     return False

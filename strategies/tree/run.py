@@ -1,4 +1,4 @@
-"""What the fused loops share: plans, the history, and what becomes of a rule's answer."""
+"""What the fused loops share: the plans, the history, and calling rules."""
 
 from __future__ import annotations
 
@@ -7,23 +7,21 @@ from typing import Any, TypeAlias
 
 from ...ir.core.failure import Failure
 from ...ir.core.history import Step, Version
-from ...ir.tree.cursor import Cursor, Path
+from ...ir.tree.cursor import Cursor, Path, as_node
 from ...ir.tree.frames import Frame, refuse_cycle
 from ...ir.tree.shapes import SHAPES, is_node
 from ..budget import Budget, CycleDetector
-from ..rules import RuleIndex, blame
+from ..first_match import FirstMatch
+from ..rewrites import note_rule
 from .plans import Plan, make_plan
-from .prefilter import Rules, make_sieve
+from .prefilter import Rules, make_prefilter
 
 Stack: TypeAlias = "tuple[Any, Plan, list[Any], int, Path, Step, Stack] | None"
 """The values that a loop is inside, as a cons list, innermost first.
 
-Each has the value as it was found, its plan, its parts as they are now, the index of the part that
-the loop is in, its path, and the latest step when it was found.
+Each entry has the value as it was found, its plan, its parts as they are now, the index of the part
+that the loop is in, its path, and the latest step when it was found.
 """
-
-MISS: Any = object()
-"""What `Run.take` gives when the next rule is to be tried."""
 
 NOWHERE = sys.maxsize
 
@@ -31,25 +29,15 @@ NOWHERE = sys.maxsize
 class Run:
     """One sweep, from one place."""
 
-    __slots__ = (
-        "budget",
-        "cycles",
-        "first_edit",
-        "index",
-        "plans",
-        "reach",
-        "start",
-        "step",
-        "top",
-    )
+    __slots__ = ("budget", "cycles", "plans", "reach", "rules", "start", "step", "top")
 
-    def __init__(self, start: Cursor, index: RuleIndex, budget: Budget, first_edit: bool) -> None:
-        self.start, self.index, self.budget, self.first_edit = start, index, budget, first_edit
+    def __init__(self, rules: FirstMatch, start: Cursor, budget: Budget) -> None:
+        self.rules, self.start, self.budget = rules, start, budget
         self.step, self.cycles = start.ir_version.step, CycleDetector(budget)
         self.plans: dict[type, Plan | None] = {}
         """The loops call `plan` on a miss, because a subclass with `__missing__` is slower."""
         self.reach = 0
-        """The greatest of any plan."""
+        """The greatest `reach` of any plan."""
         self.top = NOWHERE
         """For `outermost`: the depth of the highest ancestor that any edit below might affect."""
 
@@ -57,7 +45,7 @@ class Run:
         """The plan for a part of this class. Data has none, and a container has no rules."""
         plan = None
         if shape := SHAPES[cls]:
-            plan = make_plan(cls, self.index[cls] if shape.is_node else ())
+            plan = make_plan(cls, self.rules.index[cls] if shape.is_node else ())
         self.plans[cls] = plan
         return plan
 
@@ -65,43 +53,49 @@ class Run:
         """The plan for whatever has been put at a place. The start is a place in any case."""
         cls = type(node)
         if stack is None and not is_node(node):
-            return make_plan(cls, self.index[cls])
+            return make_plan(cls, self.rules.index[cls])
         return self.plans.get(cls) or self.plan(cls) or make_plan(cls, ())
 
-    def sift(self, plan: Plan, node: Any) -> Rules:
-        """Give the plan its sieve, if it can have one. It gives the rules to call on `node`."""
-        plan.sieve, plan.reach = make_sieve(type(node), plan.rules)
-        self.reach = max(self.reach, plan.reach)
-        return plan.sieve(node) if plan.sieve else plan.rules
-
-    def take(self, new: Any, name: str, node: Any, path: Path, stack: Stack) -> Any:
-        """What `node` becomes, now that a rule has given `new` for it. An edit is recorded."""
-        if type(new) is Failure:
-            return MISS
-        try:
-            new = Cursor.ir_new_node(new)
-        except Exception as error:
-            blame(error, name, self.cursor(node, path, stack))
-            raise
-        if new is node:
-            return MISS if self.first_edit else node
-        budget = self.budget
-        budget.fired += 1
-        if budget.fired > budget.next_fired:
-            budget.review(self.cursor(node, path, stack))
-        self.step = step = Step(self.step, path)
-        step.rule = name
-        if budget.wary and self.cycles.is_due():
-            self.cycles.look(self.cursor(new, path, stack))
-        return new
+    def first_match(self, plan: Plan, rules: Rules, node: Any, path: Path, stack: Stack) -> Any:
+        """`first_match` without handles: the new node, or else `node`. It records the edit."""
+        if plan.prefilter is None:
+            plan.warm_up -= 1
+            if plan.warm_up == -1:
+                plan.prefilter, plan.reach = make_prefilter(type(node), rules)
+                self.reach = max(self.reach, plan.reach)
+                rules = plan.prefilter(node) if plan.prefilter else rules
+        while rules is not None:
+            function, name, rules = rules
+            try:
+                new = function(node)
+                if new is None or type(new) is Failure:
+                    continue
+                if type(new) is bool or type(new) is Cursor:
+                    new = as_node(new)
+            except Exception as error:
+                note_rule(error, name, self.cursor(node, path, stack))
+                raise
+            if new is not node:
+                budget = self.budget
+                budget.rewrites += 1
+                if budget.rewrites > budget.check_at_rewrites:
+                    budget.check(self.cursor(node, path, stack))
+                self.step = step = Step(self.step, path)
+                step.rule = name
+                if budget.may_cycle and self.cycles.tick():
+                    self.cycles.compare(self.cursor(new, path, stack))
+                return new
+            if not self.rules.skip_no_ops:
+                break
+        return node
 
     def refuse_cycle(self, node: Any, path: Path, stack: Stack) -> int:
-        """Raise if the loop is going round a cycle, or say at what depth to look again."""
+        """Raise if the tree has a cycle here, or else return the depth at which to check again."""
         refuse_cycle(self.cursor(node, path, stack).ir_frame)
         return 2 * path[2]
 
     def cursor(self, node: Any, path: Path, stack: Stack) -> Cursor:
-        """The handle for where a loop has got to."""
+        """The handle for the place where a loop is."""
         levels = []
         while stack is not None:
             value, _, parts, at, _, _, stack = stack

@@ -1,4 +1,4 @@
-"""Reading a rule that is one `match` statement. Whatever is in doubt is not read."""
+"""Reading the patterns of a rule whose body is one `match` statement, from its source."""
 
 from __future__ import annotations
 
@@ -28,8 +28,8 @@ def patterns_of(function: FunctionType) -> list[ast.pattern] | None:
         return found
 
 
-def meaning(name: ast.expr, function: FunctionType) -> object:
-    """What a name, perhaps dotted, now stands for in the function. None if there is no telling."""
+def resolve(name: ast.expr, function: FunctionType) -> object:
+    """The current value of a name, perhaps dotted, in the function. None if that is unknown."""
     code = function.__code__
     match name:
         case ast.Name(word) | ast.Attribute(_, word) if word.startswith("__"):
@@ -44,22 +44,22 @@ def meaning(name: ast.expr, function: FunctionType) -> object:
                 builtins = cast(Any, function).__builtins__
                 return function.__globals__.get(word, builtins.get(word))
         case ast.Attribute(before, word):
-            if type(owner := meaning(before, function)) in (ModuleType, type):
+            if type(owner := resolve(before, function)) in (ModuleType, type):
                 return getattr_static(owner, word, None)
     return None
 
 
 def _patterns(definition: ast.FunctionDef, parameter: str) -> list[ast.pattern] | None:
     match definition.body[ast.get_docstring(definition) is not None :]:
-        case [ast.Match(ast.Name(name), cases), *rest] if name == parameter and _gives_up(rest):
+        case [ast.Match(ast.Name(name), cases), *rest] if name == parameter and _returns_none(rest):
             match cases[-1]:
-                case ast.match_case(ast.MatchAs(None), None, body) if _gives_up(body):
+                case ast.match_case(ast.MatchAs(None), None, body) if _returns_none(body):
                     cases = cases[:-1]
             return [case.pattern for case in cases]
     return None
 
 
-def _gives_up(body: list[ast.stmt]) -> bool:
+def _returns_none(body: list[ast.stmt]) -> bool:
     match body:
         case [] | [ast.Pass() | ast.Return(None | ast.Constant(None))]:
             return True
@@ -71,7 +71,7 @@ def _definitions(source: str) -> dict[CodeType, ast.FunctionDef]:
     """The functions of a file, by their code.
 
     A file may have been edited since it was run, or never have been run as it stands. Code objects
-    compare by value, so a function is found here only if this text compiles to just what it does.
+    compare by value, so a function is found here only if this text compiles to that code.
     """
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -23,11 +23,12 @@ EQUATIONS = [
 def test_the_table_has_every_combinator_and_nothing_else():
     listed = {left.split("(")[0] for left, _ in ROWS}
     in_prose = {
+        "as_strategy",
         "combinator",
         "register",
         "rule",
         "strategy",
-        *filter(str.istitle, strategies.__all__),
+        *(name for name in strategies.__all__ if name[0].isupper()),
     }
     assert listed - set(drivers.__all__) == set(strategies.__all__) - in_prose
     assert [name for name in in_prose if not re.search(rf"`@?{name}\b", PAGE)] == []
@@ -45,7 +46,11 @@ def test_equations(left, right):
     rng, tidy = random.Random(0), add_zero | neg_neg
     parts = [tidy, try_(tidy), add_numbers, one(tidy), try_(one(add_numbers))]
     for _ in range(200):
-        scope = vars(strategies) | {name: rng.choice(parts) for name in "stc"} | {"n": 2}
+        scope = (
+            {name: getattr(strategies, name) for name in strategies.__all__}
+            | {name: rng.choice(parts) for name in "stc"}
+            | {"n": 2}
+        )
         subject = tree(rng, 3)
         a = eval(left, scope)(subject)
         b = fix(eval(f"lambda x: {right}", scope))(subject)

@@ -5,26 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ....drivers.mlir import folding
 from ....drivers.mlir.constants import merge_constants
 from ....drivers.mlir.dce import prune
-from ....drivers.mlir.fixpoint import Policy, Run, draining
+from ....drivers.mlir.fixpoint import ListedRules, Policy, Run, fixpoint
 from ....drivers.mlir.worklist import Worklist
 from ....drivers.options import Rules, flatten
 from ....ir import Failure, Handle, Op, VerifyError, to_text, verify
 from ....ir.mlir.store.version import Program
 from ....strategies import Strategy, rule
 from ....strategies.budget import Budget
-from ....strategies.core import Steps, combinator
-from ....strategies.rules import RuleIndex
+from ....strategies.core import Steps, combinator, primitive
 from .loader import patterns_in, patterns_of
 
 
 class _LastFirst(Worklist):
     """Visits the last op first, as MLIR does, and skips the scope op itself."""
 
-    def __init__(self, scope: Op, post_order: bool, settled: set[int]) -> None:
-        super().__init__(scope, post_order, settled)
+    def __init__(self, scope: Op, post_order: bool, misses: set[int]) -> None:
+        super().__init__(scope, post_order, misses)
         self.stack.reverse()
 
     def __iter__(self) -> Iterator[int]:
@@ -45,7 +43,7 @@ def apply(rules: Rules, *, fold: bool = True) -> Strategy:
     program itself contains the patterns, they are removed from it first.
     """
     options = flatten(rules)
-    index = RuleIndex([folding.fold] * fold + options)
+    index = ListedRules(options, fold)
     policy = Policy(True, True, fold, _LastFirst)
     texts = {pattern.text for pattern in patterns_of(options)}
 
@@ -66,13 +64,13 @@ def apply(rules: Rules, *, fold: bool = True) -> Strategy:
         start: Any = yield consume, here
         scope = _payload(here).ir_revisit(start)
         ready: Any = yield prune >> merge_constants if fold else prune, scope
-        drained: Any = yield draining(Run(ready, index, budget), policy), ready
+        drained: Any = yield fixpoint(Run(ready, index, budget), policy), ready
         result = here.ir_revisit(drained)
         if result.ir_version.step is not start.ir_version.step and not result.is_vacant:
             _verify(start, result)
         return result
 
-    return Strategy(run, local=False)
+    return primitive(run)
 
 
 def _payload(op: Op) -> Op:

@@ -82,7 +82,7 @@ def _invariant(walk: Walk, op: Op, iteration: Callable[[Sequence[Type]], Visit])
     def common(*rows: Sequence[Type]) -> list[Type]:
         return list(map(common_type, declared, zip(*rows)))
 
-    start, copies, fired = walk.latest, walk.copies, walk.budget.fired
+    start, copies, fired = walk.latest, walk.copies, walk.budget.rewrites
     guess = refined_types(op.inits)
     guess = common(guess, walk.guesses.get(op.ir_slot, guess))
     while True:

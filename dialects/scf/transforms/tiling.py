@@ -1,18 +1,18 @@
 """Strip-mining a loop, and tiling a nest."""
 
-from collections.abc import Sequence
-
 from ....ir import Argument, Failure, Op, Value
 from ....strategies import Rule
+from ....strategies.core import makes_strategies
+from ....strategies.rules import rule
 from ... import arith
+from .arguments import check_positive
 from .arithmetic import BoundsBuilder
 from .edits import LoopEditor
-from .families import check_positive, family, member
 from .nests import permutable_nest
 from .ranges import Number, induction_var
 
 
-@family
+@makes_strategies
 def tile(size: int, *more: int) -> Rule:
     """for i in a..b by s { B } => for t in a..b by n*s { for i in t..min(t + n*s, b) by s { B } }
 
@@ -26,10 +26,13 @@ def tile(size: int, *more: int) -> Rule:
     sizes = size, *more
     for each in sizes:
         check_positive("a size of tile()", each)
-    return member(lambda loop: _tile(loop, sizes), tile, *sizes)
+    return _tile(*sizes)
 
 
-def _tile(loop: Op, sizes: Sequence[int]) -> Op | Failure:
+@rule("scf.for", name="tile")
+def _tile(loop: Op, size: int, *more: int) -> Op | Failure:
+    """Tile a nest of loops by these sizes: see `tile`."""
+    sizes = size, *more
     nest, editor = permutable_nest(loop, len(sizes)), LoopEditor(loop)
     if isinstance(nest, str):
         return Failure(nest)

@@ -3,11 +3,12 @@
 from ....ir import Failure, Op
 from ....ir.mlir.ssa.drafts import Draft, Operand
 from ....strategies import Rule, rule
+from ....strategies.core import makes_strategies
 from ... import arith
 from ..rules.regions import terminator
+from .arguments import check_positive
 from .arithmetic import BoundsBuilder
 from .edits import LoopEditor
-from .families import check_positive, family, member
 from .peeling import split
 from .ranges import Number, Range, body, induction_var
 
@@ -15,7 +16,7 @@ LIMIT = 10_000
 """The default limit on the number of ops in an unrolled body."""
 
 
-@family
+@makes_strategies
 def unroll(factor: int, *, limit: int = LIMIT) -> Rule:
     """for i by s { B(i) } => for i by n*s { B(i); ...; B(i + (n-1)*s) }; for the rest { B(i) }
 
@@ -28,8 +29,7 @@ def unroll(factor: int, *, limit: int = LIMIT) -> Rule:
     """
     check_positive("the factor of unroll()", factor)
     check_positive("the limit of unroll()", limit)
-    options = {} if limit == LIMIT else {"limit": limit}
-    return member(lambda loop: _unroll(loop, factor, limit), unroll, factor, **options)
+    return _unroll(factor) if limit == LIMIT else _unroll(factor, limit=limit)
 
 
 @rule("scf.for")
@@ -56,7 +56,9 @@ def unroll_fully(loop: Op) -> Op | Failure:
     return editor.latest.without_label("main", why).without_label("remainder", why)
 
 
-def _unroll(loop: Op, factor: int, limit: int) -> Op | Failure:
+@rule("scf.for", name="unroll")
+def _unroll(loop: Op, factor: int, limit: int = LIMIT) -> Op | Failure:
+    """Unroll a loop by this factor: see `unroll`."""
     range_, editor = Range.of(loop), LoopEditor(loop)
     if why := range_.step_error or _size_error(loop, factor, limit):
         return Failure(why)

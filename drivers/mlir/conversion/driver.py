@@ -10,10 +10,9 @@ from ....ir.core.handle import Handle
 from ....ir.mlir.ssa.op import Op
 from ....ir.tree.cursor import Cursor
 from ....strategies.budget import Budget
-from ....strategies.core import Steps, Strategy, combinator
+from ....strategies.core import Steps, Strategy, combinator, primitive
 from ....strategies.rules import RuleIndex
-from ...options import Rules, finished, flatten
-from ..keeping import Keep
+from ...options import Keep, Rules, flatten, with_options
 from . import structure
 from .casts import resolve
 from .converter import TypeConverter
@@ -79,5 +78,5 @@ def convert(
             raise TypeError("types= is for SSA programs: a tree has no types to convert")
         return (yield from run(NodeLegalizer(target, index, budget).convert(here)))
 
-    made = Strategy(apply, local=False)
-    return finished(made, listeners=listeners, keep=keep, max_steps=max_steps)
+    made = primitive(apply)
+    return with_options(made, listeners=listeners, keep=keep, max_steps=max_steps)

@@ -96,7 +96,7 @@ class Legalizer(Generic[H]):
         result: Any
         for rule in rules:
             if isinstance(rule, Rule):
-                result = rule._run(place, self.budget)
+                result = rule.run(place, self.budget)
             else:
                 result = yield rule, place
             if result and result.ir_version.step is place.ir_version.step:

@@ -22,7 +22,8 @@ from ....ir.mlir.ssa.structure import Block
 from ....ir.mlir.store.nodes import Head
 from ....ir.mlir.store.registry import definition
 from ....strategies.expression import Expression
-from ....strategies.rules import Rule, as_heads
+from ....strategies.heads import as_heads
+from ....strategies.rules import Rule
 from .rewriter import ConversionRewriter, grouped
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from ....ir.core.handle import Handle, Key
 from ....ir.mlir.store.registry import COMPLETE_DIALECTS, all_op_names, definition
 from ....strategies.groups import unknown
-from ....strategies.rules import as_heads
+from ....strategies.heads import as_heads
 
 Predicate: TypeAlias = Callable[[Any], object]
 

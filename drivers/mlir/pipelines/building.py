@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ....strategies.core import Strategy, StrategyLike, as_strategy
+from ....strategies.core import Strategy, StrategyLike, as_strategy, makes_strategies
 from ....strategies.expression import Expression
 from .parser import parse_pipeline, parse_stages
 from .registry import PassDefinition, find_pass
 from .stages import Pass, Pipeline, Stage, check_anchor
 
 
+@makes_strategies
 def pipeline(text: str, /, *stages: str | StrategyLike | PassDefinition) -> Pipeline:
     """`pipeline("func.func(canonicalize,cse)")`, or `pipeline("func.func", canonicalize, "cse")`.
 
@@ -24,9 +25,6 @@ def pipeline(text: str, /, *stages: str | StrategyLike | PassDefinition) -> Pipe
         return parse_pipeline(text)
     check_anchor(text)
     return Pipeline(text, *(found for stage in stages for found in _stages(stage, text)))
-
-
-pipeline.makes_strategies = True  # type: ignore[attr-defined]
 
 
 def as_pass(strategy: Strategy) -> Pass:

@@ -10,8 +10,9 @@ from typing import Any, TypeAlias, overload
 
 from ....ir.core.plugins import entry_points, load_entry_point
 from ....strategies.core import Strategy, StrategyLike, as_strategy
-from ....strategies.expression import Expression, find, is_findable
+from ....strategies.expression import Expression
 from ....strategies.groups import unknown
+from ....strategies.pickling import find, is_findable
 from .options import REQUIRED, options_of
 from .stages import Pass
 

@@ -10,9 +10,10 @@ from ....ir.core.notices import with_notice
 from ....ir.mlir.store.registry import COMPLETE_DIALECTS, all_op_names, definition, traits
 from ....strategies.basic import identity
 from ....strategies.budget import Budget
-from ....strategies.core import Heads, Result, Steps, Strategy
+from ....strategies.core import Result, Steps, Strategy
 from ....strategies.expression import Expression
 from ....strategies.groups import unknown
+from ....strategies.heads import Heads
 
 ANY = "any"
 

@@ -15,7 +15,7 @@ from ....ir.mlir.ssa.op import Op
 from ....ir.mlir.ssa.symbols import lookup
 from ....ir.mlir.verification.diagnostics import VerifyError, op_error
 from ....strategies.budget import Budget
-from ....strategies.core import Result, Strategy, combinator
+from ....strategies.core import Result, Strategy, combinator, primitive
 from .functions import redirect_callers, references, refine_function, shape_text
 from .walk import Walk
 
@@ -51,7 +51,7 @@ def specialize(function: str, *sizes: Sizes) -> Strategy:
             raise VerifyError([conflict])
         return walk.latest
 
-    return Strategy(apply, local=False)
+    return primitive(apply)
 
 
 def _checked_sizes(sizes: Sizes) -> Sizes:

@@ -17,7 +17,8 @@ from ....ir.mlir.ssa.value import Value
 from ....ir.mlir.store.registry import definition
 from ....ir.mlir.verification.diagnostics import Diagnostic, op_error
 from ....strategies.budget import Budget
-from ....strategies.rules import Rule, blame, record
+from ....strategies.rewrites import note_rule, record
+from ....strategies.rules import Rule
 from ..folding import fold
 from .ops import cast_operands, refine_types, refined_types, retype
 
@@ -76,7 +77,7 @@ class Walk:
         """Return to the version of `start`. Slots and names allocated since then are reused."""
         if copies is not self.copies:
             self.names.clear()
-        self.latest, self.copies, self.budget.fired = start, copies, fired
+        self.latest, self.copies, self.budget.rewrites = start, copies, fired
         size = start.ir_version.size
         self.guesses = {slot: types for slot, types in self.guesses.items() if slot < size}
 
@@ -130,7 +131,7 @@ class Walk:
         except Mismatch:
             raise
         except Exception as error:
-            blame(error, refine_types.__name__, op)
+            note_rule(error, refine_types.__name__, op)
             raise
         if new is not None:
             self.commit(refine_types.__name__, new)

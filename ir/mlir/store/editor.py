@@ -26,8 +26,8 @@ class Editor:
 
     def __init__(self, version: Program, anchor: int, rule: str | None = None) -> None:
         """Start an edit at the op `anchor`."""
-        self.table = version.table
         self.base = version.plain()
+        self.table = self.base.table
         self.anchor = anchor
         self.size = version.size
         self.step = Step(version.step)

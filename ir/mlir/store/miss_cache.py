@@ -1,97 +1,121 @@
-"""Remembering where no rule applies, so that a driver need not ask again.
+"""Remembering at which ops no rule applies, so that they need not be tried again.
 
-Rules are pure, so one that failed at an op fails again until something that it read has changed.
+Rules are pure, so a rule that failed at an op fails again until something that it read changes.
+`normalize`, `greedy` and `canonicalize` all find that out with the two classes here.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Any
+from operator import attrgetter
+from typing import Any, TypeAlias
 
-from .nodes import BlockNode, OpNode, ValueNode
+from .lens import Lens
+from .nodes import BlockNode, OpNode, RegionNode, ValueNode
 from .table import lookup
 from .version import Program
 
-ANYTHING = 0
-"""What a rule has read once it goes behind the witness's back. Every edit changes it."""
+_Readers: TypeAlias = defaultdict[int, list[int]]
+"""For each slot, the ops whose rules have read it."""
+
+_ASPECTS = {
+    kind: [attrgetter("born", *fields.split()) for fields in aspects]
+    for kind, aspects in {
+        # The content of an op is not listed, because it never changes without an event.
+        OpNode: ("", "parent previous next order", "users"),
+        ValueNode: ("type owner index name", "owner", "users"),
+        BlockNode: ("arguments name", "parent previous next order first last", "users"),
+        RegionNode: ("", "parent first last", ""),
+    }.items()
+}
+"""For each kind of node, the fields that `Program.content`, `links` and `uses` are for."""
 
 
 class MissCache:
-    """The ops that are `settled`, with nothing to do there, in the version last followed."""
+    """The ops where rules have failed, and what those rules read, in one version."""
 
-    __slots__ = ("parts", "readers", "settled", "version")
+    __slots__ = ("content", "everything", "links", "misses", "uses", "version", "watched", "whole")
 
     def __init__(self, version: Program) -> None:
         self.version = version
-        self.settled: set[int] = set()
-        self.readers: defaultdict[int, list[int]] = defaultdict(list)
-        """The ops whose rules have read the content of each slot; for `~slot`, all of it."""
-        self.parts: dict[int, Any] = {}
-        """The nodes read that are not ops, as they were: they change with no event of their own."""
+        self.misses: set[int] = set()
+        """The ops with nothing to do. A driver adds to it, and `follow` removes from it."""
+        self.content: _Readers = defaultdict(list)
+        self.links: _Readers = defaultdict(list)
+        self.uses: _Readers = defaultdict(list)
+        self.whole: _Readers = defaultdict(list)
+        self.everything: list[int] = []
+        """The ops whose rules bypassed the tracker, and so may have read any node."""
+        self.watched: set[int] = set()
+        """The slots where what was read can change without an event for that slot."""
 
-    def follow(self, new: Program) -> None:
-        """Go to any other version of the program, and forget what may not hold there."""
-        settled, readers, parts = self.settled, self.readers, self.parts
-        if new.labels is not self.version.labels:
-            settled.clear()
-        mine: Any = self.version.step
+    def follow(self, new: Program) -> list[int]:
+        """Move to any other version of the program. Return the ops that must be tried again."""
+        old, self.version = self.version, new
+        content, watched, stale = self.content, self.watched, []
+        if new.labels is not old.labels:
+            self.misses.clear()
+        mine: Any = old.step
         theirs: Any = new.step
+        if self.everything and mine is not theirs:
+            stale += self.everything
+            self.everything.clear()
         while mine is not theirs:
             if mine.count > theirs.count:
                 (events, written), mine = mine.where, mine.previous
             else:
                 (events, written), theirs = theirs.where, theirs.previous
             for _, slot in events:
-                settled.discard(slot)
-                if slot in readers:
-                    settled.difference_update(readers.pop(slot))
-            for slot in written:
-                if ~slot in readers:
-                    settled.difference_update(readers.pop(~slot))
-                if slot in parts and not _is_alike(parts[slot], lookup(new.table, slot)):
-                    settled.difference_update(readers.pop(slot, ()))
-            if ANYTHING in readers:
-                settled.difference_update(readers.pop(ANYTHING))
-        self.version = new
+                stale.append(slot)
+                if slot in content:
+                    stale += content.pop(slot)
+            for slot in watched.intersection(written):
+                stale += self._readers_of_change(slot, old, new)
+        self.misses.difference_update(stale)
+        return stale
+
+    def _readers_of_change(self, slot: int, old: Program, new: Program) -> list[int]:
+        before, after = lookup(old.table, slot), lookup(new.table, slot)
+        aspects = _ASPECTS.get(type(after)) if type(before) is type(after) else None
+        found = self.whole.pop(slot, [])
+        for n, readers in enumerate((self.content, self.links, self.uses)):
+            if slot in readers and (not aspects or aspects[n](before) != aspects[n](after)):
+                found += readers.pop(slot)
+        return found
 
 
-class ReadTracker(Program):
-    """A version that notes what the rules read of it, on behalf of the op `reader`."""
+class ReadTracker(Lens):
+    """A version that records in a cache what the rules at the op `reader` read of it."""
 
-    __slots__ = ("inner", "parts", "reader", "readers")
+    __slots__ = ("cache", "reader")
 
-    def __init__(self, inner: Program, verdicts: MissCache) -> None:
-        self.inner, self.reader = inner, 0
-        self.readers, self.parts = verdicts.readers, verdicts.parts
-        self.step, self.labels, self.listeners = inner.step, inner.labels, inner.listeners
-        self.size, self.preamble = inner.size, inner.preamble
-        self.table = inner.plain().table  # a driver around this one does not see what is read here
+    def __init__(self, inner: Program, cache: MissCache, reader: int = 0) -> None:
+        Lens.__init__(self, inner)
+        self.cache, self.reader = cache, reader
 
     def content(self, slot: int) -> Any:
-        self.readers[slot].append(self.reader)
-        node = self.table[slot >> 12][slot >> 6 & 63][slot & 63]
+        self.cache.content[slot].append(self.reader)
+        node = self.inner.content(slot)
         if type(node) is not OpNode:
-            self.parts[slot] = node
+            self.cache.watched.add(slot)
         return node
 
+    def links(self, slot: int) -> Any:
+        self._watch(self.cache.links, slot)
+        return self.inner.links(slot)
+
+    def uses(self, slot: int) -> Any:
+        self._watch(self.cache.uses, slot)
+        return self.inner.uses(slot)
+
     def node(self, slot: int) -> Any:
-        self.readers[~slot].append(self.reader)
-        return self.table[slot >> 12][slot >> 6 & 63][slot & 63]
+        self._watch(self.cache.whole, slot)
+        return self.inner.node(slot)
 
-    links = uses = node
-
-    def but(self, labels: Any, listeners: Any) -> Any:
-        return self.plain().but(labels, listeners)
+    def _watch(self, readers: _Readers, slot: int) -> None:
+        readers[slot].append(self.reader)
+        self.cache.watched.add(slot)
 
     def plain(self) -> Program:
-        self.readers[ANYTHING].append(self.reader)
+        self.cache.everything.append(self.reader)
         return self.inner.plain()
-
-
-def _is_alike(old: Any, new: Any) -> bool:
-    """Have two nodes that are not ops the same content?"""
-    if type(old) is not type(new):
-        return False
-    if type(old) is ValueNode:
-        return (old.type, old.owner, old.index) == (new.type, new.owner, new.index)
-    return type(old) is not BlockNode or old.arguments == new.arguments

@@ -24,15 +24,15 @@ def child_ops(get: Get, op: int) -> Iterator[int]:
 
 
 def nested_ops(
-    get: Get, op: int, post_order: bool = False, branching: list[int] | None = None
+    get: Get, op: int, post_order: bool = False, multi_block: list[int] | None = None
 ) -> list[int]:
     """`op` and all the ops in it, in the order of `Handle.walk`.
 
-    The regions that have several blocks are added to `branching`, outer ones first.
+    The regions that have several blocks are added to `multi_block`, outer ones first.
     """
     found = [] if post_order else [op]
     # Ops to go on from; negated, an op whose contents have all been found.
-    stack = first_ops(get, get(op), branching)[::-1]
+    stack = first_ops(get, get(op), multi_block)[::-1]
     while stack:
         slot = stack.pop()
         if slot < 0:
@@ -43,20 +43,20 @@ def nested_ops(
             if node.regions:
                 stack.append(node.next)
                 (stack if post_order else found).append(-slot if post_order else slot)
-                stack += first_ops(get, node, branching)[::-1]
+                stack += first_ops(get, node, multi_block)[::-1]
                 break
             found.append(slot)
             slot = node.next
     return [*found, op] if post_order else found
 
 
-def first_ops(get: Get, op: OpNode, branching: list[int] | None = None) -> list[int]:
+def first_ops(get: Get, op: OpNode, multi_block: list[int] | None = None) -> list[int]:
     """The first op of each of an op's blocks, or 0 for an empty one."""
     found = []
     for region in op.regions:
         node = get(region)
-        if (slot := node.first) != node.last and branching is not None:
-            branching.append(region)
+        if (slot := node.first) != node.last and multi_block is not None:
+            multi_block.append(region)
         while slot:
             block = get(slot)
             found.append(block.first)

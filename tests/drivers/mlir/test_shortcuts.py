@@ -62,7 +62,7 @@ def test_remembering_failures_changes_nothing(seed, monkeypatch):
     ]
     remembering = [history(*run) for run in runs]
     follow = MissCache.follow
-    monkeypatch.setattr(MissCache, "follow", lambda v, new: v.settled.clear() or follow(v, new))
+    monkeypatch.setattr(MissCache, "follow", lambda v, new: v.misses.clear() or follow(v, new))
     assert [history(*run) for run in runs] == remembering
 
 

@@ -141,10 +141,10 @@ def story(s, start, max_steps=100, **options):
 
 
 def stories(s, start, max_steps=100):
-    """With sieves from the start, from the middle of the run, and not at all."""
+    """With prefilters from the start, from the middle of the run, and not at all."""
     told = []
-    for patience in (0, 3, 10**9):
-        with patch.object(plans, "PATIENCE", patience):
+    for warm_up in (0, 3, 10**9):
+        with patch.object(plans, "WARM_UP", warm_up):
             told.append(story(s, start, max_steps))
     return told
 
@@ -249,7 +249,7 @@ def random_tree(rng, depth, custom):
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
 @patch.dict(linecache.cache)
-def test_sieves_pass_over_no_rule_that_would_apply(spelling):
+def test_prefilters_pass_over_no_rule_that_would_apply(spelling):
     fast, slow = SPELLINGS[spelling]
     for seed in range(100):
         rng = Random(f"{spelling} {seed}")
@@ -258,7 +258,7 @@ def test_sieves_pass_over_no_rule_that_would_apply(spelling):
         assert stories(fast(rules), start, 30) == [story(slow(rules), start, 30)] * 3, seed
 
 
-def test_what_a_constructor_makes_is_an_edit_to_the_sieves_above_it():
+def test_what_a_constructor_makes_is_an_edit_to_the_prefilters_above_it():
     s = normalize(neg_neg | rule(Num)(lambda e: Num(0) if e.value == 1 else None))
     assert [told[1] for told in stories(s, Cursor(Neg(Sum(Neg(X), Num(1)))))] == [repr(X)] * 3
 
@@ -267,7 +267,7 @@ def test_what_a_constructor_makes_is_an_edit_to_the_sieves_above_it():
 @pytest.mark.parametrize("wrap", [choice, try_, progress, stay, lambda s: Group("all", s)])
 def test_each_way_to_write_plain_rules_is_fused(monkeypatch, loop, wrap):
     monkeypatch.delattr(Cursor, "ir_sweep")
-    monkeypatch.delattr(normal_forms, "CycleDetector")
+    monkeypatch.delattr(normal_forms, "CycleDetector")  # which only the general loop uses
     assert loop(wrap(add_zero | neg_neg))(Neg(Add(Neg(X), Num(0)))).root is X
 
 

@@ -10,7 +10,7 @@ from stratagem.ir import Cursor
 from stratagem.strategies import innermost, normalize, rule
 from stratagem.strategies.budget import Budget
 from stratagem.strategies.tree import plans
-from stratagem.strategies.tree.prefilter import make_sieve
+from stratagem.strategies.tree.prefilter import make_prefilter
 
 import definitions
 from languages import Add, Neg, Num, Var, X, Y, add_numbers, add_zero, neg_neg, tower
@@ -36,8 +36,8 @@ def one_case(pattern):
 
 
 def is_called(function, node):
-    sieve, _ = make_sieve(type(node), (function, "f", None))
-    return sieve is None or sieve(node) is not None
+    prefilter, _ = make_prefilter(type(node), (function, "f", None))
+    return prefilter is None or prefilter(node) is not None
 
 
 CLASSES = """
@@ -171,7 +171,7 @@ def test_reading_a_file_does_not_repeat_its_warnings(load, recwarn):
 
 @pytest.mark.parametrize("pattern", ["Neg(Neg(Neg(None)))", "Neg(Neg(Neg(Var('y'))))"])
 def test_normalize_tries_again_as_far_up_as_a_pattern_looks(load, monkeypatch, pattern):
-    monkeypatch.setattr(plans, "PATIENCE", 0)
+    monkeypatch.setattr(plans, "WARM_UP", 0)
     step = rule(Var)(lambda e: (Y if "y" in pattern else Cursor(None)) if e is X else None)
     rules = rule(Neg)(load(one_case(pattern))["f"]) | step
     expected = definitions.normalize(rules)(tower(4, X)).root
@@ -197,9 +197,9 @@ def chain(length, tree=X):
 
 @pytest.mark.parametrize("loop", [normalize, innermost])
 def test_a_long_run_stops_calling_rules_that_cannot_match(loop):
-    seen = calls(loop(add_zero | add_numbers), chain(3 * plans.PATIENCE))
-    assert seen["add_zero"] == seen["add_numbers"] == plans.PATIENCE
-    assert seen["make_sieve"] == 1
+    seen = calls(loop(add_zero | add_numbers), chain(3 * plans.WARM_UP))
+    assert seen["add_zero"] == seen["add_numbers"] == plans.WARM_UP
+    assert seen["make_prefilter"] == 1
 
 
 @pytest.mark.parametrize("loop", [normalize, innermost])
@@ -212,7 +212,7 @@ def test_normalize_is_linear_on_a_deep_term():
     def work(size):
         budget = Budget(start := Cursor(chain(size, tower(2 * size, Num(1)))), None)
         assert type(normalize(add_zero | neg_neg)._apply(start, budget)) is Cursor
-        assert budget.fired == size
+        assert budget.rewrites == size
         return budget.work
 
     assert work(4000) < 2.1 * work(2000)
