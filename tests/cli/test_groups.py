@@ -40,7 +40,7 @@ def command(tmp_path):
 def test_list(command):
     listed = command("list").stdout
     assert all(word in listed for word in ("  arith\n", "scf.tile", "passes:", "  cse"))
-    assert "Replace every op of scf" in listed
+    assert "Lower every scf op" in listed
     assert [line.split() for line in command("list", "mine").stdout.splitlines()] == [
         ["mine", "(produces", "arith)"],
         ["to_stray", "(benefit", "-1;", "produces", "arith)"],
