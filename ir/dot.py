@@ -41,7 +41,7 @@ def _tree(top: Cursor) -> Iterator[str]:
 
 
 def _dataflow(top: Op) -> Iterator[str]:
-    """An op with regions is a box around them. Dashed edges are branches."""
+    """An op with regions is drawn as a box around them. Dashed edges are branches."""
     numbers: dict[Any, str] = {}
 
     def name(thing: Any) -> str:
@@ -74,7 +74,7 @@ def _dataflow(top: Op) -> Iterator[str]:
                 edges += [(item, f" -> {name(to)} [style=dashed];") for to in item.successors]
     for source, rest in edges:
         origin = source if isinstance(source, Op) else source.op or source
-        if origin not in declared:  # it is from outside
+        if origin not in declared:  # it is defined outside `top`
             declared.add(origin)
             yield f"{name(origin)} [label={_quoted('%' + (source.name or '_'))}, style=dashed];"
         yield name(origin) + rest

@@ -1,6 +1,7 @@
 """What a search remembers of the places where it failed."""
 
-from ..ir.core.failure import WRONG_HEAD, Failure, Nearest
+from ..ir.core.explanation import Nearest
+from ..ir.core.failure import WRONG_HEAD, Failure
 
 _KEPT = 3
 

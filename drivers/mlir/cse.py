@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...ir.mlir.store.dominance import is_graph
-from ...ir.mlir.store.effects import HARMLESS, NO_EFFECTS, READING, effects_of
+from ...ir.mlir.store.effects import NO_EFFECTS, READING, REMOVABLE, effects_of
 from ...ir.mlir.store.registry import UNKNOWN, traits
 from ...ir.mlir.store.traverse import Get, members, nested_ops
 from ...ir.mlir.verification.dominators import Dominators
@@ -51,7 +51,7 @@ class _Search:
                 yield self.regions(op, table)
                 get = batch.editor.get
             if node.regions or effects != NO_EFFECTS:
-                effects = effects_of(get, op, HARMLESS)
+                effects = effects_of(get, op, REMOVABLE)
                 if effects is None:
                     reads.clear()
                 if effects is None or not effects <= READING:

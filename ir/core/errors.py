@@ -2,11 +2,11 @@
 
 
 class IRError(Exception):
-    """An edit that would break the IR, or a question that makes no sense of it.
+    """An edit that would break the IR, or a query that is not valid on it.
 
     Edits refuse:
 
-    - to erase a value that is still used, or a block that is still branched to;
+    - to erase a value that is still used, or a block that is still a branch target;
     - the wrong number of replacements or arguments, or a new type for a used value without
       `retype`;
     - a handle to something that was erased, or was made in an unrelated, sibling or later version;
@@ -28,4 +28,4 @@ class IRError(Exception):
 
 
 class StrategyFailed(Exception):
-    """A `Failure` was unwrapped. The message is its explanation."""
+    """Raised by `Failure.unwrap`. The message is the explanation of the failure."""

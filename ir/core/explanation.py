@@ -1,14 +1,28 @@
-"""Choosing what to say of a failure, whose causes may be as large and as deep as the program."""
+"""Explaining a failure in a few lines, though its causes may be as large as the program."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import TYPE_CHECKING
 
-from .failure import WRONG_HEAD, Failure, Nearest
-from .handle import Handle
+if TYPE_CHECKING:
+    from .failure import Failure
+    from .handle import Handle
+
 
 _MAX_LINES, _MAX_CAUSES, _MAX_MISSES, _MAX_DEPTH, _MAX_NAME = 30, 12, 3, 6, 100
+
+
+# How near a failure came to success: the rule is for another kind of node, its function returned
+# None, or it gave a reason. A traversal reports its nearest failures.
+WRONG_HEAD, NO_MATCH, REFUSED = range(3)
+
+
+class Nearest(tuple["Failure", ...]):
+    """Causes that are only the nearest of the many failures of a search."""
+
+    __slots__ = ()
 
 
 def explain(failure: Failure) -> str:
@@ -27,7 +41,7 @@ def nearest_miss(failure: Failure) -> Failure:
 
 
 def headline(failure: Failure, reason: str, above: Handle | None = None) -> str:
-    """One line for one failure. Its place goes without saying if it is that of the line `above`."""
+    """One line for one failure. Its place is left out if it is `above`, that of the line above."""
     if failure.strategy is None:
         return reason or "failed"
     name = str(failure.strategy)
@@ -58,7 +72,7 @@ def _lines(
 
 
 def _summary(failure: Failure) -> tuple[str, Sequence[Failure], bool]:
-    """The reason and the causes that are worth showing, and whether they are those of a search."""
+    """The reason, the causes that are worth showing, and whether the failure is of a search."""
     failure = _through_anonymous(failure)
     causes = failure.causes
     if any(map(_is_recursion, causes)):
@@ -70,7 +84,7 @@ def _summary(failure: Failure) -> tuple[str, Sequence[Failure], bool]:
 
 
 def _misses(causes: Sequence[Failure]) -> list[Failure]:
-    """The first few of the nearest misses, seen through choices and levels of recursion."""
+    """The first few of the nearest misses, looking through choices and levels of recursion."""
     found: list[Failure] = []
     dead_ends: list[Failure] = []
     stack = _closest(causes)[::-1]
@@ -95,7 +109,7 @@ def _closest(causes: Sequence[Failure]) -> list[Failure]:
 
 
 def _unwrapped(failure: Failure) -> Failure:
-    """Past the combinators, such as `stay`, that only pass on what their part found."""
+    """Skip the combinators, such as `stay`, that only pass on their part's failure."""
     while not failure._reason and len(causes := failure.causes) == 1:
         if _is_anonymous(causes[0]):
             break
@@ -110,12 +124,12 @@ def _through_anonymous(failure: Failure) -> Failure:
 
 
 def _is_anonymous(failure: Failure) -> bool:
-    """Is it of a part of a combinator that has no name of its own to go by?"""
+    """Whether the strategy that failed is an unnamed part of a combinator."""
     expression = getattr(failure.strategy, "expression", None)
     return expression is None or (expression.args is None and expression.name == "strategy")
 
 
 def _is_recursion(failure: Failure) -> bool:
-    """Is it of a part of a `fix` that calls that `fix` again?"""
+    """Whether the strategy that failed is a part of a `fix` that calls that `fix` again."""
     expression = getattr(failure.strategy, "expression", None)
     return expression is not None and bool(expression.free_variables)

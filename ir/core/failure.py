@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, final
 
 from .errors import StrategyFailed
+from .explanation import (
+    NO_MATCH as NO_MATCH,
+    REFUSED,
+    WRONG_HEAD as WRONG_HEAD,
+    explain,
+    headline,
+    nearest_miss,
+)
+from .notebook import as_html
 
 if TYPE_CHECKING:
     from .handle import Handle
-
-# How near a miss was. A traversal reports its nearest.
-WRONG_HEAD, NO_MATCH, REFUSED = range(3)
-
-
-class Nearest(tuple["Failure", ...]):
-    """Causes that are only the nearest of many misses, at several places."""
-
-    __slots__ = ()
 
 
 @final
@@ -25,7 +25,7 @@ class Failure:
     """A strategy does not apply. It is falsy, and `choice` recovers from it.
 
     A rule returns `Failure("why")`. The engine adds the strategy, the place and the causes, and
-    builds no text until `explain` asks for it. A reason that is dear to word can be a function.
+    builds no text until `explain` asks for it. A reason that is slow to build can be a function.
     """
 
     __slots__ = ("_causes", "_reason", "nearness", "place", "strategy")
@@ -40,7 +40,9 @@ class Failure:
     ) -> None:
         self._reason = reason
         self.strategy = strategy
+        """The strategy that failed, or None until the engine has set it."""
         self.place = place
+        """Where it failed."""
         self._causes = causes
         self.nearness = nearness
 
@@ -48,6 +50,7 @@ class Failure:
         return False
 
     def unwrap(self) -> NoReturn:
+        """Raise `StrategyFailed` with the explanation."""
         raise StrategyFailed(self.explain())
 
     @property
@@ -57,15 +60,11 @@ class Failure:
 
     @property
     def reason(self) -> str:
-        """Why the nearest miss missed."""
-        from .explanation import nearest_miss
-
+        """The reason of the cause that came nearest to success."""
         return nearest_miss(self)._text()
 
     def explain(self) -> str:
         """Which strategy failed, where and why, as a short tree."""
-        from .explanation import explain
-
         return explain(self)
 
     def attributed_to(self, strategy: object, place: Handle) -> Failure:
@@ -78,21 +77,17 @@ class Failure:
         return str(self._reason() if callable(self._reason) else self._reason)
 
     def __repr__(self) -> str:
-        from .explanation import headline, nearest_miss
-
         if self.strategy is None:
             return f"Failure({self._text()!r})"
         miss = nearest_miss(self)
         return f"<Failure: {headline(miss, miss._text())}>"
 
     def _repr_html_(self) -> str:
-        from .notebook import as_html
-
         return as_html("Failure", self.explain())
 
     def __str__(self) -> str:
         return self.explain()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # The places would take whole programs along.
+        # Without the places, which hold whole programs.
         return Failure, (self.explain(),)

@@ -1,18 +1,18 @@
-"""Putting off the garbage collector's full passes while the engine works."""
+"""Deferring the garbage collector's full collections while the engine runs."""
 
 import gc
 from contextlib import ContextDecorator
 from threading import RLock
 
-_RARELY = 1000  # middle collections to each full one, where Python's default is 10
+_FULL_THRESHOLD = 1000  # middle collections for each full one, where Python's default is 10
 
 
-class _Respite(ContextDecorator):
+class _DeferFullGC(ContextDecorator):
     """A context in which full collections are rare. It nests, and threads may overlap in it.
 
-    A full collection visits every node of every program, and Python starts one each time the
-    heap has grown by a quarter: half the time of a large rewrite, to find nothing, since nodes
-    form no cycles. The young collections go on, and they find the cycles that rules leave behind.
+    A full collection visits every node of every program, and Python starts one each time the heap
+    has grown by a quarter. That can take half the time of a large rewrite, and it finds nothing,
+    since nodes form no cycles. Young collections still run, and free the cycles that rules leave.
     """
 
     def __init__(self) -> None:
@@ -24,15 +24,15 @@ class _Respite(ContextDecorator):
             self.depth += 1
             if self.depth == 1:
                 young, middle, self.before = gc.get_threshold()
-                gc.set_threshold(young, middle, max(self.before, _RARELY))
+                gc.set_threshold(young, middle, max(self.before, _FULL_THRESHOLD))
 
     def __exit__(self, *error: object) -> None:
         with self.lock:
             self.depth -= 1
             if self.depth == 0:
                 young, middle, full = gc.get_threshold()
-                if full == _RARELY:  # else someone has chosen another since
+                if full == _FULL_THRESHOLD:  # otherwise other code has changed it since
                     gc.set_threshold(young, middle, self.before)
 
 
-defer_full_gc = _Respite()
+defer_full_gc = _DeferFullGC()

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class PendingEvents(Protocol):
-    """What one edit has to tell its listeners. It holds the programs before and after."""
+    """The events of one edit, until they are delivered. It holds the programs before and after."""
 
     @property
     def listeners(self) -> ListenerSet: ...
@@ -26,14 +26,15 @@ class PendingEvents(Protocol):
 
 
 MID_RULE, MID_REWRITE = 1, 2
-"""Some rule went on to make more edits; or the rule that made this one also made the next."""
+"""Marks for an edit that is not the last of its rule. `MID_REWRITE`: the same rule made the next
+edit too. `MID_RULE`: a rule that was running, perhaps an outer one, made more edits later."""
 
 
 class Step:
     """One edit, linked to the one before. A program's first version has a step of its own.
 
     `where` says what was edited, in the IR's own terms. `rule` is filled in when the rule that made
-    the edit returns. `news` is kept only if someone listens, and only until they have heard it.
+    the edit returns. `events` is set only if there are listeners, and only until delivery.
     """
 
     __slots__ = ("count", "events", "jump", "pending", "previous", "rule", "where")
@@ -71,7 +72,7 @@ class Step:
 
     @property
     def author(self) -> str:
-        """Who made the edit, for messages."""
+        """The rule that made the edit, for messages."""
         return f"rule '{self.rule}'" if self.rule else "an edit outside any rule"
 
 
@@ -79,7 +80,10 @@ NO_LABELS: PMap[str, Any] = pmap()
 
 
 class Version:
-    """What every handle into one version of a program shares."""
+    """What all handles into one version of a program share: its history, labels and listeners.
+
+    An IR of your own only passes it from one handle to another.
+    """
 
     __slots__ = ("labels", "listeners", "step")
 
@@ -89,8 +93,8 @@ class Version:
         self.step = step
         self.labels = labels
         self.listeners = listeners
-        """Who hears of edits to this version. None outside a strategy's run."""
+        """Who receives the events of edits to this version. None outside a strategy's run."""
 
     def but(self, labels: PMap[str, Any], listeners: ListenerSet | None) -> Self:
-        """The same program, with other labels or another listeners."""
+        """The same program, with other labels or other listeners."""
         return type(self)(self.step, labels, listeners)

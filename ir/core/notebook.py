@@ -4,7 +4,7 @@ MAX_LINES, _WIDTH = 200, 300
 
 
 def as_html(title: str, text: str) -> str:
-    """Plain elements, which take the notebook's own colours."""
+    """Text under a title, as unstyled HTML that takes the notebook's own colours."""
     from html import escape  # late, since it is slow to import
 
     lines = text.splitlines()

@@ -1,7 +1,6 @@
-"""What listeners are told besides edits, such as that a pass has begun.
+"""Notices: calls of listeners that are not for edits, such as for the start of a pass.
 
-Notices ride along in a version's labels, so they are no edits, and a branch that is dropped takes
-its own along.
+A notice is stored among a version's labels. So it is not an edit and is dropped with its branch.
 """
 
 from __future__ import annotations
@@ -19,7 +18,7 @@ NOTICES = "\0notices"
 
 
 class Notice:
-    """Calls that are due once the edits up to `count` have been heard."""
+    """Calls of hooks, to make once the first `count` edits have been delivered."""
 
     __slots__ = ("arguments", "count", "hooks", "previous")
 
@@ -36,7 +35,7 @@ class Notice:
 
 
 def with_notice(place: H, hooks: Sequence[Callable[..., None]], name: str) -> H:
-    """`place`, in a version which, if it is kept, has each hook called with `name` and `place`."""
+    """`place`, in a version with a notice. If it is kept, each `hook(name, place)` is called."""
     version = place.ir_version
     assert version.listeners is not None
     version.listeners.call.has_notices = True
@@ -52,7 +51,7 @@ def without_notices(place: H) -> H:
 
 
 def undelivered(place: Handle) -> list[Notice]:
-    """The notices of a version that are still due, latest first."""
+    """The notices of a version that have not been delivered, latest first."""
     found, notice = [], place.ir_version.labels.get(NOTICES)
     while notice is not None and notice.arguments:
         found.append(notice)

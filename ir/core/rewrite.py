@@ -1,4 +1,4 @@
-"""One application of a rule, as listeners hear of it."""
+"""One application of a rule, as listeners receive it."""
 
 from __future__ import annotations
 
@@ -12,19 +12,21 @@ if TYPE_CHECKING:
 
 
 class Rewrite:
-    """The edits that one rule made in one go, or one edit by a pass such as `cse`.
+    """The edits that one rule made in one application, or one edit by a pass such as `cse`.
 
-    If the rule calls other rules, each of theirs is a rewrite of its own, between parts of this.
+    If the rule calls other rules, their edits are separate rewrites, and those that it makes itself
+    before and after such a call are separate too.
     """
 
     __slots__ = ("ir_edits", "is_whole", "rule", "within")
 
     def __init__(self, rule: str, edits: Sequence[PendingEvents], is_whole: bool) -> None:
         self.rule = rule
+        """The name of the rule."""
         self.within: tuple[str, ...] = edits[-1].listeners.within
         """The strategy and the passes that were running, outermost first."""
         self.is_whole = is_whole
-        """No rule was still at work afterwards, so the program ought to be valid."""
+        """No rule was still running afterwards, so the program should be valid."""
         self.ir_edits = edits
 
     @property
@@ -34,11 +36,12 @@ class Rewrite:
 
     @property
     def after(self) -> Handle:
-        """Where the last edit was made, in the program that it left. It may be vacant."""
+        """Where the last edit was made, in the program after it. It may be vacant."""
         return self.ir_edits[-1].after
 
     @property
     def events(self) -> list[Event]:
+        """The events of its edits, in order."""
         return [event for edit in self.ir_edits for event in edit.events_of(self.rule)]
 
     def __repr__(self) -> str:

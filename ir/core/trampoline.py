@@ -12,7 +12,7 @@ Task: TypeAlias = Generator[Any, Any, T]
 def finish(task: Task[T]) -> T:
     """Run a task, and the tasks that it yields, to the end.
 
-    An exception leaves at once: it is not thrown into the tasks that are waiting.
+    An exception propagates at once: it is not thrown into the tasks that are waiting.
     """
     stack: list[Task[Any]] = [task]
     value: Any = None

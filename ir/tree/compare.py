@@ -24,17 +24,17 @@ def same_tree(left: Any, right: Any) -> bool:
 
 
 def _pairs(a: Any, b: Any) -> Iterable[tuple[Any, Any]] | None:
-    """The parts that must agree for two objects of one class to, or None if they differ."""
+    """The pairs of parts still to compare for two objects of one class, or None if they differ."""
     shape = SHAPES[type(a)]
     if shape is not None and (shape.is_custom or not shape.is_node):
         if isinstance(a, Mapping) and not shape.is_custom:
             keys, others = set(a), set(b)
             return [(keys, others), *((a[key], b[key]) for key in a)] if keys == others else None
         mine, theirs = shape.split(a), shape.split(b)
-        if len(mine) != len(theirs) or (shape.is_custom and not _same_label(a, b, list(theirs))):
+        if len(mine) != len(theirs) or (shape.is_custom and not _same_own_data(a, b, list(theirs))):
             return None
         return zip(mine, theirs)
-    if isinstance(a, set | frozenset):  # `{1} == {True}`, so pair the members up
+    if isinstance(a, set | frozenset):  # `{1} == {True}`, so compare the members in pairs
         members = {member: member for member in b}
         return [(member, members[member]) for member in a] if a == b else None
     found = None if isinstance(a, Enum) else fields(type(a))
@@ -43,8 +43,8 @@ def _pairs(a: Any, b: Any) -> Iterable[tuple[Any, Any]] | None:
     return () if _same_data(a, b) else None
 
 
-def _same_label(a: Any, b: Any, parts: list[Any]) -> bool:
-    """Do two registered nodes agree apart from their children? Give both the same ones and ask."""
+def _same_own_data(a: Any, b: Any, parts: list[Any]) -> bool:
+    """Whether two registered nodes are equal once both are rebuilt with the same children."""
     shape = SHAPES[type(a)]
     assert shape is not None
     if parts:

@@ -18,7 +18,7 @@ from .preview import outline, preview
 from .shapes import SHAPES
 
 Path: TypeAlias = tuple[Any, int, int]
-"""(the parent's path, the index among the parent's parts, the depth). Never compare one whole."""
+"""(the parent's path, the index among the parent's parts, the depth). `==` on one would recurse."""
 
 TOP: Path = (None, 0, 0)
 
@@ -96,8 +96,8 @@ class Cursor(Handle):
 
     @property
     def path(self) -> str:
-        """The way here from the root, as Python spells it: `.body[0].value`."""
-        return "".join(self._spelling())
+        """The path here from the root, as a Python expression: `.body[0].value`."""
+        return "".join(self._labels())
 
     def children(self) -> Iterator[Cursor]:
         version = self.ir_version
@@ -116,7 +116,7 @@ class Cursor(Handle):
                 stack.pop()
 
     def replace(self, node: Any) -> Cursor:
-        """This place in a new version, with `node` here. The very same node makes no edit."""
+        """This place in a new version, with `node` here. The same node makes no edit."""
         if node is self._node:
             return self
         old = self.ir_version
@@ -143,7 +143,7 @@ class Cursor(Handle):
         return as_html(f"Cursor at {self.ir_describe()}", outline(self, MAX_LINES))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """The tree and the place. The history, and so the labels, stay behind."""
+        """Pickle the tree and the place, without the history and the labels."""
         return _restore, (self.root, path_indices(self.ir_path))
 
     @staticmethod
@@ -202,9 +202,9 @@ class Cursor(Handle):
     def ir_track(self, later: Cursor) -> Cursor | Failure:
         steps = later.ir_version.step.back_to(self.ir_version.step)
         if higher := [step for step in steps if step.where[2] < self.ir_path[2]]:
-            indices, on_the_way = path_indices(self.ir_path), {id(TOP): True}
+            indices, known = path_indices(self.ir_path), {id(TOP): True}
             for step in reversed(higher):
-                if is_prefix(step.where, indices, on_the_way):
+                if is_prefix(step.where, indices, known):
                     return Failure(f"{step.author} replaced a node above {self.ir_describe()}")
         try:
             return self.ir_revisit(later)
@@ -236,7 +236,7 @@ class Cursor(Handle):
     def ir_with_version(self, version: Version) -> Cursor:
         return Cursor(self._node, self.ir_path, self.ir_frame, version)
 
-    def _spelling(self) -> list[str]:
+    def _labels(self) -> list[str]:
         labels, frame, path = [], self.ir_frame, self.ir_path
         while frame is not None:
             labels.append(frame.shape.label(frame.value, path[1]))
@@ -244,13 +244,13 @@ class Cursor(Handle):
         return labels[::-1]
 
     def ir_describe(self) -> str:
-        labels = self._spelling()
+        labels = self._labels()
         if len(labels) > 12:
             labels[4:-6] = [f".<{len(labels) - 10} more>"]
         return f"root{''.join(labels)} ({preview(self._node)})"
 
     def ir_sweep(self, admits: Callable[[Key], bool], post_order: bool, local: bool) -> Sweep:
-        from .sweep import innermost_first, outermost_first
+        from .sweep import innermost_first, outermost_first  # late, since it imports this module
 
         if not local:
             return super().ir_sweep(admits, post_order, local)
@@ -274,7 +274,7 @@ def path_indices(path: Path) -> list[int]:
 
 
 def is_prefix(path: Path, indices: list[int], known: dict[int, bool]) -> bool:
-    """Is `path` a prefix of `indices`? Paths share their beginnings, so answers are kept."""
+    """Whether `path` is a prefix of `indices`. Paths share prefixes, so `known` caches answers."""
     unknown = []
     while id(path) not in known:
         unknown.append(path)

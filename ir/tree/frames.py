@@ -1,4 +1,4 @@
-"""What a zipper remembers of the way down."""
+"""The frames of a zipper: one for each ancestor of a cursor's node."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from ..core.errors import IRError
 from .shapes import Shape
 
 CYCLE_CHECK = 0x7FFF
-"""A descent that never ends is a cycle, so there is a look at each depth with these bits set."""
+"""An endless descent means a cycle, so one is looked for at each depth that has these bits set."""
 
 
 class Frame(NamedTuple):
-    """The parent of a place, as it was on the way down. It may be a container."""
+    """The parent of a place, as it was when the cursor entered it. It may be a container."""
 
     above: Frame | None
     value: Any
@@ -22,7 +22,7 @@ class Frame(NamedTuple):
     changes: Any
     """The earlier parts that have been replaced since, as a cons list of (index, part, rest)."""
     notes: dict[int, Any]
-    """What has been worked out from this frame and those above it: environments."""
+    """The environments that were computed from this frame and those above it."""
 
 
 _new = tuple.__new__  # skips the Python-level constructor of a named tuple
@@ -36,7 +36,7 @@ def enter(above: Frame | None, value: Any, shape: Any, parts: Sequence[Any], dep
 
 
 def with_changes(frame: Frame, changes: Any) -> Frame:
-    """What was noted of the old frame need not hold of the new."""
+    """The frame with other changes, and without its notes, which may no longer be true."""
     return _new(Frame, (*frame[:4], changes, {}))
 
 

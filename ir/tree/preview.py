@@ -50,7 +50,7 @@ def _pieces(value: Any, depth: int) -> Iterator[str]:
 
 
 def leaf_text(value: Any) -> str:
-    """One short line, with no address in it, and no order that follows the hash seed."""
+    """One short line, with no address in it, and no order that depends on the hash seed."""
     name = type(value).__name__
     if isinstance(value, Enum):
         return f"{name}.{value.name}"
@@ -60,11 +60,11 @@ def leaf_text(value: Any) -> str:
         return f"{name}()"
     try:
         if isinstance(value, int):
-            repr(value)  # for too many digits, some versions of reprlib give an address instead
+            repr(value)  # for too many digits, some versions of reprlib return an address
         if isinstance(value, str | int | set | frozenset):
             return reprlib.repr(value)
         return " ".join(repr(value).split())
-    except Exception:  # too deep, too many digits or just broken: the message matters more
+    except Exception:  # a `repr` that fails must not hide the message that needs it
         return f"{name}(...)"
 
 
@@ -80,7 +80,7 @@ def caption(place: Cursor) -> str:
 
 
 def outline(top: Cursor, limit: int) -> str:
-    """A line for each node, indented, up to a little more than is shown."""
+    """A line for each node, indented, for one more node than `limit` at most."""
     depths, lines = {top: 0}, []
     for place in islice(top.walk(), limit + 1):
         lines.append("  " * depths[place] + caption(place))

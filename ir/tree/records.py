@@ -1,6 +1,6 @@
-"""Taking records apart and copying them, by functions that are written out once for each class.
+"""Splitting and copying records, by functions that are generated once for each class.
 
-As with the methods of a dataclass, that leaves no loop over the fields for each node to pay for.
+As with the methods of a dataclass, the generated code has no loop over the fields, so it is fast.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ _PLAIN_LOOKUPS = [
 
 
 def splitter(names: list[str], data: set[type] | None = None) -> Callable[[Any], Any]:
-    """A function that lists these fields. It gives `()` if all their classes are in `data`."""
+    """A function that lists these fields. It returns `()` if all their classes are in `data`."""
     if not names:
         return lambda node: ()
     lines = ["try:", *(f"    part{at} = {read(name)}" for at, name in enumerate(names))]
@@ -89,14 +89,14 @@ def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
 
 
 def is_transparent(cls: type) -> bool:
-    """Do its instances look attributes up in the usual way, and own up to their class?"""
+    """Whether the class overrides neither `__getattribute__` nor `__class__`."""
     members = _members(cls)
-    is_honest = members["__class__"] is vars(object)["__class__"]
-    return is_honest and members["__getattribute__"] in _PLAIN_LOOKUPS
+    has_plain_class = members["__class__"] is vars(object)["__class__"]
+    return has_plain_class and members["__getattribute__"] in _PLAIN_LOOKUPS
 
 
 def is_stored(cls: type, name: str) -> bool:
-    """Does reading this attribute of a transparent class run none of the user's code?"""
+    """Whether reading this attribute of a transparent class runs none of the user's code."""
     members = _members(cls)
     kind = type(members.get(name))
     return "__getattr__" not in members and (kind in _STORES or not hasattr(kind, "__get__"))
@@ -121,7 +121,7 @@ def _parts(names: list[str]) -> str:
 
 
 def read(name: str, subject: str = "node") -> str:
-    """Any string can name a field of an `ast` node, and Python normalises what is not ASCII."""
+    """Source that reads a field, whose name need not be an ASCII identifier."""
     is_plain = name.isascii() and name.isidentifier() and not iskeyword(name)
     return f"{subject}.{name}" if is_plain else f"getattr({subject}, {name!r})"
 

@@ -1,6 +1,7 @@
 """How to take a Python object apart and put it together again.
 
-A *node* is a place in a tree. A *container* is looked through, and anything else is data.
+A *node* is a place in a tree. A *container*, such as a list, holds nodes but is not a place.
+Anything else is *data*.
 """
 
 from __future__ import annotations
@@ -28,19 +29,23 @@ _AST_DATA = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
 
 @attrs.frozen
 class Shape:
-    """`join(value, parts)` is `value` with other parts than `split(value)`: children or data."""
+    """How to take the instances of a class apart, and rebuild them.
+
+    `split(value)` lists its parts, which are children or data. `join(value, parts)` returns a copy
+    of `value` with other parts.
+    """
 
     split: Callable[[Any], Sequence[Any]]
     join: Callable[[Any, list[Any]], Any]
     label: Callable[[Any, int], str]
-    """How Python spells the way to a part, such as `.lhs` or `[2]`."""
+    """The Python syntax that selects a part, such as `.lhs` or `[2]`."""
     is_node: bool = True
     is_custom: bool = False
     """`join` is the user's, and may simplify: it need not keep the class or the parts."""
     sole: str | None = None
     """The field that is its only part, if it has just one. Most leaves do."""
     open: Callable[[Any], Any] = attrs.field()
-    """`split`, as a list of the caller's own. It may be empty instead if the parts are all data."""
+    """`split`, as a new list that the caller may change. It may be empty if no part is a child."""
 
     @open.default
     def _open(self) -> Callable[[Any], list[Any]]:
@@ -49,7 +54,7 @@ class Shape:
 
 
 class _Shapes(dict[type, Shape | None]):
-    """The shape of each class, worked out when it is first met. Data has none."""
+    """The shape of each class, computed when it is first needed. Data has none."""
 
     def __init__(self) -> None:
         self.registered: dict[type, Shape | None] = {}
@@ -94,7 +99,10 @@ def register_tree(
 
 
 def register_data(cls: type[T]) -> type[T]:
-    """Make instances of `cls` and its subclasses data, which no traversal enters. A decorator."""
+    """Make instances of `cls` and its subclasses data, which no traversal enters.
+
+    It returns `cls`, so it can be used as a decorator.
+    """
     SHAPES.register(cls, None)
     return cls
 
@@ -105,12 +113,12 @@ def is_node(value: object) -> bool:
 
 
 def has_own(value: object, method: str) -> bool:
-    """Does its class override this method of `object`?"""
+    """Whether its class overrides this method of `object`."""
     return getattr(type(value), method) is not getattr(object, method)
 
 
 def fields(cls: type) -> list[tuple[str, bool, bool]] | None:
-    """For each field of a record class: its name, may it hold children, is it compared."""
+    """The fields of a record class, each as (name, may hold children, is compared)."""
     if attrs.has(cls):
         found = [(f.name, f.metadata, f.eq) for f in attrs.fields(cls)]
     elif dataclasses.is_dataclass(cls):

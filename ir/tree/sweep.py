@@ -1,10 +1,10 @@
 """Reaching a normal form on a tree without rescanning it.
 
-A strategy that sees only the node fails again on the very same subtree, so the subtrees where it
-failed throughout are remembered, by reference, and never entered twice. That does not
-hold of a subtree in which an environment was read, as the notes in the frame above it show. It is
-not remembered, and since a later edit may change what it read, the sweep goes round once more.
-The start is tried even if it is remembered, since a container is a place only there.
+A `local` strategy that failed everywhere in a subtree fails there again. So such subtrees are
+remembered by identity, and skipped. The exception is a subtree in which a rule read an environment,
+as the notes in the frame above it show. It is not remembered, and since a later edit may change
+that environment, the sweep makes one more pass. The start is tried even if it is remembered, since
+a container counts as a place only there.
 """
 
 from __future__ import annotations
@@ -21,12 +21,12 @@ from .shapes import SHAPES, is_node
 def outermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
     """After an edit, only the ancestors that the strategy could match are tried again."""
     normal: dict[int, Any] = {}
-    here, floor, is_scoped = start, start.ir_path[2], False
+    here, top_depth, read_environment = start, start.ir_path[2], False
     restart: Cursor | None = None  # the highest such ancestor
     while True:
         shape = SHAPES[type(here._node)]
-        is_place = here.ir_path[2] == floor or (shape is not None and shape.is_node)
-        if id(here._node) not in normal or here.ir_path[2] == floor:
+        is_place = here.ir_path[2] == top_depth or (shape is not None and shape.is_node)
+        if id(here._node) not in normal or here.ir_path[2] == top_depth:
             could_match = is_place and admits(type(here._node))
             if could_match and (result := (yield here)):
                 here, restart = (restart or here).ir_revisit(result), None
@@ -37,13 +37,13 @@ def outermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
                 here = first
                 continue
         while True:
-            if here.ir_path[2] == floor:
-                if not is_scoped or here.ir_version.step is start.ir_version.step:
+            if here.ir_path[2] == top_depth:
+                if not read_environment or here.ir_version.step is start.ir_version.step:
                     return here
                 start, restart = here, None
                 break
             if here.ir_frame and here.ir_frame.notes:
-                is_scoped = True
+                read_environment = True
             else:
                 normal[id(here._node)] = here._node
             if restart is not None and restart.ir_path is here.ir_path:
@@ -55,25 +55,25 @@ def outermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
 
 
 def innermost_first(start: Cursor, admits: Callable[[Key], bool]) -> Sweep:
-    """After an edit, only what the edit made is looked at again."""
+    """After an edit, only the new nodes are visited."""
     normal: dict[int, Any] = {}
-    here, floor, is_scoped = start, start.ir_path[2], False
+    here, top_depth, read_environment = start, start.ir_path[2], False
     while True:
         while id(here._node) not in normal and (first := _first_part(here)):
             here = first
         while True:
-            if id(here._node) not in normal or here.ir_path[2] == floor:
-                is_place = here.ir_path[2] == floor or is_node(here._node)
+            if id(here._node) not in normal or here.ir_path[2] == top_depth:
+                is_place = here.ir_path[2] == top_depth or is_node(here._node)
                 if is_place and admits(type(here._node)) and (result := (yield here)):
                     here = here.ir_revisit(result)
                     break
-            if here.ir_path[2] == floor:
-                if not is_scoped or here.ir_version.step is start.ir_version.step:
+            if here.ir_path[2] == top_depth:
+                if not read_environment or here.ir_version.step is start.ir_version.step:
                     return here
                 start = here
                 break
             if here.ir_frame and here.ir_frame.notes:
-                is_scoped = True
+                read_environment = True
             else:
                 normal[id(here._node)] = here._node
             if sibling := _next_part(here):

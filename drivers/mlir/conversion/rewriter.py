@@ -9,9 +9,9 @@ from typing import Any
 from ....ir.core.errors import IRError
 from ....ir.mlir.attributes import DictionaryAttr, Type
 from ....ir.mlir.ssa.drafts import Draft
-from ....ir.mlir.ssa.edits import place_all, take_over
+from ....ir.mlir.ssa.edits import place_all, replace_results
 from ....ir.mlir.ssa.op import Op
-from ....ir.mlir.ssa.placing import Placer, Spot
+from ....ir.mlir.ssa.placing import InsertPoint, Placer
 from ....ir.mlir.store.editor import Editor
 from ....ir.mlir.store.nodes import Head, ValueNode
 from .target import CAST
@@ -27,7 +27,7 @@ class ConversionRewriter:
         self.op, self.convert_type = op, convert_type
         self.editor = Editor(op.ir_version, op.ir_slot)
         self.placer = Placer(self.editor, node.location, donor=op.ir_slot)
-        self.spot = Spot(node.parent, node.previous)
+        self.spot = InsertPoint(node.parent, node.previous)
         self.place = op.ir_slot
         """The slot of the op, or of its replacement."""
 
@@ -56,13 +56,13 @@ class ConversionRewriter:
             self._cast_back(old, group, self.spot) for old, group in enumerate(groups, op.ir_slot)
         ]
         self.placer.check()
-        take_over(editor, op, replacements, retype=False, replacement=last)
+        replace_results(editor, op, replacements, retype=False, replacement=last)
         for old, group in enumerate(groups, op.ir_slot):
             self._track_to(old, group)
         self.place = last or op.ir_slot
 
     def convert_arguments(self, block: int, skipped: int = 0) -> None:
-        editor, spot = self.editor, Spot(block, 0)
+        editor, spot = self.editor, InsertPoint(block, 0)
         old_arguments = editor.get(block).arguments
         arguments = list(old_arguments[:skipped])
         for old in old_arguments[skipped:]:
@@ -85,7 +85,7 @@ class ConversionRewriter:
             for index, slot in enumerate(arguments):
                 editor.change(slot).index = index
 
-    def _cast_back(self, old: int, group: Sequence[int], spot: Spot) -> int:
+    def _cast_back(self, old: int, group: Sequence[int], spot: InsertPoint) -> int:
         """Return a value of the type of `old` for its users, cast from `group` if necessary."""
         editor, node = self.editor, self.editor.get(old)
         if len(group) == 1:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...core.errors import IRError
 from ..store.editor import Editor
 from ..store.nodes import BlockNode, ValueNode
-from .placing import Placer, Spot, own
+from .placing import InsertPoint, Placer, own
 
 if TYPE_CHECKING:
     from ..attributes import Type
@@ -25,7 +25,7 @@ def _editor(part: Block | Region) -> Editor:
 def insert(block: Block, drafts: Sequence[Draft], at_end: bool) -> Outcome:
     editor = _editor(block)
     placer = Placer(editor, block.parent.location)
-    placer.ops(drafts, Spot(block.ir_slot, editor.get(block.ir_slot).last if at_end else 0))
+    placer.ops(drafts, InsertPoint(block.ir_slot, editor.get(block.ir_slot).last if at_end else 0))
     placer.check()
     return editor.commit(), placer.made[drafts[-1]] if drafts else editor.anchor
 

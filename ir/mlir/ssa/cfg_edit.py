@@ -1,7 +1,7 @@
-"""Several changes to control flow as one edit, which is whole again only at its end.
+"""Several changes to control flow as one edit. The program need only be valid at the end.
 
-Every handle given to a `CfgEdit` is of the version where it began. Dominance is not checked: that
-is the argument of the rule that uses it.
+Every handle passed to a `CfgEdit` must be of the version where it began. Dominance is not checked:
+the rule that uses it is responsible for that.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from ..store.nodes import ValueNode
 from ..store.traverse import members
 from .drafts import Draft, Operand
 from .op import Op
-from .placing import Placer, Spot
+from .placing import InsertPoint, Placer
 from .structure import Block
 from .value import Value
 
@@ -23,8 +23,8 @@ class CfgEdit:
         self._op = op
         self._editor = Editor(op.ir_version, op.ir_slot)
         self._placer = Placer(self._editor, op.location, donor=op.ir_slot)
-        self._successors: dict[int, int] = {}
-        """What took over from each value that was substituted everywhere."""
+        self._replaced: dict[int, int] = {}
+        """The replacement of each value whose uses were all replaced."""
 
     def finish(self) -> Op:
         """The handle is at the op where it began, or at what took its place."""
@@ -36,26 +36,26 @@ class CfgEdit:
             return self._current(value.ir_slot)
         editor, size = self._editor, self._editor.size
         node = editor.get(before.ir_slot)
-        slot = self._placer.value(value, Spot(node.parent, node.previous))
+        slot = self._placer.value(value, InsertPoint(node.parent, node.previous))
         for made in self._placer.made.values():
             if made >= size:
                 editor.set_operands(made, tuple(map(self._current, editor.get(made).operands)))
         return slot
 
     def _current(self, slot: int) -> int:
-        while slot in self._successors:
-            slot = self._successors[slot]
+        while slot in self._replaced:
+            slot = self._replaced[slot]
         return slot
 
     def substitute(self, old: Value, new: Operand, only: Iterable[Op] | None = None) -> None:
         """All users of `old`, or `only` these, use `new`. A draft goes before the first op."""
         editor = self._editor
         if not isinstance(new, Value) and not editor.get(old.ir_slot).users:
-            return  # so that no op is made in vain
+            return  # the new op would be unused
         slot = self._slot(new, self._op)
         editor.redirect(old.ir_slot, slot, None if only is None else [op.ir_slot for op in only])
         if only is None and slot != old.ir_slot:
-            self._successors[old.ir_slot] = slot
+            self._replaced[old.ir_slot] = slot
         if slot >= editor.base.size and only is None:
             node = editor.change(slot)
             node.name = node.name or old.name
@@ -63,15 +63,15 @@ class CfgEdit:
     def set_operands(self, op: Op, operands: Iterable[Operand]) -> None:
         self._editor.set_operands(op.ir_slot, tuple([self._slot(each, op) for each in operands]))
 
-    def drop_operands(self, op: Op, places: Collection[int]) -> None:
-        if places:
+    def drop_operands(self, op: Op, indices: Collection[int]) -> None:
+        if indices:
             operands = enumerate(self._editor.get(op.ir_slot).operands)
-            self._editor.set_operands(op.ir_slot, tuple(v for n, v in operands if n not in places))
+            self._editor.set_operands(op.ir_slot, tuple(v for n, v in operands if n not in indices))
 
-    def drop_arguments(self, block: Block, places: Iterable[int]) -> None:
+    def drop_arguments(self, block: Block, indices: Iterable[int]) -> None:
         arguments = block.arguments
-        for place in sorted(places, reverse=True):
-            self._editor.erase_argument(arguments[place].ir_slot)
+        for index in sorted(indices, reverse=True):
+            self._editor.erase_argument(arguments[index].ir_slot)
 
     def move_arguments(self, source: Block, target: Block) -> None:
         """Make the arguments of one block the last of another's."""
@@ -90,13 +90,13 @@ class CfgEdit:
         self._editor.set_successors(op.ir_slot, tuple(targets))
 
     def keep_results(self, kept: Sequence[Value]) -> None:
-        """Remake the first op, as it now is, with results that take over from just these values."""
+        """Remake the first op, as it now is, with only the results that replace these values."""
         editor, old = self._editor, self._op.ir_slot
         node = editor.get(old)
         head = node.head._replace(types=tuple(value.type for value in kept))
         names = tuple(value.name for value in kept)
         draft = Draft.__new__(Draft).ir_fill(head, regions=self._op.regions, names=names)
-        self._placer.ops([draft], Spot(node.parent, node.previous))
+        self._placer.ops([draft], InsertPoint(node.parent, node.previous))
         new = self._placer.made[draft]
         editor.set_operands(new, editor.get(old).operands)
         for slot, value in enumerate(kept, new):
@@ -133,8 +133,8 @@ class CfgEdit:
     def unwrap(self, exits: Iterable[Op], branch: str) -> None:
         """Replace the first op by the blocks of its region, whose `exits` become branches.
 
-        The ops before it join the region's entry, and those after it stay in their block. So a run
-        of such ops, taken in order, moves each op once.
+        The ops before it join the region's entry, and those after it stay in their block. So doing
+        this to several ops of a block, in order, moves each op once.
         """
         editor, op = self._editor, self._op
         rest, region = editor.get(op.ir_slot).parent, op.regions[0].ir_slot

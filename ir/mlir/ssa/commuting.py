@@ -13,7 +13,7 @@ from .op import Op
 
 
 class _Swapping(Lens):
-    """Each commutative op that is read is a choice: as `plan` says, or else not swapped."""
+    """Swaps the operands of the n-th commutative op that is read, if `plan[n]` is true."""
 
     __slots__ = ("met", "plan", "seen")
 
@@ -38,7 +38,7 @@ class _Swapping(Lens):
 
 
 def commutations(op: Op) -> Iterator[Op]:
-    """A depth-first search over the choices, which are found as the caller looks."""
+    """A depth-first search over the swaps, which are discovered as the caller reads ops."""
     plan: list[bool] = []
     while True:
         lens = _Swapping(op.ir_version, plan)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def same_op(left: Op, right: Op) -> bool:
-    """Values from outside the two ops must be the very same ones."""
+    """Values from outside the two ops must be the same values."""
     if left.is_vacant or right.is_vacant:
         return left.is_vacant and right.is_vacant
     get_a, get_b = left.ir_version.node, right.ir_version.node

@@ -26,7 +26,7 @@ class Draft:
     """An op to be made. Placing it also places the drafts among its operands, just before it.
 
     A region is a `BlockDraft`, a sequence of them, or a `Region` of a program. A `Region` is moved
-    if its op is the one being replaced, and otherwise copied. A successor is a `Block`, or the
+    if its op is the one being replaced, and is otherwise copied. A successor is a `Block`, or the
     index of a block in the region where the draft lands. Without a `location`, the op takes that
     of the op it replaces or is put next to.
     """
@@ -78,7 +78,7 @@ class Draft:
         names: tuple[str | None, ...] = (),
         substitution: Mapping[Value, Operand] | None = None,
     ) -> Self:
-        """Set the fields as they are: for builders that have a `Head` at hand."""
+        """Set the fields as they are: for builders that already have a `Head`."""
         put = object.__setattr__
         put(self, "head", head)
         put(self, "operands", operands)
@@ -91,10 +91,12 @@ class Draft:
 
     @property
     def name(self) -> str:
+        """The name of the op."""
         return self.head.name
 
     @property
     def results(self) -> tuple[DraftResult, ...]:
+        """Its results, which other drafts can use as operands."""
         return tuple(DraftResult(self, index) for index in range(len(self.head.types)))
 
     @property
@@ -135,7 +137,7 @@ class Argument:
 
 @frozen(eq=False, init=False)
 class BlockDraft:
-    """A block to be made. List the ops whose order matters: their operands come along."""
+    """A block to be made. List the ops whose order matters: their operands are placed too."""
 
     ops: tuple[Draft, ...]
     arguments: tuple[Argument, ...]

@@ -1,4 +1,4 @@
-"""The checked edits behind the methods of `Op` and `Value`. Each gives a version and a slot."""
+"""The checked edits behind the methods of `Op` and `Value`. Each returns a version and a slot."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...core.errors import IRError
 from ...core.history import NO_LABELS, Step
-from ..store.dominance import is_graph, obstacle
+from ..store.dominance import is_graph, why_not_visible
 from ..store.editor import Editor
 from ..store.naming import describe_value
 from ..store.nodes import Head, OpNode, Tombstone, ValueNode
@@ -18,7 +18,7 @@ from ..store.users import Redirected
 from ..store.version import ROOT, Preamble, Program
 from .drafts import Draft, DraftResult, Operand
 from .part import Part
-from .placing import Placer, Spot, own
+from .placing import InsertPoint, Placer, own
 
 if TYPE_CHECKING:
     from ..attributes import Location, Type
@@ -36,9 +36,9 @@ def slot_in(here: Any, other: Any) -> int:
 
 
 def position(get: Get, op: int, after: bool = False) -> tuple[int, int]:
-    """The block, and the op in it to follow, for the spot before or `after` an op, vacant or not.
+    """The insertion point before or `after` an op, vacant or not: a block, and the op to follow.
 
-    The block is 0 if there is no such spot: around the outermost op, or in an erased block.
+    The block is 0 if there is no such point: around the outermost op, or in an erased block.
     """
     node = get(op)
     if type(node) is not Tombstone:
@@ -55,7 +55,7 @@ def start(draft: Draft, location: Location) -> Outcome:
     """A new program that consists of `draft`."""
     editor = Editor(Program(Step(), NO_LABELS, None, from_items([None]), ROOT, Preamble()), ROOT)
     placer = Placer(editor, location)
-    placer.ops([draft], Spot(0, 0))
+    placer.ops([draft], InsertPoint(0, 0))
     placer.check()
     return editor.commit(), ROOT
 
@@ -63,24 +63,24 @@ def start(draft: Draft, location: Location) -> Outcome:
 def replace(op: Op, values: Sequence[Any], before: Iterable[Draft], retype: bool) -> Outcome:
     slot, node = op.ir_slot, op.ir_node
     editor = Editor(op.ir_version, slot)
-    if len(values) == 1 and not before and _is_like_operand(op, node, values[0]):
-        editor.replace(slot, (values[0].ir_slot,))  # the commonest rewrite, and it needs no check
+    if len(values) == 1 and not before and _is_same_typed_operand(op, node, values[0]):
+        editor.replace(slot, (values[0].ir_slot,))  # the most common rewrite needs no check
         return editor.commit(), slot
     placer = Placer(editor, node.location, donor=slot)
-    spot = Spot(node.parent, node.previous)
+    point = InsertPoint(node.parent, node.previous)
     if before:
-        placer.ops(before, spot)
-    new = place_all(placer, values, spot)
+        placer.ops(before, point)
+    new = place_all(placer, values, point)
     if not node.parent and len(placer.made) != 1:
         raise IRError(f"{op.ir_describe()} is the outermost op: only one draft can replace it")
     placer.check()
-    last = spot.previous if spot.previous != node.previous else 0
-    take_over(editor, op, new, retype, last)
+    last = point.previous if point.previous != node.previous else 0
+    replace_results(editor, op, new, retype, last)
     return editor.commit(), last or slot
 
 
-def _is_like_operand(op: Op, node: OpNode, item: Any) -> bool:
-    """Is `item` an operand of the op, other than its one result, and of that result's type?"""
+def _is_same_typed_operand(op: Op, node: OpNode, item: Any) -> bool:
+    """Whether `item` is an operand of the op, is not its one result, and has that result's type."""
     return (
         isinstance(item, Part)
         and item.ir_version is op.ir_version
@@ -90,24 +90,24 @@ def _is_like_operand(op: Op, node: OpNode, item: Any) -> bool:
     )
 
 
-def place_all(placer: Placer, values: Iterable[Any], spot: Spot) -> list[int]:
+def place_all(placer: Placer, values: Iterable[Any], point: InsertPoint) -> list[int]:
     """The slots of values, of all the results of ops and drafts, and of those in sequences."""
     slots: list[int] = []
     for item in values:
         if isinstance(item, Part):
             slots.append(placer.existing(item))
         elif isinstance(item, Draft):
-            slots += range(first := placer.op(item, spot), first + len(item.head.types))
+            slots += range(first := placer.op(item, point), first + len(item.head.types))
         elif hasattr(type(item), "ir_node"):
             slots += map(placer.existing, item.results)
         elif hasattr(type(item), "__iter__") and not isinstance(item, str):
-            slots += place_all(placer, item, spot)
+            slots += place_all(placer, item, point)
         else:
-            slots.append(placer.value(item, spot))
+            slots.append(placer.value(item, point))
     return slots
 
 
-def take_over(
+def replace_results(
     editor: Editor, op: Op, new: Sequence[int], retype: bool, replacement: int = 0
 ) -> None:
     """Replace an op by the values `new`, if they can stand for its results."""
@@ -124,7 +124,7 @@ def take_over(
         if value >= editor.base.size:
             node = editor.change(value)
             node.name = node.name or result.name
-        else:  # a new value is where the op was, so whatever saw the op sees it
+        else:  # a new value is where the op was, so it dominates the op's users
             for user in users:
                 editor.check_use(value, user)
         if not retype:
@@ -145,19 +145,19 @@ def erase(op: Op) -> Outcome:
     editor = _editor(op)
     if not editor.get(op.ir_slot).parent:
         raise IRError(f"cannot erase {op.ir_describe()}: it is the outermost op")
-    replacement = _fresh_neighbour(editor.get, op.ir_slot)
+    replacement = _replacing_neighbour(editor.get, op.ir_slot)
     editor.erase(op.ir_slot, replacement)
     return editor.commit(), replacement or op.ir_slot
 
 
-def _fresh_neighbour(get: Get, op: int) -> int:
-    """The op next to `op` that the running rule made and sent its uses to: `replace`, in steps."""
+def _replacing_neighbour(get: Get, op: int) -> int:
+    """The op next to `op` that the running rule made, and that now has the users of `op`, or 0."""
     node = get(op)
     if type(node.users) is Redirected and type(get(node.users.to)) is not Tombstone:
-        taker = definer(get, node.users.to)
-        if taker > op and taker in (node.previous, node.next):
-            born = get(taker).born
-            return taker if isinstance(born, Step) and born.rule is None else 0
+        new_op = definer(get, node.users.to)
+        if new_op > op and new_op in (node.previous, node.next):
+            born = get(new_op).born
+            return new_op if isinstance(born, Step) and born.rule is None else 0
     return 0
 
 
@@ -166,18 +166,18 @@ def _editor(op: Op) -> Editor:
     return Editor(op.ir_version, op.ir_slot)
 
 
-def _spot(editor: Editor, op: Op, after: bool) -> Spot:
-    spot = Spot(*position(editor.get, op.ir_slot, after))
-    if not spot.block:
+def _point_next_to(editor: Editor, op: Op, after: bool) -> InsertPoint:
+    point = InsertPoint(*position(editor.get, op.ir_slot, after))
+    if not point.block:
         raise IRError(f"nothing can be put next to {op.ir_describe()}: it is in no block")
-    return spot
+    return point
 
 
 def insert(op: Op, drafts: Sequence[Draft], after: bool) -> Outcome:
     editor = Editor(op.ir_version, op.ir_slot)
-    spot, node = _spot(editor, op, after), editor.get(op.ir_slot)
+    point, node = _point_next_to(editor, op, after), editor.get(op.ir_slot)
     placer = Placer(editor, (node.was if op.is_vacant else node).location)
-    placer.ops(drafts, spot)
+    placer.ops(drafts, point)
     placer.check()
     return editor.commit(), placer.made[drafts[-1]] if drafts else op.ir_slot
 
@@ -196,15 +196,15 @@ def move(op: Op, anchor: Op, after: bool) -> Outcome:
     placer = Placer(editor, node.location)
     editor.move(slot, block, previous)
     placer.recheck(slot)
-    if not _has_risen(get, slot, node):
+    if not _still_dominates(get, slot, node):
         for result in range(slot, slot + len(node.head.types)):
             placer.uses += [(result, user) for user in get(result).users]
     placer.check()
     return editor.commit(), slot
 
 
-def _has_risen(get: Get, op: int, was: OpNode) -> bool:
-    """Can a moved op be seen from all of its old scope, and so by its users, however many?"""
+def _still_dominates(get: Get, op: int, was: OpNode) -> bool:
+    """Whether a moved op dominates its old position, and so its users, without visiting them."""
     node = get(op)
     region = get(node.parent).parent
     if node.parent == was.parent:
@@ -212,7 +212,9 @@ def _has_risen(get: Get, op: int, was: OpNode) -> bool:
     old_region = get(was.parent).parent
     owner = get(old_region).parent
     return not (
-        region == old_region or traits(get(owner).head.name).isolated or obstacle(get, op, owner)
+        region == old_region
+        or traits(get(owner).head.name).isolated
+        or why_not_visible(get, op, owner)
     )
 
 
@@ -237,28 +239,30 @@ def inline(op: Op, block: Block, arguments: Sequence[Operand]) -> Outcome:
         first = [each for each in given if isinstance(each, Draft)]
         return replace(op, yielded, first + drafts, retype=False)
     editor = _editor(op)
-    placer, spot = Placer(editor, op.location), _spot(editor, op, after=False)
+    placer, point = Placer(editor, op.location), _point_next_to(editor, op, after=False)
     source = editor.get(block.ir_slot)
     if source.previous or source.next:
         raise IRError(f"cannot inline one of several blocks of a region of {op.ir_describe()}")
     for old, argument in zip(source.arguments, arguments):
-        editor.check_use(value := placer.value(argument, spot), op.ir_slot)
+        editor.check_use(value := placer.value(argument, point), op.ir_slot)
         editor.redirect(old, value)
     was_graph = is_graph(editor.get, source.parent)
     for inner in list(members(editor.get, block.ir_slot))[:-1]:
-        editor.move(inner, spot.block, spot.previous)
-        spot.previous = inner
+        editor.move(inner, point.block, point.previous)
+        point.previous = inner
         if was_graph:
             placer.recheck(inner)
     placer.check()
-    take_over(editor, op, editor.get(source.last).operands if source.last else (), retype=False)
+    replace_results(
+        editor, op, editor.get(source.last).operands if source.last else (), retype=False
+    )
     return editor.commit(), op.ir_slot
 
 
 def set_operands(op: Op, operands: Iterable[Any]) -> Outcome:
     editor, slot = _editor(op), op.ir_slot
     placer = Placer(editor, op.location)
-    new = tuple(place_all(placer, operands, Spot(*position(editor.get, slot))))
+    new = tuple(place_all(placer, operands, InsertPoint(*position(editor.get, slot))))
     if new != (old := editor.get(slot).operands):
         editor.set_operands(slot, new)
         placer.uses += [(value, slot) for value in sorted(set(new) - set(old))]
@@ -289,7 +293,7 @@ def set_location(op: Op, location: Location) -> Outcome:
     return editor.commit(), op.ir_slot
 
 
-def _home(get: Get, value: int) -> int:
+def _anchor_of(get: Get, value: int) -> int:
     """The op that defines a value, or that holds the block that does."""
     slot = definer(get, value)
     node = get(slot)
@@ -300,14 +304,14 @@ def replace_uses(
     value: Value, new: Operand, where: Callable[[Op], bool] | None, retype: bool
 ) -> Outcome:
     old, get = value.ir_slot, value.ir_version.node
-    editor = Editor(value.ir_version, home := _home(get, old))
+    editor = Editor(value.ir_version, home := _anchor_of(get, old))
     source = definer(get, old)
-    spot = Spot(get(source).parent, source) if source == home else Spot(source, 0)
+    point = InsertPoint(get(source).parent, source) if source == home else InsertPoint(source, 0)
     users = [user.ir_slot for user in value.users if where is None or where(user)]
     if not users:
         return value.ir_version, home
     placer = Placer(editor, value.location)
-    slot = placer.value(new, spot)
+    slot = placer.value(new, point)
     if not retype:
         _check_type(editor, old, slot)
     editor.redirect(old, slot, users)
@@ -317,7 +321,7 @@ def replace_uses(
 
 
 def set_type(value: Value, type: Type) -> Outcome:
-    editor = Editor(value.ir_version, home := _home(value.ir_version.node, value.ir_slot))
+    editor = Editor(value.ir_version, home := _anchor_of(value.ir_version.node, value.ir_slot))
     if type is not value.type:
         node = editor.modify(home)
         if value.op is not None:

@@ -1,4 +1,4 @@
-"""Telling listeners of an edit to an SSA program."""
+"""The events of an edit to an MLIR program."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .value import Value
 
 
 class EditEvents:
-    """The events of one edit. Handles are made only for a listener that looks."""
+    """The events of one edit. Handles are made only when a listener asks for them."""
 
     __slots__ = ("anchor", "events", "listeners", "new", "old")
 
@@ -82,7 +82,7 @@ class OpEvent(Event):
 
     @property
     def values(self) -> tuple[Value, ...]:
-        """For a replacement, the values that took over from the old op's results."""
+        """For a replacement, the values that replaced the old op's results."""
         if self.kind != "replace":
             return ()
         found = (result.track(self.after) for result in self.before.results)
@@ -116,5 +116,5 @@ class OpEvent(Event):
 
 
 def _handle(version: Program, slot: int) -> Op:
-    # Without an listeners, a strategy that a listener calls on the handle is a run of its own.
+    # Without listeners, a strategy that a listener calls on the handle is a run of its own.
     return Op(version.but(version.labels, None), slot)

@@ -1,4 +1,4 @@
-"""The handle for SSA programs."""
+"""The handle for MLIR programs."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ...core.handle import Handle, Key, Sweep, find_label
 from ...core.notebook import as_html
 from .. import hooks
 from ..attributes import UNKNOWN_LOCATION, Attribute, DictionaryAttr, Location, Type
-from ..store.dominance import obstacle
+from ..store.dominance import why_not_visible
 from ..store.nodes import Head, OpNode
 from ..store.registry import Traits, traits
 from ..store.traverse import child_ops, is_inside
@@ -46,19 +46,22 @@ class Op(Place, Matchable):
 
     @property
     def name(self) -> str:
+        """Its full name, such as `arith.addi`."""
         node = self._node
         return (node if type(node) is OpNode else self.ir_node).head.name
 
     @property
     def traits(self) -> Traits:
+        """What its definition lets the engine assume. For an unknown op, that is nothing."""
         return traits(self.name)
 
     @property
     def operands(self) -> tuple[value.Value, ...]:
+        """The values that it uses, in order."""
         if self._operands is None:
             node, found = self._node, []
             for slot in (node if type(node) is OpNode else self.ir_node).operands:
-                # Nearly every rule comes through here, and a call of the class takes twice as long.
+                # Nearly every rule reads operands, and calling the class takes twice as long.
                 made = _new(value.Value)
                 made.ir_version, made.ir_slot = self.ir_version, slot
                 found.append(made)
@@ -67,6 +70,7 @@ class Op(Place, Matchable):
 
     @property
     def results(self) -> tuple[value.Value, ...]:
+        """The values that it defines, in order."""
         slots = range(self.ir_slot, self.ir_slot + len(self.ir_node.head.types))
         return tuple([value.Value(self.ir_version, slot) for slot in slots])
 
@@ -95,20 +99,24 @@ class Op(Place, Matchable):
 
     @property
     def regions(self) -> tuple[structure.Region, ...]:
+        """Its regions, in order."""
         return tuple([structure.Region(self.ir_version, slot) for slot in self.ir_node.regions])
 
     @property
     def successors(self) -> tuple[structure.Block, ...]:
+        """The blocks that it may branch to."""
         return tuple([structure.Block(self.ir_version, slot) for slot in self.ir_node.successors])
 
     @property
     def location(self) -> Location:
+        """Where it came from in the source."""
         return self.ir_node.location
 
     # Where it is
 
     @property
     def block(self) -> structure.Block | None:
+        """The block that it is in, or None for the outermost op."""
         block = edits.position(self.ir_version.links, self.ir_slot)[0]
         return structure.Block(self.ir_version, block) if block else None
 
@@ -143,36 +151,36 @@ class Op(Place, Matchable):
         return iter(())
 
     def is_before(self, other: Op) -> bool:
-        """Does this op come before another of the same block? It takes constant time."""
+        """Whether this op comes before another of the same block. It takes constant time."""
         mine, theirs = (self.ir_version.links(edits.slot_in(self, op)) for op in (self, other))
         if mine.parent != theirs.parent:
             raise IRError(f"{self.ir_describe()} and {other.ir_describe()} are in different blocks")
         return bool(mine.order < theirs.order)
 
     def encloses(self, other: Op) -> bool:
-        """Is `other` this op, or nested in it?"""
+        """Whether `other` is this op, or is nested in it."""
         return is_inside(self.ir_version.links, edits.slot_in(self, other), self.ir_slot)
 
     def dominates(self, other: Op) -> bool:
-        """Could `other` use this op's results?"""
+        """Whether `other` could use this op's results."""
         source, user = edits.slot_in(self, self), edits.slot_in(self, other)
-        return not obstacle(self.ir_version.node, source, user, across_blocks=True)
+        return not why_not_visible(self.ir_version.node, source, user, across_blocks=True)
 
     # Edits
 
     def replace(
         self, *values: Replacement, before: Iterable[Draft] = (), retype: bool = False
     ) -> Op:
-        """Erase this op, and let `values` stand for its results.
+        """Erase this op, and replace the uses of its results by `values`.
 
-        An op or a draft gives all its results. Drafts are placed here, after those in `before`.
+        An op or a draft counts as all its results. Drafts are placed here, after those in `before`.
         The handle is at the last draft placed, or vacant if there is none. The types must stay the
         same, unless `retype`.
         """
         return Op(*edits.replace(self, values, before, retype))
 
     def erase(self) -> Op:
-        """Erase this op, whose results must be unused, and all in it. The handle is vacant.
+        """Erase this op and all ops in it. Its results must be unused. The handle is vacant.
 
         After `replace_uses` with a draft, it completes a `replace`, and the handle is at that op.
         """
@@ -192,14 +200,16 @@ class Op(Place, Matchable):
     def inline(self, block: structure.Block, arguments: Sequence[Operand] = ()) -> Op:
         """Replace this op by the ops of a block, and its results by what the block yields.
 
-        One of its own blocks is moved here, and any other is copied.
+        The ops are moved if the block is one of this op's own, and are otherwise copied.
         """
         return Op(*edits.inline(self, block, arguments))
 
     def set_operands(self, *operands: Replacement) -> Op:
+        """Change all its operands. Drafts among them are placed before it."""
         return Op(*edits.set_operands(self, operands))
 
     def set_operand(self, index: int, operand: Operand) -> Op:
+        """Change one operand."""
         operands: list[Operand] = list(self.operands)
         if not -len(operands) <= index < len(operands):
             raise IRError(f"{self.ir_describe()} has no operand {index}")
@@ -207,6 +217,7 @@ class Op(Place, Matchable):
         return self.set_operands(operands)
 
     def set_successors(self, *blocks: structure.Block) -> Op:
+        """Change the blocks that it branches to."""
         return Op(*edits.set_successors(self, blocks))
 
     def set_attributes(self, values: Mapping[str, object] | None = None, /, **more: object) -> Op:
@@ -224,6 +235,7 @@ class Op(Place, Matchable):
         return Op(*edits.set_head(self, self.head._replace(properties=properties or None)))
 
     def set_location(self, location: Location) -> Op:
+        """Change its location."""
         return Op(*edits.set_location(self, location))
 
     def clone(self, substitution: Mapping[value.Value, Operand] | None = None) -> Draft:
@@ -260,11 +272,11 @@ class Op(Place, Matchable):
         return results[0]
 
     def commutations(self) -> Iterator[Op]:
-        """This op, seen in each order of the operands of the commutative ops that you look at.
+        """Views of this op, one for each order of the operands of the commutative ops you read.
 
         `for view in op.commutations(): match view: ...` matches up to commutativity, at any depth.
         """
-        from .commuting import commutations
+        from .commuting import commutations  # late, since it imports this module
 
         return commutations(self)
 
@@ -278,12 +290,12 @@ class Op(Place, Matchable):
         return as_html(self.ir_describe(), "" if self.is_vacant else str(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """The program and the place. The history, and so the labels, stay behind."""
-        from .pickling import flatten, restore
+        """Pickle the program and the place, without the history and the labels."""
+        from .pickling import flatten, restore  # late, since it imports this module
 
         return restore, flatten(self)
 
-    # The engine's side
+    # The interface of `Handle`, and what `match` needs
 
     @property
     def ir_subject(self) -> Op:
@@ -310,7 +322,7 @@ class Op(Place, Matchable):
         return same_op(self, other)
 
     def ir_sweep(self, admits: Callable[[Key], bool], post_order: bool, local: bool) -> Sweep:
-        from .sweep import sweep
+        from .sweep import sweep  # late, since it imports this module
 
         return sweep(self, admits, post_order, local)
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class _Integer(int):
-    """Equal to no float, so that `case constant(1.0)` does not match the integer 1."""
+    """An int that equals no float, so that `case constant(1.0)` does not match the integer 1."""
 
     __hash__ = int.__hash__
 
@@ -36,7 +36,7 @@ class _Bit(_Integer):
 
 
 class _Float(float):
-    """Equal by its bits, so that `case constant(0.0)` matches neither -0.0 nor the integer 0."""
+    """A float that compares by its bits: `case constant(0.0)` matches neither -0.0 nor 0."""
 
     __hash__ = float.__hash__
 
@@ -71,7 +71,7 @@ class Matchable:
 
 
 class _Field:
-    """The field of one name, in whichever definitions have one."""
+    """A descriptor for the field of one name, in whichever op's definition has one."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -102,7 +102,7 @@ def _operand(index: int) -> property:
 
 
 QUICK_OPERANDS = 8
-"""Ops and values have `_operand0` and so on up to here, which are quicker than a field's name."""
+"""Ops and values have `_operand0` and so on up to here, which are faster to read than a field."""
 
 for _index in range(QUICK_OPERANDS):
     setattr(Matchable, f"_operand{_index}", _operand(_index))

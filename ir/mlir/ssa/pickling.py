@@ -1,4 +1,4 @@
-"""Sending a program to another process. This is no format to store programs in: use the text."""
+"""Sending a program to another process. To store a program, use its text instead."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from .op import Op
 
 
 def flatten(op: Op) -> tuple[list[Any], Preamble, int]:
-    """The nodes, cut loose from the history."""
+    """The nodes, without their references to the history."""
     version, born, erased = op.ir_version, object(), Step()
     nodes: list[Any] = [None]
     for slot in range(1, version.size):

@@ -1,4 +1,4 @@
-"""The engine's side of an `Op`: a place that is kept from one version to the next."""
+"""How an `Op` implements the interface of `Handle`."""
 
 from __future__ import annotations
 
@@ -53,15 +53,16 @@ class Place(Handle):
         self.ir_version = version
         self.ir_slot = slot
         self._node: OpNode | Tombstone = _node or version.content(slot)
-        self._operands: tuple[Value, ...] | None = None  # each rule in turn asks for them
+        self._operands: tuple[Value, ...] | None = None  # cached, as every rule reads them
 
     @property
     def is_vacant(self) -> bool:
+        """Whether its op has been erased, or replaced by existing values."""
         return type(self._node) is Tombstone
 
     @property
     def root(self) -> Self:
-        """The module."""
+        """The outermost op, which is usually a module."""
         return type(self)(self.ir_version, replacement(self.ir_version.content, ROOT))
 
     @property
@@ -84,7 +85,7 @@ class Place(Handle):
         step, mine = later.ir_version.step, self.ir_version.step
         if step.previous is not mine and not step.descends_from(mine):
             raise IRError(f"{later.ir_describe()} is in a version that is not a later one of this")
-        if step is mine:  # any lens that the caller reads through must stay on
+        if step is mine:  # any lens that the caller reads through must be kept
             labels, version = later.ir_version.labels, self.ir_version
             version = (
                 version if labels is version.labels else version.but(labels, version.listeners)

@@ -23,7 +23,7 @@ _UNPLACED = (Draft, DraftResult, Argument)
 
 
 def own(handle: Any, get: Get, size: int, or_vacant: bool = False) -> int:
-    """The slot of a handle from any version, if what it names is in the one that `get` reads."""
+    """The slot of a handle from any version. Raise unless its node is in the one `get` reads."""
     slot: int = handle.ir_slot
     if slot >= size or (node := get(slot)).born is not handle.ir_version.content(slot).born:
         raise IRError(f"{handle.ir_describe()} is from an unrelated version of the program")
@@ -40,7 +40,7 @@ def _check_repeatable(draft: Draft) -> None:
         )
 
 
-class Spot:
+class InsertPoint:
     """Where the next op goes: in `block`, after `previous` (0: first)."""
 
     __slots__ = ("block", "previous")
@@ -56,7 +56,7 @@ class Placer:
     __slots__ = ("donor", "editor", "ended", "location", "made", "numbered", "uses")
 
     def __init__(self, editor: Editor, location: Location, donor: int = 0) -> None:
-        """The regions of the op `donor` may be taken, since it is about to be erased."""
+        """The regions of the op `donor` may be moved, since it is about to be erased."""
         self.editor = editor
         self.location = location
         self.donor = donor
@@ -67,22 +67,22 @@ class Placer:
         """The blocks of each region in which a successor was given by its index."""
         self.uses: list[tuple[int, int]] = []
 
-    def ops(self, drafts: Iterable[Draft], spot: Spot) -> None:
-        finish(self._listed(drafts, spot))
+    def ops(self, drafts: Iterable[Draft], point: InsertPoint) -> None:
+        finish(self._place_listed(drafts, point))
 
-    def op(self, draft: Draft, spot: Spot) -> int:
+    def op(self, draft: Draft, point: InsertPoint) -> int:
         """`ops` for one draft. Most hold nothing else to be placed, and so need no tasks."""
-        is_first = spot.block and not self.made and not self.ended
+        is_first = point.block and not self.made and not self.ended
         is_flat = not draft.regions and not draft.substitution
         if is_first and is_flat and not any(isinstance(x, _UNPLACED) for x in draft.operands):
-            return self._make(draft, tuple(map(self.existing, draft.operands)), spot)
-        self.ops((draft,), spot)
+            return self._make(draft, tuple(map(self.existing, draft.operands)), point)
+        self.ops((draft,), point)
         return self.made[draft]
 
-    def value(self, operand: Operand, spot: Spot) -> int:
-        """The slot of an operand, placing it at `spot` if it is a draft."""
+    def value(self, operand: Operand, point: InsertPoint) -> int:
+        """The slot of an operand, placing it at `point` if it is a draft."""
         if isinstance(operand, _UNPLACED):
-            return finish(self._drafted(operand, spot))
+            return finish(self._place_operand(operand, point))
         return self.existing(operand)
 
     def existing(self, operand: Any) -> int:
@@ -98,7 +98,7 @@ class Placer:
         return finish(self._blocks(drafts, region, previous))
 
     def recheck(self, op: int) -> None:
-        """Have `check` look at all that an op uses, and that the ops in it may use from outside."""
+        """Add to `uses` those of an op, and of the nested ops that may use values from outside."""
         get, stack = self.editor.get, [op]
         while stack:
             node = get(op := stack.pop())
@@ -107,22 +107,24 @@ class Placer:
                 stack += child_ops(get, op)
 
     def check(self) -> None:
-        """Raise unless each new use can see its value. Call it once everything is in place."""
+        """Raise unless each new use is dominated by its value. Call it after placing."""
         for value, user in self.uses:
             self.editor.check_use(value, user)
 
-    def _listed(self, drafts: Iterable[Draft], spot: Spot) -> Task[None]:
+    def _place_listed(self, drafts: Iterable[Draft], point: InsertPoint) -> Task[None]:
         for draft in drafts:
             if not isinstance(draft, Draft):
                 raise TypeError(f"expected a draft, not {draft!r}")
             slot = self.made.get(draft)
-            # No value of it can be shared, so each block that lists a terminator needs its own.
-            if not slot or not (draft.head.types or self.editor.get(slot).parent == spot.block):
+            # An op without results, such as a terminator, is made anew in each block that lists it.
+            if not slot or not (draft.head.types or self.editor.get(slot).parent == point.block):
                 if self.ended.get(draft) is False:
                     _check_repeatable(draft)
-                yield self._op(draft, spot)
+                yield self._op(draft, point)
 
-    def _drafted(self, operand: Draft | DraftResult | Argument, spot: Spot) -> Task[int]:
+    def _place_operand(
+        self, operand: Draft | DraftResult | Argument, point: InsertPoint
+    ) -> Task[int]:
         if isinstance(operand, Argument):
             if operand not in self.made:
                 raise IRError("an `Argument` is used outside the block draft that lists it")
@@ -135,28 +137,28 @@ class Placer:
         if draft not in self.made:
             if draft in self.ended:
                 _check_repeatable(draft)
-            yield self._op(draft, spot)
+            yield self._op(draft, point)
         return self.made[draft] + index
 
-    def _values(self, operands: Iterable[Operand], spot: Spot) -> Task[tuple[int, ...]]:
+    def _values(self, operands: Iterable[Operand], point: InsertPoint) -> Task[tuple[int, ...]]:
         slots = []
         for operand in operands:
             if isinstance(operand, _UNPLACED):
-                slots.append((yield self._drafted(operand, spot)))
+                slots.append((yield self._place_operand(operand, point)))
             else:
                 slots.append(self.existing(operand))
         return tuple(slots)
 
-    def _op(self, draft: Draft, spot: Spot) -> Task[None]:
+    def _op(self, draft: Draft, point: InsertPoint) -> Task[None]:
         editor = self.editor
-        if not spot.block and (draft.operands or draft.successors):
+        if not point.block and (draft.operands or draft.successors):
             raise IRError(f"the outermost op, here '{draft.name}', can use no values or blocks")
-        operands = (yield self._values(draft.operands, spot)) if draft.operands else ()
+        operands = (yield self._values(draft.operands, point)) if draft.operands else ()
         substitution = {}
         if draft.substitution:
-            substitutes = yield self._values(draft.substitution.values(), spot)
+            substitutes = yield self._values(draft.substitution.values(), point)
             substitution = dict(zip((v._identity for v in draft.substitution), substitutes))
-        slot = self._make(draft, operands, spot)
+        slot = self._make(draft, operands, point)
         node = editor.change(slot)
         for order, region in enumerate(draft.regions):
             node.regions += (editor.add(RegionNode(editor.step, parent=slot, order=order)),)
@@ -165,13 +167,13 @@ class Placer:
             elif substitution or not self._take(region, node.regions[-1]):
                 self._copy(region, node.regions[-1], substitution)
 
-    def _make(self, draft: Draft, operands: tuple[int, ...], spot: Spot) -> int:
+    def _make(self, draft: Draft, operands: tuple[int, ...], point: InsertPoint) -> int:
         """Place the op itself, without its regions."""
         editor = self.editor
         slot = editor.add_op(draft.head, draft.location or self.location, draft.names)
-        if spot.block:
-            editor.link(slot, spot.block, spot.previous)
-        spot.previous = self.made[draft] = slot
+        if point.block:
+            editor.link(slot, point.block, point.previous)
+        point.previous = self.made[draft] = slot
         if operands:
             editor.set_operands(slot, operands)
             self.uses += [(value, slot) for value in operands]
@@ -220,8 +222,8 @@ class Placer:
             node.arguments = tuple(self.made[argument] for argument in draft.arguments)
         for draft, block in zip(drafts, blocks):
             before, listed = len(self.made), set(draft.ops)
-            yield self._listed(draft.ops, Spot(block, 0))
-            # Only what a block lists is meant for the blocks after it.
+            yield self._place_listed(draft.ops, InsertPoint(block, 0))
+            # Later blocks may use only the drafts that this block lists.
             for key, slot in self._close(before):
                 self.ended[key] = key in listed
                 if key in listed:
@@ -233,7 +235,7 @@ class Placer:
         return [self.made.popitem() for _ in range(len(self.made) - size)]
 
     def _take(self, source: Region, region: int) -> bool:
-        """Move the donor's blocks, so that they cost nothing and handles into them stay good."""
+        """Move the donor's blocks, which copies nothing and keeps handles into them valid."""
         editor = self.editor
         if source.ir_version.step is not editor.base.step or not self.donor:
             return False
@@ -245,14 +247,14 @@ class Placer:
         new.first, new.last, old.first, old.last = old.first, old.last, 0, 0
         for block in members(editor.get, region):
             editor.change(block).parent = region
-        if (was_graph and not is_graph(editor.get, region)) or self._is_cut_off(new.parent):
+        if (was_graph and not is_graph(editor.get, region)) or self._is_newly_isolated(new.parent):
             for block in members(editor.get, region):
                 for op in members(editor.get, block):
                     self.recheck(op)
         return True
 
-    def _is_cut_off(self, op: int) -> bool:
-        """Is a new op isolated, or in a new one that is, though the donor was not?"""
+    def _is_newly_isolated(self, op: int) -> bool:
+        """Whether a new op, or a new op around it, is isolated, though the donor was not."""
         get = self.editor.get
         while op >= self.editor.base.size and not traits(get(op).head.name).isolated:
             op = parent_op(get, op)
@@ -295,7 +297,7 @@ class Placer:
             editor.set_successors(op, tuple(copies[block] for block in node.successors))
 
     def _outside(self, source: Region, value: int, substitution: dict[Any, int]) -> int:
-        from .value import Value  # which imports this module
+        from .value import Value  # late, since it imports this module
 
         handle = Value(source.ir_version, value)
         return substitution.get(handle._identity) or self.own(handle)

@@ -20,16 +20,19 @@ class Block(Part):
 
     @property
     def arguments(self) -> tuple[value.Value, ...]:
+        """Its arguments, in order."""
         version = self.ir_version
         return tuple([value.Value(version, s) for s in version.content(self.ir_slot).arguments])
 
     @property
     def ops(self) -> tuple[op.Op, ...]:
+        """Its ops, in order."""
         version = self.ir_version
         return tuple([op.Op(version, slot) for slot in members(version.links, self.ir_slot)])
 
     @property
     def first(self) -> op.Op | None:
+        """Its first op, if it has any."""
         slot = self.ir_version.links(self.ir_slot).first
         return op.Op(self.ir_version, slot) if slot else None
 
@@ -41,14 +44,17 @@ class Block(Part):
 
     @property
     def region(self) -> Region:
+        """The region that it is in."""
         return Region(self.ir_version, self.ir_version.links(self.ir_slot).parent)
 
     @property
     def parent(self) -> op.Op:
+        """The op whose region it is in."""
         return self.region.parent
 
     @property
     def successors(self) -> tuple[Block, ...]:
+        """The blocks that its terminator may branch to."""
         version = self.ir_version
         return tuple(Block(version, slot) for slot in successors(version.node, self.ir_slot))
 
@@ -60,7 +66,7 @@ class Block(Part):
         return tuple(dict.fromkeys(Block(version, version.links(b).parent) for b in branches))
 
     def dominates(self, other: Block) -> bool:
-        """Does each path to `other`, a block of the same region, pass through this one?"""
+        """Whether every path to `other`, a block of the same region, passes through this one."""
         get, slot = self.ir_version.node, edits.slot_in(self, other)
         if get(slot).parent != get(self.ir_slot).parent:
             raise IRError("the two blocks are in different regions")
@@ -71,7 +77,7 @@ class Block(Part):
         arguments: Sequence[Operand] = (),
         substitution: Mapping[value.Value, Operand] | None = None,
     ) -> tuple[list[Draft], list[Operand]]:
-        """Drafts of its ops for these arguments, without the terminator; and what that yields."""
+        """Drafts of its ops with these arguments, except the terminator; and that op's operands."""
         if len(arguments) != len(self.arguments):
             count = len(self.arguments)
             raise IRError(f"{self.ir_describe()} takes {count} arguments, not {len(arguments)}")
@@ -89,6 +95,7 @@ class Block(Part):
         return op.Op(*block_edits.insert(self, drafts, at_end))
 
     def add_argument(self, type: Type | str, name: str | None = None) -> op.Op:
+        """Add an argument after the others."""
         return op.Op(*block_edits.add_argument(self, as_type(type), name))
 
     def erase_argument(self, index: int) -> op.Op:
@@ -117,16 +124,19 @@ class Region(Part):
 
     @property
     def blocks(self) -> tuple[Block, ...]:
+        """Its blocks, in order."""
         version = self.ir_version
         return tuple([Block(version, slot) for slot in members(version.links, self.ir_slot)])
 
     @property
     def entry(self) -> Block | None:
+        """Its first block, if it has any."""
         slot = self.ir_version.links(self.ir_slot).first
         return Block(self.ir_version, slot) if slot else None
 
     @property
     def parent(self) -> op.Op:
+        """The op that it belongs to."""
         return op.Op(self.ir_version, self.ir_version.links(self.ir_slot).parent)
 
     def append(self, *blocks: BlockDraft) -> op.Op:

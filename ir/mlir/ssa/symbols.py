@@ -40,7 +40,7 @@ def lookup(op: Op, symbol: SymbolRefAttr | str) -> Op | None:
 
 
 def _member(version: Program, table: int, name: str) -> int:
-    """All versions of a program share where names were last seen, and check before they trust."""
+    """The slot of a symbol in a table. All versions share a cache, so each hit is checked."""
     seen = version.preamble.symbols
     step, slots = seen.get(table, (None, {}))
     if 0 < (slot := slots.get(name, 0)) < version.size:

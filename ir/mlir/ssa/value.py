@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..attributes import Location, Type, as_type
-from ..store.dominance import value_obstacle
+from ..store.dominance import why_not_usable
 from ..store.naming import describe_value
 from ..store.nodes import OpNode
 from ..store.traverse import owner_of
@@ -26,6 +26,7 @@ class Value(Part, Matchable):
 
     @property
     def type(self) -> Type:
+        """Its type."""
         found: Type = self.ir_version.content(self.ir_slot).type
         return found
 
@@ -58,6 +59,7 @@ class Value(Part, Matchable):
 
     @property
     def location(self) -> Location:
+        """The location of its op, or its own if it is an argument."""
         producer = self.op
         return producer.location if producer else self.ir_version.content(self.ir_slot).location
 
@@ -81,16 +83,18 @@ class Value(Part, Matchable):
 
     @property
     def is_used(self) -> bool:
+        """Whether any op uses it."""
         return bool(self.ir_version.uses(self.ir_slot).users)
 
     @property
     def has_one_use(self) -> bool:
+        """Whether exactly one operand of one op is this value."""
         return len(self.ir_version.uses(self.ir_slot).users) == 1 and len(self.uses) == 1
 
     def dominates(self, user: handles.Op) -> bool:
-        """Could `user` use this value?"""
+        """Whether `user` could use this value."""
         slot, at = edits.slot_in(user, self), edits.slot_in(user, user)
-        return not value_obstacle(user.ir_version.node, slot, at, across_blocks=True)
+        return not why_not_usable(user.ir_version.node, slot, at, across_blocks=True)
 
     def replace_uses(
         self,

@@ -6,14 +6,14 @@ from .traverse import Get, definer, reachable_blocks
 
 
 def is_graph(get: Get, region: int) -> bool:
-    """May the region use a value before defining it? As in MLIR, an unknown op's one block may."""
+    """Whether a use may precede its definition. As in MLIR, it may in an unknown op's one block."""
     node = get(region)
     owner = traits(get(node.parent).head.name)
     return node.first == node.last and (owner.graph or owner is UNKNOWN)
 
 
 def block_dominates(get: Get, above: int, below: int) -> bool:
-    """Does each path from the entry of their region to `below` pass through `above`?"""
+    """Whether every path from the entry of their region to `below` passes through `above`."""
     entry = get(get(below).parent).first
     seen, stack = {above}, [below]
     while stack and above != entry:
@@ -26,18 +26,18 @@ def block_dominates(get: Get, above: int, below: int) -> bool:
     return True
 
 
-def obstacle(get: Get, source: int, user: int, across_blocks: bool = False) -> str | None:
-    """Why the op `user` cannot see what the op or block `source` defines, or None if it can.
+def why_not_visible(get: Get, source: int, user: int, across_blocks: bool = False) -> str | None:
+    """Why the op `user` cannot use what the op or block `source` defines, or None if it can.
 
-    The answer costs the nesting depth. To follow the branches between two blocks of a region
-    costs more, so it is done only if `across_blocks`.
+    It takes time proportional to the nesting depth. Dominance between two blocks of a region costs
+    more, so it is checked only with `across_blocks`.
     """
     node = get(source)
     is_argument = type(node) is BlockNode
     block = source if is_argument else node.parent
     if not block:
         return "it belongs to the outermost op"
-    at, wall = get(user), None
+    at, isolated = get(user), None
     while at.parent != block:
         if not at.parent:
             return "it is defined in a region that does not enclose the use"
@@ -46,9 +46,9 @@ def obstacle(get: Get, source: int, user: int, across_blocks: bool = False) -> s
             break
         at = get(get(region).parent)
         if traits(at.head.name).isolated:
-            wall = at.head.name
-    if wall:
-        return f"'{wall}' is isolated from the values outside it"
+            isolated = at.head.name
+    if isolated:
+        return f"'{isolated}' is isolated from the values outside it"
     if at.parent != block:
         if across_blocks and not block_dominates(get, block, at.parent):
             return "its block does not dominate the use"
@@ -61,5 +61,5 @@ def obstacle(get: Get, source: int, user: int, across_blocks: bool = False) -> s
     return "it is not defined before the use"
 
 
-def value_obstacle(get: Get, value: int, user: int, across_blocks: bool = False) -> str | None:
-    return obstacle(get, definer(get, value), user, across_blocks)
+def why_not_usable(get: Get, value: int, user: int, across_blocks: bool = False) -> str | None:
+    return why_not_visible(get, definer(get, value), user, across_blocks)

@@ -1,7 +1,7 @@
 """One edit in progress: a private set of changed nodes over a version that stays as it was.
 
-The editor keeps links, order and use lists right, and refuses to leave a use dangling. Whether a
-value may be used where it is put is for its caller to `check_use`.
+The editor maintains links, order and use lists, and refuses to leave a use dangling. It does not
+check dominance: its caller does, with `check_use`.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from ...core.errors import IRError
 from ...core.history import Step
 from .. import hooks
 from . import users
-from .dominance import value_obstacle
+from .dominance import why_not_usable
 from .naming import describe_op, describe_value
 from .nodes import GAP, BlockNode, Head, Node, OpNode, Tombstone, ValueNode
 from .table import write
@@ -36,10 +36,10 @@ class Editor:
         self.events: dict[tuple[str, int], None] = {}
 
     def commit(self) -> Program:
-        """The new version, or the old one if nothing changed. The editor is spent.
+        """The new version, or the old one if nothing changed. Do not use the editor afterwards.
 
-        The step's `where` is a pair: each (kind, slot) in the order that listeners hear them, and
-        every slot whose node changed in any way. Plain tuples cost the collector nothing.
+        The step's `where` is a pair: the (kind, slot) of each event, in order, and every slot whose
+        node changed in any way. The garbage collector does not track tuples of plain data.
         """
         base, step = self.base, self.step
         if not self.nodes:
@@ -52,11 +52,11 @@ class Editor:
         return version
 
     def get(self, slot: int) -> Any:
-        """A node, to read."""
+        """A node, which must not be changed."""
         return self.nodes.get(slot) or self.table[slot >> 12][slot >> 6 & 63][slot & 63]
 
     def change(self, slot: int) -> Any:
-        """A node, to write."""
+        """This edit's own copy of a node, which may be changed."""
         node = self.nodes.get(slot)
         if node is None:
             node = self.table[slot >> 12][slot >> 6 & 63][slot & 63].copy()
@@ -64,7 +64,7 @@ class Editor:
         return node
 
     def modify(self, op: int) -> OpNode:
-        """An op, to write in a way that listeners hear of."""
+        """`change` for an op, with a `modify` event."""
         if op < self.base.size:
             self.events["modify", op] = None
         node: OpNode = self.change(op)
@@ -107,9 +107,9 @@ class Editor:
             # Insertions come in runs, each after the last, so most of the room is left after it.
             node.order = before.order + max(1, (after.order - before.order) >> 4)
         else:
-            self._spread(slot, before.order)
+            self._renumber(slot, before.order)
 
-    def _spread(self, slot: int, low: int) -> None:
+    def _renumber(self, slot: int, low: int) -> None:
         """Make room from `slot` on, by spacing out the shortest run that is sparse enough.
 
         This is Dietz and Sleator's list labelling, which moves O(log n) keys an insertion on
@@ -167,14 +167,14 @@ class Editor:
         if old == new:
             return
         source = self.change(old)
-        self._send(source.users if only is None else only, old, new)
+        self._move_uses(source.users if only is None else only, old, new)
         for user in only or ():
             source.users = users.drop(source.users, user)
         if only is None or not source.users:
             source.users = users.Redirected()
             source.users.to = new
 
-    def _send(self, ops: Iterable[int], old: int, new: int) -> None:
+    def _move_uses(self, ops: Iterable[int], old: int, new: int) -> None:
         target = self.change(new)
         target.users = target.users or ()  # it may itself have been redirected
         for user in sorted(ops):
@@ -183,7 +183,7 @@ class Editor:
             target.users = users.add(target.users, user)
 
     def replace(self, op: int, values: Sequence[int], replacement: int = 0) -> None:
-        """Send the uses of an op's results to `values`, and erase it."""
+        """Replace all uses of an op's results by `values`, and erase it."""
         node = self.get(op)
         if len(values) != 1 or node.regions or not node.parent or op in node.operands:
             for old, new in enumerate(values, op):
@@ -191,13 +191,13 @@ class Editor:
             self.events["replace", op] = None
             self.erase(op, replacement)
             return
-        # The same for most ops, with no copy of the one that is about to go.
-        self._send(node.users, op, values[0])
+        # A fast path for most ops, which does not copy the op that is about to be erased.
+        self._move_uses(node.users, op, values[0])
         self.events["replace", op] = None
         self._remove(op, node, Tombstone(node, self.step, replacement, values[0]))
 
     def check_use(self, value: int, user: int) -> None:
-        if why := value_obstacle(self.get, value, user):
+        if why := why_not_usable(self.get, value, user):
             name = describe_value(self.get, value)
             raise IRError(f"{describe_op(self.get(user))} cannot use {name}: {why}")
 
@@ -206,21 +206,19 @@ class Editor:
         node = self.get(op)
         is_unused = type(node.users) is tuple and not node.users and len(node.head.types) < 2
         if is_unused and node.parent and not node.regions:
-            self._remove(
-                op, node, Tombstone(node, self.step, replacement)
-            )  # the same, for most ops
+            self._remove(op, node, Tombstone(node, self.step, replacement))  # a fast path
             return
         results = range(op, op + len(node.head.types))
         if results and all(type(self.get(slot).users) is users.Redirected for slot in results):
             self.events["replace", op] = None
         if node.parent:
             self._unlink(node)
-        self._bury(self._contents(op))
+        self._erase_all(self._contents(op))
         self.nodes[op].replacement = replacement
 
     def _remove(self, op: int, node: OpNode, tombstone: Tombstone) -> None:
         self._unlink(node)
-        self._release(op, node)
+        self._drop_uses(op, node)
         self.events["erase", op] = None
         self.nodes[op] = tombstone
 
@@ -229,7 +227,7 @@ class Editor:
         self.modify(self.get(self.get(blocks[0]).parent).parent)
         for block in blocks:
             self.unlink(block)
-        self._bury(self._contents(*blocks))
+        self._erase_all(self._contents(*blocks))
 
     def erase_argument(self, value: int) -> None:
         node = self.get(value)
@@ -257,18 +255,18 @@ class Editor:
                 stack += live
         return found[::-1]
 
-    def _release(self, op: int, node: OpNode) -> None:
+    def _drop_uses(self, op: int, node: OpNode) -> None:
         for used in node.operands + node.successors:
             source = self.change(used)
             source.users = users.drop(source.users, op)
 
-    def _bury(self, slots: Sequence[int]) -> None:
+    def _erase_all(self, slots: Sequence[int]) -> None:
         get = self.get
         # All uses go first, since in a graph region or a loop some come before their definitions.
         for slot in slots:
             node = get(slot)
             if type(node) is OpNode:
-                self._release(slot, node)
+                self._drop_uses(slot, node)
         for slot in slots:
             node = get(slot)
             if type(node) is OpNode:

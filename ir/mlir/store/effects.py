@@ -1,4 +1,4 @@
-"""What running an op may do, besides giving its results."""
+"""The side effects of ops."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from .traverse import Get, first_ops
 
 NO_EFFECTS: frozenset[Effect] = frozenset()
 READING: frozenset[Effect] = frozenset({"read"})
-HARMLESS: frozenset[Effect] = frozenset({"read", "allocate"})
+REMOVABLE: frozenset[Effect] = frozenset({"read", "allocate"})
 
 
 def effects_of(get: Get, op: int, allowed: frozenset[Effect]) -> frozenset[Effect] | None:
-    """The effects of the op and of what it runs, or None if they may go beyond those `allowed`."""
+    """The effects of the op and of what it runs, or None if it may have others than `allowed`."""
     found, stack = NO_EFFECTS, [op]
     while stack:
         slot = stack.pop()
@@ -23,7 +23,7 @@ def effects_of(get: Get, op: int, allowed: frozenset[Effect]) -> frozenset[Effec
                 return None
             if effects:
                 found |= effects
-            if node.successors and _goes_back(get, node):
+            if node.successors and _is_back_edge(get, node):
                 return None  # every cycle of blocks has a branch backwards, and may never end
             if known.recursive:
                 stack += first_ops(get, node)
@@ -31,12 +31,12 @@ def effects_of(get: Get, op: int, allowed: frozenset[Effect]) -> frozenset[Effec
     return found
 
 
-def _goes_back(get: Get, branch: OpNode) -> bool:
+def _is_back_edge(get: Get, branch: OpNode) -> bool:
     return bool(min(get(block).order for block in branch.successors) <= get(branch.parent).order)
 
 
 def is_dead(get: Get, op: int) -> bool:
-    """Are its results unused, and would nobody notice if it did not run?"""
+    """Whether its results are unused, and it has no effect that can be observed."""
     node: OpNode = get(op)
     if node.users or not node.parent:
         return False
@@ -47,5 +47,5 @@ def is_dead(get: Get, op: int) -> bool:
         if get(result).users:
             return False
     if known.recursive:
-        return effects_of(get, op, HARMLESS) is not None
-    return known.effects <= HARMLESS
+        return effects_of(get, op, REMOVABLE) is not None
+    return known.effects <= REMOVABLE

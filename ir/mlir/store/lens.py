@@ -1,4 +1,4 @@
-"""Versions that watch or adjust what a rule reads. Edits go to the version underneath."""
+"""`Lens`: a view of a version, which can record or alter what a rule reads through it."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class Lens(Program):
+    """It forwards each read to `inner`. Edits are made to the version under all lenses."""
+
     __slots__ = ("inner",)
 
     def __init__(self, inner: Program) -> None:

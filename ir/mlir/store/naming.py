@@ -1,4 +1,4 @@
-"""How messages speak of ops and values."""
+"""Short descriptions of ops and values, for messages."""
 
 from .nodes import OpNode, Tombstone, ValueNode
 from .traverse import Get

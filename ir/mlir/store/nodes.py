@@ -1,12 +1,12 @@
-"""What a slot of the table holds. Nodes name each other by slot; slot 0 means "none".
+"""What a slot of the table holds. Nodes refer to each other by slot; slot 0 means "none".
 
-An op owns regions, a region a list of blocks and a block a list of ops. The lists are linked
-through `previous` and `next`, and `order` rises along each, so "comes before" is one comparison.
+An op owns regions, a region a list of blocks and a block a list of ops. The lists are linked by
+`previous` and `next`, and `order` increases along each, so "comes before" is one comparison.
 
 Every value has a slot. An op's first result shares the op's own, and the others are `ValueNode`s
 in the slots right after it.
 
-`born` is an object unique to the parse or the edit that made the node. Sibling versions hand out
+`born` is an object unique to the parse or the edit that made the node. Sibling versions allocate
 the same slots, so only the pair (slot, born) is an identity.
 
 These are plain slotted classes because frozen ones take three times as long to build. A node may
@@ -31,7 +31,7 @@ GAP = 1 << 20
 
 
 class Head(NamedTuple):
-    """What an op is, apart from its operands and its place. Like ops share one."""
+    """What an op is, apart from its operands and its place. Similar ops share one."""
 
     name: str
     types: tuple[Type, ...]
@@ -60,7 +60,7 @@ class OpNode:
         return self.head.types[0]
 
     def copy(self) -> OpNode:
-        made = _new(OpNode)  # a third quicker than a call of the class
+        made = _new(OpNode)  # a third faster than calling the class
         made.head, made.operands, made.regions = self.head, self.operands, self.regions
         made.successors, made.location, made.born = self.successors, self.location, self.born
         made.name, made.users, made.parent = self.name, self.users, self.parent
@@ -132,7 +132,7 @@ class Tombstone:
     replacement: int = 0
     """The op that was put in this op's place."""
     value: int = 0
-    """The value that took over this value's uses."""
+    """The value that replaced this value."""
 
     @property
     def born(self) -> object:

@@ -1,4 +1,4 @@
-"""Which old ops the new ops of a rewrite stand for."""
+"""Which old ops each new op of a rewrite replaces."""
 
 from __future__ import annotations
 
@@ -10,16 +10,18 @@ from .version import Program
 
 
 def origins(old: Program, new: Program) -> dict[int, list[int]]:
-    """For each new op that took over a result, or the place, of ops of `old`: those, in turn."""
+    """For each new op, the ops of `old` whose results or whose place it took, in order."""
     get, found = new.node, dict[int, list[int]]()
     for step in reversed(list(new.step.back_to(old.step))):
         for kind, slot in step.where[0]:
             if kind == "replace" and slot < old.size:
                 results = range(slot, slot + len(old.node(slot).head.types))
-                takers = [_producer(get, result) for result in results] or [replacement(get, slot)]
-                for taker in dict.fromkeys(op for each in takers for op in _behind(get, each)):
-                    if taker >= old.size and type(get(taker)) is OpNode:
-                        found.setdefault(taker, []).append(slot)
+                new_ops = [_producer(get, result) for result in results] or [replacement(get, slot)]
+                for new_op in dict.fromkeys(
+                    op for each in new_ops for op in _through_casts(get, each)
+                ):
+                    if new_op >= old.size and type(get(new_op)) is OpNode:
+                        found.setdefault(new_op, []).append(slot)
     return found
 
 
@@ -29,8 +31,8 @@ def _producer(get: Get, value: int) -> int:
     return int(get(value).owner) if value and type(get(value)) is ValueNode else value
 
 
-def _behind(get: Get, op: int) -> list[int]:
-    """A conversion's cast only stands in for the ops that feed it."""
+def _through_casts(get: Get, op: int) -> list[int]:
+    """The op itself or, for a conversion's cast, the ops that define its operands."""
     node = get(op)
     if type(node) is OpNode and node.head.name == "builtin.unrealized_conversion_cast":
         return [_producer(get, value) for value in node.operands]
@@ -38,7 +40,7 @@ def _behind(get: Get, op: int) -> list[int]:
 
 
 def fuse_origins(old: Program, new: Program) -> Program:
-    """`new`, where an op that stands for several has the locations of them all."""
+    """`new`, with a fused location on each op that replaces several."""
     editor = None
     for op, replaced in origins(old, new).items():
         if len(replaced) > 1:

@@ -23,31 +23,35 @@ class Traits:
     """What the engine may assume of an op. The defaults assume nothing."""
 
     effects: frozenset[Effect] | None = None
-    """What the op itself does to memory: empty if it is pure, None if it may do anything."""
+    """Its own memory effects: empty if it is pure, and None if they are unknown."""
     recursive: bool = False
     """It also has the effects of the ops in its regions."""
     may_trap: bool = True
-    """It may have undefined behaviour or never end, so it must not run where it did not."""
+    """It may have undefined behaviour or never end, so it must not be speculated."""
     commutative: bool = False
+    """Its two operands may be swapped."""
     constant: bool = False
     """It has one result, which equals its `value` property."""
     terminator: bool = False
+    """It must be the last op of its block."""
     isolated: bool = False
     """Its regions use no value from outside."""
     graph: bool = False
     """In its regions, a value may be used before it is defined."""
     loop: bool = False
-    """Its regions may run many times, so what does not vary is better done before it."""
+    """Its regions may run many times, so invariant ops should be hoisted out of them."""
     no_terminator: bool = False
-    """A region of one block need not end in a terminator. Nor need a graph."""
+    """A region of one block need not end in a terminator. Graph regions never need one."""
     symbol: bool = False
+    """It defines the symbol in its `sym_name`."""
     symbol_table: bool = False
+    """The symbols that its children define are looked up in it."""
 
 
 UNKNOWN = Traits()
 
 COMPLETE_DIALECTS = frozenset(DIALECTS)
-"""Those of which every op is defined, so that any other name in them is a mistake."""
+"""The dialects whose ops are all defined, so that any other name in them is an error."""
 
 _definitions: dict[str, type[OpDef]] = {}
 
@@ -73,7 +77,7 @@ class _Traits(dict[str, Traits]):
 
 _traits = _Traits()
 traits = _traits.__getitem__
-"""The traits of the op of this name. Passes ask at every op, so it runs no Python if it can."""
+"""The traits of the op of this name. Passes ask at every op, so this is a plain dict look-up."""
 
 
 def all_op_names() -> list[str]:

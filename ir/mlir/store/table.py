@@ -28,14 +28,14 @@ def from_items(items: list[Any]) -> Table:
 
 
 def lookup(table: Table, slot: int) -> Any:
-    """What is in a slot, or None if it is past the end. The hottest readers spell this out."""
+    """What is in a slot, or None if it is past the end. The hottest callers inline this."""
     return table[slot >> 12][slot >> 6 & 63][slot & 63] if slot >> 12 < len(table) else None
 
 
 def write(table: Table, items: Mapping[int, Any]) -> Table:
     """A table like this one, with `items` in their slots."""
     table = table.copy()
-    # In slot order, each page is met in one unbroken run, so it is copied once.
+    # In slot order, the writes to each page are consecutive, so it is copied once.
     leaf_end = branch_end = 0
     for slot in sorted(items):
         if slot >= leaf_end:

@@ -31,7 +31,7 @@ def nested_ops(
     The regions that have several blocks are added to `multi_block`, outer ones first.
     """
     found = [] if post_order else [op]
-    # Ops to go on from; negated, an op whose contents have all been found.
+    # Ops to continue from. A negated slot is an op whose nested ops have all been listed.
     stack = first_ops(get, get(op), multi_block)[::-1]
     while stack:
         slot = stack.pop()
@@ -79,7 +79,7 @@ def parent_op(get: Get, op: int) -> int:
 
 
 def is_inside(get: Get, op: int, outer: int) -> bool:
-    """Is the live op `op` the op `outer`, or nested in it?"""
+    """Whether the live op `op` is the op `outer`, or is nested in it."""
     while op and op != outer:
         op = parent_op(get, op)
     return op != 0
@@ -103,7 +103,7 @@ def owner_of(get: Get, slot: int) -> int:
 
 
 def replacement(get: Get, op: int) -> int:
-    """The op that stands where `op` stood, or the tombstone of the last one that did."""
+    """The op that is now in the place of `op`, or the tombstone of the last one that was."""
     node = get(op)
     while type(node) is Tombstone and node.replacement:
         op = node.replacement

@@ -1,6 +1,6 @@
 """The ops that use a value or branch to a block: a persistent set of slots.
 
-A few users are a tuple. More are a `Crowd`, so that adding or dropping one never copies them all.
+A few users are a tuple. More are a `UserTrie`, so that a change never copies them all.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from typing import TypeAlias
 _FEW = 24
 
 
-class Crowd:
+class UserTrie:
     """Many users, in a two-level trie of short tuples."""
 
     __slots__ = ("count", "pages")
@@ -29,18 +29,18 @@ class Crowd:
     def leaf(self, user: int) -> tuple[int, ...]:
         return self.pages.get(user >> 13, {}).get(user >> 7, ())
 
-    def with_leaf(self, user: int, leaf: tuple[int, ...], count: int) -> "Crowd":
+    def with_leaf(self, user: int, leaf: tuple[int, ...], count: int) -> "UserTrie":
         page = {**self.pages.get(user >> 13, {}), user >> 7: leaf}
         pages = {**self.pages, user >> 13: page}
         if not leaf:
             del page[user >> 7]
             if not page:
                 del pages[user >> 13]
-        return Crowd(count, pages)
+        return UserTrie(count, pages)
 
 
 class Redirected(tuple[int, ...]):
-    """No users, because all of them were sent to the value in slot `to`.
+    """No users, because all of them now use the value in slot `to` instead.
 
     Erasing an op whose results are in this state counts as replacing it.
     """
@@ -48,7 +48,7 @@ class Redirected(tuple[int, ...]):
     to: int
 
 
-Users: TypeAlias = tuple[int, ...] | Crowd
+Users: TypeAlias = tuple[int, ...] | UserTrie
 
 
 def from_slots(users: Sequence[int]) -> Users:
@@ -59,7 +59,7 @@ def from_slots(users: Sequence[int]) -> Users:
     for user in users:
         page = pages.setdefault(user >> 13, {})
         page[user >> 7] = (*page.get(user >> 7, ()), user)
-    return Crowd(len(users), pages)
+    return UserTrie(len(users), pages)
 
 
 def add(users: Users, user: int) -> Users:

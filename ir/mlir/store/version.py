@@ -24,13 +24,13 @@ class Preamble:
     """What a file holds beside its ops."""
 
     aliases: tuple[tuple[str, Attribute | Type], ...] = ()
-    """Each alias, spelt with its `#` or `!`, in the order of definition."""
+    """Each alias, with its `#` or `!`, in the order of definition."""
     metadata: tuple[str, ...] = ()
     """The text of each `{-# ... #-}` section."""
     symbols: dict[int, Any] = field(factory=dict, eq=False, repr=False, init=False)
     """Hints for `symbols.lookup`, which all versions share. No result depends on them."""
     analyses: dict[str, Any] = field(factory=dict, eq=False, repr=False, init=False)
-    """What each analysis last worked out, and for which table. No result depends on it."""
+    """Each analysis's last result, and the table that it is for. No result depends on it."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Preamble, (self.aliases, self.metadata)
@@ -69,8 +69,8 @@ class Program(Version):
         """The node in a slot."""
         return self.table[slot >> 12][slot >> 6 & 63][slot & 63]
 
-    # The same node, with a promise to look at only a part of it. `normalize` watches what a rule
-    # reads, and retries the rule only when that part changes.
+    # These return the same node, but the caller promises to read only some of its fields. A
+    # `ReadTracker` records which, so that a failed rule is retried only when those change.
     content = node
     """What it is: its head, operands, regions, successors, type, arguments, name or location."""
     links = node
@@ -79,8 +79,8 @@ class Program(Version):
     """Its `users`."""
 
     def plain(self) -> Program:
-        """This version, without the lens of any subclass through which a rule is reading it.
+        """This version, without any `Lens`.
 
-        A driver that is watching must then assume that the rule has read everything.
+        A `ReadTracker` must then assume that the rule has read everything.
         """
         return self

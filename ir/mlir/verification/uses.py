@@ -3,7 +3,7 @@
 from attrs import define
 
 from ..ssa.op import Op
-from ..store.dominance import is_graph, obstacle
+from ..store.dominance import is_graph, why_not_visible
 from ..store.nodes import BlockNode
 from ..store.traverse import Get, definer, is_inside, members
 from .diagnostics import Diagnostic, op_error
@@ -30,7 +30,7 @@ def is_visible(get: Get, scopes: dict[int, Scope], here: Scope, value: int, user
     block = source if type(node) is BlockNode else node.parent
     there = scopes.get(get(block).parent) if block else None
     if there is None:  # not visible, unless it is defined outside the op being verified
-        return not obstacle(get, source, user, across_blocks=True)
+        return not why_not_visible(get, source, user, across_blocks=True)
     if there.unit != here.unit:
         return False
     if there.block != block:

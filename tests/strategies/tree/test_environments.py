@@ -8,6 +8,7 @@ from attrs import frozen
 from stratagem import strategies as s
 from stratagem.drivers import greedy, one_shot
 from stratagem.ir import Cursor
+from stratagem.listeners import Statistics
 
 from languages import Add, Num, Var, X, Y, add_numbers
 
@@ -134,3 +135,14 @@ def test_a_bad_binder_is_named(given):
     wrong = s.binders(Let)(lambda e, env: given)
     with pytest.raises(TypeError, match=r"<lambda> (binds in 'bdy'|must give)"):
         s.topdown(wrong.rule(Var)(look_up))(Let("x", Num(1), X))
+
+
+def test_a_rule_with_an_environment_is_an_ordinary_rule():
+    scopes = s.binders(Let)(bind)
+    inline = scopes.rule(Var, name="inline", benefit=2)(look_up)
+    assert isinstance(inline, s.Rule) and (inline.name, inline.benefit) == ("inline", 2)
+    assert list(s.Group("both", add_numbers, inline)) == [inline, add_numbers]
+    tree = Let("x", Num(1), Add(X, Num(2)))
+    assert greedy([add_numbers, inline])(tree).root.body == Num(3)
+    s.topdown(inline)(tree, listeners=[statistics := Statistics()])
+    assert statistics.rules["inline"].attempts == 1

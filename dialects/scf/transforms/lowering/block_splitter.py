@@ -3,7 +3,7 @@
 from .....ir import Block, Draft, Op, Region
 from .....ir.mlir.attributes import DictionaryAttr
 from .....ir.mlir.kit.relations import as_tuple
-from .....ir.mlir.ssa.placing import Placer, Spot
+from .....ir.mlir.ssa.placing import InsertPoint, Placer
 from .....ir.mlir.store.editor import Editor
 from .....ir.mlir.store.nodes import BlockNode, ValueNode
 from .....ir.mlir.store.registry import definition
@@ -69,7 +69,7 @@ class BlockSplitter:
 
     def end(self, block: int, branch: Draft) -> int:
         """Append a branch to a block, preceded by the drafts that it uses."""
-        self._placer.ops([branch], Spot(block, self._editor.get(block).last))
+        self._placer.ops([branch], InsertPoint(block, self._editor.get(block).last))
         return self._placer.made[branch]
 
     def reroute(self, terminator: Op, branch: Draft, notes: DictionaryAttr | None = None) -> None:
