@@ -7,7 +7,7 @@ from argparse import Namespace
 from typing import Any
 
 from ..ir.mlir.text.decoding import decode
-from ..strategies.groups import sifted
+from ..strategies.groups import filtering_groups
 from . import chunks, files, steps as step_flags, tracing
 from .blame import parse_check
 from .errors import UsageError, format_error
@@ -60,7 +60,7 @@ def run(options: Namespace) -> int:
     if options.max_steps is not None and options.max_steps < 0:
         raise UsageError("--max-steps must not be negative")
     names = Names(options.load, (n.strip() for text in options.disabled for n in text.split(",")))
-    with sifted(names.without_disabled):  # also for the groups that passes look up
+    with filtering_groups(names.without_disabled):  # also for the groups that passes look up
         steps = [build(names) for build in options.steps]
     names.check_disabled()
     options.make_check = None if options.blame is None else parse_check(options.blame, names)

@@ -61,7 +61,7 @@ def greedy(
     if max_rewrites is not None:
         checked(max_rewrites, "max_rewrites")
 
-    def on_trees(step: Strategy) -> Strategy:
+    def on_trees(step: Strategy) -> Strategy:  # and on users' IRs
         return normal_form(step, post_order) if revisit else one_shot(step, order=order)
 
     def on_ops(start: Op, budget: Budget) -> Strategy:

@@ -225,7 +225,7 @@ def limited(inner: Strategy, max_steps: int | None) -> Strategy:
         mine = (rewrites + max_steps, max_steps)
         budget.set_limit(min(outer, mine) if outer else mine)
         result = yield inner, here
-        if not outer:  # all that the user allowed here counts as one rewrite of the outer run
+        if not outer:  # towards the default limits, this whole run counts as one rewrite
             budget.rewrites, budget.work = rewrites + (budget.rewrites > rewrites), work
         budget.set_limit(outer)
         return result

@@ -89,7 +89,7 @@ class Budget:
 
     def give_up(self, why: str, here: Handle, suggest_limit: bool = True) -> NoReturn:
         first, last = self.start.ir_version.step, here.ir_version.step
-        # Of a short run, the later half: the rules that only led up to the loop are left out.
+        # Look at the later half of the run at most, to omit the rules that ran before the loop.
         count = min(100, max(2, (last.count - first.count) // 2))
         rules = tuple(
             sorted({step.rule for step in islice(last.back_to(first), count) if step.rule})

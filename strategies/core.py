@@ -44,7 +44,7 @@ class Guarantees:
     """
 
     heads: Heads = field(default=None, converter=as_heads)
-    """It fails except at nodes of these classes and ops of these names, so it is not tried."""
+    """It can succeed only at nodes of these classes and ops of these names. None: anywhere."""
     local: bool = False
     """It reads no labels, and in a tree nothing outside its subtree, so failures can be cached."""
     infallible: bool = False
@@ -70,7 +70,7 @@ class Strategy(PickledByName):
     expression: Expression
 
     infallible_once_begun = False
-    """It may refuse a place at once, but it is infallible if it runs any part."""
+    """It may fail before it runs any part, but not afterwards."""
 
     def __init__(
         self,
@@ -159,7 +159,7 @@ class Strategy(PickledByName):
         return f"it is for {' or '.join(names)}" if names else "it always does"
 
     @property
-    def is_plumbing(self) -> bool:
+    def is_connector(self) -> bool:
         """Whether it is just rules or only connects strategies, so events are not `within` it."""
         connectors = ("seq", "choice", "try_", "progress", "stay", "observe", "keeping")
         return self.plain_rules is not None or self.expression.name in connectors
@@ -188,10 +188,8 @@ class Strategy(PickledByName):
         made = self.expression
         if made.args is not None:
             return _call, (made.function, made.args, made.kwargs, made.operator)
-        return primitive if made.function is self._apply else strategy, (
-            made.function,
-            self.guarantees,
-        )
+        build = primitive if made.function is self._apply else strategy
+        return build, (made.function, self.guarantees)
 
 
 StrategyLike: TypeAlias = Strategy | Callable[[Any], Any]
@@ -279,7 +277,7 @@ def _build_combinator(function: Callable[..., StrategyLike], made: Expression) -
 
 
 def family(function: Callable[..., Any], name: str, build: Callable[[Expression], Any]) -> Any:
-    """A function that stands in for `function`, and builds a strategy from each call of itself."""
+    """Wrap `function`, so that a call returns `build` of the `Expression` for that call."""
 
     @wraps(function)
     def make(*args: Any, **kwargs: Any) -> Any:

@@ -90,10 +90,10 @@ def _same(a: Any, b: Any) -> bool:
 
 def _argument(value: Any) -> str:
     """A list that was passed to a combinator is stored as a tuple, so a tuple prints as a list."""
-    return spell(list(value) if type(value) is tuple else value)
+    return as_source(list(value) if type(value) is tuple else value)
 
 
-def spell(value: Any) -> str:
+def as_source(value: Any) -> str:
     """A value as the user would write it, with no addresses, and the same on every run."""
     match value:
         case Enum() if str(value.name).isidentifier():
@@ -103,15 +103,16 @@ def spell(value: Any) -> str:
         case Listener():  # its own repr changes as it receives events
             return f"{type(value).__name__}()"
         case UnionType():
-            return " | ".join(map(spell, get_args(value)))
+            return " | ".join(map(as_source, get_args(value)))
         case list() if type(value) is list:
-            return f"[{', '.join(map(spell, value))}]"
+            return f"[{', '.join(map(as_source, value))}]"
         case tuple() if type(value) is tuple:
-            return f"({', '.join(map(spell, value))}{',' * (len(value) == 1)})"
+            return f"({', '.join(map(as_source, value))}{',' * (len(value) == 1)})"
         case dict() if type(value) is dict:
-            return "{" + ", ".join(f"{spell(k)}: {spell(v)}" for k, v in value.items()) + "}"
+            items = (f"{as_source(k)}: {as_source(v)}" for k, v in value.items())
+            return "{" + ", ".join(items) + "}"
         case set() | frozenset() if value:
-            text = "{" + ", ".join(sorted(map(spell, value))) + "}"
+            text = "{" + ", ".join(sorted(map(as_source, value))) + "}"
             return text if type(value) is set else f"{type(value).__name__}({text})"
     if callable(value) and not _is_strategy(value) and hasattr(value, "__name__"):
         return str(value.__name__)

@@ -100,7 +100,7 @@ def find_group(name: str) -> Group:
 
 
 @contextmanager
-def sifted(transform: Callable[[Group], Group]) -> Iterator[None]:
+def filtering_groups(transform: Callable[[Group], Group]) -> Iterator[None]:
     """Within it, `Group.named` returns `transform` of the group that it finds."""
     token = _filter.set(transform)
     try:

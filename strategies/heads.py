@@ -14,7 +14,7 @@ Heads: TypeAlias = frozenset[type | str] | None
 
 def as_heads(heads: Iterable[Any] | None) -> Heads:
     """The heads that a user listed. An empty list, as in `@rule()`, stands for every place."""
-    if heads is None or isinstance(heads, frozenset):
+    if heads is None or (isinstance(heads, frozenset) and {str, type}.issuperset(map(type, heads))):
         return heads
     listed = [heads] if isinstance(heads, str | type | UnionType) else list(heads)
     return frozenset(_keys(listed)) if listed else None

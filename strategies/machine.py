@@ -122,10 +122,10 @@ def _run(
 
 
 def _title(strategy: Strategy, here: Handle, stack: _Stack) -> str:
-    """The name that events are `within`: that of the outermost strategy that is not plumbing."""
+    """The name that events are `within`: that of the outermost strategy that is no connector."""
     listeners = here.ir_version.listeners
-    if strategy.is_plumbing or (listeners and listeners.within):
+    if strategy.is_connector or (listeners and listeners.within):
         return ""
     # A driver with listeners of its own is already on the stack when they are attached.
-    name = str(next((each for _, each, _ in stack if not each.is_plumbing), strategy))
+    name = str(next((each for _, each, _ in stack if not each.is_connector), strategy))
     return name if len(name) <= 80 else f"{name[:77]}..."

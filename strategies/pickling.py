@@ -1,12 +1,15 @@
-"""Pickling a value that a decorator made of a function, and that took over the function's name."""
+"""Pickling what a decorator such as `rule` returns, which hides its function from pickle."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from functools import cached_property, reduce
+from functools import cached_property, reduce, update_wrapper
 from importlib import import_module
-from typing import Any, TypeAlias
+from types import FunctionType
+from typing import Any, Self, TypeAlias
+
+from attrs import frozen
 
 Recipe: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]
 """A function, and the arguments with which it builds a value again."""
@@ -25,25 +28,57 @@ class PickledByName:
         function = self._named_after()
         if function is None or not is_findable(self, function):
             return self._recipe()
-        if function.__module__ == "__main__":
-            return self._rebuild, ()
-        return find, (function.__module__, function.__qualname__)
+        if function.__module__ != "__main__":
+            return find, (function.__module__, function.__qualname__)
+        build, arguments = self._recipe()
+        return build, tuple(map(self._portable, arguments))
+
+    def __copy__(self) -> Self:
+        return self
+
+    def _portable(self, part: Any) -> Any:
+        """A part of the recipe, which refers to the user's function through `_alias`."""
+        if part is vars(self._alias)["__wrapped__"]:
+            # If the function refers to its own rule, cloudpickle sets `__wrapped__` too late.
+            return _Call(getattr, (self._alias, "__wrapped__", self._alias))
+        if _is_wrapper(part):
+            build, arguments = part.__reduce__()
+            return _Call(build, tuple(map(self._portable, arguments)))
+        return part
 
     @cached_property
-    def _rebuild(self) -> Callable[[], Any]:
-        """A function of `__main__` that builds this value.
+    def _alias(self) -> Callable[..., Any]:
+        """A copy of the user's function in `__main__`, under a name that leads to that copy.
 
         A cluster's workers have another `__main__`, so they need the code and not the name. For a
         function of `__main__`, cloudpickle sends the code, and pickle sends the name set here.
         """
-        (build, arguments), function = self._recipe(), self._named_after()
-        assert function is not None
+        function: Any = self._named_after()
+        while _is_wrapper(function):
+            function = function.function
+        f = function if isinstance(function, FunctionType) else lambda *a, **k: function(*a, **k)
+        alias = FunctionType(f.__code__, f.__globals__, None, f.__defaults__, f.__closure__)
+        alias.__kwdefaults__ = f.__kwdefaults__
+        update_wrapper(alias, function)
+        alias.__qualname__ += "._alias"
+        return alias
 
-        def rebuild() -> Any:
-            return build(*arguments)
 
-        rebuild.__module__, rebuild.__qualname__ = "__main__", f"{function.__qualname__}._rebuild"
-        return rebuild
+@frozen
+class _Call:
+    """It is unpickled as `function(*arguments)`."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+    def __reduce__(self) -> Recipe:
+        return self.function, self.arguments
+
+
+def _is_wrapper(value: object) -> bool:
+    """Whether it holds a function and pickles as a recipe, as `Expression` and `InAnyOrder` do."""
+    is_holder = hasattr(value, "function") and not isinstance(value, PickledByName)
+    return is_holder and "__reduce__" in vars(type(value))
 
 
 def find(module: str, name: str) -> Any:

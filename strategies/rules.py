@@ -68,7 +68,7 @@ class Rule(Strategy):
         return outcome or self._failure(outcome, here)
 
     def attempt(self, here: Handle, budget: Budget) -> Result | None:
-        """`run`, at a place that the rule admits. A miss is returned as the function gave it."""
+        """`run`, at a place that the rule admits. A miss is returned unchanged."""
         listeners = here.ir_version.listeners
         if watchers := listeners and listeners.watchers:
             for watcher in watchers:
@@ -120,7 +120,7 @@ class _WithBenefit(Rule):
 
 
 class RuleIndex(dict[Key, tuple[Any, ...]]):
-    """For each key, those of some rules that admit it, in their order."""
+    """For each key, the rules that admit it, in their original order."""
 
     def __init__(self, rules: Sequence[Strategy]) -> None:
         self.rules = rules

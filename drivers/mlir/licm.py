@@ -111,7 +111,6 @@ def loop_invariant_code_motion() -> Strategy:
     """loop { x = f(a); ... } => x = f(a); loop { ... }, out of as many loops as possible
 
     if `a` is from outside the loop, and f has no effect and cannot trap, since the loop may have no
-    iterations.
-    Branching on poison counts as trapping.
+    iterations. Branching on poison counts as trapping.
     """
     return batched("hoist_invariants", _hoist)

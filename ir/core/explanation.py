@@ -20,7 +20,7 @@ WRONG_HEAD, NO_MATCH, REFUSED = range(3)
 
 
 class Nearest(tuple["Failure", ...]):
-    """Causes that are only the nearest of the many failures of a search."""
+    """The causes of a failed search: of its many failures, only those nearest to success."""
 
     __slots__ = ()
 
@@ -41,7 +41,7 @@ def nearest_miss(failure: Failure) -> Failure:
 
 
 def headline(failure: Failure, reason: str, above: Handle | None = None) -> str:
-    """One line for one failure. Its place is left out if it is `above`, that of the line above."""
+    """One line for one failure. It omits the place if that equals `above`, the parent line's."""
     if failure.strategy is None:
         return reason or "failed"
     name = str(failure.strategy)

@@ -101,12 +101,12 @@ class Handle:
         """This place and all places below it, parents first, or last with `post_order`."""
         if not post_order:
             yield self
-        stack = [(self, self.children())]
+        stack = [(self, iter(self.children()))]
         while stack:
             for child in stack[-1][1]:
                 if not post_order:
                     yield child
-                stack.append((child, child.children()))
+                stack.append((child, iter(child.children())))
                 break
             else:
                 place = stack.pop()[0]
@@ -149,7 +149,7 @@ class Handle:
     @property
     @abstractmethod
     def ir_position(self) -> Hashable:
-        """What tells this place from the others in its version, such as an index or a path."""
+        """What identifies this place within its version, such as an index or a path."""
 
     @property
     @abstractmethod
@@ -175,7 +175,7 @@ class Handle:
     def ir_record(self, after: Self) -> Self:
         """Record an edit here: return `after`, in the version that follows this one.
 
-        Listeners hear that `after` replaced this place. An IR calls this, and does not override it.
+        Listeners are told that `after` replaced this place. Call it, and do not override it.
         """
         old = self.ir_version
         step = Step(old.step, self.ir_position)
@@ -230,7 +230,7 @@ class Handle:
             else:
                 return here
 
-    # The rest is not public: it is what trees and MLIR override for speed, or because ops can move.
+    # The rest is internal. Trees and MLIR override it for speed, or because ops can move.
 
     def ir_with_version(self, version: Any) -> Self:
         """This place in a version that has the same program."""
@@ -268,11 +268,13 @@ class Handle:
         return other is not None
 
     def ir_clamp(self, later: Any) -> Handle:
-        """The result of a strategy that ran below this place, or this place if that has left it."""
+        """`later` if it is still at or below this place, or else this place in its version."""
         return later  # type: ignore[no-any-return]
 
     def ir_finish_rewrite(self, result: Any) -> Handle:
-        """Complete a rewrite that made several edits here. MLIR fuses locations in it."""
+        """Complete a rewrite that was not a single edit here. MLIR fuses locations in it."""
+        if not result.ir_version.step.descends_from(self.ir_version.step):
+            raise IRError(f"{type(self).__name__}.ir_replace must return self.ir_record(place)")
         return result  # type: ignore[no-any-return]
 
 

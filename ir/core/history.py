@@ -93,7 +93,7 @@ class Version:
         self.step = step
         self.labels = labels
         self.listeners = listeners
-        """Who receives the events of edits to this version. None outside a strategy's run."""
+        """The listeners for the events of edits to this version. None outside a strategy's run."""
 
     def but(self, labels: PMap[str, Any], listeners: ListenerSet | None) -> Self:
         """The same program, with other labels or other listeners."""

@@ -1,4 +1,4 @@
-"""Notices: calls of listeners that are not for edits, such as for the start of a pass.
+"""Notices: messages to listeners about something other than an edit, such as the start of a pass.
 
 A notice is stored among a version's labels. So it is not an edit and is dropped with its branch.
 """

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Replacement(Event):
-    """It is the edit's only event, so it also serves as the edit's `PendingEvents`."""
+    """A `replace` event. As its edit's only event, it is also that edit's `PendingEvents`."""
 
     __slots__ = ("_after", "_before", "listeners")
 

@@ -258,7 +258,7 @@ class Cursor(Handle):
 
 
 def as_node(outcome: Any) -> Any:
-    """The node that a rule means by what it returned."""
+    """A rule's result as a node."""
     if type(outcome) is bool:
         raise TypeError(f"a rule returns a node, an Op, None or a Failure, not {outcome}")
     # A handle comes from a separate run on the bare node, so its root stands for this node.

@@ -9,7 +9,7 @@ from ..core.errors import IRError
 from .shapes import Shape
 
 CYCLE_CHECK = 0x7FFF
-"""An endless descent means a cycle, so one is looked for at each depth that has these bits set."""
+"""A descent checks for a cycle at each depth that has all these bits set."""
 
 
 class Frame(NamedTuple):

@@ -80,7 +80,7 @@ def caption(place: Cursor) -> str:
 
 
 def outline(top: Cursor, limit: int) -> str:
-    """A line for each node, indented, for one more node than `limit` at most."""
+    """An indented line for each of the first `limit + 1` nodes."""
     depths, lines = {top: 0}, []
     for place in islice(top.walk(), limit + 1):
         lines.append("  " * depths[place] + caption(place))

@@ -50,7 +50,7 @@ class Run:
         return plan
 
     def plan_at(self, node: Any, stack: Stack) -> Plan:
-        """The plan for whatever has been put at a place. The start is a place in any case."""
+        """The plan for a value at a place. At the start, rules apply even to a non-node."""
         cls = type(node)
         if stack is None and not is_node(node):
             return make_plan(cls, self.rules.index[cls])

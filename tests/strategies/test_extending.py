@@ -4,8 +4,10 @@ import pickle
 import runpy
 import subprocess
 import sys
+from itertools import islice
 
 import pytest
+from stratagem.dialects import arith
 from stratagem.drivers import greedy, one_shot
 from stratagem.ir import Cursor, Handle, IRError, equivalent, parse
 from stratagem.listeners import Trace
@@ -187,3 +189,69 @@ def test_rewriting_and_tracing_a_tree_loads_no_mlir():
                 assert equivalent(drive(drop)(ast.parse("+x"), listeners=listeners), ast.parse("x"))
         print(*[name for name in sys.modules if "mlir" in name or "dialects" in name])"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"
+
+
+@pytest.mark.parametrize("module", ["pickle", "cloudpickle"])
+def test_rules_of_a_script_that_refer_to_themselves_pickle(module):
+    pytest.importorskip(module)
+    code = f"""if True:
+        import copy, {module} as pickle
+        from stratagem.strategies import binders, normalize, rule, strategy
+        @rule(int)
+        def odd_part(n): return None if n % 2 else whole(n // 2).root
+        whole = normalize(odd_part)
+        @strategy
+        def to_three(here): return here if here.node == 3 else odd_part >> to_three
+        @binders()
+        def scope(node, env): return None
+        @scope.rule(int)
+        def scoped(n, env): return n if n % 2 else scoped(n // 2).root
+        for s in odd_part, whole, to_three, scoped:
+            assert copy.copy(s) == s == copy.deepcopy(s)
+            print(loaded := pickle.loads(pickle.dumps(s)), loaded(24).root)"""
+    lines = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
+    assert lines == ["odd_part 3", "normalize(odd_part) 3", "to_three 3", "scoped 3"]
+
+
+def test_heads_may_be_a_frozenset_of_op_classes():
+    assert Guarantees(frozenset({arith.addi, Num})).heads == {"arith.addi", Num}
+
+
+def test_children_may_be_a_list():
+    class Listed(IR["Prefix"]):
+        def at(self, path):
+            return Listed(self.tokens, path, self.ir_version)
+
+        def children(self):
+            return list(super().children())
+
+    places = islice(Listed(("+", "neg", "x", "y")).walk(), 9)
+    assert [place.ir_key for place in places] == ["+", "neg", "x", "y"]
+
+
+def test_a_forgotten_ir_record_is_explained():
+    class Forgetful(IR["Prefix"]):
+        def ir_replace(self, new):
+            return Forgetful(new)
+
+    with pytest.raises(IRError, match=r"Forgetful.ir_replace must return self.ir_record"):
+        drop_unit(Forgetful(("+", "0", "x")))
+
+
+@pytest.mark.parametrize("driver", [normalize, innermost])
+def test_a_change_to_the_blocks_of_an_op_does_not_retry_the_rules_that_read_its_name(driver):
+    seen = []
+
+    @rule("arith.addi")
+    def look(op):
+        seen.append(op.parent.name)
+
+    @rule("arith.muli")
+    def grow(op):
+        return op.track(op.block.add_argument("i32")).erase()
+
+    names = "addi", "muli"
+    ops = [f"%{name}{n} = arith.{name} %x, %x : i32" for name in names for n in range(30)]
+    result = driver(look | grow)(parse("func.func @f(%x: i32) { " + "\n".join(ops) + " return }"))
+    assert "muli" not in str(result)
+    assert len(seen) <= 60

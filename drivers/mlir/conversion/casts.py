@@ -11,7 +11,7 @@ from ....ir.mlir.store.editor import Editor
 from ....ir.mlir.store.nodes import OpNode
 from ....ir.mlir.store.traverse import owner_of
 from ....strategies.core import Steps, Strategy
-from ....strategies.expression import Expression, spell
+from ....strategies.expression import Expression, as_source
 from ....strategies.rules import Rule
 from ..batch import Batch, batched
 from .converter import Materializer, TypeConverter
@@ -107,7 +107,7 @@ def materialize_rule(functions: Sequence[Materializer]) -> Rule:
             made = function(cast.operands, cast.head.types)
             if not isinstance(made, Failure | None):
                 return cast.replace(made)
-        return Failure(f"{', '.join(map(spell, functions))} returned None")
+        return Failure(f"{', '.join(map(as_source, functions))} returned None")
 
     return Rule(materialize, frozenset([CAST]), Expression(materialize, "materialize"))
 

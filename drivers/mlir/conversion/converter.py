@@ -10,7 +10,7 @@ from ....ir.mlir.ssa.drafts import Draft, Operand
 from ....ir.mlir.ssa.op import Op, Replacement
 from ....ir.mlir.ssa.value import Value
 from ....ir.tree.shapes import register_data
-from ....strategies.expression import spell
+from ....strategies.expression import as_source
 from ....strategies.rules import Rule
 from .rewriter import ConversionRewriter
 from .structure import retyping, types_of
@@ -109,13 +109,13 @@ class TypeConverter:
 
     def __repr__(self) -> str:
         parts = [
-            spell({str(old): [*map(str, _as_types(new))] for old, new in each.items()})
+            as_source({str(old): [*map(str, _as_types(new))] for old, new in each.items()})
             if isinstance(each, Mapping)
-            else spell(each)
+            else as_source(each)
             for each in self._conversions
         ]
         if self._materializers:
-            parts.append(f"materialize={spell(list(self._materializers))}")
+            parts.append(f"materialize={as_source(list(self._materializers))}")
         return f"TypeConverter({', '.join(parts)})"
 
 

@@ -21,7 +21,7 @@ ANY = "any"
 class Stage(Strategy):
     """A pass or a nested pipeline. It returns to its starting place, and prints as its text."""
 
-    is_plumbing = True  # its edits are attributed to the pass, not to this wrapper
+    is_connector = True  # its edits are attributed to the pass, not to this wrapper
     title: str
     """Its name in IR dumps and timing reports."""
     _text: str

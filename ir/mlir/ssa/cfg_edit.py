@@ -1,7 +1,7 @@
 """Several changes to control flow as one edit. The program need only be valid at the end.
 
-Every handle passed to a `CfgEdit` must be of the version where it began. Dominance is not checked:
-the rule that uses it is responsible for that.
+A `CfgEdit` begins at an op, its *anchor*, and takes only handles of that op's version. Dominance is
+not checked: the rule that uses it is responsible for that.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ class CfgEdit:
         """The replacement of each value whose uses were all replaced."""
 
     def finish(self) -> Op:
-        """The handle is at the op where it began, or at what took its place."""
+        """Commit the edit. The handle is at the anchor, or at what replaced it."""
         return self._op.ir_revisit(Op(self._editor.commit(), self._op.ir_slot))
 
     def _slot(self, value: Operand, before: Op) -> int:
@@ -48,7 +48,7 @@ class CfgEdit:
         return slot
 
     def substitute(self, old: Value, new: Operand, only: Iterable[Op] | None = None) -> None:
-        """All users of `old`, or `only` these, use `new`. A draft goes before the first op."""
+        """All users of `old`, or `only` these, use `new`. A draft goes before the anchor."""
         editor = self._editor
         if not isinstance(new, Value) and not editor.get(old.ir_slot).users:
             return  # the new op would be unused
@@ -74,7 +74,7 @@ class CfgEdit:
             self._editor.erase_argument(arguments[index].ir_slot)
 
     def move_arguments(self, source: Block, target: Block) -> None:
-        """Make the arguments of one block the last of another's."""
+        """Move the arguments of `source` to the end of those of `target`."""
         editor = self._editor
         old, new = editor.change(source.ir_slot), editor.change(target.ir_slot)
         for index, slot in enumerate(old.arguments, len(new.arguments)):
@@ -90,7 +90,7 @@ class CfgEdit:
         self._editor.set_successors(op.ir_slot, tuple(targets))
 
     def keep_results(self, kept: Sequence[Value]) -> None:
-        """Remake the first op, as it now is, with only the results that replace these values."""
+        """Rebuild the anchor, with its current operands and only the results in `kept`."""
         editor, old = self._editor, self._op.ir_slot
         node = editor.get(old)
         head = node.head._replace(types=tuple(value.type for value in kept))
@@ -105,7 +105,7 @@ class CfgEdit:
         editor.erase(old, new)
 
     def splice(self, block: Block, arguments: Iterable[Operand], before: Op) -> None:
-        """Move all but the last op of a block, for these arguments, to just before an op."""
+        """Move all but the last op of a block before an op, and substitute its arguments."""
         editor = self._editor
         for argument, value in zip(block.arguments, arguments):
             self.substitute(argument, value)
@@ -114,7 +114,7 @@ class CfgEdit:
             editor.move(op, anchor.parent, anchor.previous)
 
     def absorb(self, block: Block, arguments: Iterable[Value]) -> None:
-        """Replace the first op, the only branch to `block`, by all of that block's ops."""
+        """Replace the anchor, the only branch to `block`, by all of that block's ops."""
         editor, home = self._editor, self._editor.get(self._op.ir_slot).parent
         for argument, value in zip(block.arguments, arguments):
             self.substitute(argument, value)
@@ -124,14 +124,14 @@ class CfgEdit:
         editor.erase_blocks([block.ir_slot])
 
     def swap_regions(self) -> None:
-        """Exchange the two regions of the first op."""
+        """Exchange the two regions of the anchor."""
         node = self._editor.modify(self._op.ir_slot)
         node.regions = node.regions[::-1]
         for order, region in enumerate(node.regions):
             self._editor.change(region).order = order
 
     def unwrap(self, exits: Iterable[Op], branch: str) -> None:
-        """Replace the first op by the blocks of its region, whose `exits` become branches.
+        """Replace the anchor by the blocks of its region, whose `exits` become branches.
 
         The ops before it join the region's entry, and those after it stay in their block. So doing
         this to several ops of a block, in order, moves each op once.

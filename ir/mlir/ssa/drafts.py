@@ -27,7 +27,7 @@ class Draft:
 
     A region is a `BlockDraft`, a sequence of them, or a `Region` of a program. A `Region` is moved
     if its op is the one being replaced, and is otherwise copied. A successor is a `Block`, or the
-    index of a block in the region where the draft lands. Without a `location`, the op takes that
+    index of a block in the draft's own region. Without a `location`, the op takes that
     of the op it replaces or is put next to.
     """
 
@@ -78,7 +78,7 @@ class Draft:
         names: tuple[str | None, ...] = (),
         substitution: Mapping[Value, Operand] | None = None,
     ) -> Self:
-        """Set the fields as they are: for builders that already have a `Head`."""
+        """Set the fields without conversion, for builders that already have a `Head`."""
         put = object.__setattr__
         put(self, "head", head)
         put(self, "operands", operands)

@@ -23,7 +23,7 @@ _UNPLACED = (Draft, DraftResult, Argument)
 
 
 def own(handle: Any, get: Get, size: int, or_vacant: bool = False) -> int:
-    """The slot of a handle from any version. Raise unless its node is in the one `get` reads."""
+    """The slot of a handle from any version. Raise unless `get` finds the same node there."""
     slot: int = handle.ir_slot
     if slot >= size or (node := get(slot)).born is not handle.ir_version.content(slot).born:
         raise IRError(f"{handle.ir_describe()} is from an unrelated version of the program")
@@ -90,9 +90,6 @@ class Placer:
         if not hasattr(operand, "_as_value"):
             raise TypeError(f"expected a value, an op or a draft, not {operand!r}")
         return own(operand._as_value(), self.editor.get, self.editor.size)
-
-    def own(self, handle: Any) -> int:
-        return own(handle, self.editor.get, self.editor.size)
 
     def blocks(self, drafts: tuple[BlockDraft, ...], region: int, previous: int) -> list[int]:
         return finish(self._blocks(drafts, region, previous))
@@ -192,7 +189,7 @@ class Placer:
             blocks = self.numbered[region]
             slot = blocks[target] if 0 <= target < len(blocks) else 0
         else:
-            slot = self.own(target)
+            slot = own(target, get, self.editor.size)
         if not slot:
             wrong = f"block {target} of a region with {len(blocks)}"
         elif get(slot).parent != region:
@@ -300,4 +297,4 @@ class Placer:
         from .value import Value  # late, since it imports this module
 
         handle = Value(source.ir_version, value)
-        return substitution.get(handle._identity) or self.own(handle)
+        return substitution.get(handle._identity) or own(handle, self.editor.get, self.editor.size)

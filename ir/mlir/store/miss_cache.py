@@ -18,17 +18,17 @@ from .version import Program
 _Readers: TypeAlias = defaultdict[int, list[int]]
 """For each slot, the ops whose rules have read it."""
 
+_OP_CONTENT = "head operands regions successors name location"
 _ASPECTS = {
     kind: [attrgetter("born", *fields.split()) for fields in aspects]
     for kind, aspects in {
-        # The content of an op is not listed, because it never changes without an event.
-        OpNode: ("", "parent previous next order", "users"),
+        OpNode: (_OP_CONTENT, "parent previous next order", "users"),
         ValueNode: ("type owner index name", "owner", "users"),
         BlockNode: ("arguments name", "parent previous next order first last", "users"),
         RegionNode: ("", "parent first last", ""),
     }.items()
 }
-"""For each kind of node, the fields that `Program.content`, `links` and `uses` are for."""
+"""For each kind of node, the fields that may be read through `content`, `links` and `uses`."""
 
 
 class MissCache:
@@ -47,7 +47,7 @@ class MissCache:
         self.everything: list[int] = []
         """The ops whose rules bypassed the tracker, and so may have read any node."""
         self.watched: set[int] = set()
-        """The slots where what was read can change without an event for that slot."""
+        """The slots to check on every write. The content of an op changes only with an event."""
 
     def follow(self, new: Program) -> list[int]:
         """Move to any other version of the program. Return the ops that must be tried again."""
@@ -65,9 +65,10 @@ class MissCache:
                 (events, written), mine = mine.where, mine.previous
             else:
                 (events, written), theirs = theirs.where, theirs.previous
-            for _, slot in events:
+            for kind, slot in events:
                 stale.append(slot)
-                if slot in content:
+                # An op is also "modified" when it moves or its blocks change.
+                if slot in content and (kind != "modify" or not _same_content(slot, old, new)):
                     stale += content.pop(slot)
             for slot in watched.intersection(written):
                 stale += self._readers_of_change(slot, old, new)
@@ -84,8 +85,13 @@ class MissCache:
         return found
 
 
+def _same_content(op: int, old: Program, new: Program) -> bool:
+    before, after, content = lookup(old.table, op), lookup(new.table, op), _ASPECTS[OpNode][0]
+    return type(before) is type(after) is OpNode and content(before) == content(after)
+
+
 class ReadTracker(Lens):
-    """A version that records in a cache what the rules at the op `reader` read of it."""
+    """A view of a version that records each read in a cache, on behalf of the op `reader`."""
 
     __slots__ = ("cache", "reader")
 
