@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...ir.mlir.attributes import IndexType, IntegerType, Type
+from ..arith.ops.elements import MAX_FOLDED_WIDTH
 
 
 class Range(NamedTuple):
@@ -28,9 +29,10 @@ class Range(NamedTuple):
 
 
 def width_of(type_: Type) -> int:
-    """The width of a signless integer or an index, or else 0."""
+    """The width of a signless integer or an index. It is 0 for any other, or too wide, type."""
     if isinstance(type_, IntegerType):
-        return type_.width if type_.signedness == "signless" else 0
+        is_tracked = type_.signedness == "signless" and type_.width <= MAX_FOLDED_WIDTH
+        return type_.width if is_tracked else 0
     return 64 if isinstance(type_, IndexType) else 0
 
 

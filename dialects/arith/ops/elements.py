@@ -27,6 +27,10 @@ MAX_ELEMENTS = 1024
 """A larger constant is read only if it is a splat, as folding it is slow and copies its data."""
 
 
+MAX_FOLDED_WIDTH = 4096
+"""Wider integers are not read, as one multiplication or division of them can take minutes."""
+
+
 class Elements(NamedTuple):
     type: Any
     """The type of one element."""
@@ -84,7 +88,8 @@ def limits(width: int, is_signed: bool) -> tuple[int, int]:
 def _elements(properties: Attribute | None) -> Elements | None:
     value = properties.get("value") if isinstance(properties, DictionaryAttr) else None
     if isinstance(value, IntegerAttr):
-        return Elements(value.type, (value.unsigned,))
+        is_narrow = width_of(value.type) <= MAX_FOLDED_WIDTH
+        return Elements(value.type, (value.unsigned,)) if is_narrow else None
     if isinstance(value, FloatAttr):
         found = Elements(value.type, (value.bits,))
     elif isinstance(value, DenseElementsAttr) and _is_readable(value):
@@ -95,8 +100,10 @@ def _elements(properties: Attribute | None) -> Elements | None:
 
 
 def _is_readable(dense: DenseElementsAttr) -> bool:
-    numbers = isinstance(dense.type.element, IntegerType | IndexType | FloatType)
-    return numbers and ((dense.type.size or 0) <= MAX_ELEMENTS or len(dense.body) <= MAX_ELEMENTS)
+    if not isinstance(dense.type.element, IntegerType | IndexType | FloatType):
+        return False
+    is_small = (dense.type.size or 0) <= MAX_ELEMENTS or len(dense.body) <= MAX_ELEMENTS
+    return is_small and width_of(dense.type) <= MAX_FOLDED_WIDTH
 
 
 def _is_regular(bits: int, type_: Type) -> bool:

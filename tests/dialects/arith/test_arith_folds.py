@@ -238,3 +238,17 @@ def test_one_format_includes_another_only_if_it_has_all_its_values():
             for wide in FORMATS.values():
                 if ieee.includes(wide, narrow):
                     assert None not in [ieee.encode_exact(x, wide) for x in values], (name, wide)
+
+
+@pytest.mark.parametrize(("width", "folds"), [(4096, True), (16777215, False)])
+@pytest.mark.parametrize("name", ["arith.muli", "arith.divui", "arith.shli", "math.ipowi"])
+@pytest.mark.parametrize(("type_", "number"), [("{}", "{}"), ("vector<2x{}>", "dense<{}>")])
+def test_a_fold_on_an_absurd_width_is_skipped(width, folds, name, type_, number):
+    type_ = type_.format(f"i{width}")
+    module = parse(f"""func.func @f() -> {type_} {{
+      %a = arith.constant {number.format(-3)} : {type_}
+      %b = arith.constant {number.format(77)} : {type_}
+      %r = {name} %a, %b : {type_}
+      return %r : {type_}
+    }}""")
+    assert any(op.name == name for op in canonicalize(module).walk()) != folds
