@@ -5,13 +5,14 @@ from typing import Any
 from ...drivers.mlir.folding import simplifies
 from ...drivers.mlir.specialize.walk import pruning_rule
 from ...ir import Op
+from ...ir.mlir.attributes import MemRefType
 from ...ir.mlir.ssa.symbols import lookup
 from ..shaped_common import rules as shared
 from ..shaped_common.checks import class_of, type_of
 from ..shaped_common.constants import element_at
 from ..shaped_common.mixed import as_value, dynamics, folded, same, statics
 from ..shaped_common.rules import bypass_cast, join_casts, rebuilt, strip_cast
-from ..shaped_common.slices import dropped_dims, folded_slice, is_full_slice, slice_lists
+from ..shaped_common.slices import folded_slice, is_full_slice, slice_lists
 from .ops.access import copy, load, store
 from .ops.allocation import alloc, alloca, alloca_scope, dealloc
 from .ops.atomics import atomic_rmw
@@ -27,13 +28,22 @@ from .ops.queries import (
 )
 from .ops.reshapes import collapse_shape, expand_shape, transpose
 from .ops.transfers import dma_start, dma_wait, prefetch
-from .ops.views import reinterpret_cast, subview, view
+from .ops.views import reinterpret_cast, require_same_strides, subview, subview_dropped_dims, view
+
+
+def _has_opaque_layout(op: Op) -> bool:
+    """Whether two chained views go between different layouts that we cannot compare as strides."""
+    inner: Any = op.source.op
+    ends: Any = (inner.operands[0].type, op.type) if inner and inner.operands else ()
+    if not ends or not isinstance(ends[0], MemRefType) or ends[0] is ends[1]:
+        return False
+    return any(each.shape is not None and strided(each) is None for each in ends)
 
 
 @simplifies(cast, memory_space_cast)
 def join_memref_casts(op: Op) -> Op | None:
     """cast(cast(m)) => cast(m) or m"""
-    return join_casts(op)
+    return None if _has_opaque_layout(op) else join_casts(op)
 
 
 @simplifies(
@@ -128,7 +138,13 @@ def refine_subview(op: Op) -> Op | None:
     source, lists = strip_cast(op.source, cast), folded_slice(op)
     if source == op.source and lists == slice_lists(op):
         return None
-    return rebuilt(op, cast, lambda: subview(source, *lists, drop=dropped_dims(op, op)))
+
+    def build() -> subview:
+        new = subview(source, *lists, drop=subview_dropped_dims(op))
+        require_same_strides(op, new)
+        return new
+
+    return rebuilt(op, cast, build)
 
 
 @simplifies(reinterpret_cast)
@@ -196,6 +212,8 @@ def join_transposes(op: Op) -> Op | None:
 @simplifies(collapse_shape, expand_shape)
 def join_memref_reshapes(op: Op) -> Op | None:
     """reshape(reshape(m)) => reshape(m), if a single collapse or expansion is equivalent"""
+    if _has_opaque_layout(op):
+        return None
     return shared.merge_reshapes(op, cast, collapse_shape, expand_shape)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...ir import IRError, Op, Value
+from ...ir.mlir.attributes import TensorType
 from ...ir.mlir.kit import OpDef
 from .checks import RANKED, accepts_operands, class_of, shape_of
 from .mixed import folded, statics
@@ -110,7 +111,7 @@ def refine_collapse(op: Op, cast: type[Cast]) -> Op | None:
     source = strip_cast(op.source, cast)
     if source == op.source:
         return None
-    return rebuilt(op, cast, lambda: class_of(op)(source, op.groups))
+    return _refined_reshape(op, cast, source, op.groups)
 
 
 def refine_expansion(op: Op, cast: type[Cast]) -> Op | None:
@@ -122,4 +123,16 @@ def refine_expansion(op: Op, cast: type[Cast]) -> Op | None:
             sizes[group[0] : group[-1] + 1] = better[group[0] : group[-1] + 1]
     if source == op.source and tuple(sizes) == op.sizes:
         return None
-    return rebuilt(op, cast, lambda: class_of(op)(source, op.groups, sizes))
+    return _refined_reshape(op, cast, source, op.groups, sizes)
+
+
+def _refined_reshape(op: Op, cast: type[Cast], source: Any, *rest: Any) -> Op | None:
+    """Rebuild a collapse or an expansion. A tensor keeps the encoding of the old result."""
+
+    def build() -> Any:
+        type_ = class_of(op).infer_type(source.type, *rest)
+        if isinstance(op.type, TensorType):
+            type_ = op.type.with_shape(type_.shape)
+        return class_of(op)(source, *rest, type=type_)
+
+    return rebuilt(op, cast, build)

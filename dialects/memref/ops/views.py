@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from ....ir import IRError, Op
+from ....ir import Draft, IRError, Op
 from ....ir.mlir.attributes import MemRefType, StridedLayoutAttr, Type, i8
 from ....ir.mlir.kit import INDEX, PURE, memref_of, operand, operands, result
 from ....ir.mlir.kit.constraints import exactly
@@ -101,7 +101,8 @@ class subview(Slice, name="memref.subview"):
         )
         if has_strides and (layout := strided(found)):
             expected = strides_of(full)
-            fits = layout.offset == expected.offset and _is_rank_reduction(op, expected, layout)
+            left = without(expected.strides, _dropped(op, expected, layout), op.static_sizes)
+            fits = layout.offset == expected.offset and tuple(left) == layout.strides
             ensure(fits, f"{wanted} (mismatch of result layout), but got '{found}'")
         check_bounds(op, op.source)
 
@@ -115,23 +116,54 @@ class subview(Slice, name="memref.subview"):
     @classmethod
     def infer_types(cls, op: Any) -> Sequence[Type] | None:
         lists = checked_slice(op, op.source, op.sizes)
+        if _is_ambiguous(op):
+            return None  # `op` has its new source already, so only `with_types` can tell
         return [cls.infer_type(op.source.type, *lists, drop=dropped_dims(op, op))]
 
+    @classmethod
+    def with_types(cls, op: Any, operands: Sequence[Any], types: Sequence[Any]) -> Draft:
+        if _is_ambiguous(op) and not op.type.is_resolved:
+            lists = checked_slice(op, operands[0], op.sizes)
+            types = [cls.infer_type(operands[0].type, *lists, drop=subview_dropped_dims(op))]
+        draft = super().with_types(op, operands, types)
+        if len(types[0].shape) < len(op.sizes):
+            require_same_strides(op, draft)
+        return draft
 
-def _is_rank_reduction(op: Any, full: StridedLayoutAttr, found: StridedLayoutAttr) -> bool:
-    """Whether dropping dimensions of size 1 from `full` leaves the strides `found`.
 
-    If several have the same stride, MLIR requires that the first ones are dropped.
+def _is_ambiguous(op: Any) -> bool:
+    """Whether a subview drops some of its dimensions of size 1, but not all."""
+    return bool(0 < len(op.static_sizes) - len(op.type.shape) < op.static_sizes.count(1))
+
+
+def _dropped(op: Any, full: StridedLayoutAttr, found: StridedLayoutAttr) -> list[int]:
+    """The dimensions of size 1 to drop from the strides `full`, to leave those in `found`.
+
+    If several have the same stride, MLIR takes the first ones to be dropped.
     """
     spare = Counter(full.strides) - Counter(found.strides)
     all_go = op.static_sizes.count(1) + found.rank == full.rank
-    left = []
-    for size, stride in zip(op.static_sizes, full.strides):
+    dimensions = []
+    for at, (size, stride) in enumerate(zip(op.static_sizes, full.strides)):
         if size == 1 and (all_go or spare[stride] > 0):
             spare[stride] -= 1
-        else:
-            left.append(stride)
-    return tuple(left) == found.strides
+            dimensions.append(at)
+    return dimensions
+
+
+def subview_dropped_dims(op: Any) -> list[int]:
+    """The dimensions that a subview drops. Only the strides tell two of size 1 apart."""
+    full = subview.infer_type(op.source.type, *slice_lists(op))
+    return _dropped(op, strides_of(full), strides_of(op.type))
+
+
+def require_same_strides(old: Op, new: Any) -> None:
+    """Raise unless a rebuilt subview keeps the dimensions of `old`, or ones of equal stride."""
+    full = strides_of(subview.infer_type(new.source.type, *slice_lists(new))).strides
+    dropped = map(subview_dropped_dims, (old, new))
+    before, after = ([at for at in range(len(full)) if at not in each] for each in dropped)
+    if any(a != b and (full[a] is None or full[a] != full[b]) for a, b in zip(before, after)):
+        raise IRError("the type of the subview would not say which dimension it drops")
 
 
 class reinterpret_cast(

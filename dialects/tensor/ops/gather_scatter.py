@@ -9,7 +9,6 @@ from ....ir.mlir.kit import I64_ARRAY, PARTIAL, UNIT, elementwise, operand, prop
 from ....ir.mlir.kit.constraints import INTEGER_OR_INDEX
 from ....ir.mlir.ssa.drafts import Operand
 from ...shaped_common.checks import TENSOR, CheckedOp, ensure, shape_of, type_of
-from .slices import resized
 
 _COORDINATES = TENSOR & elementwise(INTEGER_OR_INDEX)
 
@@ -20,7 +19,8 @@ def _gathered(whole: Any, indices: Any, dimensions: Sequence[int], drop: bool) -
         for at, size in enumerate(shape_of(whole))
         if not (drop and at in dimensions)
     ]
-    return resized(type_of(whole), [*shape_of(indices)[:-1], *sizes])
+    type_: TensorType = type_of(whole)
+    return type_.with_shape([*shape_of(indices)[:-1], *sizes])
 
 
 def _check_slices(op: Any, whole: Any, part: Any, verb: str, roles: tuple[str, str]) -> None:

@@ -81,7 +81,11 @@ class extract_slice(Slice, name="tensor.extract_slice"):
 
 
 def resized(type_: TensorType, shape: Sequence[int | None]) -> TensorType:
-    return TensorType(shape, type_.element, getattr(type_, "encoding", None))
+    """The type with another shape. A change of rank drops the encoding, which may be per axis."""
+    is_same_rank = len(type_.shape or ()) == len(shape)
+    return TensorType(
+        shape, type_.element, getattr(type_, "encoding", None) if is_same_rank else None
+    )
 
 
 class SliceInsertion(
