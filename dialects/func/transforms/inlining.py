@@ -1,128 +1,171 @@
 """Inlining: replacing a call with the body of its callee."""
 
-import re
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from ....drivers import greedy, one_shot
-from ....ir import Block, Draft, Failure, Op
-from ....ir.mlir.attributes import CallSiteLocation, SymbolRefAttr
-from ....ir.mlir.ssa.symbols import lookup
-from ....strategies import Strategy, rule
-from ....strategies.core import constant
+from ....ir import Draft, Failure, Handle, Location, Op
+from ....ir.mlir.attributes import UNKNOWN_LOCATION, CallSiteLocation
+from ....ir.mlir.ssa.cfg_edit import CfgEdit
+from ....ir.mlir.ssa.symbols import lookup, mentioned_symbols
+from ....ir.mlir.store.editor import Editor
+from ....ir.mlir.store.nodes import OpNode, ValueNode
+from ....strategies import Guarantees, Strategy, rule, strategy
+from ....strategies.core import Steps, constant
 from ..ops import call, func, return_
+from .callees import Callee, CallGraph
 
-MAX_INLINED = 10_000
-"""The size limit for an inlined function, since nested calls multiply the size."""
-
-_SYMBOL = re.compile(r'@(?:[A-Za-z_][\w$.]*|"(?:[^"\\]|\\.)*")')
+MAX_GROWTH = 50_000
+"""How many ops `inline` copies for calls that inlining exposed, plus ten per op of the program."""
+MAX_CALL_STACK = 200
+"""The most frames in a `callsite` location, whose text grows with each one."""
 
 
 @rule(call)
 def inline_call(op: Op) -> Op | Failure:
     """call f(a) => the body of f, with a for its arguments
 
-    if f has a body, is not recursive, and neither it nor the call is marked `no_inline`.
+    f must have a body and not be recursive, and neither it nor the call may be marked `no_inline`.
+    Its affine ops must stay valid, and its stack allocations must not end up in a loop.
 
     Inlined ops get `callsite` locations. A body of several blocks is wrapped in an
     `scf.execute_region`, which `canonicalize` inlines where the enclosing op allows.
     """
-    callee = lookup(op, op.callee)
-    if callee is None or callee.name != func.op_name or not callee.regions[0].blocks:
+    callee = _callee(op, CallGraph(op))
+    return callee if isinstance(callee, Failure) else _inline(op, callee)
+
+
+def _callee(op: Op, graph: CallGraph) -> Callee | Failure:
+    function = lookup(op, op.callee)
+    if function is None or function.name != func.op_name or function.body.entry is None:
         return Failure(f"@{op.callee} has no body here")
-    if why := _obstacle(op, callee):
-        return Failure(f"@{op.callee} {why}")
-    body = callee.regions[0]
-    if len(body.blocks) > 1:
-        return _inline_blocks(op, callee)
-    drafts, returned = body.blocks[0].clone(op.operands)
-    return _mark_origin(op, op.replace(returned, before=drafts))
+    callee = graph.callee(function)
+    return Failure(f"@{op.callee} {why}") if (why := callee.obstacle(op)) else callee
 
 
-def _obstacle(op: Op, callee: Op) -> str | None:
-    if op.no_inline or callee.no_inline:
-        return "is marked no_inline"
-    ops = list(callee.walk())
-    if len(ops) > MAX_INLINED:
-        return f"has more than {MAX_INLINED:,} ops"
-    for block in callee.regions[0].blocks:
-        last = block.terminator
-        if not last or not (last.successors or last.name == return_.op_name):
-            return "has an exit that is not a return"
-    runs_once = op.parent and op.parent.traits.isolated and op.block == op.parent.regions[0].entry
-    if not runs_once and any(inner.name == "memref.alloca" for inner in ops):
-        return "allocates on the stack, which only a return frees"
-    return "is recursive" if _is_recursive(callee) else None
-
-
-def _is_recursive(start: Op) -> bool:
-    """Whether a function can reach itself. Taking a function as a value counts as a call."""
-    seen, pending = set(), [start]
-    while pending:
-        for op in pending.pop().walk():
-            name = op.callee if op.name == call.op_name else op.name == "func.constant" and op.value
-            if name and (target := lookup(op, name)) and target not in seen:
-                seen.add(target)
-                pending.append(target)
-    return start in seen
-
-
-def _inline_blocks(op: Op, callee: Op) -> Op:
-    """Inline a body of several blocks, wrapped in an `scf.execute_region`."""
-    wrapper = op.replace(Draft("scf.execute_region", (), op.head.types, regions=callee.regions))
+def _inline(op: Op, callee: Callee) -> Op:
+    body = callee.function.body
+    if len(body.blocks) == 1:
+        drafts, returned = body.entry.clone(op.operands)
+        return _add_call_site(op, op.replace(returned, before=drafts))
+    wrapper = op.replace(Draft("scf.execute_region", (), op.head.types, regions=[body]))
     for index in reversed(range(len(op.operands))):
-        entry = wrapper.regions[0].blocks[0]
-        wrapper = entry.arguments[index].replace_uses(op.operands[index])
-        wrapper = wrapper.regions[0].blocks[0].erase_argument(index)
-    for copy in wrapper.regions[0].blocks:
-        last = copy.terminator
-        if last and (last := last.ir_with_version(wrapper.ir_version)).name == return_.op_name:
-            wrapper = wrapper.ir_revisit(last.replace(Draft("scf.yield", last.operands)))
-    return _mark_origin(op, wrapper)
+        wrapper = wrapper.body.entry.arguments[index].replace_uses(op.operands[index])
+        wrapper = wrapper.body.entry.erase_argument(index)
+    for last in _exits(wrapper, return_.op_name):
+        last = last.ir_with_version(wrapper.ir_version)
+        wrapper = wrapper.ir_revisit(last.replace(Draft("scf.yield", last.operands)))
+    wrapper = _add_call_site(op, wrapper, skip=wrapper.ir_slot)
+    if not callee.symbols or wrapper.parent is None or wrapper.parent.name != func.op_name:
+        return wrapper
+    edit = CfgEdit(wrapper)  # affine ops need those values at the top level
+    edit.unwrap(_exits(wrapper, "scf.yield"), "cf.br")
+    return edit.finish()
 
 
-def _mark_origin(old: Op, result: Op) -> Op:
-    """Add the call site to the locations of the ops that replaced the call `old`."""
-    block, previous, end = old.block, old.previous, old.next
-    assert block is not None
-    first = previous.ir_with_version(result.ir_version).next if previous else _first(block, result)
-    while first and not (end and first.ir_slot == end.ir_slot):
-        for inner in first.walk():
-            if inner.location is not old.location:
-                site = CallSiteLocation(inner.location, old.location)
-                result = result.ir_with_version(
-                    inner.ir_with_version(result.ir_version).set_location(site).ir_version
-                )
-        first = first.next
-    return result
+def _exits(op: Op, name: str) -> list[Op]:
+    return [last for block in op.body.blocks if (last := block.terminator).name == name]
 
 
-def _first(block: Block, later: Op) -> Op | None:
-    return Block(later.ir_version, block.ir_slot).first
+def _add_call_site(old: Op, result: Op, skip: int = 0) -> Op:
+    """Add the location of the call `old` to the ops and block arguments that replaced it."""
+    if old.location == UNKNOWN_LOCATION:
+        return result
+    site, editor = old.location, Editor(result.ir_version, result.ir_slot)
+    for slot in range(old.ir_version.size, result.ir_version.size):
+        node = editor.get(slot)
+        if isinstance(node, OpNode | ValueNode) and node.location is not None and slot != skip:
+            change = editor.modify if isinstance(node, OpNode) else editor.change
+            change(slot).location = _stacked(node.location, site)
+    return result.ir_with_version(editor.commit())
+
+
+def _stacked(location: Location, site: Location) -> Location:
+    """Append a call site to a call stack, in MLIR's form `callsite(a at callsite(b at c))`."""
+    frames = []
+    while isinstance(location, CallSiteLocation):
+        frames.append(location.callee)
+        location = location.caller
+    for frame in location, *reversed(frames):
+        # Past the limit, a frame replaces the one that called it. Counting text is a quick bound.
+        if isinstance(site, CallSiteLocation) and site.text.count("callsite(") > MAX_CALL_STACK - 2:
+            site = site.caller
+        site = CallSiteLocation(frame, site)
+    return site
+
+
+def _private_functions(module: Op) -> dict[str, Op]:
+    functions = (op for op in module.children() if op.name == func.op_name)
+    return {op.sym_name: op for op in functions if op.sym_visibility == "private" and op.body.entry}
+
+
+def _needed(
+    module: Op, private: dict[str, Op], current: Callable[[Op], Op] = lambda op: op
+) -> Iterator[Op]:
+    """Pop and yield each function in `private` that the rest of the module refers to.
+
+    A function's own references are read after it is yielded, from the op that `current` returns.
+    """
+    slots = {op.ir_slot for op in private.values()}
+    roots = (op for op in module.children() if op.ir_slot not in slots)
+    names = mentioned_symbols([module, *(inner for op in roots for inner in op.walk())])
+    for name in names:
+        if function := private.pop(name, None):
+            yield function
+            names += mentioned_symbols(current(function).walk())
 
 
 @rule("builtin.module")
 def erase_unused_functions(module: Op) -> Op | None:
     """Erase the private functions that no remaining op refers to in an attribute or a type."""
-    members = list(module.children())
-    spare = {
-        str(SymbolRefAttr(op.sym_name)): op
-        for op in members
-        if op.name == func.op_name and op.sym_visibility == "private" and op.regions[0].blocks
-    }
-    candidates = set(spare.values())
-    pending = [module, *(op for op in members if op not in candidates)]
-    while pending and spare:
-        owner = pending.pop()
-        for head in dict.fromkeys(op.head for op in ([owner] if owner is module else owner.walk())):
-            # Search the text, since the attributes and types of unknown dialects are opaque.
-            text = f"{head.properties} {head.attributes} {' '.join(map(str, head.types))}"
-            pending += [spare.pop(name) for name in _SYMBOL.findall(text) if name in spare]
-    result = module
-    for op in spare.values():
+    unused, result = _private_functions(module), module
+    for _ in _needed(module, unused):
+        pass
+    for op in unused.values():
         result = module.ir_with_version(op.ir_with_version(result.ir_version).erase().ir_version)
     return None if result is module else result
 
 
+def _inline_all(here: Handle) -> Steps:
+    """Inline into callers first, and only into functions that stay, so no copy is wasted."""
+    if not isinstance(here, Op) or here.is_vacant:
+        return here
+    start, graph, ops = here, CallGraph(here), list(here.walk())
+    modules = [op for op in ops if op.name == "builtin.module"]
+    private = (each for module in modules for each in _private_functions(module).values())
+    deferred = {op.ir_slot for function in private for op in function.walk()}
+    allowance = MAX_GROWTH + 10 * len(ops)
+
+    @rule(call, name="inline_call")
+    def inline_within_limit(op: Op) -> Op | Failure | None:
+        nonlocal allowance
+        if op.ir_slot in deferred:
+            return None
+        if isinstance(callee := _callee(op, graph), Failure):
+            return callee
+        if op.ir_slot >= start.ir_version.size:
+            if allowance < callee.size:
+                return Failure("inlining has reached its limit on the growth of the program")
+            allowance -= callee.size
+        return _inline(op, callee)
+
+    def current(op: Op) -> Op:
+        return op.ir_with_version(latest.ir_version)
+
+    driver = greedy(inline_within_limit, dce=False)
+    latest: Any = (yield driver, start).unwrap()
+    deferred.clear()
+    for module in map(current, modules):
+        for function in _needed(module, _private_functions(module), current):
+            latest = (yield driver, current(function)).unwrap()
+    return start.ir_revisit(latest)
+
+
 @constant
 def inline() -> Strategy:
-    """Inline every call that can be inlined, and then erase the unused private functions."""
-    return greedy(inline_call, dce=False) >> one_shot(erase_unused_functions)
+    """Inline every call that can be inlined, and then erase the unused private functions.
+
+    Nested calls can multiply the size of a program, so they stay once it has grown by 50,000 ops
+    and ten times its size.
+    """
+    return strategy(_inline_all, Guarantees(infallible=True)) >> one_shot(erase_unused_functions)

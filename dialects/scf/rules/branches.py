@@ -8,6 +8,7 @@ from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ....ir.mlir.ssa.drafts import BlockDraft, Operand
 from ... import arith, cf
 from ...cf.rules.dataflow import assume, constant_bool, is_within, negated
+from ...placement import affine_inputs
 from ..ops.branches import execute_region, if_, index_switch
 from ..ops.checks import only_block
 from ..ops.terminators import yield_
@@ -125,7 +126,8 @@ def nested_ifs(op: Op) -> Op | None:
 def adjacent_ifs(op: Op) -> Op | None:
     """if c { a } else { b }; if c { d } else { e } => if c { a; d } else { b; e }
 
-    Either condition may also be the negation of the other.
+    Either condition may also be the negation of the other. No affine op in the second `if` may
+    depend on a result of the first.
     """
     second = op.next
     if second is None or second.name != "scf.if" or second.attributes != op.attributes:
@@ -138,6 +140,8 @@ def adjacent_ifs(op: Op) -> Op | None:
         return None
     if any(op.encloses(user) for user in second.users):
         return None  # possible in a graph region
+    if any(map(second.encloses, op.users)) and set(op.results) & set(affine_inputs(second)):
+        return None  # the values that would replace those results are not at the top level
     if arms[1].entry and not op.otherwise.entry:
         op = op.otherwise.append(BlockDraft([yield_()]))
         second = op.next

@@ -6,6 +6,7 @@ from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ... import arith
 from ...arith.ops.predicates import invert_predicate
 from ...cf.rules.dataflow import constant_bool
+from ...placement import is_only_allocation_scope
 from ..ops.checks import only_block
 from ..ops.loops import for_, while_
 from .regions import duplicates, inline, is_dead, is_outside, terminator, without
@@ -18,7 +19,7 @@ def short_loop(op: Op) -> Op | None:
     match for_trips(op):
         case "none" if all(init.op != op for init in op.inits):
             return op.replace(op.inits)
-        case "one":
+        case "one" if not is_only_allocation_scope(op):
             return inline(op, op.body, [op.lower_bound, *op.inits])
     return None
 

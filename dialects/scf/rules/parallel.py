@@ -10,6 +10,7 @@ from ....ir import Op, Value
 from ....ir.mlir.attributes import Type
 from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ....ir.mlir.ssa.drafts import Draft, Operand
+from ...placement import is_only_allocation_scope
 from ...shaped_common.mixed import as_value, as_values, folded
 from ..ops.checks import only_block
 from ..ops.parallel import Bound, forall, parallel
@@ -35,6 +36,8 @@ def unit_dimensions(op: Op) -> Op | None:
     if (dimensions and not units) or (op.name == "scf.forall" and op.mapping):
         return None
     if len(units) == len(dimensions):
+        if is_only_allocation_scope(op):
+            return None
         starts = as_values(lower for lower, _, _ in dimensions)
         return (_inline_parallel if op.name == "scf.parallel" else _inline_forall)(op, starts)
     edit = CfgEdit(op)
@@ -81,7 +84,7 @@ def shared_cast(op: Op) -> Op | None:
 
 
 def _is_more_static(exact: Any, erased: Any) -> bool:
-    if exact is erased or exact.shape is None:
+    if exact is erased or exact.shape is None or exact.encoding is not erased.encoding:
         return False
     return all(size in (None, known) for known, size in zip(exact.shape, erased.shape))
 

@@ -7,6 +7,7 @@ from typing import Literal
 from ....ir import Op
 from ....ir.mlir.attributes import IntegerType, Type, index
 from ... import arith
+from ...arith.ops.elements import limits
 from ...shaped_common.mixed import constant_int
 from ..ops.parallel import Bound
 
@@ -26,7 +27,7 @@ def trips(
 
     start, end, stride = read(lower), read(upper), read(step)
     if start is not None and end is not None:
-        length, room = end - start, (1 << (width - (not unsigned))) - 1 - start
+        length, room = end - start, limits(width, not unsigned)[1] - start
     elif lower == upper:
         return "none"
     elif (offset := _offset(lower, upper, unsigned)) and (found := read(offset)) is not None:

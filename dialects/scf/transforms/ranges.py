@@ -56,7 +56,7 @@ class Range:
     def step_error(self) -> str | None:
         if isinstance(self.step, int) and self.step < 1:
             return f"the step is {self.step}, and a loop's step must be positive"
-        return None
+        return "an integer of no bits cannot be a positive step" if self.modulus == 1 else None
 
     @property
     def span(self) -> int | None:

@@ -5,6 +5,7 @@ from ....ir.mlir.ssa.drafts import Draft, Operand
 from ....strategies import Rule, rule
 from ....strategies.core import makes_strategies
 from ... import arith
+from ...placement import is_only_allocation_scope
 from ..rules.regions import terminator
 from .arguments import check_positive
 from .arithmetic import BoundsBuilder
@@ -46,6 +47,8 @@ def unroll_fully(loop: Op) -> Op | Failure:
         return Failure("the trip count is not a constant")
     if why := _size_error(loop, trips, LIMIT):
         return Failure(why)
+    if trips and is_only_allocation_scope(loop):
+        return Failure("its stack allocations would be outside any function")
     if trips == 0:
         editor.latest = loop.replace(loop.operands[3:])
     else:

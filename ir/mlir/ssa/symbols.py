@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from ..attributes import DictionaryAttr, StringAttr, SymbolRefAttr
+from ..attributes.escaping import unquote
 from ..store.nodes import OpNode
 from ..store.registry import UNKNOWN, traits
 from ..store.traverse import child_ops, parent_op
 from ..store.version import Program
 from .op import Op
+
+# A lookahead, so that a stray `@"` at the end of a string cannot hide what follows it.
+_REFERENCE = re.compile(r'@(?=([A-Za-z_][\w$.]*|"(?:[^"\\]|\\.)*"))')
+_ALIAS = re.compile(r"[#!][\w$.-]+")
 
 
 def symbol_name(node: Any) -> str | None:
@@ -37,6 +44,27 @@ def lookup(op: Op, symbol: SymbolRefAttr | str) -> Op | None:
     for name in nested:
         found = found and _member(version, found, name)
     return Op(version, found) if found else None
+
+
+def mentioned_symbols(ops: Iterable[Op]) -> list[str]:
+    """Every name after an `@` in the properties, attributes and types of these ops.
+
+    It searches their text and that of the aliases in it, since the attributes and types of unknown
+    dialects are opaque. So it may list a name that is no reference, but it misses none.
+    """
+    parts: dict[Any, None] = {}
+    aliases: dict[str, Any] = {}
+    for op in ops:
+        if not parts:
+            aliases = dict(op.ir_version.preamble.aliases)
+        head = op.head
+        arguments = (v.type for r in op.regions for block in r.blocks for v in block.arguments)
+        parts |= dict.fromkeys((head.properties, head.attributes, *head.types, *arguments))
+    names, pending = [], list(parts)
+    for text in map(str, pending):
+        names += [unquote(name) if name[0] == '"' else name for name in _REFERENCE.findall(text)]
+        pending += [aliases.pop(name) for name in _ALIAS.findall(text) if name in aliases]
+    return names
 
 
 def _member(version: Program, table: int, name: str) -> int:

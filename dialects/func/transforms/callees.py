@@ -1,0 +1,93 @@
+"""Deciding whether a function may be inlined at a call."""
+
+from ....ir import Op, Value
+from ....ir.core.trampoline import Task, finish
+from ....ir.mlir.attributes import index
+from ....ir.mlir.ssa.symbols import lookup
+from ...placement import affine_inputs, is_top_level, may_allocate_on_stack, preserves_symbols
+from ..ops import call, constant, return_
+
+MAX_INLINED = 10_000
+"""The most ops that a function may have and still be inlined."""
+
+_COPIED_BY_CALL = frozenset({"llvm.byval", "llvm.inalloca", "llvm.preallocated"})
+
+
+class Callee:
+    """What inlining needs to know of a function, computed once for all of its calls."""
+
+    def __init__(self, function: Op) -> None:
+        ops = list(function.walk())
+        self.function, self.size = function, len(ops)
+        self.uses_stack = any(map(may_allocate_on_stack, ops))
+        self.symbols = [value for value in affine_inputs(function) if is_top_level(value)]
+        """The values that affine ops accept because they are at the top level."""
+        names = [op.callee for op in ops if op.name == call.op_name]
+        names += [op.value for op in ops if op.name == constant.op_name]
+        self.targets = [each for name in dict.fromkeys(names) if (each := lookup(function, name))]
+        """The functions that it calls, or takes as a value and so may call."""
+        self.is_recursive: bool | None = None
+        """None until `CallGraph` has found out."""
+
+    def obstacle(self, op: Op) -> str | None:
+        """Why the function cannot be inlined at the call `op`, or None if it can."""
+        function, parent = self.function, op.parent
+        if op.no_inline or function.no_inline:
+            return "is marked no_inline"
+        if self.size > MAX_INLINED:
+            return f"has more than {MAX_INLINED:,} ops"
+        for block in function.body.blocks:
+            last = block.terminator
+            if not last or not (last.successors or last.name == return_.op_name):
+                return "has an exit that is not a return"
+        if any(not _COPIED_BY_CALL.isdisjoint(each) for each in function.arg_attrs or ()):
+            return "takes an argument that the call copies"
+        at_top = parent is not None and parent.name == function.name
+        if self.uses_stack and not (parent and at_top and op.block == parent.body.entry):
+            return "allocates on the stack, which only a return frees"
+        if not at_top and not all(self._stays_symbol(value, op) for value in self.symbols):
+            return "has an affine op whose operands would not be valid here"
+        return "is recursive" if self.is_recursive else None
+
+    def _stays_symbol(self, value: Value, op: Op) -> bool:
+        """Whether one of `symbols` remains valid when it is inlined into a nested region."""
+        if value.op is not None:
+            return value.type is index and preserves_symbols(value.op)
+        if value.block != self.function.body.entry:
+            return False
+        passed = op.operands[value.index]
+        is_constant = passed.type is index and passed.op is not None and passed.op.traits.constant
+        return is_constant or is_top_level(passed)
+
+
+class CallGraph:
+    """The functions of a program as they were in one version, analysed on demand."""
+
+    def __init__(self, start: Op) -> None:
+        self._version = start.ir_version
+        self._callees: dict[int, Callee] = {}
+
+    def callee(self, function: Op) -> Callee:
+        if function.ir_slot not in self._callees:
+            finish(self._visit(function, [], {}))
+        return self._callees[function.ir_slot]
+
+    def _visit(self, function: Op, stack: list[Callee], order: dict[int, int]) -> Task[int]:
+        """Tarjan's algorithm. Returns the earliest position on `stack` that it can reach."""
+        slot = function.ir_slot
+        if slot < self._version.size:
+            function = function.ir_with_version(self._version)
+        callee = self._callees[slot] = Callee(function)
+        position = order[slot] = len(stack)
+        stack.append(callee)
+        earliest = position + 1
+        for target in callee.targets:
+            if target.ir_slot not in self._callees:
+                earliest = min(earliest, (yield self._visit(target, stack, order)))
+            elif self._callees[target.ir_slot].is_recursive is None:
+                earliest = min(earliest, order[target.ir_slot])
+        if earliest >= position:
+            for member in stack[position:]:
+                member.is_recursive = earliest == position
+            del stack[position:]
+        return earliest
