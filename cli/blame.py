@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 from .. import listeners
 from ..ir import Listener, Op, VerifyError, verify
 from ..strategies.groups import unknown
-from .errors import CommandError, UsageError, format_error
+from .errors import CommandError, UsageError, format_error, print_stderr
 from .names import Names
 
 if TYPE_CHECKING:
@@ -51,9 +50,9 @@ def blaming(make_check: Callable[[Op], Check] | None, module: Op) -> Iterator[li
     found = trace.blame(check)
     if found.complaint is not None:
         if run_error is not None and not (isinstance(run_error, VerifyError) and check is verify):
-            print(format_error(run_error), file=sys.stderr)
+            print_stderr(format_error(run_error))
         raise CommandError(f"stratagem: error: {found}")
-    print(f"stratagem: {found}", file=sys.stderr)
+    print_stderr(f"stratagem: {found}")
     if run_error is not None:
         raise run_error
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
-from argparse import Action, ArgumentParser, HelpFormatter, Namespace
+from argparse import ArgumentParser, HelpFormatter, Namespace
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from . import listing, opt, run, steps
-from .errors import UsageError, format_error
+from . import listing, opt, run
+from .errors import UsageError, discard, format_error, print_stderr
+from .flags import PASS_FLAG, PrintVersion
+from .signals import Stopped
 
 
 class _Parser(ArgumentParser):
@@ -20,34 +22,34 @@ class _Parser(ArgumentParser):
         super().__init__(formatter_class=partial(HelpFormatter, width=80), **options)
 
 
-class _PrintVersion(Action):
-    def __call__(self, parser: ArgumentParser, *_: Any) -> None:
-        from importlib.metadata import version  # slow to import
-
-        print(f"stratagem {version('stratagem')}")
-        parser.exit()
-
-
 def parse_arguments(argv: Sequence[str] | None = None) -> Namespace:
+    if sys.stderr is None:  # it is closed, and `print` and argparse would use standard output
+        sys.stderr = open(os.devnull, "w", errors="backslashreplace")  # noqa: SIM115
     parser = _Parser(prog="stratagem", description="Rewrite MLIR with composable strategies.")
-    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show the version")
+    parser.add_argument("--version", action=PrintVersion)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    opt.add_command(commands)
+    flags = opt.add_command(commands)
     run.add_command(commands)
     listing.add_command(commands)
-    arguments = list(sys.argv[1:] if argv is None else argv)
-    return parser.parse_args(steps.expand(arguments) if arguments[:1] == ["opt"] else arguments)
+    given = arguments = list(sys.argv[1:] if argv is None else argv)
+    if given[:1] == ["opt"]:
+        arguments = flags.translate(given)
+    options, extra = parser.parse_known_args(arguments, Namespace(command_line=given))
+    if extra:  # an unknown flag may be the cause, if its value was taken for the input
+        unknown = [each.partition("=")[2] for each in arguments if each.startswith(PASS_FLAG)]
+        parser.error(f"unrecognized arguments: {' '.join([*unknown, *extra])}")
+    return options
 
 
 def execute(options: Namespace) -> int:
     try:
         return int(options.run(options))
     except BrokenPipeError:  # as in `stratagem opt ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         return 1
-    except KeyboardInterrupt:
-        print("stratagem: interrupted", file=sys.stderr)
-        return 130
+    except KeyboardInterrupt as stop:
+        print_stderr(format_error(stop))
+        return stop.status if isinstance(stop, Stopped) else 130
     except Exception as error:
-        print(format_error(error), file=sys.stderr)
+        print_stderr(format_error(error))
         return 2 if isinstance(error, UsageError) else 1

@@ -11,6 +11,7 @@ from ..ir import Location, ParseError, VerifyError
 from ..ir.mlir.attributes.locations import SourceLocation
 from ..ir.mlir.attributes.source import Source
 from .errors import CommandError, StepFailed
+from .regex import to_python
 
 ExpectedError = ParseError | VerifyError | StepFailed
 """The errors that a comment can expect."""
@@ -41,8 +42,11 @@ class _Diagnostic:
     """The error to report if no comment expects it."""
 
 
-def check(source: Source, error: ExpectedError | None) -> None:
-    """Raise `CommandError` unless `error` has exactly the diagnostics that `source` expects."""
+def check(source: Source, error: ExpectedError | None, only_expected: bool) -> None:
+    """Raise `CommandError` unless `error` has the diagnostics that `source` expects.
+
+    Any other diagnostic is an error too, unless `only_expected`.
+    """
     expectations = _parse_comments(source)
     errors = []
     for message in _diagnostics(source, error):
@@ -54,7 +58,7 @@ def check(source: Source, error: ExpectedError | None) -> None:
         ]
         if matches:
             next((each for each in matches if not each.matched), matches[0]).matched = True
-        else:
+        elif not only_expected:
             errors.append(message.unexpected)
     errors += (
         each.comment.diagnostic(f'expected {each.severity} "{each.text}" was not produced')
@@ -95,9 +99,8 @@ def _pattern(text: str, at: Location) -> re.Pattern[str]:
     if "{{" in parts[-1]:
         raise CommandError(at.diagnostic("found start of regex with no end '}}'"))
     try:
-        return re.compile(
-            "".join(f"(?:{p})" if n % 2 else re.escape(p) for n, p in enumerate(parts))
-        )
+        pieces = (f"(?:{to_python(p)})" if n % 2 else re.escape(p) for n, p in enumerate(parts))
+        return re.compile("".join(pieces), re.DOTALL)
     except (re.error, OverflowError, RecursionError) as problem:
         raise CommandError(at.diagnostic(f"invalid regex: {problem}")) from None
 

@@ -10,17 +10,17 @@ from contextlib import contextmanager
 
 from ..ir.mlir.text.files import read_bounded
 from ..listeners.saving import save
-from .errors import CommandError, UsageError, file_error
+from .errors import FileError, UsageError, print_stderr
 
 
 def read(path: str) -> tuple[bytes, str]:
     """The bytes of a file or of standard input (`-`), and its name for messages."""
+    name = "<stdin>" if path == "-" else path
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-            data = read_bounded(file)
+            return read_bounded(file, name), name
     except OSError as error:
-        raise file_error("read", path, error) from None
-    return data, "<stdin>" if path == "-" else path
+        raise FileError("read", path, error) from None
 
 
 def check_distinct(extras: Mapping[str, str | None], used: Iterable[str]) -> None:
@@ -57,18 +57,26 @@ def write(path: str, text: str) -> None:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise file_error("write", path, error) from None
+        raise FileError("write", path, error) from None
 
 
 @contextmanager
-def writing_on_exit(path: str, render: Callable[[], str]) -> Iterator[None]:
-    """Write `render()` to `path` when the block ends, even if it raises."""
+def writing_on_exit(
+    path: str, render: Callable[[], str], on_error: Callable[[BaseException], None] | None = None
+) -> Iterator[None]:
+    """Write `render()` to `path` when the block ends. If it raises, call `on_error` first."""
+    is_done = False
     try:
         yield
-    except BaseException:
+        is_done = True
+        write(path, render())
+    except BaseException as error:
+        if is_done and not isinstance(error, KeyboardInterrupt):
+            raise
+        if on_error:
+            on_error(error)
         try:
             write(path, render())
-        except CommandError as error:
-            print(error, file=sys.stderr)  # the block's own error is the one to raise
+        except FileError as failure:
+            print_stderr(failure)  # the block's own error is the one to raise
         raise
-    write(path, render())

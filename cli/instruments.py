@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from argparse import Namespace
 from typing import Any
 
 from ..drivers.mlir.pipelines.stages import Pass, Pipeline
 from ..ir import Op, VerifyError, to_text, verify
 from ..ir.core.events import Instrument
+from .errors import print_stderr
 
 
 class PrintAfterPasses(Instrument):
@@ -22,7 +22,7 @@ class PrintAfterPasses(Instrument):
             return
         name = f"{stage.title} ({stage.name})" if isinstance(stage, Pass) else stage
         text = as_text(outcome, self.options).rstrip("\n")
-        print(f"// -----// IR Dump After {name} //----- //\n{text}\n", file=sys.stderr)
+        print_stderr(f"// -----// IR Dump After {name} //----- //\n{text}\n")
 
 
 class VerifyPasses(Instrument):
@@ -38,6 +38,5 @@ class VerifyPasses(Instrument):
 
 
 def as_text(op: Op, options: Namespace) -> str:
-    return to_text(
-        op, generic=options.mlir_print_op_generic, locations=options.mlir_print_debuginfo
-    )
+    generic, locations = options.mlir_print_op_generic, options.mlir_print_debuginfo
+    return to_text(op, generic=generic, locations=locations, local=options.mlir_print_local_scope)

@@ -18,7 +18,7 @@ def add_command(commands: Any) -> None:
     parser = commands.add_parser("list", help="show groups, rules and passes", allow_abbrev=False)
     parser.set_defaults(run=run)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help="show only these groups")
-    add_load_flag(parser)
+    add_load_flag(parser.add_argument)
 
 
 def run(options: Namespace) -> int:

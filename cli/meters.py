@@ -13,6 +13,7 @@ from .. import listeners
 from ..ir import Listener
 from ..strategies import Strategy
 from . import files
+from .errors import print_stderr
 
 if TYPE_CHECKING:
     from .progress import Progress
@@ -46,7 +47,7 @@ class Meters:
         """A context that writes the profile and the statistics when it ends, even on failure."""
         with ExitStack() as stack:
             if self._statistics:
-                stack.callback(print, self._statistics, file=sys.stderr)
+                stack.callback(print_stderr, self._statistics)
             if self._profile:
                 stack.enter_context(files.writing_on_exit(self._path, self._profile.to_json))
             yield

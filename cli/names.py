@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 import sys
-from argparse import ArgumentParser
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import ModuleType
 from typing import Any
 
 from .. import drivers, strategies
 from ..ir.core.plugins import installed_dialects, load_dialect
+from ..ir.mlir.text.files import read_bounded
 from ..strategies import Group, Rule, Strategy, register
 from ..strategies.groups import find_group, group_names, is_group, names_in, unknown
-from .errors import UsageError, file_error
+from .errors import FileError, UsageError
 
 
 class Names:
@@ -25,18 +25,16 @@ class Names:
         self.disabled = dict.fromkeys(disabled, False)
         """For each disabled rule, whether it has been found in a group."""
         self.rule_names: list[str] = []
-        self.files_read: list[str] = []
         for path in paths:
             self.load(path)
 
     def load(self, path: str) -> None:
         """Run a Python file as a module, and add its names."""
-        self.files_read.append(path)
         try:
             with open(path, "rb") as file:
-                source = file.read()
+                source = read_bounded(file, path)
         except OSError as error:
-            raise file_error("read", path, error) from None
+            raise FileError("read", path, error) from None
         name = stem(path)
         while name in sys.modules or name in sys.stdlib_module_names:
             name += "_"
@@ -99,9 +97,9 @@ class Names:
         return found | {name: find_group(name) for name in group_names()} | self.unqualified()
 
 
-def add_load_flag(parser: ArgumentParser) -> None:
+def add_load_flag(add: Callable[..., object]) -> None:
     help = "first run this Python file, and use the rules, passes and dialects that it defines"
-    parser.add_argument("--load", action="append", default=[], metavar="FILE.py", help=help)
+    add("--load", action="append", default=[], metavar="FILE.py", help=help)
 
 
 def built_in() -> dict[str, Any]:

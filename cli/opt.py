@@ -2,33 +2,53 @@
 
 from __future__ import annotations
 
-import sys
 from argparse import Namespace
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
+from ..ir.mlir.attributes.source import Source
 from ..ir.mlir.text.decoding import decode
+from ..strategies import Strategy
 from ..strategies.groups import filtering_groups
-from . import chunks, files, steps as step_flags, tracing
+from . import chunks, files, signals, steps as step_flags, tracing
 from .blame import parse_check
-from .errors import UsageError, format_error
+from .chunks import DEFAULT_MARKER
+from .errors import FileError, UsageError, format_error, print_stderr
+from .flags import Flags, PrintVersion
 from .meters import Meters
 from .names import Names, add_load_flag
 from .reporting import ReportWriter
 from .rewriting import process
 
+_WITHOUT_EFFECT = (
+    "--mlir-disable-threading",
+    "--mlir-print-assume-verified",
+    "--mlir-print-op-on-diagnostic",
+)
+"""mlir-opt's switches that cannot change the output here."""
 
-def add_command(commands: Any) -> None:
+
+def add_command(commands: Any) -> Flags:
     parser = commands.add_parser(
         "opt",
         help="rewrite an MLIR file",
-        description="Read MLIR, apply the steps in the order given, and print the result.",
+        usage="%(prog)s [FILE] [-o OUT] [options] [steps]",
+        description="Read MLIR (by default from stdin), apply the steps in order, and print it.",
+        epilog="As in mlir-opt, a flag may have one dash, a switch takes =true or =false, and any "
+        "pass, including a loaded one, can be given as --NAME or --NAME=OPTIONS.",
         allow_abbrev=False,
+        add_help=False,
     )
     parser.set_defaults(run=run, steps=[])
-    add = parser.add_argument
-    add("file", nargs="?", default="-", metavar="FILE", help="the input (default: stdin)")
+    flags = Flags(parser)
+    add = flags.group()
+    switch = partial(add, action="store_true")
+    flags.actions["help"] = parser.add_argument("-h", "--help", action="help", help="show help")
+    add("--version", action=PrintVersion)
+    parser.add_argument("file", nargs="?", default="-", metavar="FILE", help="the input file")
     add("-o", dest="output", default="-", metavar="OUT", help="the output (default: stdout)")
-    add_load_flag(parser)
+    add_load_flag(add)
     add(
         "--disable-patterns",
         dest="disabled",
@@ -37,51 +57,81 @@ def add_command(commands: Any) -> None:
         metavar="RULE,...",
         help="remove these rules from the groups that the steps use",
     )
-    add("--statistics", action="store_true", help="report each rule's attempts, matches and time")
+    switch("--statistics", help="report each rule's attempts, matches and time")
     add("--report", metavar="FILE.html", help="write a page that steps through the rewrites")
     add("--profile", metavar="FILE.json", help="write a timeline of passes and rules, for Perfetto")
     checks = "verify, run[:ENTRY[:ARG,...]] or a loaded function"
     add("--blame", metavar="CHECK", help=f"find the rewrite that makes a check fail: {checks}")
     add("--max-steps", type=int, metavar="N", help="allow at most N rewrites in each step")
-    add("--verify-each", action="store_true", help="verify after every step and every pass")
-    add("--verify-diagnostics", action="store_true", help="check expected-error comments")
-    add("--split-input-file", action="store_true", help="split the input at '// -----' lines")
-    add("--mlir-print-op-generic", action="store_true", help="print every op in generic syntax")
-    add("--mlir-print-debuginfo", action="store_true", help="print locations")
-    add("--mlir-print-ir-after-all", action="store_true", help="print the IR after each pass")
-    add("--mlir-timing", action="store_true", help="report the time that each pass takes")
-    add("--allow-unregistered-dialect", action="store_true", help="always on")
-
-    tracing.add_flags(parser)
-    step_flags.add_flags(parser)
+    switch("--verify-each", help="verify after every step and every pass")
+    switch("--verify-roundtrip", help="check that the input can be printed and parsed back")
+    help = "check expected-error comments; with =only-expected, allow other errors"
+    add("--verify-diagnostics", nargs="?", const="all", choices=["all", "only-expected"], help=help)
+    help = "split the input at '// -----', or at the marker given after ="
+    add("--split-input-file", nargs="?", const=DEFAULT_MARKER, metavar="=MARKER", help=help)
+    help = "the line between the results of --split-input-file"
+    add("--output-split-marker", default=DEFAULT_MARKER, metavar="TEXT", help=help)
+    switch("--mlir-print-op-generic", help="print every op in generic syntax")
+    switch("--mlir-print-debuginfo", help="print locations")
+    switch("--mlir-print-local-scope", help="print without aliases and resources")
+    switch("--mlir-print-ir-after-all", help="print the IR after each pass")
+    switch("--mlir-timing", help="report the time that each pass takes")
+    switch("--allow-unregistered-dialect", default=True, help="always on")
+    for flag in _WITHOUT_EFFECT:
+        switch(flag, help="accepted, and has no effect")
+    tracing.add_flags(flags)
+    step_flags.add_flags(flags)
+    return flags
 
 
 def run(options: Namespace) -> int:
+    paths = options.trace_file, options.profile, options.report
+    extras = dict(zip(("--trace-file", "--profile", "--report"), paths))
+    inputs = [options.file, *options.load, *step_flags.files_read(options.steps)]
+    files.check_distinct(extras, [*inputs, options.output])
+    page = ReportWriter(options)
+    with signals.raising(), page.writing():  # any failure from here on replaces an earlier page
+        steps = _build_steps(options)
+        page.expect(steps)
+        source = decode(*files.read(options.file))
+        meters = Meters(steps, options)
+        with meters.reporting():
+            outputs, failures = _process_chunks(source, steps, options, meters, page)
+            if not failures or options.output == "-":  # never write a partial result to a file
+                files.write(options.output, f"{options.output_split_marker}\n".join(outputs))
+    return 1 if failures else 0
+
+
+def _build_steps(options: Namespace) -> list[Strategy]:
     if options.max_steps is not None and options.max_steps < 0:
         raise UsageError("--max-steps must not be negative")
     names = Names(options.load, (n.strip() for text in options.disabled for n in text.split(",")))
+    flag = f"-o{options.output}"
+    if flag in options.command_line and step_flags.is_pass(flag[1:].partition("=")[0]):
+        raise UsageError(f"{flag} is ambiguous: write -{flag} for the pass, or -o {options.output}")
     with filtering_groups(names.without_disabled):  # also for the groups that passes look up
         steps = [build(names) for build in options.steps]
     names.check_disabled()
     options.make_check = None if options.blame is None else parse_check(options.blame, names)
-    paths = options.trace_file, options.profile, options.report
-    extras = dict(zip(("--trace-file", "--profile", "--report"), paths))
-    files.check_distinct(extras, [options.file, options.output, *names.files_read])
-    source = decode(*files.read(options.file))
-    meters, page = Meters(steps, options), ReportWriter(steps, options)
+    return steps
+
+
+def _process_chunks(
+    source: Source, steps: list[Strategy], options: Namespace, meters: Meters, page: ReportWriter
+) -> tuple[list[str], int]:
+    """Return the output of each chunk, and the number that failed."""
+    marker, path = options.split_input_file, options.trace_file
     outputs, failures = [], 0
-    with meters.reporting(), page.writing():
-        with meters.showing_progress():
-            for chunk in chunks.split(source) if options.split_input_file else [source]:
-                try:
-                    with page.program():
-                        outputs.append(process(chunk, steps, options, meters, page))
-                except Exception as error:
-                    if not options.split_input_file or isinstance(error, BrokenPipeError):
-                        raise
-                    print(format_error(error), file=sys.stderr)
-                    outputs.append("")
-                    failures += 1
-        if not failures or options.output == "-":  # never write a partial result to a file
-            files.write(options.output, chunks.SEPARATOR.join(outputs))
-    return 1 if failures else 0
+    with tracing.TraceFile(path) if path else nullcontext() as jsonl, meters.showing_progress():
+        options.jsonl = jsonl
+        for chunk in chunks.split(source, marker) if marker else [source]:
+            try:
+                with page.program():
+                    outputs.append(process(chunk, steps, options, meters, page))
+            except Exception as error:
+                if not marker or isinstance(error, BrokenPipeError | FileError):
+                    raise
+                print_stderr(format_error(error))
+                outputs.append("")
+                failures += 1
+    return outputs, failures

@@ -35,7 +35,8 @@ class Progress(Instrument):
         """Show the line during the block. Other output is printed above it."""
         done = Event()
         thread = Thread(target=self._run, args=(done,), daemon=True)
-        output = _SharedStream(sys.stdout, self) if sys.stdout.isatty() else sys.stdout
+        is_shared = sys.stdout is not None and sys.stdout.isatty()
+        output = _SharedStream(sys.stdout, self) if is_shared else sys.stdout
         with redirect_stderr(_SharedStream(self.terminal, self)), redirect_stdout(output):
             thread.start()
             try:

@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from .. import listeners
 from ..ir import Listener, Op
 from ..strategies import Strategy
+from . import signals
 from .errors import format_error
 from .files import writing_on_exit
 
@@ -17,14 +18,16 @@ from .files import writing_on_exit
 class ReportWriter:
     """Tells the report what the command is doing. Without `--report`, it does nothing."""
 
-    def __init__(self, steps: Sequence[Strategy], options: Namespace) -> None:
-        self._path: str = options.report
-        self._report: listeners.Report | None = None
-        self._is_split = options.split_input_file
+    def __init__(self, options: Namespace) -> None:
+        self._options = options
         self._programs = 0
-        if self._path is not None:
-            title = "<stdin>" if options.file == "-" else os.path.basename(options.file)
-            self._report = listeners.Report(steps, title=title, times=options.mlir_timing)
+        self._last_error: BaseException | None = None
+        self.expect(())
+
+    def expect(self, steps: Sequence[Strategy]) -> None:
+        """Start a page that lists the rules of `steps`."""
+        options = self._options
+        self._report = None if options.report is None else _new_report(steps, options)
         self.listeners: list[Listener] = [self._report] if self._report else []
 
     @contextmanager
@@ -40,15 +43,15 @@ class ReportWriter:
             raise
 
     def failed(self, error: BaseException) -> None:
-        if self._report:
-            text = format_error(error) if isinstance(error, Exception) else "interrupted"
-            self._report.failed(text)
+        if self._report and error is not self._last_error:
+            self._last_error = error
+            self._report.failed(format_error(error))
 
     def parsed(self, module: Op) -> None:
         if self._report:
-            self._report.start_program(
-                module, f"Input {self._programs}" if self._is_split else "Input"
-            )
+            name = f"Input {self._programs}" if self._options.split_input_file else "Input"
+            with signals.deferred():
+                self._report.start_program(module, name)
 
     def step(self, number: int, step: Strategy) -> None:
         if self._report:
@@ -56,4 +59,20 @@ class ReportWriter:
 
     def writing(self) -> AbstractContextManager[None]:
         """A context that writes the page when it ends, even if the run failed."""
-        return writing_on_exit(self._path, self._report.html) if self._report else nullcontext()
+        if self._report is None:
+            return nullcontext()
+        return writing_on_exit(self._options.report, self._html, self.failed)
+
+    def _html(self) -> str:
+        assert self._report is not None
+        return self._report.html()
+
+
+def _new_report(steps: Sequence[Strategy], options: Namespace) -> listeners.Report:
+    class Report(listeners.Report):  # defined here, so that other runs do not import its base
+        def on_rewrite(self, rewrite: listeners.Rewrite) -> None:
+            with signals.deferred():
+                super().on_rewrite(rewrite)
+
+    title = "<stdin>" if options.file == "-" else os.path.basename(options.file)
+    return Report(steps, title=title, times=options.mlir_timing)

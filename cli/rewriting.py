@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
 from ..drivers.mlir.pipelines.stages import Pass, Stage
-from ..ir import Failure, Op, ParseError, VerifyError, parse, verify
+from ..ir import Failure, Op, ParseError, VerifyError, equivalent, parse, to_text, verify
 from ..ir.core.events import Instrument
 from ..ir.mlir.attributes.source import Source
 from ..listeners import DialectCheck, Listener, Timing
 from ..strategies import Strategy
 from .blame import blaming
-from .errors import StepFailed
+from .errors import CommandError, StepFailed, print_stderr
 from .instruments import PrintAfterPasses, VerifyPasses, as_text
 from .meters import Meters
 from .reporting import ReportWriter
@@ -29,6 +28,8 @@ def process(
         with timing.measuring("Parser"), meters.measuring("Parser"):
             module = parse(source.text, source.name)
             verify(module)
+            if options.verify_roundtrip:
+                _verify_roundtrip(module)
         page.parsed(module)
         options.programs = [module]  # kept alive, so that `__main__` can skip freeing them
         with (
@@ -49,12 +50,21 @@ def process(
         page.failed(problem)
     finally:
         if options.mlir_timing:
-            print(timing, file=sys.stderr)
+            print_stderr(timing)
     if options.verify_diagnostics:
         from .diagnostics import check  # deferred for start-up time
 
-        check(source, error)
+        check(source, error, options.verify_diagnostics == "only-expected")
     return text
+
+
+def _verify_roundtrip(module: Op) -> None:
+    """`--verify-roundtrip`: the input must parse back from both of its printed forms."""
+    for form in "custom", "generic":
+        text = to_text(module, generic=form == "generic", locations=True)
+        if not equivalent(module, parse(text, f"<the input in {form} form>")):
+            message = f"the input is different after it is printed in {form} form and parsed"
+            raise CommandError(module.location.diagnostic(message))
 
 
 def _listeners(options: Namespace, timing: Timing) -> list[Listener]:

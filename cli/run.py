@@ -31,7 +31,7 @@ def add_command(commands: Any) -> None:
     add("--entry", default="main", metavar="NAME", help="the function to call (default: main)")
     add("--fuel", type=int, metavar="N", help="stop after N loop iterations and calls")
     add("--emit-python", action="store_true", help="print the Python source instead of running it")
-    add_load_flag(parser)
+    add_load_flag(parser.add_argument)
 
 
 def run(options: Namespace) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from argparse import ArgumentParser
+from argparse import SUPPRESS
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -11,14 +11,16 @@ from typing import Any
 from .. import drivers, strategies
 from ..drivers.mlir.pipelines import library, pipeline
 from ..drivers.mlir.pipelines.parser import parse_stages
-from ..drivers.mlir.pipelines.registry import PassDefinition
+from ..drivers.mlir.pipelines.registry import PassDefinition, find_pass, known_passes
 from ..drivers.mlir.pipelines.stages import ANY, Pass, Pipeline
 from ..ir import Op, ParseError, parse
 from ..strategies import Strategy, choice, strategy
 from ..strategies.core import as_strategy
+from ..strategies.groups import unknown
 from . import files
 from .errors import CommandError, UsageError
 from .expressions import parse_strategy
+from .flags import PASS_FLAG, Flags
 from .names import Names, stem
 
 _Driver = Callable[[list[Strategy]], Strategy]
@@ -41,9 +43,9 @@ _FLAGS = {
 _SHAPE = re.compile(r"([0-9]{1,30}|\?)(x([0-9]{1,30}|\?))*")
 
 
-def add_flags(parser: ArgumentParser) -> None:
+def add_flags(flags: Flags) -> None:
     """Each flag appends a function from `Names` to a strategy, to be called after `--load`."""
-    add = partial(parser.add_argument_group("steps").add_argument, dest="steps")
+    add = partial(flags.group("steps"), dest="steps")
 
     def step(flag: str, metavar: str, build: Callable[[str, Names], Strategy], help: str) -> None:
         add(flag, action="append", type=partial(partial, build), metavar=metavar, help=help)
@@ -51,27 +53,40 @@ def add_flags(parser: ArgumentParser) -> None:
     parse_pass = partial(_parse, _on_the_module)
     step("--strategy", "EXPR", parse_strategy, "run a strategy, such as 'normalize(a | b)'")
     step("--pdl", "FILE", load_patterns, "apply a file's PDL patterns greedily, with folding")
-    step("--pdl-no-fold", "FILE", partial(load_patterns, fold=False), "the same, without folding")
+    step("--pdl-no-fold", "FILE", _load_without_folding, "the same, without folding")
     for name, (driver, help) in _DRIVERS.items():
         step(f"--{name}", "GROUP,...", partial(parse_rules, driver), help)
     step("--specialize", "F:SHAPE,...", parse_sizes, "set a function's argument shapes: 'f:4x?,_'")
     step("--pass-pipeline", "TEXT", partial(_parse, pipeline), "run 'builtin.module(cse)'")
     step("--pass", "NAME{OPTIONS}", parse_pass, "run any registered pass")
+    step(PASS_FLAG, "FLAG", partial(_parse_pass_flag, flags), SUPPRESS)
     for flag, each in _FLAGS.items():
         help = each.summary[:1].lower() + each.summary[1:].rstrip(".")
         add(flag, action="append_const", const=partial(parse_pass, each.name), help=help)
 
 
-def expand(arguments: Sequence[str]) -> list[str]:
-    """Rewrite `--NAME=OPTIONS` to `--pass=NAME{OPTIONS}`.
+def files_read(steps: Sequence[partial[Strategy]]) -> list[str]:
+    """The files that these values of the flags will read."""
+    return [each.args[0] for each in steps if each.func in (load_patterns, _load_without_folding)]
 
-    If these flags had an optional value, argparse would take a file name after one as its value.
-    """
-    split = (argument.partition("=") for argument in arguments)
-    return [
-        f"--pass={flag[2:]}{{{value}}}" if sign and flag in _FLAGS else flag + sign + value
-        for flag, sign, value in split
-    ]
+
+def is_pass(name: str) -> bool:
+    try:
+        return bool(find_pass(name))
+    except LookupError:
+        return False
+
+
+def _parse_pass_flag(flags: Flags, argument: str, names: Names) -> Strategy:
+    """`--NAME=OPTIONS`, for a pass that was loaded or installed."""
+    flag, _, options = argument.partition("=")
+    name = flag.removeprefix("-").removeprefix("-")
+    if not is_pass(name):
+        known = {*flags.actions, *(each.name for each in known_passes())} - {PASS_FLAG[2:]}
+        hint = "it may be one that only mlir-opt has, or a --load may be missing"
+        problem = unknown("flag or pass", name, sorted(known), otherwise=hint)
+        raise UsageError(f"unrecognized argument {flag}: {problem}")
+    return _parse(_on_the_module, f"{name}{{{options}}}", names)
 
 
 def parse_rules(driver: _Driver, text: str, names: Names) -> Strategy:
@@ -125,8 +140,11 @@ def load_patterns(path: str, names: Names, fold: bool = True) -> Strategy:
             raise CommandError(f"stratagem: error: there is no pdl.pattern in {where}")
         return pdl.apply(names.without_disabled(group), fold=fold)
 
-    names.files_read.append(path)
     return strategy(patterns) if path == "-" else patterns(parse(*files.read(path)))
+
+
+def _load_without_folding(path: str, names: Names) -> Strategy:
+    return load_patterns(path, names, fold=False)
 
 
 def _is_built_in(value: Any) -> bool:

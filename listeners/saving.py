@@ -4,22 +4,30 @@ from __future__ import annotations
 
 import os
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
+from typing import BinaryIO
 
 
 def save(path: str | os.PathLike[str], data: bytes) -> None:
-    if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe
-        with open(path, "wb") as file:
-            file.write(data)
-        return
     try:
-        _replace(os.path.realpath(path), data)
+        with open_atomic(path) as file:
+            file.write(data)
     except OSError as error:  # report the user's path, not that of the temporary file
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 
 
-def _replace(path: str, data: bytes) -> None:
+def open_atomic(path: str | os.PathLike[str]) -> AbstractContextManager[BinaryIO]:
+    """Open a file that replaces `path` when the block ends, unless the block raises."""
+    is_stream = os.fspath(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/"))
+    if is_stream or (os.path.exists(path) and not os.path.isfile(path)):  # a device or a pipe
+        return open(path, "ab")
+    return _replacing(os.path.realpath(path))
+
+
+@contextmanager
+def _replacing(path: str) -> Iterator[BinaryIO]:
     old_mode = None
     if os.path.exists(path):
         os.close(os.open(path, os.O_WRONLY))  # a rename alone would replace a read-only file
@@ -29,7 +37,7 @@ def _replace(path: str, data: bytes) -> None:
     opener = partial(os.open, mode=0o666 if old_mode is None else 0o600)
     try:
         with open(temporary, "xb", opener=opener) as file:
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         if old_mode is not None:

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from inspect import Parameter, signature
-from types import NoneType, UnionType
+from inspect import Parameter, signature, unwrap
+from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
+
+if sys.version_info >= (3, 14):
+    from annotationlib import Format
 
 REQUIRED: Any = Parameter.empty
 
@@ -85,8 +89,15 @@ class Option(NamedTuple):
 
 def options_of(function: Callable[..., Any]) -> Iterator[Option]:
     """The options of a pass function. Each has the type of its annotation, or of its default."""
-    hints = get_type_hints(function)
-    for name, parameter in signature(function).parameters.items():
+    if sys.version_info >= (3, 14):
+        parameters = signature(function, annotation_format=Format.FORWARDREF).parameters
+    else:
+        parameters = signature(function).parameters
+    # The return annotation is left out, since it may name a type that only a type checker imports.
+    given = {n: p.annotation for n, p in parameters.items() if p.annotation is not p.empty}
+    scope = getattr(unwrap(function), "__globals__", {})
+    hints = get_type_hints(SimpleNamespace(__annotations__=given), scope)
+    for name, parameter in parameters.items():
         default = parameter.default
         kind = hints.get(name, type(default))
         if get_origin(kind) in (Union, UnionType) and get_args(kind)[1:] == (NoneType,):

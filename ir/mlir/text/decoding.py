@@ -12,9 +12,13 @@ _BYTECODE = "ML\udcefR"
 _LONE_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 
 
-def decode(data: str | bytes, filename: str) -> Source:
-    if len(data) > errors.MAX_INPUT:
+def check_size(size: int, filename: str) -> None:
+    if size > errors.MAX_INPUT:
         raise ParseError(f"the input is larger than {errors.MAX_INPUT:,} bytes", filename)
+
+
+def decode(data: str | bytes, filename: str) -> Source:
+    check_size(len(data), filename)
     text = data if isinstance(data, str) else _text(bytes(data), filename)
     if text.startswith(_BYTECODE):
         raise ParseError(f"this is MLIR bytecode, not text; {conversion_hint(filename)}", filename)

@@ -9,9 +9,8 @@ from ...core.trampoline import finish
 from ..attributes import Attribute, Location, LocationAttr, Type
 from ..ssa.op import Op
 from ..store.version import ROOT, Preamble, Program
-from . import errors
 from .asm_parser import AsmParser
-from .decoding import decode
+from .decoding import check_size, decode
 from .errors import clipped
 from .parser import Parser
 from .reader import SIGIL_NAME
@@ -39,15 +38,17 @@ def parse(text: str | bytes, filename: str = "<string>") -> Op:
 def parse_file(path: str | os.PathLike[str]) -> Op:
     """Parse an MLIR file and return its module. Raises `OSError` or `ParseError`."""
     with open(path, "rb") as file:
-        data = read_bounded(file)
+        data = read_bounded(file, os.fspath(path))
     return parse(data, os.fspath(path))
 
 
-def read_bounded(file: BinaryIO) -> bytes:
-    """Read a whole file, but stop just past the size limit, so that the parser rejects it."""
+def read_bounded(file: BinaryIO, filename: str) -> bytes:
+    """Read a whole file. Raises `ParseError` as soon as it is known to exceed the size limit."""
+    check_size(os.fstat(file.fileno()).st_size, filename)
     data = bytearray()
-    while len(data) <= errors.MAX_INPUT and (chunk := file.read(1 << 20)):
+    while chunk := file.read(1 << 20):  # a pipe has no size
         data += chunk
+        check_size(len(data), filename)
     return bytes(data)
 
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _MARKED_OPERAND = re.compile(r"\0([0-9]+)\0")  # parsed text never has a null character
 
 
-def to_text(op: Op, *, generic: bool = False, locations: bool = False) -> str:
+def to_text(op: Op, *, generic: bool = False, locations: bool = False, local: bool = False) -> str:
     """Print an op as MLIR text. The root prints as a whole file, with aliases and resources.
 
     If edits have given two values one name, the later one gets a suffix. An entry block's label is
@@ -37,12 +37,13 @@ def to_text(op: Op, *, generic: bool = False, locations: bool = False) -> str:
 
     `generic` selects the generic form for every op. With `locations`, implicit terminators are
     printed, and an op such as `scf.for` is printed in generic form if a block argument has its own
-    location, which its custom syntax cannot show.
+    location, which its custom syntax cannot show. With `local`, the root prints like any other op,
+    without aliases or resources.
 
     Non-UTF-8 bytes in an opaque type or attribute are represented by surrogates. Encode the text
     with `errors="surrogateescape"` to restore them.
     """
-    program, whole = op.ir_version, op.ir_slot == ROOT
+    program, whole = op.ir_version, op.ir_slot == ROOT and not local
     node = program.node(op.ir_slot)
     if not isinstance(node, OpNode):
         raise IRError("this op was erased, so it has no text: print its `root`")
