@@ -7,6 +7,7 @@ from typing import Any
 
 from ..ir import Op, verify
 from ..ir.core.garbage import defer_full_gc
+from ..ir.core.scalars import from_numpy
 from .boundary import Signature
 from .errors import LimitExceeded
 from .python.module import write
@@ -110,7 +111,7 @@ def functions_of(module: Op) -> dict[str, Op]:
 def _plan(module: Op, only: Iterable[str] | None, fuel: int | None) -> tuple[dict[str, Op], Plan]:
     if not isinstance(module, Op):
         raise TypeError(f"expected an Op, such as `parse` returns, not {type(module).__name__}")
-    if fuel is not None and (type(fuel) is not int or fuel < 0):
+    if fuel is not None and (type(fuel := from_numpy(fuel)) is not int or fuel < 0):
         raise ValueError(f"fuel must be a non-negative integer, not {fuel!r}")
     verify(module)
     entries = functions_of(module)

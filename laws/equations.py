@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from inspect import signature
 from typing import Any, TypeAlias
 
 from ..drivers.options import Rules
 from ..ir import equivalent
+from ..ir.core.signatures import signature
 from ..strategies import Strategy, fail, rule, try_
 from ..strategies.core import Result, as_strategy
 from .generator import Inputs

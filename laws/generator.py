@@ -10,6 +10,7 @@ import hypothesis
 from hypothesis import strategies as st
 
 from ..ir import Handle
+from ..ir.core.scalars import from_numpy
 from .reports import show
 from .terms import Domain, Form, Rand, Sort, Term, pick
 
@@ -38,7 +39,7 @@ class Generator(st.SearchStrategy[Any]):
         build: Callable[[Term], Any] = _evaluate,
     ) -> None:
         super().__init__()
-        if not isinstance(depth, int) or not 0 <= depth <= 12:
+        if not isinstance(depth := from_numpy(depth), int) or not 0 <= depth <= 12:
             raise ValueError(f"depth must be an integer from 0 to 12, not {depth!r}")
         self.title, self.root, self.depth, self.build = title, root, depth, build
         self.listed: list[Term] = []
@@ -126,7 +127,7 @@ def examples(source: Inputs, count: int = 100, seed: int = 0) -> list[Any]:
         return listed
     found: list[Any] = []
 
-    @hypothesis.seed(seed)
+    @hypothesis.seed(from_numpy(seed))
     @hypothesis.settings(
         max_examples=count,
         database=None,

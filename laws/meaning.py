@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from inspect import Parameter, signature
+from inspect import Parameter
 from random import Random
 from typing import Any
 
 from ..dialects.arith import constant_value
 from ..drivers.options import Rules
 from ..ir import Op
+from ..ir.core.signatures import signature
 from .generator import Inputs, examples
 from .handles import program_of
 from .literals import FLOATS, INTEGERS, neighbours, numbers

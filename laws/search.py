@@ -7,6 +7,7 @@ from random import Random
 from typing import Any
 
 from ..ir import Handle
+from ..ir.core.scalars import from_numpy
 from ..strategies import Diverged, Strategy
 from ..strategies.budget import Budget
 from ..strategies.core import Result, Steps, primitive
@@ -65,7 +66,7 @@ def run_bounded(strategy: Strategy, place: Handle, max_steps: int) -> Result:
     """Run with limits on both rewrites and work, since each rewrite may double a tree's size."""
 
     def apply(here: Handle, budget: Budget) -> Steps:
-        budget.check_at_work = budget.work + 200 * max_steps + 1000
+        budget.check_at_work = budget.work + 200 * from_numpy(max_steps) + 1000
         return (yield strategy, here)
 
     return primitive(apply)(place, max_steps=max_steps)
@@ -84,6 +85,7 @@ def search(
 ) -> Report:
     """Run `test` on inputs that `rules` tend to match, with a strategy from each of `variables`."""
     __tracebackhide__ = True
+    cases, seed = from_numpy(cases), from_numpy(seed)
     if not isinstance(cases, int) or cases < 1:
         raise ValueError(f"cases must be an integer, 1 or more, not {cases!r}")
     random, generators = Random(seed), [as_generator(inputs, seed), *variables]

@@ -14,6 +14,7 @@ from typing import Annotated, Any, ForwardRef, Literal, TypeVar, Union, get_args
 
 import attrs
 
+from ..ir.core.signatures import annotations_of
 from .generator import Generator, Inputs, examples
 from .literals import FLOATS, INTEGERS, NAMES
 from .terms import Domain, Form, Sort
@@ -76,9 +77,7 @@ class _GrammarBuilder:
     def alternatives(self, hint: Any, owner: type | None, where: str) -> Iterator[Any]:
         inner: Any
         if isinstance(hint, str | ForwardRef):
-            inner = [
-                self.resolve(hint if isinstance(hint, str) else hint.__forward_arg__, owner, where)
-            ]
+            inner = [self.resolve(hint, owner, where)]
         elif get_origin(hint) is Annotated:
             inner = get_args(hint)[:1]
         elif hint in self.overrides:
@@ -105,10 +104,14 @@ class _GrammarBuilder:
         for each in inner or ():
             yield from self.alternatives(each, owner, where)
 
-    def resolve(self, text: str, owner: type | None, where: str) -> Any:
+    def resolve(self, hint: str | ForwardRef, owner: type | None, where: str) -> Any:
         modules = [sys.modules.get(base.__module__) for base in (owner or object).__mro__[::-1]]
         scope = {name: value for m in modules if m for name, value in vars(m).items()}
         try:
+            if isinstance(hint, ForwardRef) and sys.version_info >= (3, 14):
+                # Its text alone may refer to parts of the annotation that were already evaluated.
+                return hint.evaluate(globals=scope, locals=self.names)
+            text = hint if isinstance(hint, str) else hint.__forward_arg__
             return eval(text, scope | self.names)  # as `typing.get_type_hints` does
         except NameError as error:
             raise TypeError(f"{where}: {error}. Pass that class to trees() as well") from None
@@ -190,7 +193,7 @@ def _fields(cls: Any) -> list[tuple[str, str, Any]]:
         return [(f.name, f.alias, f.type or object) for f in attrs.fields(cls) if f.init]
     if dataclasses.is_dataclass(cls):
         return [(f.name, f.name, f.type) for f in dataclasses.fields(cls) if f.init]
-    hints = {k: v for base in cls.__mro__[::-1] for k, v in inspect.get_annotations(base).items()}
+    hints = {k: v for base in cls.__mro__[::-1] for k, v in annotations_of(base).items()}
     return [(name, name, hints.get(name, object)) for name in cls._fields]
 
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from ..ir.core.events import Instrument
 from ..ir.core.failure import Failure
 from ..ir.core.handle import Handle
+from ..ir.core.scalars import from_numpy
 from .spans import Span, unwind
 
 _TRACK = {"pid": 1, "tid": 1}
@@ -42,7 +43,7 @@ class Profile(Instrument):
     """
 
     def __init__(self, *, limit: int = 50_000, clock: Callable[[], float] = perf_counter) -> None:
-        if type(limit) is not int or limit < 0:
+        if type(limit := from_numpy(limit)) is not int or limit < 0:
             raise ValueError(f"limit must be a whole number that is not negative, not {limit!r}")
         self.left_out: Counter[str] = Counter()
         """How many events of each name were too short to keep."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from ..ir.core.events import Event, Instrument
 from ..ir.core.rewrite import Rewrite
+from ..ir.core.scalars import from_numpy
 from .blame import Blame, Check, bisect
 from .origins import Origin, origin
 from .tracing import output as output
@@ -52,6 +53,7 @@ class Trace(Instrument):
         jsonl: TextIO | None = None,
         logger: Logger | None = None,
     ) -> None:
+        keep = from_numpy(keep)
         _check_arguments(keep, file, jsonl, logger)
         self.events: list[Event] = []
         self.rewrites: list[Rewrite] = []
@@ -110,6 +112,7 @@ class Trace(Instrument):
 
         It raises `IndexError` for a step that was not kept.
         """
+        step = from_numpy(step)
         if isinstance(step, bool) or not hasattr(step, "__index__"):
             raise TypeError(f"a step must be a number, not {step!r}")
         kept, count = self.rewrites, self.count

@@ -5,11 +5,11 @@ For example: `program(lambda xs: map_(lambda x: x * 2, xs), Array(8, f32))`.
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
+from ..ir.core.signatures import signature
 from .binding import fresh, substitute
 from .inference import infer_closed
 from .terms import Lambda, Primitive, Term, Var, as_term
@@ -127,5 +127,5 @@ def _parameters(function: Callable[..., Any]) -> Sequence[str]:
     if type(function) is FunctionType and not function.__dict__:  # `inspect` is slow
         code = function.__code__
         return code.co_varnames[: code.co_argcount - len(function.__defaults__ or ())]
-    found = inspect.signature(function).parameters.values()
+    found = signature(function).parameters.values()
     return [p.name for p in found if p.kind < p.VAR_POSITIONAL and p.default is p.empty]

@@ -6,7 +6,7 @@ type from its parts if their types agree. Otherwise `infer` finds the type or re
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import cached_property, singledispatch
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from attrs import Factory, field, frozen
 
 from ..ir import DATA
+from ..ir.core.scalars import from_numpy
 from .depth import recursive
 from .printing import brief, show
 from .types import Function, RiseTypeError, Type
@@ -92,8 +93,12 @@ class Var(Term):
 class Literal(Term):
     """A scalar or an index."""
 
-    value: float
+    value: float = field(converter=from_numpy)
     type: Type | None = field(default=None, metadata=DATA)
+
+
+def _as_sizes(sizes: Iterable[int]) -> tuple[int, ...]:
+    return tuple(map(from_numpy, sizes))
 
 
 @frozen(repr=False)
@@ -101,7 +106,7 @@ class Primitive(Term):
     """A built-in function, with its sizes: `split 32` is `Primitive("split", (32,))`."""
 
     name: str
-    sizes: tuple[int, ...] = field(default=(), metadata=DATA)
+    sizes: tuple[int, ...] = field(default=(), converter=_as_sizes, metadata=DATA)
     type: Type | None = field(default=None, metadata=DATA)
 
 

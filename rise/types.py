@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from attrs import frozen
+from attrs import field, frozen
 
 from ..ir import register_data
+from ..ir.core.scalars import from_numpy
 
 
 class RiseTypeError(TypeError):
@@ -47,7 +48,7 @@ class Scalar(Type):
 class Index(Type):
     """An index into an array of length `size`."""
 
-    size: int
+    size: int = field(converter=from_numpy)
 
     def __attrs_post_init__(self) -> None:
         check_size(self.size)
@@ -57,7 +58,7 @@ class Index(Type):
 class Array(Type):
     """`size` elements of one data type."""
 
-    size: int
+    size: int = field(converter=from_numpy)
     element: Type
 
     def __attrs_post_init__(self) -> None:
@@ -81,7 +82,7 @@ class Pair(Type):
 class Vector(Type):
     """A SIMD vector of `lanes` scalars."""
 
-    lanes: int
+    lanes: int = field(converter=from_numpy)
     element: Type
 
     def __attrs_post_init__(self) -> None:

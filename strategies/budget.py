@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from ..ir.compare import equivalent
 from ..ir.core.handle import Handle
+from ..ir.core.scalars import from_numpy
 
 
 class Diverged(Exception):
@@ -138,6 +139,7 @@ class CycleDetector:
 
 
 def checked(max_steps: int, name: str = "max_steps") -> int:
+    max_steps = from_numpy(max_steps)
     if not isinstance(max_steps, int) or max_steps < 0:
         raise ValueError(f"{name} must be an integer, 0 or more, not {max_steps!r}")
     return max_steps

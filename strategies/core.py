@@ -12,6 +12,7 @@ from attrs import evolve, field, frozen
 from ..ir.core.events import Listener
 from ..ir.core.failure import NO_MATCH, WRONG_HEAD, Failure as Failure
 from ..ir.core.handle import Handle, Key
+from ..ir.core.scalars import from_numpy
 from ..ir.tree.cursor import Cursor
 from ..ir.tree.shapes import register_data
 from .budget import Budget
@@ -279,10 +280,14 @@ def _build_combinator(function: Callable[..., StrategyLike], made: Expression) -
 def family(function: Callable[..., Any], name: str, build: Callable[[Expression], Any]) -> Any:
     """Wrap `function`, so that a call returns `build` of the `Expression` for that call."""
 
+    # A user's function gets its NumPy scalars as they are, since it may put them in a tree.
+    is_built_in = str(getattr(function, "__module__", "")).startswith("stratagem.")
+    prepare = _frozen_numbers if is_built_in else _frozen
+
     @wraps(function)
     def make(*args: Any, **kwargs: Any) -> Any:
-        named = tuple((key, _frozen(value)) for key, value in kwargs.items())
-        return build(Expression(make, name, tuple(map(_frozen, args)), named))
+        named = tuple((key, prepare(value)) for key, value in kwargs.items())
+        return build(Expression(make, name, tuple(map(prepare, args)), named))
 
     return makes_strategies(make)
 
@@ -319,6 +324,11 @@ class Admitted(dict[Key, bool]):
 def _frozen(value: Any) -> Any:
     """A list or an iterator as a tuple, so that the argument cannot change later."""
     return tuple(value) if type(value) is list or isinstance(value, Iterator) else value
+
+
+def _frozen_numbers(value: Any) -> Any:
+    value = _frozen(value)
+    return tuple(map(from_numpy, value)) if type(value) is tuple else from_numpy(value)
 
 
 def _level(value: Any) -> int:

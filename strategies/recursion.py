@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from inspect import signature
 
 from ..ir.core.handle import Handle
+from ..ir.core.signatures import signature
 from .budget import Budget
 from .core import Steps, Strategy, StrategyLike, as_strategy
 from .expression import Expression

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from inspect import Parameter, signature
+from inspect import Parameter
 from types import UnionType
 from typing import Any, Concatenate, ParamSpec, Protocol, TypedDict, Unpack, overload
 
 from ..ir.core.events import Instrument
 from ..ir.core.failure import NO_MATCH, Failure
 from ..ir.core.handle import Handle, Key
+from ..ir.core.scalars import from_numpy
+from ..ir.core.signatures import signature
 from .budget import Budget
 from .commutative import InAnyOrder
 from .core import Admitted, Result, Strategy, family
@@ -205,6 +207,7 @@ def _member(function: Callable[..., Any], heads: Heads, declared: Any, made: Exp
 
 
 def _as_benefit(benefit: int) -> int:
+    benefit = from_numpy(benefit)
     if type(benefit) is not int:
         raise TypeError(f"a benefit is an integer, not {benefit!r}")
     return benefit

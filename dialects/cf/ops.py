@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from ...ir import Block, Draft, IRError, Op, Value
+from ...ir.core.scalars import from_numpy
 from ...ir.mlir.attributes import Attribute, DenseElementsAttr, IntegerType, Type, as_type
 from ...ir.mlir.kit import (
     BOOL,
@@ -306,6 +307,7 @@ def _case_values(numbers: Sequence[int], type_: IntegerType) -> Attribute | None
 
 
 def _as_pair(case: _Case) -> tuple[Block | int, tuple[Operand, ...]]:
+    case = from_numpy(case)
     return (case, ()) if isinstance(case, Block | int) else (case[0], tuple(case[1]))
 
 

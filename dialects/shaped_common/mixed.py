@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 from ...ir import IRError, Op, Value
+from ...ir.core.scalars import from_numpy
 from ...ir.mlir.attributes import Attribute, DenseArrayAttr, ShapedType, Type, as_type, i64
 from ...ir.mlir.kit import I64_ARRAY, PARTIAL, STATIC_SHAPE, Directive, Kind, Mismatch
 from ...ir.mlir.kit.fields import Field
@@ -45,7 +46,7 @@ STATICS = _Statics("an array of i64", I64_ARRAY.accepts)
 
 
 def statics(items: Iterable[Index]) -> Statics:
-    return tuple(item if isinstance(item, int) else None for item in items)
+    return tuple(item if isinstance(item, int) else None for item in map(from_numpy, items))
 
 
 def shape_from(sizes: Iterable[Index]) -> Statics:
@@ -58,7 +59,7 @@ def shape_from(sizes: Iterable[Index]) -> Statics:
 
 
 def dynamics(items: Iterable[Index]) -> list[Operand]:
-    return [item for item in items if not isinstance(item, int)]
+    return [item for item in map(from_numpy, items) if not isinstance(item, int)]
 
 
 def merge(numbers: Sequence[int | None], values: Sequence[Any]) -> tuple[Any, ...]:
@@ -138,6 +139,7 @@ def as_values(items: Iterable[Index]) -> list[Operand]:
 
 
 def as_value(item: Index) -> Any:
+    item = from_numpy(item)
     return arith.constant(item, "index") if isinstance(item, int) else item
 
 

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from attrs import Factory, define, evolve
 
 from ...ir import Failure, Handle
+from ...ir.core.scalars import from_numpy
 from ...strategies import Strategy
 from ...strategies.search import as_handle
 from .alternatives import EachPlace, Stage, expand, flatten
@@ -61,7 +62,7 @@ def search(
     for name, function in ("cost", cost), ("key", id if key is None else key):
         if not callable(function):
             raise TypeError(f"{name} is a function of a program, not {function!r}")
-    if beam is not None and (type(beam) is not int or beam < 1):
+    if beam is not None and (type(beam := from_numpy(beam)) is not int or beam < 1):
         raise ValueError(f"beam is a count from 1, or None to try everything, not {beam!r}")
 
     with closing(Workers(executor)) as workers, progress_callback(progress) as report:

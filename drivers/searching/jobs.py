@@ -10,6 +10,7 @@ from typing import Any, SupportsFloat
 from attrs import frozen
 
 from ...ir import Failure
+from ...ir.core.scalars import from_numpy
 from ...strategies import Diverged, Strategy
 from .records import Status
 from .transport import PortableHandle
@@ -48,7 +49,7 @@ class CostJob:
     cost: Callable[[Any], Any]
 
     def __call__(self) -> float | Rejection:
-        cost = self.cost(self.program.handle.root)
+        cost = from_numpy(self.cost(self.program.handle.root))
         if isinstance(cost, Failure):
             return Rejection("failed", cost.reason)
         if not isinstance(cost, SupportsFloat):

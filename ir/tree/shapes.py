@@ -11,6 +11,7 @@ import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from enum import Enum
+from functools import partial
 from types import MappingProxyType
 from typing import Any, TypeVar
 
@@ -138,9 +139,12 @@ def _derive(cls: type) -> Shape | None:
         names = [name for name, has_children, _ in found if has_children]
         if issubclass(cls, tuple):
             return Shape(tuple, _join_named_tuple, lambda _, index: f".{names[index]}")
+        join = joiner(cls, names)
+        if issubclass(cls, getattr(ast, "Interpolation", ())):
+            join = partial(_join_interpolation, join)
         return Shape(
             splitter(names),
-            joiner(cls, names),
+            join,
             lambda _, index: f".{names[index]}",
             sole=names[0] if len(names) == 1 else None,
             open=splitter(names, SHAPES.data),
@@ -162,6 +166,15 @@ def _subscript(_: object, index: int) -> str:
 
 def _join_named_tuple(node: Any, parts: list[Any]) -> Any:
     return tuple.__new__(type(node), parts)
+
+
+def _join_interpolation(join: Callable[..., Any], old: Any, parts: list[Any]) -> Any:
+    """A field of a t-string also stores the text of its expression, which `ast.unparse` prints."""
+    new = join(old, parts)
+    if new.value is not old.value and isinstance(new.value, ast.expr):
+        # Inside braces, so that a lambda gets its parentheses.
+        new.str = ast.unparse(ast.FormattedValue(new.value, -1))[1:-1].lstrip()
+    return new
 
 
 def _join_list(old: list[Any], parts: list[Any]) -> list[Any]:

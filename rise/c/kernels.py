@@ -6,6 +6,7 @@ import ctypes
 from typing import Any
 
 from ...ir import Cursor, Failure
+from ...ir.core.scalars import from_numpy
 from ..binding import free_variables
 from ..depth import too_deep
 from ..inference import infer
@@ -24,6 +25,7 @@ def to_c(program: Term | Cursor | Failure, *, vector_width: int = 16) -> str:
     The function takes a pointer to each input and then to the output. It returns 0, or 1 if it ran
     out of memory. Vectors are split into pieces of at most `vector_width` floats, a power of two.
     """
+    vector_width = from_numpy(vector_width)
     if vector_width < 1 or vector_width & (vector_width - 1):
         raise ValueError(f"vector_width must be a power of two, not {vector_width}")
     try:

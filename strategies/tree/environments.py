@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import update_wrapper
-from inspect import Signature, signature
+from inspect import Signature
 from typing import Any, TypeAlias, Unpack
 
 from pyrsistent import PMap, pmap
 
+from ...ir.core.signatures import signature
 from ...ir.tree.cursor import Cursor
 from ...ir.tree.frames import Frame
 from ...ir.tree.shapes import SHAPES, is_node

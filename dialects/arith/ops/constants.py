@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, ClassVar
 
 from ....ir import IRError, Op, Value
+from ....ir.core.scalars import from_numpy
 from ....ir.mlir.attributes import (
     Attribute,
     DenseElementsAttr,
@@ -128,6 +129,7 @@ def _number_head(value: float, type_: Type | str | None, sign: float = 1) -> Hea
 
 
 def _attribute(value: Any, given: Type | str | None) -> Attribute:
+    value = from_numpy(value)
     if given is None:
         if not isinstance(value, int | float | Attribute):
             raise IRError(f"'arith.constant' op needs a type for {value!r}")

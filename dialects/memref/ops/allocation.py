@@ -7,6 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from ....ir import Op
+from ....ir.core.scalars import from_numpy
 from ....ir.mlir.attributes import AffineMapAttr, MemRefType, StridedLayoutAttr, Type
 from ....ir.mlir.kit import (
     INDEX,
@@ -116,7 +117,7 @@ class realloc(
 
     def __init__(self, source: Operand, size: Index, *, alignment: int | None = None) -> None:
         type_ = reshaped(type_of(source), shape_from([size]))
-        dynamic = None if isinstance(size, int) else size
+        dynamic = None if isinstance(from_numpy(size), int) else size
         self.ir_build(source=source, size=dynamic, alignment=alignment, result=type_)
 
     @classmethod

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from inspect import signature
 from typing import Any, TypeAlias
 
 from ....drivers import greedy
 from ....ir import Draft, Failure, IRError, Op, ParseError, Value
 from ....ir.core.handle import find_label
+from ....ir.core.scalars import from_numpy
+from ....ir.core.signatures import signature
 from ....ir.mlir.attributes import StringAttr, SymbolRefAttr, as_attribute, as_type
 from ....ir.mlir.ssa.drafts import DraftResult
 from ....strategies import Strategy, repeat, try_
@@ -24,7 +25,7 @@ def call(pattern: Pattern, inst: Instruction, natives: Natives, arguments: list[
         raise pattern.error(inst, unknown(what, str(inst.name), natives))
     function = natives[str(inst.name)]
     try:
-        return function(*arguments)
+        return from_numpy(function(*arguments))
     except TypeError:
         try:
             signature(function).bind(*arguments)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Callable, Iterator, Sequence
-from inspect import Parameter, signature, unwrap
+from inspect import Parameter, unwrap
 from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
-if sys.version_info >= (3, 14):
-    from annotationlib import Format
+from ....ir.core.scalars import from_numpy
+from ....ir.core.signatures import annotations_of, signature
 
 REQUIRED: Any = Parameter.empty
 
@@ -67,6 +66,7 @@ class Option(NamedTuple):
         return f"{self.name}=<{kind}>{',...' * self.is_list}"
 
     def _check_one(self, value: Any) -> Any:
+        value = from_numpy(value)
         if self.kind is float and type(value) is int:
             value = float(value)
         if type(value) is not self.kind:
@@ -89,17 +89,8 @@ class Option(NamedTuple):
 
 def options_of(function: Callable[..., Any]) -> Iterator[Option]:
     """The options of a pass function. Each has the type of its annotation, or of its default."""
-    if sys.version_info >= (3, 14):
-        parameters = signature(function, annotation_format=Format.FORWARDREF).parameters
-    else:
-        parameters = signature(function).parameters
-    # The return annotation is left out, since it may name a type that only a type checker imports.
-    given = {n: p.annotation for n, p in parameters.items() if p.annotation is not p.empty}
-    scope = getattr(unwrap(function), "__globals__", {})
-    hints = get_type_hints(SimpleNamespace(__annotations__=given), scope)
-    for name, parameter in parameters.items():
-        default = parameter.default
-        kind = hints.get(name, type(default))
+    for name, parameter in signature(function).parameters.items():
+        default, kind = parameter.default, _type_of(parameter, function)
         if get_origin(kind) in (Union, UnionType) and get_args(kind)[1:] == (NoneType,):
             kind = get_args(kind)[0]
         if is_list := get_origin(kind) in (list, tuple, Sequence):
@@ -114,6 +105,17 @@ def options_of(function: Callable[..., Any]) -> Iterator[Option]:
             )
         option = Option(name, kind, is_list, choices, default)
         yield option if default is REQUIRED else option._replace(default=option.check(default))
+
+
+def _type_of(parameter: Parameter, function: Callable[..., Any]) -> Any:
+    """Evaluate just this annotation: that of the result may name a type that is not imported."""
+    annotation = annotations_of(function).get(parameter.name, type(parameter.default))
+    holder = SimpleNamespace(__annotations__={"option": annotation})
+    try:
+        return get_type_hints(holder, getattr(unwrap(function), "__globals__", {}))["option"]
+    except NameError as error:
+        where = f"the option '{parameter.name}' of {function.__name__}"
+        raise NameError(f"the type of {where} is needed at run time, but {error}") from None
 
 
 def skip(text: str, at: int, stops: str) -> int:

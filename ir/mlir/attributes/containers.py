@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self, overload
 
+from ...core.scalars import from_numpy
 from .base import Attribute, Part, Type, separated
 from .escaping import bare_or_quoted, to_bytes
 from .locations import Location
@@ -75,7 +76,7 @@ class DictionaryAttr(Attribute, Mapping[str, Attribute]):
 
 def as_attribute(value: object) -> Attribute:
     """Convert a Python value to an attribute. An `int` becomes an `i64`, a `float` an `f64`."""
-    match value:
+    match value := from_numpy(value):
         case Attribute():
             return value
         case bool():

@@ -7,6 +7,7 @@ from itertools import accumulate
 from operator import mul
 from typing import Any, Self
 
+from ...core.scalars import from_numpy
 from .base import Attribute, Type, as_type
 from .escaping import quote, unquote
 from .scalars import integer_literal, wrap
@@ -151,6 +152,7 @@ def static_type(type: Type) -> ShapedType:
 
 
 def _literal(value: Any, type: Type) -> str:
+    value = from_numpy(value)
     match type:
         case IntegerType() | IndexType():
             return integer_literal(wrap(int(value.__index__()), type), type)

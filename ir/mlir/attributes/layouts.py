@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Self
 
+from ...core.scalars import from_numpy
 from .base import Attribute
 
 
@@ -49,7 +50,7 @@ class StridedLayoutAttr(Attribute):
     offset: int | None
 
     def __new__(cls, strides: Iterable[int | None], offset: int | None = 0) -> Self:
-        strides = tuple(strides)
+        strides, offset = tuple(map(from_numpy, strides)), from_numpy(offset)
         suffix = "" if offset == 0 else f", offset: {extent(offset)}"
         text = f"strided<[{', '.join(map(extent, strides))}]{suffix}>"
         return cls._intern(text, strides=strides, offset=offset)

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Iterable
 from typing import Self
 
+from ...core.scalars import from_numpy
 from .base import Attribute, Part, Type, as_type
 from .escaping import bare_or_quoted, dialect_symbol, from_bytes, quote, to_bytes
 from .floats import Real
@@ -40,7 +41,7 @@ class IntegerAttr(Attribute):
         type = as_type(type)
         if not isinstance(type, IntegerType | IndexType):
             raise ValueError(f"an integer attribute cannot have the type '{type}'")
-        value = wrap(int(operator.index(value)), type)
+        value = wrap(int(operator.index(from_numpy(value))), type)
         literal = integer_literal(value, type)
         return cls._intern(literal if type is i1 else f"{literal} : {type}", value=value, type=type)
 
@@ -74,7 +75,7 @@ class FloatAttr(Attribute):
     @classmethod
     def from_bits(cls, bits: int, type: Type | str) -> Self:
         """Create one from a bit pattern of `type`."""
-        type = _float_type(type)
+        type, bits = _float_type(type), from_numpy(bits)
         if bits >> type.width:
             raise ValueError(f"the bit pattern is out of range for '{type}'")
         literal = type.format.literal(bits)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 from typing import Self, TypeAlias
 
+from ...core.scalars import from_numpy
 from .axes import AxisKind, decode_kinds, encode_kinds
 from .base import Attribute, Part, Type, as_type
 from .containers import DictionaryAttr
@@ -168,9 +169,9 @@ class VectorType(ShapedType):
     def __new__(
         cls, shape: Iterable[int], element: Type | str, scalable: Iterable[bool] = ()
     ) -> Self:
-        shape = tuple(shape)
+        shape = tuple(map(from_numpy, shape))
         element = checked_element("vector", element)
-        scalable = tuple(scalable) or (False,) * len(shape)
+        scalable = tuple(map(from_numpy, scalable)) or (False,) * len(shape)
         if not all(checked_shape(shape) or ()):
             raise ValueError("vector types must have positive constant sizes")
         sizes = zip(shape, scalable, strict=True)
@@ -181,7 +182,7 @@ class VectorType(ShapedType):
 
 
 def checked_shape(sizes: Iterable[int | None] | None) -> Shape | None:
-    shape = None if sizes is None else tuple(sizes)
+    shape = None if sizes is None else tuple(map(from_numpy, sizes))
     if any(size is not None and not 0 <= size < 1 << 63 for size in shape or ()):
         raise ValueError("invalid dimension: a size is from 0 to 2**63 - 1")
     return shape

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import TYPE_CHECKING, Literal, Self, TypeAlias, cast
 
+from ...core.scalars import from_numpy
 from .base import Part, Type, as_type, separated
 from .escaping import dialect_symbol
 from .floats import FORMATS, FloatFormat, Real
@@ -27,6 +28,7 @@ class IntegerType(Type):
     signedness: Signedness
 
     def __new__(cls, width: int, signedness: Signedness = "signless") -> Self:
+        width = from_numpy(width)
         if not 0 <= width <= MAX_WIDTH:
             raise ValueError(f"integer bitwidth is limited to {MAX_WIDTH} bits")
         if signedness not in _PREFIXES:
@@ -63,11 +65,11 @@ class FloatType(Type):
             digits = value.lower().partition("e")[0].strip(" +-.0")
             # A `Fraction` cannot represent -0.0, infinity or NaN.
             value = Fraction(value) if digits[:1].isdigit() else float(value)
-        return self.format.encode(value)
+        return self.format.encode(from_numpy(value))
 
     def from_bits(self, bits: int) -> float:
         """The value of a bit pattern. It is exact except for `f80` and `f128`."""
-        return self.format.to_float(bits)
+        return self.format.to_float(from_numpy(bits))
 
     def round(self, value: Real) -> float:
         """The value of this type that is nearest to `value`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from ...core.scalars import from_numpy
 from ..attributes import TensorType, Type, as_type
 from ..attributes.axes import AxisKind as AxisKind, decode_kinds, encode_kinds
 from .constraints import Constraint
@@ -79,7 +80,8 @@ def resized_type(source: Type, amounts: Iterable[tuple[int | None, int | None]])
     A negative amount removes elements, and None is an unknown amount. An axis resized by (0, 0)
     keeps its kind. The kind of any other axis follows from its new extent.
     """
-    axes, amounts = _refined_axes(source), tuple(amounts)
+    axes = _refined_axes(source)
+    amounts = [(from_numpy(before), from_numpy(after)) for before, after in amounts]
     if len(amounts) != len(axes):
         raise Mismatch(f"needs two amounts for each axis of {source}, but has {len(amounts)} pairs")
     for axis, ((old, _), (before, after)) in enumerate(zip(axes, amounts)):

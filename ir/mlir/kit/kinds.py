@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
+from ...core.scalars import from_numpy
 from ..attributes import Attribute, DenseArrayAttr, FunctionType, Type, as_type, i1, i32, i64
 from ..attributes.containers import ArrayAttr, DictionaryAttr, as_attribute
 from ..attributes.scalars import IntegerAttr, StringAttr, SymbolRefAttr, TypeAttr, UnitAttr
@@ -33,7 +34,7 @@ class Kind(Generic[T]):
 
     def encode(self, value: Any) -> Attribute | None:
         """Convert a builder's argument to an attribute. Raises `TypeError` or `ValueError`."""
-        return value if isinstance(value, Attribute) else self.from_python(value)
+        return value if isinstance(value, Attribute) else self.from_python(from_numpy(value))
 
     def from_python(self, value: Any) -> Attribute | None:
         """Convert a Python value to an attribute, or to None to omit the property."""

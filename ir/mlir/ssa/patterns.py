@@ -6,6 +6,7 @@ import struct
 from abc import abstractmethod
 from typing import TYPE_CHECKING, Any
 
+from ...core.scalars import from_numpy
 from ..attributes import DictionaryAttr, FloatAttr, IntegerAttr
 from ..store.nodes import OpNode
 from ..store.registry import definition
@@ -20,7 +21,7 @@ class _Integer(int):
     __hash__ = int.__hash__
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, int) and int(self) == int(other)
+        return isinstance(other := from_numpy(other), int) and int(self) == int(other)
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -32,7 +33,7 @@ class _Bit(_Integer):
     __hash__ = int.__hash__
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, int) and int(other) in (int(self), -int(self))
+        return isinstance(other := from_numpy(other), int) and int(other) in (int(self), -int(self))
 
 
 class _Float(float):
@@ -41,6 +42,7 @@ class _Float(float):
     __hash__ = float.__hash__
 
     def __eq__(self, other: object) -> bool:
+        other = from_numpy(other)
         return isinstance(other, float) and struct.pack("d", self) == struct.pack("d", other)
 
     def __ne__(self, other: object) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ...core.errors import IRError
+from ...core.scalars import from_numpy
 from ...core.trampoline import Task, finish
 from ..store.dominance import is_graph
 from ..store.editor import Editor
@@ -183,7 +184,7 @@ class Placer:
         """The slot of a block that `op` is to branch to."""
         get = self.editor.get
         region = get(op).parent and get(get(op).parent).parent
-        if isinstance(target, int):
+        if isinstance(target := from_numpy(target), int):
             if region not in self.numbered:
                 self.numbered[region] = list(members(get, region))
             blocks = self.numbered[region]
