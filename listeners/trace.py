@@ -37,8 +37,8 @@ class Trace(Instrument):
     `rules` and `ops` filter the entries. `failures` adds the attempts that failed, and `dropped`
     adds the rewrites of abandoned branches. None of these changes `rewrites` or `events`.
 
-    When printed, a diff stops at 8 removed and 8 added lines, long lines are cut, and control
-    characters are escaped. A notebook shows the first 100 entries.
+    When printed, a diff stops at 8 removed and 8 added lines, long lines are cut around their
+    changes, and control characters are escaped. A notebook shows the first 100 entries.
     """
 
     def __init__(
@@ -99,7 +99,9 @@ class Trace(Instrument):
     def entries(self) -> Iterator[TraceEntry]:
         """The stored entries that pass the filters, in order, as plain data."""
         builder = EntryBuilder()
-        return (builder.entry(number, item) for number, item in self._filtered())
+        for number, item in self._stored():
+            if entry := self._entry(builder, number, item):
+                yield entry
 
     def show(self, file: TextIO | None = None) -> None:
         """Print the entries, in colour on a terminal."""
@@ -156,7 +158,7 @@ class Trace(Instrument):
         return f"<{self._summary()}>"
 
     def _repr_html_(self) -> str:
-        hidden = sum(1 for _ in self._filtered()) - _MAX_NOTEBOOK_ENTRIES
+        hidden = sum(self._filter.accepts(it) for _, it in self._stored()) - _MAX_NOTEBOOK_ENTRIES
         footnote = f"... and {hidden:,} more: print the trace to see them" if hidden > 0 else ""
         first = islice(self.entries(), _MAX_NOTEBOOK_ENTRIES)
         return output.as_html(self._summary(), first, footnote)
@@ -169,15 +171,22 @@ class Trace(Instrument):
         listed = ", ".join(map(sanitize, names[:3])) + ", ..." * (len(names) > 3)
         return f"{text}: {listed}" if names else text
 
-    def _filtered(self) -> Iterator[tuple[int | None, Rewrite | FailedAttempt]]:
+    def _stored(self) -> Iterator[tuple[int | None, Rewrite | FailedAttempt]]:
         self.flush()
         forgotten = self.count - len(self.rewrites)
         kept = ((n, n, each) for n, each in enumerate(self.rewrites, forgotten + 1))
         unkept = ((n, None, each) for n, each in self._unkept if n >= forgotten)
         # When the keys are equal, `merge` yields the kept rewrite first.
-        for _, number, item in merge(kept, unkept, key=lambda each: each[0]):
-            if self._filter.accepts(item):
-                yield number, item
+        return (each[1:] for each in merge(kept, unkept, key=lambda each: each[0]))
+
+    def _entry(
+        self, builder: EntryBuilder, number: int | None, item: Rewrite | FailedAttempt
+    ) -> TraceEntry | None:
+        if self._filter.accepts(item):
+            return builder.entry(number, item)
+        if number is not None and isinstance(item, Rewrite):
+            builder.skip(item)
+        return None
 
     def _add_unkept(self, item: Rewrite | FailedAttempt) -> None:
         if (self._dropped or isinstance(item, FailedAttempt)) and self._filter.accepts(item):
@@ -189,8 +198,7 @@ class Trace(Instrument):
         level = _DEBUG if number is None else _INFO
         if logger and logger.isEnabledFor(level):
             sinks = [*sinks, lambda entry: logger.log(level, "%s", entry, extra={"entry": entry})]
-        if sinks and self._filter.accepts(item):
-            entry = self._builder.entry(number, item)
+        if sinks and (entry := self._entry(self._builder, number, item)):
             for sink in sinks:
                 sink(entry)
 

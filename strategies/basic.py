@@ -208,7 +208,10 @@ def observe(s: StrategyLike, *listeners: Listener) -> Strategy:
     def steps(here: Handle) -> Steps:
         outer = here.ir_version.listeners
         assert outer is not None
-        result = yield inner, here.ir_with_listeners(outer.joined_by(listeners))
+        joined = outer.joined_by(listeners)
+        for instrument in joined.instruments[len(outer.instruments) :]:
+            instrument.before_run(here.ir_with_listeners(None))
+        result = yield inner, here.ir_with_listeners(joined)
         return result and result.ir_with_listeners(outer)
 
     return strategy(steps, inner.guarantees)

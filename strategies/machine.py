@@ -32,6 +32,8 @@ def call(
         active, dispatcher = ListenerSet(Call(), as_listeners(listeners)), Dispatcher(start)
         # A handle from an event may still have the notices of its own run.
         start, outer = without_notices(start), None
+        for instrument in active.instruments:
+            instrument.before_run(start)
     try:
         with defer_full_gc:
             budget = Budget(start, max_steps)

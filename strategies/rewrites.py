@@ -19,6 +19,10 @@ def record(name: str, here: Handle, result: Handle, budget: Budget) -> Handle:
         if (listeners := here.ir_version.listeners) and listeners.finish:
             result = listeners.finish(here, result)
         step = result.ir_version.step
+        if listeners and listeners.hooks:
+            for own in step.back_to(start):
+                if own.events is not None and own.rule is None:
+                    own.events.matched = here.ir_with_listeners(None)
         if step.previous is start:
             step.rule = step.rule or name
         else:

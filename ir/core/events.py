@@ -93,6 +93,9 @@ class Listener:
 class Instrument(Listener):
     """A listener with further live hooks, for the library's own timers and checks."""
 
+    def before_run(self, start: Handle) -> None:
+        """A strategy that this listener is attached to is about to run."""
+
     def before_stage(self, stage: Any, title: str) -> None:
         """A pass or a nested pipeline is about to run."""
 

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 class PendingEvents(Protocol):
     """The events of one edit, until they are delivered. It holds the programs before and after."""
 
+    matched: Handle | None
+    """Where the rule that made the edit was applied. It is filled in when the rule returns."""
+
     @property
     def listeners(self) -> ListenerSet: ...
     @property

@@ -14,12 +14,13 @@ if TYPE_CHECKING:
 class Replacement(Event):
     """A `replace` event. As its edit's only event, it is also that edit's `PendingEvents`."""
 
-    __slots__ = ("_after", "_before", "listeners")
+    __slots__ = ("_after", "_before", "listeners", "matched")
 
     def __init__(self, listeners: ListenerSet, before: Handle, after: Handle) -> None:
         self.kind = "replace"
         self.within = listeners.within
         self.listeners = listeners
+        self.matched: Handle | None = None
         self._before = before.ir_with_listeners(None)
         self._after = after.ir_with_listeners(None)
 

@@ -30,6 +30,11 @@ class Rewrite:
         self.ir_edits = edits
 
     @property
+    def place(self) -> Handle:
+        """What the rule matched. For an edit by a pass such as `cse`, it is `before`."""
+        return self.ir_edits[0].matched or self.before
+
+    @property
     def before(self) -> Handle:
         """Where the first edit was made, in the program as it was."""
         return self.ir_edits[0].before
@@ -45,4 +50,4 @@ class Rewrite:
         return [event for edit in self.ir_edits for event in edit.events_of(self.rule)]
 
     def __repr__(self) -> str:
-        return f"<Rewrite {self.rule} at {self.before.ir_describe()}>"
+        return f"<Rewrite {self.rule} at {self.place.ir_describe()}>"

@@ -10,8 +10,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 Key: TypeAlias = int | str
 
-MAX_LENGTH = 240
-
 
 class Line(NamedTuple):
     """One line of a program, without its indentation. Its `key` is unique in the listing."""
@@ -29,17 +27,31 @@ class Hunk(NamedTuple):
     added: list[Line]
 
 
-def clip(text: str) -> str:
-    """Cut the middle out of a very long line. The end is kept, because the types are there."""
-    if len(text) <= MAX_LENGTH:
-        return text
-    tail = MAX_LENGTH // 4
-    return f"{text[: MAX_LENGTH - tail - 3]}...{text[-tail:]}"
+class Differ:
+    """Lists and compares the versions of one run on one kind of IR. See `Lines`."""
+
+    def listing(self, place: Any) -> list[Line]:
+        raise NotImplementedError
+
+    def diff(self, before: Any, after: Any) -> list[Hunk]:
+        raise NotImplementedError
+
+    def locate(self, place: Any) -> Key | None:
+        raise NotImplementedError
+
+    def skip(self, after: Any) -> None:
+        """Only an IR with generated names has anything to do."""
 
 
 def common_prefix(old: Sequence[object], new: Sequence[object], differ: Any = ne) -> int:
     """The length of the common prefix of two sequences."""
     return next(compress(count(), map(differ, old, new)), min(len(old), len(new)))
+
+
+def common_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
+    """The lengths of the common prefix, and of the common suffix of what follows it."""
+    start = common_prefix(old, new)
+    return start, common_prefix(old[start:][::-1], new[start:][::-1])
 
 
 def hunks_between(after: Key | None, old: list[Line], new: list[Line]) -> Iterator[Hunk]:

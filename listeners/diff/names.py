@@ -1,17 +1,18 @@
 """Names for values and blocks that stay the same from one version to the next.
 
 The printer renumbers values each time, so erasing one op would change every later line. Here, a
-value or block keeps the name that it was given when it was first printed.
+value or block keeps its name. Names are unique in a function, so that ops can move, except that
+sibling regions of the input may share one, such as `%i`, for as long as they stay where they are.
 """
 
 from __future__ import annotations
 
-from collections import Counter
-from typing import Any, TypeAlias
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TypeAlias
 
-from ...ir.core.history import Step
 from ...ir.mlir.store import registry
-from ...ir.mlir.store.nodes import BlockNode, OpNode, Tombstone
+from ...ir.mlir.store.nodes import BlockNode, OpNode, Tombstone, ValueNode
 from ...ir.mlir.store.version import Program
 from ...ir.mlir.text.names import Names, legalize_name
 
@@ -19,47 +20,43 @@ Identity: TypeAlias = tuple[int, object]
 """A node's slot and its `born`, which together identify it across versions."""
 
 
+class Scope:
+    """A namespace: a function's values, a region's blocks, or a nested region's shared names."""
+
+    def __init__(self, parent: Scope | None = None) -> None:
+        self.parent = parent
+        self.top: Scope = parent.top if parent else self
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.nested: dict[Identity, Scope] = {}
+        self.holders: dict[str, Identity] = {}
+        self.shared: set[str] = set()
+        """In a function: the names that its regions hold separately."""
+        self.count = 0
+
+    def sees(self, name: str) -> bool:
+        scope: Scope | None = self
+        while scope and name not in scope.holders:
+            scope = scope.parent
+        return scope is not None
+
+
 class NameTable:
-    """The names assigned so far. A value's scope is its function, and a block's is its region."""
+    """The names assigned so far in one run."""
 
     def __init__(self) -> None:
-        self._names: dict[Identity, dict[Identity, str]] = {}
-        self._holders: dict[tuple[Identity, str], Identity] = {}
-        self._counts: Counter[Identity] = Counter()
+        self.names: defaultdict[Identity, dict[Scope, str]] = defaultdict(dict)
+        self.scopes: defaultdict[Identity, Scope] = defaultdict(Scope)
 
-    def name(self, program: Program, slot: int, scope: Identity, is_new: bool) -> str:
-        node = program.node(slot)
-        names = self._names.setdefault((slot, node.born), {})
-        if scope not in names:
-            name = next(iter(names.values()), None) or (node.name and legalize_name(node.name))
-            stem = f"{name}_" if name and not name.isdigit() else "v"
-            if stem == "v" and type(node) is BlockNode:
-                stem = "b"
-            while not name or not self._is_free(program, node, (scope, name), is_new):
-                self._counts[scope] += 1
-                name = f"{stem}{self._counts[scope]}"
-            names[scope] = name
-            self._holders[scope, name] = slot, node.born
-        return names[scope]
-
-    def _is_free(
-        self, program: Program, node: Any, claim: tuple[Identity, str], is_new: bool
-    ) -> bool:
-        """A name may be reused only if its old and new holders never appear in the same version."""
-        if claim not in self._holders:
-            return True
-        slot, born = self._holders[claim]
-        holder = program.node(slot) if slot < program.size else None
-        if type(holder) is not Tombstone or holder.born is not born:
-            return False
-        return is_new or (isinstance(node.born, Step) and holder.step.count <= node.born.count)
+    def assign(self, identity: Identity, scope: Scope, name: str) -> str:
+        self.names[identity][scope], scope.holders[name] = name, identity
+        return name
 
     def forget(self, identity: Identity) -> None:
         """Release the names of a node that was erased."""
-        self._counts.pop(identity, None)
-        for scope, name in self._names.pop(identity, {}).items():
-            if self._holders.get((scope, name)) == identity:
-                del self._holders[scope, name]
+        self.scopes.pop(identity, None)
+        for scope, name in self.names.pop(identity, {}).items():
+            if scope.holders.get(name) == identity:
+                del scope.holders[name]
 
 
 class StableNames(Names):
@@ -69,8 +66,34 @@ class StableNames(Names):
         self._program = program
         self._table = table
         self._first_new = first_new
-        self._scopes: dict[int, Identity] = {}
+        self._scopes: dict[int, Scope] = {}
         self.values = {}
+
+    def name_input(self) -> None:
+        """Name everything now, so that no name depends on which lines are printed first."""
+        users: defaultdict[tuple[Scope, str], list[tuple[Scope, Identity]]] = defaultdict(list)
+        for slot in range(1, self._program.size):
+            node = self._program.node(slot)
+            if type(node) in (OpNode, ValueNode) and node.name:
+                scope = self._scope_of_value(slot)
+                users[scope.top, legalize_name(node.name)].append((scope, (slot, node.born)))
+        for (top, name), found in users.items():
+            if len(found) == 1:
+                self._table.assign(found[0][1], top, name)
+                continue
+            top.shared.add(name)
+            for scope, identity in sorted(found, key=lambda each: each[0].depth):
+                if not scope.sees(name):
+                    self._table.assign(identity, scope, name)
+        self.name_all(range(1, self._program.size))
+
+    def name_all(self, slots: Iterable[int]) -> None:
+        for slot in slots:
+            node = self._program.node(slot)
+            if type(node) is BlockNode:
+                self.label(slot)
+            elif type(node) is ValueNode or (type(node) is OpNode and node.head.types):
+                self.value(slot)
 
     def value(self, slot: int) -> str:
         if slot not in self.values:
@@ -79,7 +102,7 @@ class StableNames(Names):
             if type(op := self._program.node(owner)) is OpNode:
                 self.results(owner, op)
             else:
-                self.values[slot] = f"%{self._name(slot, self._scope(owner))}"
+                self.values[slot] = f"%{self._name(slot, self._scope(owner), 'v')}"
         return self.values[slot]
 
     def results(self, slot: int, op: OpNode) -> str:
@@ -88,29 +111,57 @@ class StableNames(Names):
         return ", ".join(self._group(g, op.parent) for g in map(range, starts, [*starts[1:], end]))
 
     def _group(self, slots: range, block: int) -> str:
-        name = f"%{self._name(slots[0], self._scope(block))}"
+        name = f"%{self._name(slots[0], self._scope(block), 'v')}"
         for number, slot in enumerate(slots):
             self.values[slot] = f"{name}#{number}" if len(slots) > 1 else name
         return f"{name}:{len(slots)}" if len(slots) > 1 else name
 
     def label(self, slot: int) -> str:
-        region = self._program.node(slot).parent
-        return f"^{self._name(slot, (region, self._program.node(region).born))}"
+        block = self._program.node(slot)
+        scope = self._table.scopes[block.parent, self._program.node(block.parent).born]
+        return f"^{self._name(slot, scope, 'b', '' if block.previous else 'b0')}"
 
-    def _name(self, slot: int, scope: Identity) -> str:
-        return self._table.name(self._program, slot, scope, slot >= self._first_new)
+    def _name(self, slot: int, scope: Scope, stem: str, default: str = "") -> str:
+        node, top = self._program.node(slot), scope.top
+        names = self._table.names[slot, node.born]
+        if name := names.get(scope) or names.get(top):
+            return name
+        name = next(iter(names.values()), legalize_name(node.name) if node.name else default)
+        if name in top.shared and self._inherits(slot, scope.holders.get(name)):
+            return self._table.assign((slot, node.born), scope, name)
+        stem = f"{name}_" if name and not name.isdigit() else stem
+        if not (name and self._inherits(slot, top.holders.get(name))):
+            while not name or name in top.holders or name in top.shared:
+                top.count += 1
+                name = f"{stem}{top.count}"
+        return self._table.assign((slot, node.born), top, name)
 
-    def _scope(self, block: int) -> Identity:
-        """The nearest op that encloses a block and is isolated from above."""
+    def _inherits(self, slot: int, holder: Identity | None) -> bool:
+        """A new node may take the name of an erased one, since no version has both."""
+        is_new = slot >= self._first_new
+        return is_new and holder is not None and type(self._program.node(holder[0])) is Tombstone
+
+    def _scope_of_value(self, slot: int) -> Scope:
+        node = self._program.node
+        owner = slot if type(node(slot)) is OpNode else node(slot).owner
+        return self._scope(node(owner).parent if type(node(owner)) is OpNode else owner)
+
+    def _scope(self, block: int) -> Scope:
+        """The scope of a block's region. Its `top` is that of the nearest isolated op."""
         node, climbed = self._program.node, []
-        scope: Identity = 0, None
+        scope = self._table.scopes[0, None]
         while block:
             if block in self._scopes:
                 scope = self._scopes[block]
                 break
             climbed.append(block)
             op = node(slot := node(node(block).parent).parent)
-            scope = slot, op.born
-            block = 0 if registry.traits(op.head.name).isolated else op.parent
-        self._scopes.update(dict.fromkeys(climbed, scope))
+            if registry.traits(op.head.name).isolated:
+                scope = self._table.scopes[slot, op.born]
+                break
+            block = op.parent
+        for block in reversed(climbed):
+            region = node(block).parent, node(node(block).parent).born
+            scope = scope.nested.get(region) or scope.nested.setdefault(region, Scope(scope))
+            self._scopes[block] = scope
         return scope

@@ -17,7 +17,8 @@ from ...ir.mlir.store.version import ROOT, Program
 from ...ir.mlir.text.aliases import Aliases
 from ...ir.mlir.text.names import linked
 from ...ir.mlir.text.printer import Printer
-from .hunks import Key, Line, clip
+from .escapes import unescape
+from .hunks import Key, Line
 from .names import StableNames
 
 if TYPE_CHECKING:
@@ -56,10 +57,10 @@ class _OpPrinter(Printer):
             is_complete = False
         if not is_complete:
             self._print(slot, op, generic=True)
-        texts = "".join(self.pieces).split("\n")
+        texts = unescape("".join(self.pieces)).split("\n")
         # The last line's key is the slot, so lines can be inserted after an op without printing it.
         keys: list[Key] = [*(f"{slot}.{n}" for n in range(len(texts) - 1)), slot]
-        return Layout([Line(k, depth, clip(text)) for k, text in zip(keys, texts)], self._openings)
+        return Layout([Line(k, depth, text) for k, text in zip(keys, texts)], self._openings)
 
     def _print(self, slot: int, op: OpNode, generic: bool) -> None:
         self.pieces, self._openings, self.generic, self._dialect = [], {}, generic, "builtin"
@@ -128,7 +129,9 @@ class Listing:
         if type(node) is OpNode:
             return self.layout(slot).lines
         if node.previous or (node.arguments and self._opening(node.parent)[1].shows_arguments):
-            return [Line(slot, self._depth(slot) - 1, clip(self._printer.block_header(slot, node)))]
+            return [
+                Line(slot, self._depth(slot) - 1, unescape(self._printer.block_header(slot, node)))
+            ]
         return []
 
     def key_above(self, slot: int, number: int) -> Key | None:

@@ -9,7 +9,7 @@ from ...ir.mlir.store.nodes import RegionNode, Tombstone
 from ...ir.mlir.store.version import Preamble, Program
 from ...ir.mlir.text.aliases import Aliases
 from .dirty import dirty_slots
-from .hunks import Hunk, Key, Line, hunks_between
+from .hunks import Differ, Hunk, Key, Line, hunks_between
 from .names import NameTable, StableNames
 from .op_text import Listing
 
@@ -21,34 +21,52 @@ class Run(NamedTuple):
     start: tuple[int, int]
 
 
-class ProgramLines:
+class ProgramLines(Differ):
     """Prints only the ops that an edit may have changed, so a diff costs as much as the edit."""
 
-    def __init__(self) -> None:
+    def __init__(self, start: Op, standalone: bool) -> None:
         self._table = NameTable()
         self._aliases: tuple[Preamble, Aliases] | None = None
-        self._is_listed = False
+        self._named = program = start.ir_version.plain()
+        """The latest version whose values all have names."""
+        if not standalone:
+            StableNames(program, self._table, program.size).name_input()
 
     def listing(self, place: Op) -> list[Line]:
-        self._is_listed = True
+        self.skip(place)
         return self._text(place.ir_version, place.ir_version.size).listing()
 
     def diff(self, first: Op, last: Op) -> list[Hunk]:
+        self.skip(first)
         before, after = first.ir_version, last.ir_version
-        touched: set[int] = set()
-        modified: set[int] = set()
-        for step in after.step.back_to(before.step):
-            events, slots = step.where
-            touched.update(slots)
-            modified.update(slot for kind, slot in events if kind == "modify")
+        touched = self._name_new_values(after)
+        events = (event for step in after.step.back_to(before.step) for event in step.where[0])
+        modified = {slot for kind, slot in events if kind == "modify"}
         old, new = self._text(before, before.size), self._text(after, before.size)
         changed = sorted(dirty_slots(old, new, touched, modified))
         hunks = _in_order(old, _runs(old, changed), _runs(new, changed))
-        if not self._is_listed:
-            for slot in touched:
-                if type(node := after.node(slot)) is Tombstone:
-                    self._table.forget((slot, node.born))
+        self._forget_erased(touched)
         return _removals_first(hunks)
+
+    def skip(self, after: Op) -> None:
+        if after.ir_version.step is not self._named.step:
+            self._forget_erased(self._name_new_values(after.ir_version))
+
+    def locate(self, place: Op) -> Key | None:
+        text = self._text(place.ir_version, place.ir_version.size)
+        return text.lines(place.ir_slot)[0].key if text.has(place.ir_slot) else None
+
+    def _name_new_values(self, program: Program) -> set[int]:
+        """Move on to a later version, and return the slots that were written on the way."""
+        old, self._named = self._named, program.plain()
+        touched = {slot for step in program.step.back_to(old.step) for slot in step.where[1]}
+        StableNames(self._named, self._table, old.size).name_all(sorted(touched))
+        return touched
+
+    def _forget_erased(self, slots: set[int]) -> None:
+        for slot in slots:
+            if type(node := self._named.node(slot)) is Tombstone:
+                self._table.forget((slot, node.born))
 
     def _text(self, program: Program, first_new: int) -> Listing:
         program = program.plain()

@@ -15,10 +15,12 @@ from ...ir.core.errors import IRError
 from ...ir.core.history import Step
 from ...ir.tree.cursor import Cursor
 from ...ir.tree.shapes import is_node
-from .hunks import Hunk, Key, Line, common_prefix, longest_increasing
+from .hunks import Differ, Hunk, Key, Line, common_prefix, longest_increasing
 from .tree_text import WIDTH, branches, heading, one_line
 
-_CYCLE_CHECK = 0xFFF
+_MAX_REPEATS = 2000
+"""How many lines of a listing or a diff may repeat shared subtrees. After that, each is a line."""
+_MAX_CYCLE = 4096
 
 
 class Entry:
@@ -34,11 +36,29 @@ class Entry:
         self.below: list[Entry] | None = None
 
 
+class Repeats:
+    """Counts the lines that repeat a shared subtree: `n` nodes can be in `2**n` places."""
+
+    def __init__(self) -> None:
+        self._seen: dict[int, Any] = {}
+        self._count = 0
+
+    def is_excessive(self, value: Any) -> bool:
+        if id(value) not in self._seen:
+            self._seen[id(value)] = value
+            return False
+        if self._count <= _MAX_REPEATS:
+            self._count += len(branches(value)[1])
+            if self._count > _MAX_REPEATS:
+                _check_for_cycle(value)
+        return self._count > _MAX_REPEATS
+
+
 Pair: TypeAlias = "tuple[Entry | None, Entry | None, Entry | None, Entry | None]"
 """(old entry, new entry, new parent, previous sibling). Any of them may be None."""
 
 
-class TreeLines:
+class TreeLines(Differ):
     def __init__(self) -> None:
         self._keys = count()
         self._listed: dict[Step, Entry] = {}
@@ -48,18 +68,33 @@ class TreeLines:
     def listing(self, place: Cursor) -> list[Line]:
         step = place.ir_version.step
         if step not in self._listed:
-            self._listed[step] = self._entry(0, "", place.root)
-        return list(self._lines(self._listed[step]))
+            self._listed = {step: self._entry(0, "", place.root, Repeats())}
+        return list(self._lines(self._listed[step], Repeats()))
 
     def diff(self, before: Cursor, after: Cursor) -> list[Hunk]:
         old = self._listed.pop(before.ir_version.step, None)
         if old is not None:
-            new = self._listed[after.ir_version.step] = self._entry(0, "", self._root(after))
+            new = self._entry(0, "", self._root(after), Repeats())
+            self._listed[after.ir_version.step] = new
         else:
             before, after = _enclosing(before, after)
             depth, label = after.ir_path[2], _label(after)
-            old, new = (self._entry(depth, label, place.node) for place in (before, after))
+            old, new = (self._entry(depth, label, it.node, Repeats()) for it in (before, after))
         return self._compare(old, new)
+
+    def locate(self, place: Cursor) -> Key | None:
+        entry, ancestors = self._listed[place.ir_version.step], []
+        while place.ir_frame is not None:
+            ancestors.append(place)
+            place = place.ir_up()
+        for each in reversed(ancestors):
+            label, index = _label(each), each.ir_path[1]
+            below = enumerate(entry.below or ())
+            found = [it for at, it in below if it.label == label and (label or at == index)]
+            if not found:
+                break
+            entry = found[0]
+        return entry.line.key
 
     def _root(self, place: Cursor) -> Any:
         """Return the root. Ancestors of a large subtree are marked large without printing them."""
@@ -74,6 +109,7 @@ class TreeLines:
     def _compare(self, old: Entry, new: Entry) -> list[Hunk]:
         """The hunks from `old` to `new`. Unchanged entries of `old` are reused in `new`."""
         hunks: list[Hunk] = []
+        in_old, in_new = Repeats(), Repeats()
         stack: list[Iterator[Pair]] = [iter([(old, new, None, None)])]
         while stack:
             pair = next(stack[-1], None)
@@ -83,22 +119,21 @@ class TreeLines:
             was, now, parent, above = pair
             if was and now and (was.value is now.value or was.is_small == now.is_small):
                 if was.value is now.value:
-                    now.below = was.below
+                    now.below, now.is_small = was.below, was.is_small
+                    now.line = now.line._replace(text=now.label + was.line.text[len(was.label) :])
                 elif not now.is_small:
-                    _check_for_cycle(now)
-                    stack.append(self._pairs(was, now))
+                    stack.append(self._pairs(self._below(was, in_old), now, in_new))
                 if was.line.text == now.line.text:
                     now.line = was.line
                     continue
                 removed, added = [was.line], [now.line]
             else:
-                removed, added = list(self._lines(was)), list(self._lines(now))
+                removed, added = list(self._lines(was, in_old)), list(self._lines(now, in_new))
             _extend(hunks, Hunk(_key_above(parent, above), removed, added))
         return hunks
 
-    def _pairs(self, old: Entry, new: Entry) -> Iterator[Pair]:
+    def _pairs(self, was: list[Entry], new: Entry, repeats: Repeats) -> Iterator[Pair]:
         """Pair the old and new children: by identity or text if possible, or else by position."""
-        was = self._below(old)
         labels, values = branches(new.value)
         before = [entry.value for entry in was]
         start = end = 0
@@ -108,7 +143,7 @@ class TreeLines:
                 end = common_prefix(before[start:][::-1], values[start:][::-1], is_not)
         old_end, new_end = len(was) - end, len(values) - end
         depth = new.line.depth + 1
-        made = (self._entry(depth, labels[at], values[at]) for at in range(start, new_end))
+        made = (self._entry(depth, labels[at], values[at], repeats) for at in range(start, new_end))
         now = new.below = [*was[:start], *made, *was[old_end:]]
         places = {id(values[at]): at for at in range(start, new_end) if not now[at].is_small}
         texts = {now[at].line.text: at for at in range(start, new_end) if now[at].is_small}
@@ -127,23 +162,24 @@ class TreeLines:
                 above = right or above
             old_at, new_at = old_to + 1, new_to + 1
 
-    def _entry(self, depth: int, label: str, value: Any) -> Entry:
+    def _entry(self, depth: int, label: str, value: Any, repeats: Repeats) -> Entry:
         text = None if id(value) in self._large else one_line(value)
+        if text is None and repeats.is_excessive(value):
+            text = f"{heading(value)} ... (shared)"
         return Entry(next(self._keys), depth, label, value, text)
 
-    def _below(self, entry: Entry) -> list[Entry]:
+    def _below(self, entry: Entry, repeats: Repeats) -> list[Entry]:
         if entry.below is None:
             found = () if entry.is_small else zip(*branches(entry.value))
-            entry.below = [self._entry(entry.line.depth + 1, *branch) for branch in found]
+            entry.below = [self._entry(entry.line.depth + 1, *each, repeats) for each in found]
         return entry.below
 
-    def _lines(self, top: Entry | None) -> Iterator[Line]:
+    def _lines(self, top: Entry | None, repeats: Repeats) -> Iterator[Line]:
         pending = [top] if top else []
         while pending:
             entry = pending.pop()
             yield entry.line
-            _check_for_cycle(entry)
-            pending += reversed(self._below(entry))
+            pending += reversed(self._below(entry, repeats))
 
 
 def _key_above(parent: Entry | None, above: Entry | None) -> Key | None:
@@ -163,15 +199,12 @@ def _extend(hunks: list[Hunk], hunk: Hunk) -> None:
         hunks.append(hunk)
 
 
-def _check_for_cycle(entry: Entry) -> None:
-    """Raise if this node contains itself. To keep it cheap, only every 4,096th level is checked."""
-    if entry.line.depth & _CYCLE_CHECK != _CYCLE_CHECK or entry.is_small:
-        return
+def _check_for_cycle(node: Any) -> None:
     seen: dict[int, Any] = {}
-    pending = branches(entry.value)[1]
-    while pending and len(seen) < _CYCLE_CHECK:
+    pending = branches(node)[1]
+    while pending and len(seen) < _MAX_CYCLE:
         value = pending.pop()
-        if value is entry.value:
+        if value is node:
             raise IRError(
                 f"the tree has a cycle: a {type(value).__name__} contains itself. "
                 "Give the field that points back up `metadata=stratagem.ir.DATA`"

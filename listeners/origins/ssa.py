@@ -27,7 +27,7 @@ class SlotTracker:
 
     def undo(self, rewrite: Rewrite) -> Literal["made", "changed"] | None:
         """Move to the version before a rewrite, and return what the rewrite did to this place."""
-        before: Any = rewrite.before
+        before: Any = rewrite.place.track(rewrite.before) or rewrite.before
         after: Any = rewrite.after
         old, new, slot = before.ir_version, after.ir_version, self._slot
         node = new.node(slot)

@@ -19,6 +19,7 @@ class _Node:
     since: int
     until: int = NEVER
     next: _Node | None = None
+    marks: tuple[int, ...] = ()
 
 
 class LineHistory:
@@ -31,7 +32,7 @@ class LineHistory:
 
     def __init__(self) -> None:
         self._head = _Node(0, "", 0, 0)
-        self._current: dict[int | str, _Node] = {}
+        self._current: dict[int | str | None, _Node] = {}
 
     def apply(self, hunks: Iterable[Hunk], time: int) -> None:
         for after, removed, added in hunks:
@@ -54,6 +55,15 @@ class LineHistory:
                 order[last] = position
         for node in old.values():
             node.until = time
+
+    def mark(self, key: int | str | None, entry: int) -> None:
+        """Note that an entry is about the current line with this key, if there is one."""
+        if key in self._current:
+            self._current[key].marks += (entry,)
+
+    def marks(self) -> dict[int, int]:
+        """For each entry that was marked, the index of its line in `columns`."""
+        return {entry: index for index, node in enumerate(self._nodes()) for entry in node.marks}
 
     def columns(self) -> dict[str, list[Any]]:
         """The lines as one list per field, which compresses better than one record per line."""

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from ...ir.core.handle import Handle
 from ...ir.core.rewrite import Rewrite
 from ..diff import Lines
+from ..diff.escapes import unescape
 from ..saving import save
 from ..statistics import Statistics
 from .document import document
@@ -30,7 +31,11 @@ class Report(Statistics):
         self._latest: Handle | None = None
         self._prefix = self._strategy = ""
         self._paths = {"": 0}
-        self._entries: list[tuple[str, str, int, str]] = []
+        self._entries: list[tuple[str, str, int, str, bool]] = []
+
+    def before_run(self, start: Handle) -> None:
+        if not self._entries:
+            self.start_program(start)
 
     def on_rewrite(self, rewrite: Rewrite) -> None:
         super().on_rewrite(rewrite)
@@ -39,19 +44,27 @@ class Report(Statistics):
             self.start_program(before)
         elif before.ir_version.step is not self._latest.ir_version.step:
             self._jump_to(before)
-        self._history.apply(self._lines.diff(rewrite), 2 * len(self._entries))
+        hunks = self._lines.diff(rewrite)
+        self._history.apply(hunks, 2 * len(self._entries))
+        if not hunks and (place := rewrite.place.track(rewrite.after)):
+            self._history.mark(self._lines.locate(place), len(self._entries))
         self._latest = rewrite.after
         path = self._prefix + (" / ".join(rewrite.within) or self._strategy)
-        self._add("step", rewrite.rule, before.ir_describe(), path)
+        self._add("step", rewrite.rule, unescape(rewrite.place.ir_describe()), path)
 
     def failed(self, message: object) -> None:
         """Add an error after the steps so far. `message` is an exception, a `Failure` or a text."""
-        explain = getattr(message, "explain", None)
-        self._add("error", "The run failed", str(explain() if explain else message))
+        if hasattr(message, "explain"):
+            message = message.explain()
+        elif isinstance(message, BaseException):
+            summary = f"{type(message).__name__}: {message}".removesuffix(": ")
+            message = "\n".join([summary, *getattr(message, "__notes__", ())])
+        self._add("error", "The run failed", str(message))
 
     def html(self) -> str:
         data = {"title": self._title, "paths": list(self._paths), "entries": self._entries}
-        return document({**data, "lines": self._history.columns(), "rules": self._tallies()})
+        lines = {"lines": self._history.columns(), "places": self._history.marks()}
+        return document({**data, **lines, "rules": self._tallies()})
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write the page. If that fails, an existing file is left as it was."""
@@ -76,7 +89,8 @@ class Report(Statistics):
     def _add(
         self, kind: Literal["input", "step", "error"], name: str, detail: str, path: str = ""
     ) -> None:
-        self._entries.append((kind, name, self._paths.setdefault(path, len(self._paths)), detail))
+        index = self._paths.setdefault(path, len(self._paths))
+        self._entries.append((kind, name, index, detail, self._lines.reflows))
 
     def _tallies(self) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = [

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ...ir.core.handle import Handle
-from ...ir.core.history import Step
 from ...ir.core.rewrite import Rewrite
 from ...ir.detect import is_op
 from ...ir.tree.cursor import Cursor
@@ -18,19 +17,19 @@ class EntryBuilder:
 
     def __init__(self) -> None:
         self._lines = Lines()
-        self._reached: Step | None = None
 
     def entry(self, number: int | None, item: Rewrite | FailedAttempt) -> TraceEntry:
         """The entry for a rewrite or a failed attempt. `number` is None unless it was kept."""
-        common = item.rule, item.within, name_of(item.before.ir_key), _location(item.before)
+        common = item.rule, item.within, name_of(item.place.ir_key), _location(item.place)
         if isinstance(item, FailedAttempt):
             return TraceEntry("failed", None, *common, reason=item.failure.reason)
         if number is None:
-            return TraceEntry("dropped", None, *common, _diff(Lines(), item))
-        if self._reached and not item.before.ir_version.step.descends_from(self._reached):
-            self._lines = Lines()  # another run has begun
-        self._reached = item.after.ir_version.step
+            return TraceEntry("dropped", None, *common, _diff(Lines(standalone=True), item))
         return TraceEntry("kept", number, *common, _diff(self._lines, item))
+
+    def skip(self, rewrite: Rewrite) -> None:
+        """Call this for a kept rewrite that is filtered out, so that later names are the same."""
+        self._lines.skip(rewrite)
 
 
 def _diff(lines: Lines, rewrite: Rewrite) -> tuple[str, ...]:

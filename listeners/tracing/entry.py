@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from ...ir.core.rewrite import Rewrite
+from .excerpts import excerpt
 
 Timeline: TypeAlias = Sequence[tuple[int, Rewrite]]
 """Rewrites with their step numbers, in order. With `keep=N`, the first number need not be 1."""
@@ -59,9 +60,15 @@ def pieces(entry: TraceEntry) -> Iterator[tuple[Role, str]]:
         sign: Role = "-" if line.startswith("-") else "+"
         seen[sign] += 1
         if seen[sign] <= MAX_LINES:
-            yield sign, f"\n  {sign} {sanitize(line[1:])}"
+            yield sign, f"\n  {sign} {_diff_line(line, entry.diff)}"
     if hidden := sum(max(0, count - MAX_LINES) for count in seen.values()):
         yield "note", f"\n  ... {counted(hidden, 'more line')}"
+
+
+def _diff_line(line: str, diff: tuple[str, ...]) -> str:
+    others = (each[1:] for each in diff if each[:1] != line[:1])
+    short = excerpt(line[1:], others) if len(line) - 1 > MAX_WIDTH else None
+    return sanitize(short, len(short)) if short else sanitize(line[1:])
 
 
 def step_title(number: int, rewrite: Rewrite) -> str:

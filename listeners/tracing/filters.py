@@ -22,7 +22,7 @@ class Filter:
         # A family's name, such as `tile`, matches each of its rules, such as `tile(32)`.
         if rules is not None and rules.isdisjoint((item.rule, item.rule.partition("(")[0])):
             return False
-        return ops is None or any(_matches(item.before.ir_key, head) for head in ops)
+        return ops is None or any(_matches(item.place.ir_key, head) for head in ops)
 
 
 def name_of(key: Key) -> str:

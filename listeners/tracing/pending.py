@@ -18,7 +18,7 @@ class FailedAttempt(NamedTuple):
 
     rule: str
     within: tuple[str, ...]
-    before: Handle
+    place: Handle
     failure: Failure
 
 
@@ -60,7 +60,7 @@ class PendingEntries:
         def is_past(other: Call, item: Rewrite | FailedAttempt) -> bool:
             if other is not call:
                 return not other.is_running
-            reached = item.before if isinstance(item, FailedAttempt) else item.after
+            reached = item.place if isinstance(item, FailedAttempt) else item.after
             return not reached.ir_version.step.descends_from(last)
 
         own = list(last.back_to(rewrite.before.ir_version.step))

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from stratagem.dialects import arith, func, scf
 from stratagem.drivers import canonicalize, cse, greedy, loop_invariant_code_motion, one_shot
-from stratagem.ir import DATA, Cursor, IRError, parse, register_tree, to_text, verify
+from stratagem.ir import DATA, Cursor, IRError, parse, register_tree, verify
 from stratagem.listeners import Listener
 from stratagem.listeners.diff import Lines, op_text
 from stratagem.strategies import normalize, rule, seq, topdown, try_
@@ -172,13 +172,6 @@ def test_a_retyped_argument_changes_its_users():
             '+ "t.c"(%x) : (f32) -> ()',
         ]
     ]
-
-
-def test_a_long_line_keeps_its_ends():
-    module = parse(f"%c = arith.constant dense<{list(range(999))}> : tensor<999xi32>")
-    line = Lines().listing(module)[1].text
-    assert len(line) <= 240 < len(to_text(module))
-    assert line.startswith("%c = arith.constant dense<[0, 1") and line.endswith("<999xi32>")
 
 
 def counted(monkeypatch, owner, name):

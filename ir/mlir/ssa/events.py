@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...core.events import Event
+from ...core.handle import Handle
 from ..store.naming import describe_op
 from ..store.nodes import Tombstone
 from ..store.traverse import replacement
@@ -18,13 +19,14 @@ from .value import Value
 class EditEvents:
     """The events of one edit. Handles are made only when a listener asks for them."""
 
-    __slots__ = ("anchor", "events", "listeners", "new", "old")
+    __slots__ = ("anchor", "events", "listeners", "matched", "new", "old")
 
     def __init__(
         self, old: Program, new: Program, anchor: int, events: tuple[tuple[Any, int], ...]
     ) -> None:
         assert old.listeners is not None
         self.listeners = old.listeners
+        self.matched: Handle | None = None
         self.old = old
         self.new = new
         self.anchor = anchor
