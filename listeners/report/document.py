@@ -8,12 +8,12 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-_SCRIPTS = "elements.js", "tokens.js", "diff.js", "steps.js", "chart.js", "main.js"
+_SCRIPTS = "elements", "words", "tokens", "comparison", "diff", "steps", "chart", "main"
 
 
 def document(data: dict[str, Any]) -> str:
     """Build the page. Users' text is only in `data`, which is base64 and so needs no escaping."""
-    style, script = _read("page.css"), "\n".join(map(_read, _SCRIPTS))
+    style, script = _read("page.css"), "\n".join(_read(f"{name}.js") for name in _SCRIPTS)
     policy = (
         f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
         "base-uri 'none'; form-action 'none'"

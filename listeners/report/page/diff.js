@@ -1,76 +1,10 @@
-// The diff of one entry. `lines` has every version's lines: line_history.py explains its times.
+// Drawing the diff of one entry.
 
-const NONE = -1;
 const CONTEXT = 6;
 const UNFOLD = 40;
 const MAX_DEPTH = 60;
-
-/** The two versions of the program, as rows of a left and a right line with their numbers. */
-class Comparison {
-  constructor(lines) {
-    this.lines = lines;
-    for (const column of ["left", "right", "leftNumber", "rightNumber"]) {
-      this[column] = new Int32Array(lines.text.length);
-    }
-  }
-
-  /** Compare the versions on either side of an entry. `changes` lists the rows that differ. */
-  load(entry, unified) {
-    const { since, until } = this.lines;
-    const now = 2 * entry;
-    Object.assign(this, { unified, length: 0, lefts: 0, rights: 0, changes: [] });
-    this.partners = new Map();
-    let removed = [], added = [];
-    for (let line = 0; line < since.length; line++) {
-      if (since[line] > now || until[line] < now || since[line] === until[line]) continue;
-      if (until[line] === now) removed.push(line);
-      else if (since[line] === now) added.push(line);
-      else {
-        if (removed.length || added.length) {
-          this.addChange(removed, added);
-          removed = [];
-          added = [];
-        }
-        this.addRow(line, line);
-      }
-    }
-    this.addChange(removed, added);
-  }
-
-  addRow(left, right) {
-    const row = this.length++;
-    this.left[row] = left;
-    this.right[row] = right;
-    this.leftNumber[row] = left === NONE ? 0 : ++this.lefts;
-    this.rightNumber[row] = right === NONE ? 0 : ++this.rights;
-    if (left !== right) this.changes.push(row);
-  }
-
-  /** Add the rows of one hunk, with similar lines side by side. */
-  addChange(removed, added) {
-    const { text } = this.lines;
-    const words = (line) => new Set(text[line].slice(0, MAX_LINE_LENGTH).match(/[\w%.]+|\S/g));
-    const [a, b] = [removed.map(words), added.map(words)];
-    const similarity = (i, j) => {
-      let shared = 0;
-      for (const word of a[i]) shared += b[j].has(word);
-      return ((2 * shared) / (a[i].size + b[j].size || 1)) ** 2 - 0.1;
-    };
-    let i = 0, j = 0;
-    for (const [x, y] of [...align(a.length, b.length, similarity), [a.length, b.length]]) {
-      while (i < x || j < y) this.addPair(i < x ? removed[i++] : NONE, j < y ? added[j++] : NONE);
-      if (x === a.length) break;
-      this.partners.set(removed[i], added[j]).set(added[j], removed[i]);
-      this.addPair(removed[i++], added[j++]);
-    }
-  }
-
-  addPair(left, right) {
-    if (!this.unified || left === NONE || right === NONE) return this.addRow(left, right);
-    this.addRow(left, NONE);
-    this.addRow(NONE, right);
-  }
-}
+const MAX_NARROW_DEPTH = 20;
+const SIGNS = { removed: "−", added: "+", moved: "↕", place: "›" };
 
 /** Shows a comparison, with the lines far from any change folded away. */
 class DiffView {
@@ -80,20 +14,45 @@ class DiffView {
     this.rows = new Rows(byId("diff"), 21, (index) => this.makeRow(index));
   }
 
-  show(entry, { whole, narrow }) {
+  show(entry, options) {
     const { comparison, rows } = this;
+    const { whole, narrow, query } = (this.options = options);
     comparison.load(entry, narrow);
-    const { changes, length } = comparison;
+    const { changes, length, moved } = comparison;
     this.single = narrow || !changes.length;
     byId("sides").classList.toggle("single", this.single);
+    byId("moved").hidden = !moved.size;
     // Each item is a row's index or a fold. Without items, every row is shown.
     this.items = whole || !changes.length ? null : this.folded();
-    this.gutter = String(length).length + 5;
+    this.gutter = String(length).length + (narrow ? 4 : 5);
     rows.view.style.setProperty("--gutter", `${this.gutter}ch`);
+    rows.wraps = narrow;
     rows.resize(this.items?.length ?? length);
     this.widest = 0;
-    rows.scroller.scrollTo(0, this.items ? 0 : ((changes[0] ?? 0) - CONTEXT) * rows.height);
-    this.draw();
+    rows.spacer.style.width = "";
+    this.scrollTo(comparison.focus(query));
+  }
+
+  /** Bring a row into view, and then its first match or changed word. */
+  scrollTo(row) {
+    const { scroller, view, height } = this.rows;
+    const index = this.items ? this.items.indexOf(row) : row;
+    const drawn = () => view.querySelector(`[data-row="${row}"]`);
+    const bottom = scroller.getBoundingClientRect().bottom - 2 * height;
+    for (const top of [0, index - CONTEXT, index - 1, index]) {
+      scroller.scrollTo(0, top * height);
+      this.rows.draw();
+      if (drawn()?.getBoundingClientRect().bottom <= bottom) break;
+    }
+    const selectors = ["mark", ".side:not(.moved) .changed", ".side:not(.moved) .text", ".text"];
+    const target = selectors.map((each) => drawn()?.querySelector(each)).find(Boolean);
+    if (!target) return;
+    const { left, right } = target.getBoundingClientRect();
+    const box = target.closest("code").getBoundingClientRect();
+    if (Math.min(right, left + box.width / 3) > box.right) {
+      scroller.scrollLeft = left - box.left - box.width / 3;
+      this.rows.draw();
+    }
   }
 
   folded() {
@@ -130,39 +89,40 @@ class DiffView {
     const items = from < to ? [...range(start, from), rest, ...range(to, end)] : range(start, end);
     this.items.splice(index, 1, ...items);
     this.rows.resize(this.items.length);
-    this.draw();
-  }
-
-  draw() {
-    this.rows.spacer.style.width = "";
     this.rows.draw();
   }
 
   makeRow(index) {
     const row = this.items ? this.items[index] : index;
     if (typeof row !== "number") return this.makeFold(row, index);
-    const { left, right, leftNumber, rightNumber } = this.comparison;
-    const same = left[row] === right[row];
-    const before = () => this.makeSide(left[row], leftNumber[row], same ? "" : "removed");
-    const after = () => this.makeSide(right[row], rightNumber[row], same ? "" : "added");
-    if (!this.single) return make("div", "row", before(), after());
-    return make("div", "row", right[row] === NONE ? before() : after());
+    const { left, right, leftNumber, rightNumber, changes, place } = this.comparison;
+    const isPlace = row === place && !changes.length;
+    const same = left[row] !== right[row] ? undefined : isPlace ? "place" : "";
+    const before = () => this.makeSide(left[row], leftNumber[row], same ?? "removed");
+    const after = () => this.makeSide(right[row], rightNumber[row], same ?? "added");
+    const sides = !this.single ? [before(), after()] : [right[row] === NONE ? before() : after()];
+    const element = make("div", "row", ...sides);
+    element.dataset.row = row;
+    return element;
   }
 
   makeSide(line, number, change) {
     if (line === NONE) return make("div", "side blank");
-    const { text, depth } = this.lines;
-    const partner = this.comparison.partners.get(line);
-    const tokens =
-      partner === undefined ? tokenize(text[line])
-      : change === "removed" ? compareWords(text[line], text[partner])[0]
-      : compareWords(text[partner], text[line])[1];
-    const indent = "  ".repeat(Math.min(depth[line], MAX_DEPTH));
-    const code = make("code", "", indent, ...tokens.map(paint));
-    this.fitWidth(code.textContent.length);
-    const side = make("div", `side ${change}`, code);
+    const { whole, narrow, query } = this.options;
+    const [text, depth] = [this.lines.text[line], this.lines.depth[line]];
+    const [changes, hits] = [this.comparison.changedWords(line), query.hits(text)];
+    const limit = !whole && (changes.length || narrow) ? 240 : 2000;
+    const indent = narrow ? Math.min(depth, MAX_NARROW_DEPTH) : 2 * Math.min(depth, MAX_DEPTH);
+    const content = make("span", "text", ...paint(text, changes, hits, limit));
+    const code = make("code", "", " ".repeat(indent), content);
+    if (narrow) code.style.setProperty("--indent", `${indent + 2}ch`);
+    else this.fitWidth(code.textContent.length);
+    const isMoved = this.comparison.moved.has(line);
+    const side = make("div", `side ${isMoved ? "moved" : change}`, code);
     side.dataset.number = number;
-    side.dataset.sign = { removed: "−", added: "+" }[change] ?? " ";
+    side.dataset.sign = SIGNS[isMoved ? "moved" : change] ?? " ";
+    // In one column, the arrow also tells the old copy of a moved line from the new one.
+    if (isMoved && narrow) side.dataset.sign = change === "removed" ? "↱" : "↳";
     return side;
   }
 

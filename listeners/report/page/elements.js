@@ -11,10 +11,10 @@ function make(tag, className, ...children) {
   return element;
 }
 
-/** A virtual list: the rows have equal heights, and only the visible ones are created. */
+/** A virtual list, in which only the visible rows exist. With `wraps`, rows may exceed `height`. */
 class Rows {
   constructor(scroller, height, makeRow) {
-    Object.assign(this, { scroller, height, makeRow, length: 0 });
+    Object.assign(this, { scroller, height, makeRow, length: 0, wraps: false });
     this.view = make("div");
     this.spacer = make("div");
     scroller.append(make("div", "window", this.view), this.spacer);
@@ -25,7 +25,9 @@ class Rows {
   resize(length) {
     this.length = length;
     this.view.replaceChildren();
-    this.spacer.style.height = `${length * this.height}px`;
+    // If rows wrap, the last one is reached only by scrolling it to the top.
+    const extra = this.wraps ? Math.max(0, this.scroller.clientHeight - this.height) : 0;
+    this.spacer.style.height = `${length * this.height + extra}px`;
   }
 
   /** Scroll so that a row is in view, if it is not. */
@@ -41,8 +43,9 @@ class Rows {
     const end = Math.min(this.length, Math.ceil((scrollTop + clientHeight) / this.height));
     const rows = [];
     for (let index = first; index < end; index++) rows.push(this.makeRow(index));
-    this.view.style.transform = `translateY(${first * this.height - scrollTop}px)`;
     this.view.style.setProperty("--shift", `${-scrollLeft}px`);
     this.view.replaceChildren(...rows);
+    const firstHeight = (this.wraps && rows[0]?.offsetHeight) || this.height;
+    this.view.style.transform = `translateY(${(first - scrollTop / this.height) * firstHeight}px)`;
   }
 }

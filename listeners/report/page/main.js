@@ -7,54 +7,53 @@ async function readData() {
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   const data = await new Response(stream).json();
   const counts = { input: 0, step: 0, error: 0 };
-  data.entries = data.entries.map(([kind, name, path, detail]) => {
+  data.entries = data.entries.map(([kind, name, path, detail, reflows], index) => {
     const number = ++counts[kind];
-    return { kind, name, path: data.paths[path], detail, number, fragment: `#${kind}-${number}` };
+    const about = { path: data.paths[path], place: data.places[index], id: `${kind}-${number}` };
+    return { index, kind, name, detail, reflows, number, ...about };
   });
   return { ...data, counts };
 }
 
 const data = await readData();
 const { entries, counts } = data;
-const list = new StepList(data);
+const list = new StepList(data, link);
 const diff = new DiffView(data.lines);
 const narrow = matchMedia("(max-width: 860px)");
 const fired = new Set(entries.filter(isRewrite).map((entry) => entry.name));
-let addressTimer;
 
-function show(index) {
+function show(index, notice = "") {
   const entry = entries[index];
+  const isIdle = entry && !counts.step && !counts.error;
+  byId("notice").textContent = notice || (isIdle ? "Nothing was rewritten." : "");
   if (!entry) return;
+  const { query } = list;
   list.select(index);
   const failed = entry.kind === "error";
-  byId("heading").textContent = isRewrite(entry) ? `Step ${entry.number}: ${entry.name}` : entry.name;
-  byId("where").textContent = [entry.path, !failed && entry.detail].filter(Boolean).join(" · ");
-  byId("message").textContent = failed ? entry.detail : "";
+  const where = [!failed && entry.detail, entry.path].filter(Boolean).join(" · ");
+  const number = isRewrite(entry) ? `Step ${entry.number}: ` : "";
+  byId("heading").replaceChildren(number, ...query.highlight(entry.name));
+  byId("where").replaceChildren(...query.highlight(where));
+  byId("where").title = where;
+  byId("message").replaceChildren(...query.highlight(failed ? entry.detail : ""));
   byId("message").hidden = !failed;
-  enableButtons();
-  diff.show(index, { whole: byId("whole").checked, narrow: narrow.matches });
+  byId("previous").disabled = list.previous === undefined;
+  byId("next").disabled = list.next === undefined;
+  diff.show(entry, { whole: byId("whole").checked, narrow: narrow.matches, query });
   if (isRewrite(entry) && !diff.comparison.changes.length) {
     byId("heading").append(make("small", "", " changed no text"));
   }
 }
 
-function enableButtons() {
-  byId("previous").disabled = list.previous === undefined;
-  byId("next").disabled = list.next === undefined;
-}
-
 function go(index) {
   if (index === undefined) return;
   show(index);
-  // Browsers limit how often the URL may change, and a held key repeats faster than that.
-  clearTimeout(addressTimer);
-  addressTimer = setTimeout(() => history.replaceState(null, "", entries[index].fragment), 100);
+  saveView();
 }
 
 function filter() {
   list.filter(byId("search").value, byId("rule").value);
-  enableButtons();
-  go(list.found.includes(list.current) ? list.current : list.found[0]);
+  go(list.found.includes(list.current) ? list.current : (list.found[0] ?? list.current));
 }
 
 function showRules(shown) {
@@ -64,45 +63,90 @@ function showRules(shown) {
   byId("show-rules").setAttribute("aria-pressed", shown);
 }
 
-function followAddress() {
-  clearTimeout(addressTimer);
-  showRules(false);
-  const named = entries.findIndex((entry) => entry.fragment === location.hash);
-  show(named >= 0 ? named : Math.max(0, entries.findIndex((entry) => entry.kind !== "input")));
+function switchView(toRules) {
+  showRules(toRules);
+  go(list.current);
 }
 
+/** The URL's fragment for an entry, with the rest of the view: `#step-12?rule=cse&q=addi`. */
+function link(entry) {
+  const options = Object.entries({
+    rule: byId("rule").value,
+    q: byId("search").value,
+    whole: byId("whole").checked && "1",
+    view: byId("steps-view").hidden && "rules",
+  });
+  const query = String(new URLSearchParams(options.filter(([, value]) => value)));
+  return `#${entry?.id ?? ""}${query && `?${query}`}`;
+}
+
+// Browsers limit how often the URL may change, and a held key repeats faster than that.
+let saveTimer, saveTimes = [];
+
+function saveView(now = false) {
+  clearTimeout(saveTimer);
+  saveTimer = undefined;
+  saveTimes = saveTimes.filter((time) => time > performance.now() - 10000);
+  if (saveTimes.length >= 40 && !now) {
+    saveTimer = setTimeout(() => saveView(true), 200);
+  } else {
+    saveTimes.push(performance.now());
+    history.replaceState(null, "", link(entries[list.current]));
+  }
+}
+
+function restoreView() {
+  clearTimeout(saveTimer);
+  const [, id, query] = location.hash.match(/^#?([^?]*)\??(.*)/s);
+  const options = new URLSearchParams(query);
+  byId("search").value = options.get("q") ?? "";
+  byId("rule").value = fired.has(options.get("rule")) ? options.get("rule") : "";
+  byId("whole").checked = options.has("whole");
+  showRules(options.get("view") === "rules");
+  list.filter(byId("search").value, byId("rule").value);
+  const named = entries.findIndex((entry) => entry.id === id);
+  const first = list.found.find((index) => entries[index].kind !== "input") ?? 0;
+  const missing = `There is no #${id} in this report. It has ${counted(counts.step, "step")}.`;
+  show(named >= 0 ? named : first, id && named < 0 ? missing : "");
+}
+
+const next = () => go(list.next);
+const previous = () => go(list.previous);
 const KEYS = {
-  ArrowRight: () => go(list.next),
-  ArrowLeft: () => go(list.previous),
-  j: () => go(list.next),
-  k: () => go(list.previous),
+  ArrowRight: next, ArrowDown: next, j: next,
+  ArrowLeft: previous, ArrowUp: previous, k: previous,
   Home: () => go(list.found[0]),
   End: () => go(list.found.at(-1)),
   "/": () => byId("search").select(),
   w: () => byId("whole").click(),
 };
 
+// The keys also step when the drop-down has the focus. Space or Alt+Down opens it.
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("#search, #rule")) {
-    if (event.key === "Escape" || (event.key === "Enter" && event.target.id === "search")) {
-      event.target.blur();
-    }
-  } else if (event.key === "r") {
-    showRules(byId("rules-view").hidden);
-  } else if (Object.hasOwn(KEYS, event.key) && byId("rules-view").hidden) {
+  const { key, target } = event;
+  const isVertical = key === "ArrowUp" || key === "ArrowDown";
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (isVertical && target.matches("#diff, #message")) return;
+  if (target.id === "search" && !isVertical) {
+    if (key === "Escape" || key === "Enter") target.blur();
+  } else if (key === "r") {
     event.preventDefault();
-    KEYS[event.key]();
+    switchView(byId("rules-view").hidden);
+  } else if (Object.hasOwn(KEYS, key) && byId("rules-view").hidden) {
+    event.preventDefault();
+    KEYS[key]();
   }
 });
-addEventListener("hashchange", followAddress);
-narrow.onchange = byId("whole").onchange = () => show(list.current);
+addEventListener("hashchange", restoreView);
+// Before a link adds an entry to the history, the current entry must be up to date.
+addEventListener("click", () => saveTimer && saveView(true), { capture: true });
+narrow.onchange = () => show(list.current);
+byId("whole").onchange = () => go(list.current);
 byId("search").oninput = byId("rule").onchange = filter;
-byId("previous").onclick = KEYS.k;
-byId("next").onclick = KEYS.j;
-byId("failed").onclick = () => showRules(false);
-byId("show-steps").onclick = () => showRules(false);
-byId("show-rules").onclick = () => showRules(true);
+byId("previous").onclick = previous;
+byId("next").onclick = next;
+byId("show-steps").onclick = () => switchView(false);
+byId("show-rules").onclick = () => switchView(true);
 
 document.title = `${data.title} · Stratagem`;
 byId("title").textContent = data.title;
@@ -115,6 +159,5 @@ drawChart(data.rules, fired, (name) => {
   showRules(false);
   filter();
 });
-list.filter("", "");
-followAddress();
+restoreView();
 document.body.dataset.ready = "";

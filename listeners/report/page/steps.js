@@ -3,8 +3,8 @@
 const isRewrite = (entry) => entry.kind === "step";
 
 class StepList {
-  constructor({ entries, lines }) {
-    Object.assign(this, { entries, lines, current: 0, closed: new Set() });
+  constructor({ entries, lines }, link) {
+    Object.assign(this, { entries, lines, link, current: 0, closed: new Set() });
     for (const entry of entries) entry.added = entry.removed = 0;
     lines.text.forEach((_, line) => {
       if (lines.since[line] === lines.until[line]) return;
@@ -23,26 +23,33 @@ class StepList {
 
   /** The entry that added a line and the one that removed it. Either may be undefined. */
   entriesOf(line) {
-    const at = (time) => (time % 2 ? undefined : this.entries[time / 2]);
+    const at = (time) => [this.entries[time / 2]].find((entry) => entry && isRewrite(entry));
     return [at(this.lines.since[line]), at(this.lines.until[line])];
   }
 
-  /** List only the steps of `rule`, if given, with `text` in their name, path or changed lines. */
+  /** List only the steps of `rule`, if given, that have every word of `text`. */
   filter(text, rule) {
-    const query = text.trim().toLowerCase();
-    const matches = (each) => each.toLowerCase().includes(query);
-    const touched = new Set();
-    if (query) {
-      this.lines.text.forEach((each, line) => {
-        const entries = this.entriesOf(line).filter(Boolean);
-        if (entries.length && matches(each)) entries.forEach((entry) => touched.add(entry));
-      });
+    this.query = new Query(text);
+    const search = (candidates, entriesOf) =>
+      this.query.words.reduce((found, word) => {
+        const inLines = new Set();
+        this.lines.text.forEach((each, line) => {
+          if (word.test(each)) entriesOf(line).forEach((entry) => inLines.add(entry));
+        });
+        // A path may list rules, as in `greedy([a, b])`, but a rule's name means that rule's steps.
+        const isName = this.entries.some((entry) => word.test(entry.name));
+        const texts = ({ name, path, detail }) => (isName ? [name, detail] : [name, detail, path]);
+        return found.filter((it) => inLines.has(it) || texts(it).some((each) => word.test(each)));
+      }, candidates);
+    const candidates = this.entries.filter((it) => !rule || (isRewrite(it) && it.name === rule));
+    let found = search(candidates, (line) => this.entriesOf(line));
+    if (!found.length) {
+      // The words may be in lines that no step changed, which are shown with the input.
+      const inputs = candidates.filter((entry) => entry.kind === "input");
+      found = search(inputs, (line) => [this.entries[(this.lines.since[line] + 1) / 2]]);
     }
-    const passes = (entry) =>
-      (!rule || (isRewrite(entry) && entry.name === rule)) &&
-      (touched.has(entry) || matches(entry.name) || matches(entry.path));
-    this.found = [...this.entries.keys()].filter((index) => passes(this.entries[index]));
-    const steps = this.found.filter((index) => isRewrite(this.entries[index])).length;
+    this.found = found.map((entry) => entry.index);
+    const steps = found.filter(isRewrite).length;
     byId("count").textContent = counted(steps, "step");
     this.layOut();
   }
@@ -82,17 +89,18 @@ class StepList {
     if (typeof item !== "number") return this.makeHeading(item);
     const entry = this.entries[item];
     const number = make("span", "number", isRewrite(entry) ? entry.number : "");
-    const row = make("a", `step ${entry.kind}`, number, make("span", "name", entry.name));
+    const name = make("span", "name", ...this.query.highlight(entry.name));
+    const row = make("a", `step ${entry.kind}`, number, name);
     if (entry.added) row.append(make("span", "plus", `+${entry.added}`));
     if (entry.removed) row.append(make("span", "minus", `−${entry.removed}`));
     if (item === this.current) row.setAttribute("aria-current", "step");
-    return Object.assign(row, { href: entry.fragment, title: entry.name, tabIndex: -1 });
+    return Object.assign(row, { href: this.link(entry), title: entry.name, tabIndex: -1 });
   }
 
   makeHeading({ group, size }) {
     const title = this.entries[group].path || "Rewrites";
     const count = make("span", "number", numeral(size));
-    const row = make("div", "group", make("span", "name", title), count);
+    const row = make("div", "group", make("span", "name", ...this.query.highlight(title)), count);
     row.setAttribute("aria-expanded", !this.closed.has(group));
     row.onclick = () => {
       if (!this.closed.delete(group)) this.closed.add(group);

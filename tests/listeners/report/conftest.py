@@ -47,3 +47,12 @@ def visit(browser):
     page.close()
     assert complaints == []
     assert requested == opened
+
+
+@pytest.fixture
+def written(tmp_path):
+    def written(report):
+        report.write(tmp_path / "report.html")
+        return tmp_path / "report.html"
+
+    return written

@@ -33,15 +33,6 @@ func.func @f(%a: i32) -> i32 {{
 
 
 @pytest.fixture
-def written(tmp_path):
-    def written(report):
-        report.write(tmp_path / "report.html")
-        return tmp_path / "report.html"
-
-    return written
-
-
-@pytest.fixture
 def small():
     report, trace = Report(neg_neg, title=MARKUP), Trace()
     normalize(plus_zero | mul_two)(parse(PROGRAM), listeners=[report, trace])
@@ -96,7 +87,7 @@ def test_keys_and_links(visit, written, small):
 def test_search_filter_and_chart(visit, written, small):
     page = visit(written(small[0]))
     page.keyboard.press("/")
-    page.keyboard.type("</SCRIPT><!-- k")
+    page.keyboard.type("</SCRIPT><!--k")
     assert listed(page) == []
     page.keyboard.press("Backspace")
     assert listed(page) == ["plus_zero", "mul_two"]
