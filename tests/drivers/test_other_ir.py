@@ -8,7 +8,7 @@ from stratagem.drivers import convert, each_place, search
 from stratagem.drivers.searching.transport import PortableHandle
 from stratagem.strategies import at, child, label, repeat
 
-from rows import Row, count_down, halve
+from row_ir import Row, count_down, halve
 
 
 def test_search_finds_the_best_and_drops_duplicates():
