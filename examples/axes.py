@@ -3,8 +3,10 @@
 The command can use the dialect too: `stratagem opt FILE --load=examples/axes.py ...`.
 """
 
+from typing import Any
+
 from stratagem.dialects import arith, builtin, func, tensor
-from stratagem.ir import IRError, Op, build, kit, to_text
+from stratagem.ir import IRError, build, kit, to_text
 from stratagem.ir.kit import AxisKind
 
 
@@ -12,13 +14,14 @@ class AxesOp(kit.OpDef, traits=kit.PARTIAL):
     """Ops whose result must not contradict their shape rule."""
 
     @classmethod
-    def verify(cls, op: Op) -> None:
-        (found,) = cls.infer_types(op)
+    def verify(cls, op: Any) -> None:
+        types: Any = cls.infer_types(op)
+        (found,) = types
         if found.element is not op.type.element or not kit.shapes_agree(found, op.type):
             raise kit.Mismatch(f"gives {found}, not {op.type}")
 
     @classmethod
-    def with_types(cls, op: Op, operands, types):
+    def with_types(cls, op: Any, operands, types):
         """Sizes can contradict each other even where the result has nothing left to fill in."""
         cls.verify(op.set_operands(operands))
         return super().with_types(op, operands, types)
@@ -59,7 +62,7 @@ class resize(
         """Nothing is left to do, and what `__new__` gave may be an earlier resize."""
 
     @classmethod
-    def infer_types(cls, op: Op):
+    def infer_types(cls, op: Any):
         if len(op.amounts) % 2:
             raise kit.Mismatch("needs its amounts in pairs")
         found = kit.resized_type(op.source.type, _known(op.amounts))
@@ -68,7 +71,7 @@ class resize(
         return [found]
 
     @classmethod
-    def fold(cls, op: Op):
+    def fold(cls, op: Any):
         """resize(x, (0, 0), ...) => x"""
         return op.source if _all_zero(op.amounts) and op.source.type is op.type else None
 
@@ -99,12 +102,12 @@ class add(
         self.ir_build(inputs=inputs, result=type_)
 
     @classmethod
-    def infer_types(cls, op: Op):
+    def infer_types(cls, op: Any):
         return [kit.broadcast_type(*(each.type for each in op.inputs))]
 
 
 def _known(amounts):
-    numbers = [arith.constant_value(amount) for amount in amounts]
+    numbers: list[Any] = [arith.constant_value(amount) for amount in amounts]
     return list(zip(numbers[::2], numbers[1::2]))
 
 

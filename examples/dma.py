@@ -5,6 +5,7 @@ stratagem opt examples/dma.mlir --load=examples/dma.py --strategy=lower_dma
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from stratagem.dialects import arith, cf, memref, scf
 from stratagem.drivers import TypeConverter, convert
@@ -34,7 +35,7 @@ BUFFER = MATRIX & kit.Constraint(
 def same_rows(*names: str) -> kit.Relation:
     """The rows of these matrices are alike, however many each has."""
 
-    def holds(*types: ShapedType) -> bool:
+    def holds(*types: Any) -> bool:
         widths = {each.shape[1] for each in types} - {None}
         return len(widths) <= 1 and len({each.element for each in types}) == 1
 
@@ -55,9 +56,10 @@ class view(
     result: kit.Result = kit.result(VIEW)
 
     @classmethod
-    def infer_types(cls, op: Op) -> list[Type]:
+    def infer_types(cls, op: Any) -> Sequence[Type]:
         capacity, width = op.buffer.type.shape
         rows = arith.constant_value(op.rows)
+        assert not isinstance(rows, float)  # it is an index
         if rows is not None and (rows < 0 or (capacity is not None and rows > capacity)):
             raise kit.Mismatch(f"cannot cut {rows} rows from {op.buffer.type}")
         # A size of 0 stays `?`, since a transfer takes no static 0.
@@ -106,7 +108,7 @@ def expect(predicate: str, a: Value | Draft, b: Value | Draft, message: str) -> 
 
 
 @rule("dma.view")
-def view_to_subview(op: Op) -> Op:
+def view_to_subview(op: Any) -> Op:
     """view(b, n) => assert n <= dim(b, 0); b[:n]"""
     buffer, rows = op.operands
     sizes = [rows, memref.dim(buffer, 1)]
@@ -116,7 +118,7 @@ def view_to_subview(op: Op) -> Op:
         for size, stated in zip(sizes, op.type.shape)
         if stated is not None
     ]
-    cut = memref.cast(memref.subview(buffer, [0, 0], sizes), memref_for(op.type))
+    cut = memref.cast(memref.subview(buffer, [0, 0], sizes), memref_for(op.type) or op.type)
     return memrefs.replace(op, cut, before=checks)
 
 

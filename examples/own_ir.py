@@ -68,7 +68,7 @@ class Prefix(Handle):
 
     def ir_replace(self, new: Tokens) -> Prefix:
         before, after = self.tokens[: self.start], self.tokens[end_of(self.tokens, self.start) :]
-        return self.ir_record(Prefix((*before, *new, *after), self.path))
+        return self.ir_record(type(self)((*before, *new, *after), self.path))
 
     def ir_revisit(self, later: Prefix) -> Prefix:
         return later.at(self.path)

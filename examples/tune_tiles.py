@@ -22,7 +22,7 @@ STAGES = [
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(description=str(__doc__).splitlines()[0])
     parser.add_argument("--size", type=int, default=256, help="the side of the matrices")
     size = parser.parse_args().size
     if size < 1:

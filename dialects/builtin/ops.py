@@ -10,6 +10,7 @@ from ...ir.mlir.kit import (
     Many,
     Mismatch,
     OpDef,
+    Property,
     Results,
     Traits,
     operands,
@@ -29,8 +30,8 @@ class module(
 ):
     """The root op of a program, which is a symbol table."""
 
-    sym_name = prop(SYMBOL_NAME, default=None)
-    sym_visibility = prop(STRING, default=None)
+    sym_name: Property[str | None] = prop(SYMBOL_NAME, default=None)
+    sym_visibility: Property[str | None] = prop(STRING, default=None)
     body = region(single_block=True)
 
     def __init__(self, ops: Iterable[Draft] = (), name: str | None = None) -> None:

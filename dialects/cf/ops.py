@@ -42,7 +42,7 @@ class Edge(NamedTuple):
     arguments: tuple[Value, ...]
 
 
-class Branch(OpDef, traits=TERMINATOR):
+class Branch(OpDef, traits=TERMINATOR, match_args=False):
     """The base class of terminators that jump to other blocks of their region."""
 
     @classmethod

@@ -43,6 +43,7 @@ from ...ir.mlir.kit.elements import parse_keyword_dictionary
 from ...ir.mlir.kit.kinds import DICTIONARIES, FUNCTION_TYPE
 from ...ir.mlir.ssa.symbols import lookup
 from ...ir.mlir.text import ParsedArgument, ParsedOp, Parser, Printer
+from ...ir.mlir.text.opaque import differ_only_in_spacing
 
 _VISIBILITIES = ("public", "private", "nested")
 _IN_SIGNATURE = ("sym_name", "sym_visibility", "function_type")
@@ -290,7 +291,7 @@ class constant(
 def first_difference(these: Sequence[Type], those: Sequence[Type]) -> int | None:
     """The index of the first mismatch. Spacing is ignored, since opaque types keep their text."""
     for index, (this, that) in enumerate(zip(these, those)):
-        if this is not that and "".join(str(this).split()) != "".join(str(that).split()):
+        if this is not that and not differ_only_in_spacing(this, that):
             return index
     return None
 

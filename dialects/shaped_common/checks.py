@@ -12,7 +12,7 @@ from ...ir.mlir.store.registry import definition
 T = TypeVar("T")
 
 
-class CheckedOp(OpDef):
+class CheckedOp(OpDef, match_args=False):
     """An op whose `_check` runs on drafts when they are built, as well as in the verifier."""
 
     @classmethod

@@ -28,7 +28,7 @@ def redraft(op: Op, types: Sequence[Type], **changes: Any) -> Draft:
     return draft.but(attributes=op.attributes)  # type: ignore[no-any-return]
 
 
-class SizedByOperands(CheckedOp):
+class SizedByOperands(CheckedOp, match_args=False):
     """An op whose `sizes` field lists the sizes of its result."""
 
     @classmethod

@@ -179,7 +179,9 @@ def list_syntax(name: str) -> str:
     return f"custom<List>($dynamic_{name}, $static_{name})"
 
 
-class MixedListOp(CheckedOp, traits=PARTIAL, directives={"List": Directive(_parse, _print)}):
+class MixedListOp(
+    CheckedOp, traits=PARTIAL, directives={"List": Directive(_parse, _print)}, match_args=False
+):
     """An op with `Mixed` fields. It can trap only through sizes that the verifier cannot check."""
 
     @classmethod

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...ir import Op
 from ...ir.mlir.attributes import Type
-from ...ir.mlir.kit import INDEX, PARTIAL, PURE, operand, result
+from ...ir.mlir.kit import INDEX, PARTIAL, PURE, Single, operand, result
 from ...ir.mlir.kit.opdef import Folded
 from ...ir.mlir.kit.refining import shared_shape
 from ...ir.mlir.ssa.drafts import Draft, Operand
@@ -19,7 +19,7 @@ from .mixed import Index, as_value, constant_int, same
 class Cast(CheckedOp, syntax="$source attr-dict `:` type($source) `to` type($result)"):
     """The base class of ops that return the same contents with another type."""
 
-    source = operand()
+    source: Single = operand()
     result = result()
 
     def __init__(self, source: Operand, type: Type | str) -> None:
@@ -55,8 +55,8 @@ class Cast(CheckedOp, syntax="$source attr-dict `:` type($source) `to` type($res
 class Dim(CheckedOp, traits=PARTIAL, syntax="attr-dict $source `,` $dimension `:` type($source)"):
     """The size of one dimension."""
 
-    source = operand()
-    dimension = operand(INDEX)
+    source: Single = operand()
+    dimension: Single = operand(INDEX)
     result = result(INDEX)
 
     def __init__(self, source: Operand, dimension: Index) -> None:
@@ -100,7 +100,7 @@ def position(dim: Any) -> int | None:
 class Rank(CheckedOp, traits=PURE, syntax="$source attr-dict `:` type($source)"):
     """The number of dimensions."""
 
-    source = operand()
+    source: Single = operand()
     result = result(INDEX)
 
     def __init__(self, source: Operand) -> None:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from ...ir import IRError, Op
 from ...ir.mlir.attributes import ArrayAttr, Attribute, IntegerAttr, MemRefType, Type, i64
-from ...ir.mlir.kit import INDEX, PURE, Kind, operand, operands, prop, result
+from ...ir.mlir.kit import INDEX, PURE, Kind, Property, Single, operand, operands, prop, result
 from ...ir.mlir.kit.opdef import Folded
 from ...ir.mlir.kit.refining import cast_to
 from ...ir.mlir.ssa.drafts import Draft, Operand
@@ -76,8 +76,8 @@ class Collapse(
 ):
     """Merges each group of dimensions into one."""
 
-    source = operand()
-    groups = prop(GROUPS, key="reassociation")
+    source: Single = operand()
+    groups: Property[Any] = prop(GROUPS, key="reassociation")
     result = result()
 
     def __init__(self, source: Operand, groups: Groups, *, type: Type | str | None = None) -> None:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from ...ir import IRError, Op
 from ...ir.mlir.attributes import Type
-from ...ir.mlir.kit import INDEX, operands, prop
+from ...ir.mlir.kit import INDEX, Many, Property, operands, prop
 from ...ir.mlir.ssa.drafts import Draft, Operand
 from .checks import ensure, shape_of, type_of
 from .inference import extents, redraft
@@ -15,6 +15,7 @@ from .mixed import (
     Index,
     Mixed,
     MixedListOp,
+    Statics,
     as_value,
     check_mixed_list,
     constant_int,
@@ -34,15 +35,15 @@ SLICE_SYNTAX = f"`` {list_syntax('offsets')} {list_syntax('sizes')} {list_syntax
 """The declarative syntax of the three lists."""
 
 
-class OffsetSizeStrideOp(MixedListOp):
+class OffsetSizeStrideOp(MixedListOp, match_args=False):
     """An op with offsets, sizes and strides, whose dynamic operands follow the op's own."""
 
-    dynamic_offsets = operands(INDEX)
-    dynamic_sizes = operands(INDEX)
-    dynamic_strides = operands(INDEX)
-    static_offsets = prop(STATICS)
-    static_sizes = prop(STATICS)
-    static_strides = prop(STATICS)
+    dynamic_offsets: Many = operands(INDEX)
+    dynamic_sizes: Many = operands(INDEX)
+    dynamic_strides: Many = operands(INDEX)
+    static_offsets: Property[Statics] = prop(STATICS)
+    static_sizes: Property[Statics] = prop(STATICS)
+    static_strides: Property[Statics] = prop(STATICS)
     offsets = Mixed()
     sizes = Mixed()
     strides = Mixed()

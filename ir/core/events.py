@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 if TYPE_CHECKING:
     from .failure import Failure
-    from .handle import Handle
+    from .handle import AnyHandle, Handle
     from .rewrite import Rewrite
 
 Kind: TypeAlias = Literal["replace", "erase", "insert", "modify", "erase_block"]
@@ -29,12 +29,12 @@ class Event:
     """The strategy and the passes that were running, outermost first."""
 
     @property
-    def before(self) -> Handle:
+    def before(self) -> AnyHandle:
         """The op or node as it was. For an insertion, the place where the edit was made."""
         raise NotImplementedError
 
     @property
-    def after(self) -> Handle:
+    def after(self) -> AnyHandle:
         """What is there now. The handle is vacant if nothing is."""
         raise NotImplementedError
 
@@ -74,16 +74,16 @@ class Listener:
     def on_rewrite(self, rewrite: Rewrite) -> None:
         """One application of a rule is complete. This follows the events of its edits."""
 
-    def on_pass_start(self, name: str, place: Handle) -> None:
+    def on_pass_start(self, name: str, place: AnyHandle) -> None:
         """A pass started at `place`."""
 
-    def on_pass_end(self, name: str, place: Handle) -> None:
+    def on_pass_end(self, name: str, place: AnyHandle) -> None:
         """The innermost running pass ended, and returned `place`."""
 
-    def on_attempt(self, rule: str, place: Handle) -> None:
+    def on_attempt(self, rule: str, place: AnyHandle) -> None:
         """A rule is about to be tried at `place`."""
 
-    def on_success(self, rule: str, result: Handle) -> None:
+    def on_success(self, rule: str, result: AnyHandle) -> None:
         """The innermost running rule applied."""
 
     def on_failure(self, rule: str, failure: Failure) -> None:

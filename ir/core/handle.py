@@ -24,6 +24,10 @@ Sweep: TypeAlias = "Generator[Handle, Any, Handle]"
 """Yields places at which to try a strategy, is sent each result, and returns where it began."""
 
 
+AnyHandle: TypeAlias = Any
+"""A handle of whichever IR is running. A listener may use it as an `Op` or a `Cursor` unchecked."""
+
+
 class Trackable(Protocol):
     """What a label can name: a handle, or another part of a program, such as an MLIR value."""
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .events import Event
-    from .handle import Handle
+    from .handle import AnyHandle
     from .history import PendingEvents
 
 
@@ -30,17 +30,17 @@ class Rewrite:
         self.ir_edits = edits
 
     @property
-    def place(self) -> Handle:
+    def place(self) -> AnyHandle:
         """What the rule matched. For an edit by a pass such as `cse`, it is `before`."""
         return self.ir_edits[0].matched or self.before
 
     @property
-    def before(self) -> Handle:
+    def before(self) -> AnyHandle:
         """Where the first edit was made, in the program as it was."""
         return self.ir_edits[0].before
 
     @property
-    def after(self) -> Handle:
+    def after(self) -> AnyHandle:
         """Where the last edit was made, in the program after it. It may be vacant."""
         return self.ir_edits[-1].after
 

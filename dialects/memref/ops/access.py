@@ -3,7 +3,17 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ....ir.mlir.kit import INDEX, operand, operands, prop, result, shapes_agree
+from ....ir.mlir.kit import (
+    INDEX,
+    Many,
+    Property,
+    Single,
+    operand,
+    operands,
+    prop,
+    result,
+    shapes_agree,
+)
 from ....ir.mlir.kit.refining import shared_shape
 from ....ir.mlir.ssa.drafts import Draft, Operand
 from ...shaped_common.checks import ANY_MEMREF, MEMREF, CheckedOp, element_type, ensure, shape_of
@@ -20,10 +30,10 @@ class load(
 ):
     """Reads one element: `memref.load(m, [i, 0])`."""
 
-    memref = operand(MEMREF)
-    indices = operands(INDEX)
-    nontemporal = prop(BOOL_ATTRIBUTE, default=None)
-    alignment = prop(ALIGNMENT, default=None)
+    memref: Single = operand(MEMREF)
+    indices: Many = operands(INDEX)
+    nontemporal: Property[bool] = prop(BOOL_ATTRIBUTE, default=None)
+    alignment: Property[int | None] = prop(ALIGNMENT, default=None)
     result = result()
 
     def __init__(
@@ -54,11 +64,11 @@ class store(
 ):
     """Writes one element: `memref.store(x, m, [i, 0])`."""
 
-    value = operand()
-    memref = operand(MEMREF)
-    indices = operands(INDEX)
-    nontemporal = prop(BOOL_ATTRIBUTE, default=None)
-    alignment = prop(ALIGNMENT, default=None)
+    value: Single = operand()
+    memref: Single = operand(MEMREF)
+    indices: Many = operands(INDEX)
+    nontemporal: Property[bool] = prop(BOOL_ATTRIBUTE, default=None)
+    alignment: Property[int | None] = prop(ALIGNMENT, default=None)
 
     def __init__(
         self,
@@ -88,8 +98,8 @@ class copy(
 ):
     """Copies all elements of `source` to `target`, which has the same sizes."""
 
-    source = operand(ANY_MEMREF)
-    target = operand(ANY_MEMREF)
+    source: Single = operand(ANY_MEMREF)
+    target: Single = operand(ANY_MEMREF)
 
     def __init__(self, source: Operand, target: Operand) -> None:
         self.ir_build(source=source, target=target)

@@ -14,7 +14,10 @@ from ....ir.mlir.kit import (
     PURE,
     TERMINATOR,
     Many,
+    Maybe,
     OpDef,
+    Property,
+    Single,
     operand,
     operands,
     optional_operand,
@@ -80,12 +83,27 @@ def _symbol_count(type_: MemRefType) -> int | None:
     return 0 if type_.layout is None else None
 
 
-class alloc(Allocation, name="memref.alloc"):
+class alloc(Allocation, name="memref.alloc", init=False, match_args=False):
     """Allocates a buffer on the heap: `memref.alloc([4, n], "f32")`."""
 
 
-class alloca(Allocation, name="memref.alloca"):
+_NOT_ALLOCATION_SCOPES = (
+    *("builtin.module", "memref.generic_atomic_rmw", "tensor.generate", "tensor.pad"),
+    *("scf.execute_region", "scf.if", "scf.index_switch", "scf.while"),
+)
+"""An op of any other dialect may be a scope, as `gpu.func` is."""
+
+
+class alloca(Allocation, name="memref.alloca", init=False, match_args=False):
     """Allocates a buffer on the stack, until the enclosing function or `alloca_scope` ends."""
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        super().verify(op)
+        outer = op.parent
+        while outer is not None and outer.name in _NOT_ALLOCATION_SCOPES:
+            outer = outer.parent
+        ensure(outer, "requires an ancestor op with AutomaticAllocationScope trait")
 
 
 class dealloc(
@@ -96,7 +114,7 @@ class dealloc(
 ):
     """Frees a buffer from `alloc`."""
 
-    memref = operand(ANY_MEMREF)
+    memref: Single = operand(ANY_MEMREF)
 
     def __init__(self, memref: Operand) -> None:
         self.ir_build(memref=memref)
@@ -110,9 +128,9 @@ class realloc(
 ):
     """Frees a buffer of rank 1, and returns one of a new size that starts with its elements."""
 
-    source = operand(MEMREF & RANK_ONE)
-    size = optional_operand(INDEX)
-    alignment = prop(ALIGNMENT, default=None)
+    source: Single = operand(MEMREF & RANK_ONE)
+    size: Maybe = optional_operand(INDEX)
+    alignment: Property[int | None] = prop(ALIGNMENT, default=None)
     result = result(MEMREF & RANK_ONE)
 
     def __init__(self, source: Operand, size: Index, *, alignment: int | None = None) -> None:

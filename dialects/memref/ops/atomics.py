@@ -12,7 +12,9 @@ from ....ir.mlir.kit import (
     INTEGER,
     TERMINATOR,
     Enum,
+    Many,
     OpDef,
+    Property,
     Single,
     memref_of,
     operand,
@@ -43,10 +45,10 @@ class atomic_rmw(
 ):
     """Combines `value` into an element, returning the old one: `atomic_rmw("addi", x, m, [i])`."""
 
-    kind = prop(_KINDS)
-    value = operand()
-    memref = operand(_NUMBERS)
-    indices = operands(INDEX)
+    kind: Property[str] = prop(_KINDS)
+    value: Single = operand()
+    memref: Single = operand(_NUMBERS)
+    indices: Many = operands(INDEX)
     result = result()
 
     def __init__(
@@ -98,8 +100,8 @@ class generic_atomic_rmw(
 ):
     """Atomically replaces an element with the result of `body`, which may run more than once."""
 
-    memref = operand(_NUMBERS)
-    indices = operands(INDEX)
+    memref: Single = operand(_NUMBERS)
+    indices: Many = operands(INDEX)
     body = region(terminator=atomic_yield.op_name)
     result = result()
 

@@ -78,12 +78,12 @@ class global_(
     Without an initial value it is an external declaration. With `UnitAttr()` it is uninitialised.
     """
 
-    symbol = prop(SYMBOL_NAME, key="sym_name")
-    memref_type = prop(TypeOf(MemRefType, "a memref type"), key="type")
+    symbol: Property[str] = prop(SYMBOL_NAME, key="sym_name")
+    memref_type: Property[MemRefType] = prop(TypeOf(MemRefType, "a memref type"), key="type")
     initial_value: Property[Attribute | None] = prop(default=None)
-    constant = prop(UNIT, default=False)
-    visibility = prop(STRING, key="sym_visibility", default=None)
-    alignment = prop(ALIGNMENT, default=None)
+    constant: Property[bool] = prop(UNIT, default=False)
+    visibility: Property[str | None] = prop(STRING, key="sym_visibility", default=None)
+    alignment: Property[int | None] = prop(ALIGNMENT, default=None)
 
     def __init__(
         self,

@@ -24,6 +24,7 @@ class _Alignment(Integer):
 
 class _Bool(Integer):
     absent = False
+    elided = IntegerAttr(False, i1)
 
     def from_python(self, value: Any) -> IntegerAttr:
         return IntegerAttr(bool(value), i1)

@@ -10,6 +10,9 @@ from ....ir.mlir.kit import (
     PARTIAL,
     PURE,
     Integer,
+    Many,
+    Property,
+    Single,
     derived,
     operand,
     operands,
@@ -36,10 +39,10 @@ from .layouts import layouts_agree, reshaped, type_implies
 from .properties import is_power_of_two
 
 
-class cast(Cast, name="memref.cast", traits=PARTIAL):
+class cast(Cast, name="memref.cast", traits=PARTIAL, init=False):
     """Erases or asserts a static rank, sizes, strides or offset. A false assertion is undefined."""
 
-    source = operand(ANY_MEMREF)
+    source: Single = operand(ANY_MEMREF)
     result = result(ANY_MEMREF)
 
     @classmethod
@@ -57,22 +60,22 @@ class cast(Cast, name="memref.cast", traits=PARTIAL):
         return not type_implies(op.source.type, op.result.type)  # type: ignore[arg-type]
 
 
-class dim(Dim, name="memref.dim"):
+class dim(Dim, name="memref.dim", init=False):
     """The size of one dimension: `memref.dim(m, 0)`."""
 
-    source = operand(ANY_MEMREF & NOT_RANK_ZERO)
+    source: Single = operand(ANY_MEMREF & NOT_RANK_ZERO)
 
 
-class rank(Rank, name="memref.rank"):
+class rank(Rank, name="memref.rank", init=False):
     """The number of dimensions."""
 
-    source = operand(ANY_MEMREF)
+    source: Single = operand(ANY_MEMREF)
 
 
-class memory_space_cast(Cast, name="memref.memory_space_cast", traits=PURE):
+class memory_space_cast(Cast, name="memref.memory_space_cast", traits=PURE, init=False):
     """The same buffer, addressed in another memory space."""
 
-    source = operand(ANY_MEMREF)
+    source: Single = operand(ANY_MEMREF)
     result = result(ANY_MEMREF)
 
     @classmethod
@@ -89,7 +92,7 @@ class extract_aligned_pointer_as_index(
 ):
     """The address of the underlying buffer, without the offset."""
 
-    source = operand(ANY_MEMREF)
+    source: Single = operand(ANY_MEMREF)
     result = result(INDEX)
 
     def __init__(self, source: Operand) -> None:
@@ -104,7 +107,7 @@ class extract_strided_metadata(
 ):
     """Splits a memref into its `base` buffer, `offset`, `sizes` and `strides`."""
 
-    source = operand(MEMREF)
+    source: Single = operand(MEMREF)
     base = result(MEMREF)
     offset = result(INDEX)
     extents = results(INDEX)
@@ -134,8 +137,8 @@ class assume_alignment(
 ):
     """Returns the memref, asserting that its address is a multiple of `alignment`."""
 
-    memref = operand(MEMREF)
-    alignment = prop(Integer("i32"))
+    memref: Single = operand(MEMREF)
+    alignment: Property[int] = prop(Integer("i32"))
     result = result(MEMREF)
 
     def __init__(self, memref: Operand, alignment: int) -> None:
@@ -163,7 +166,7 @@ class distinct_objects(
 ):
     """Returns the memrefs, asserting that no two of them overlap."""
 
-    memrefs = operands(MEMREF)
+    memrefs: Many = operands(MEMREF)
     outputs = results(MEMREF)
 
     def __init__(self, memrefs: Iterable[Operand]) -> None:

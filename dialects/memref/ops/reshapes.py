@@ -6,7 +6,7 @@ from typing import Any
 
 from ....ir import IRError, Op
 from ....ir.mlir.attributes import AffineMapAttr, Attribute, MemRefType, StridedLayoutAttr, Type
-from ....ir.mlir.kit import PURE, Kind, memref_of, operand, prop, result
+from ....ir.mlir.kit import PURE, Kind, Property, Single, memref_of, operand, prop, result
 from ....ir.mlir.kit.constraints import INTEGER_OR_INDEX
 from ....ir.mlir.kit.opdef import Folded
 from ....ir.mlir.ssa.drafts import Operand
@@ -33,10 +33,10 @@ from .layouts import is_identity, reshaped, strided, strides_of
 from .properties import with_effects
 
 
-class collapse_shape(Collapse, name="memref.collapse_shape", traits=with_effects()):
+class collapse_shape(Collapse, name="memref.collapse_shape", traits=with_effects(), init=False):
     """Merges groups of contiguous dimensions: `memref.collapse_shape(m, [[0, 1], [2]])`."""
 
-    source = operand(MEMREF)
+    source: Single = operand(MEMREF)
     result = result(MEMREF)
 
     @classmethod
@@ -85,7 +85,7 @@ def _contiguous(shape: Statics, layout: StridedLayoutAttr, group: Sequence[int])
     return True
 
 
-class expand_shape(Expand, name="memref.expand_shape"):
+class expand_shape(Expand, name="memref.expand_shape", init=False, match_args=False):
     """Splits dimensions: `memref.expand_shape(m, [[0, 1]], [n, 4])`."""
 
     source = operand(MEMREF)
@@ -128,8 +128,8 @@ class reshape(
 ):
     """Views a memref with the sizes stored in the memref `shape`."""
 
-    source = operand(ANY_MEMREF)
-    shape = operand(memref_of(INTEGER_OR_INDEX) & RANK_ONE)
+    source: Single = operand(ANY_MEMREF)
+    shape: Single = operand(memref_of(INTEGER_OR_INDEX) & RANK_ONE)
     result = result(ANY_MEMREF)
 
     def __init__(self, source: Operand, shape: Operand, type: Type | str) -> None:
@@ -178,8 +178,8 @@ class transpose(
 ):
     """A view whose dimension `i` is the source's `permutation[i]`."""
 
-    source = operand(MEMREF)
-    permutation = prop(_Permutation("a permutation map"))
+    source: Single = operand(MEMREF)
+    permutation: Property[tuple[int, ...]] = prop(_Permutation("a permutation map"))
     result = result(MEMREF)
 
     def __init__(
@@ -202,6 +202,12 @@ class transpose(
         ensure(
             len(op.permutation) == len(shape_of(op.source)),
             "expected a permutation map of same rank as the input",
+        )
+        shape = tuple(shape_of(op.source)[at] for at in op.permutation)
+        ensure(
+            reshaped(op.source.type, shape) is reshaped(op.type, op.type.shape),
+            f"result type '{op.type}' must have the permuted shape, the element type and the "
+            f"memory space of '{op.source.type}'",
         )
         if strided(op.source.type) and (layout := strided(op.type)):
             wanted = cls.infer_type(op.source.type, op.permutation)

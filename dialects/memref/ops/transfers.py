@@ -5,7 +5,18 @@ from typing import Any, NamedTuple
 
 from ....ir import Op
 from ....ir.mlir.attributes import Attribute, IntegerAttr, Type, i1, index
-from ....ir.mlir.kit import INDEX, Integer, Kind, Mismatch, operand, operands, prop
+from ....ir.mlir.kit import (
+    INDEX,
+    Integer,
+    Kind,
+    Many,
+    Mismatch,
+    Property,
+    Single,
+    operand,
+    operands,
+    prop,
+)
 from ....ir.mlir.ssa.drafts import Operand
 from ....ir.mlir.text import ParsedOp, Parser, Printer, Use
 from ...shaped_common.checks import MEMREF, CheckedOp, Computed, ensure, shape_of
@@ -44,11 +55,11 @@ class prefetch(
 ):
     """Hints that an element will be accessed. `locality` is from 0 (none) to 3 (keep in cache)."""
 
-    memref = operand(MEMREF)
-    indices = operands(INDEX)
-    access = prop(_Either("read", "write"), key="isWrite")
-    locality = prop(Integer("i32"), key="localityHint")
-    cache = prop(_Either("instr", "data"), key="isDataCache")
+    memref: Single = operand(MEMREF)
+    indices: Many = operands(INDEX)
+    access: Property[str] = prop(_Either("read", "write"), key="isWrite")
+    locality: Property[int] = prop(Integer("i32"), key="localityHint")
+    cache: Property[str] = prop(_Either("instr", "data"), key="isDataCache")
 
     def __init__(
         self,
@@ -199,9 +210,9 @@ class dma_wait(
 ):
     """Waits for the transfer that has this tag."""
 
-    tag = operand(MEMREF)
-    tag_indices = operands(INDEX)
-    count = operand(INDEX)
+    tag: Single = operand(MEMREF)
+    tag_indices: Many = operands(INDEX)
+    count: Single = operand(INDEX)
 
     def __init__(self, tag: Operand, tag_indices: Iterable[Index], count: Index) -> None:
         self.ir_build(tag=tag, tag_indices=as_values(tag_indices), count=as_value(count))

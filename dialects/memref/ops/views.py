@@ -50,7 +50,7 @@ def _same_space(source: MemRefType, view: MemRefType, first: str, second: str) -
     )
 
 
-class subview(Slice, name="memref.subview"):
+class subview(Slice, name="memref.subview", init=False, match_args=False):
     """A slice of a memref: `memref.subview(m, [i, 0], [1, n], drop=[0])`. Strides default to 1."""
 
     source = operand(MEMREF)

@@ -1,7 +1,10 @@
 """The types of the pdl dialect."""
 
+from functools import partial
+
 from ....ir.mlir.attributes import OpaqueType, Type
-from ....ir.mlir.kit import Constraint
+from ....ir.mlir.kit import Constraint, Parser
+from ....ir.mlir.text.grammar import BUILT_IN
 
 ATTRIBUTE, OPERATION, TYPE, VALUE = (
     OpaqueType("pdl", body) for body in ("attribute", "operation", "type", "value")
@@ -12,12 +15,24 @@ _RANGES = {
 TYPES, VALUES = _RANGES[TYPE], _RANGES[VALUE]
 
 _ELEMENTS = {whole: element for element, whole in _RANGES.items()}
-_BY_TEXT = {str(each): each for each in (*_RANGES, *_ELEMENTS)}
+
+
+def _parse_range(p: Parser) -> Type:
+    p.expect("<")
+    at, element = p.position, OpaqueType("pdl", p.keyword())
+    if element not in _RANGES:
+        p.error("expected a range of 'attribute', 'operation', 'type' or 'value'", at)
+    p.expect(">")
+    return _RANGES[element]
+
+
+BUILT_IN.update({str(each): partial(lambda type_, p: type_, each) for each in _RANGES})
+BUILT_IN["!pdl.range"] = _parse_range
 
 
 def pdl_type(type_: Type) -> OpaqueType | None:
-    """The canonical pdl type equal to this one, ignoring spacing, or None."""
-    return _BY_TEXT.get("".join(str(type_).split()))
+    """The type itself if it is a pdl type, or None."""
+    return next((each for each in (*_RANGES, *_ELEMENTS) if each is type_), None)
 
 
 def element_of(type_: Type) -> OpaqueType | None:

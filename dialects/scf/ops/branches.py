@@ -16,6 +16,8 @@ from ....ir.mlir.kit import (
     UNIT,
     Mismatch,
     OpDef,
+    Property,
+    Single,
     operand,
     prop,
     region,
@@ -43,7 +45,7 @@ class if_(
 ):
     """Runs one of two regions, and returns what it yields: `scf.if_(c, lambda: x, lambda: y)`."""
 
-    condition = operand(BOOL)
+    condition: Single = operand(BOOL)
     outputs = results()
     then = region(terminator="scf.yield")
     otherwise = region(terminator="scf.yield", default=())
@@ -73,8 +75,8 @@ class if_(
 class index_switch(OpDef, name="scf.index_switch", traits=_RECURSIVE_EFFECTS):
     """Runs the case that equals `flag`: `scf.index_switch(n, {0: lambda: x}, lambda: y)`."""
 
-    flag = operand(INDEX)
-    cases = prop(I64_ARRAY)
+    flag: Single = operand(INDEX)
+    cases: Property[tuple[int, ...]] = prop(I64_ARRAY)
     outputs = results()
     default = region(terminator="scf.yield")
     bodies = regions(terminator="scf.yield")
@@ -151,7 +153,7 @@ class execute_region(
 ):
     """Runs a region once, and returns what it yields. The region may have several blocks."""
 
-    no_inline = prop(UNIT, default=False)
+    no_inline: Property[bool] = prop(UNIT, default=False)
     outputs = results()
     body = region()
 

@@ -7,6 +7,7 @@ from ....ir.core.trampoline import Task
 from ....ir.mlir.attributes import FunctionType, UnitAttr, index
 from ....ir.mlir.kit import (
     UNIT,
+    Many,
     Mismatch,
     OpDef,
     Traits,
@@ -176,7 +177,7 @@ class while_(
     condition, followed by the values that go to `after` or become the results.
     """
 
-    inits = operands()
+    inits: Many = operands()
     outputs = results()
     before = region(single_block=True)
     after = region(single_block=True)

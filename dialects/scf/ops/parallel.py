@@ -7,11 +7,12 @@ from typing import Any, TypeAlias, TypeVar
 
 from ....ir import IRError, Op, Value
 from ....ir.core.trampoline import Task
-from ....ir.mlir.attributes import ArrayAttr, Attribute, TensorType, index
+from ....ir.mlir.attributes import ArrayAttr, Attribute, OpaqueAttr, TensorType, index
 from ....ir.mlir.kit import (
     INDEX,
     Constraint,
     Kind,
+    Many,
     Mismatch,
     OpDef,
     Traits,
@@ -36,7 +37,9 @@ Bound: TypeAlias = Value | int
 
 
 class ParallelLoop(
-    OpDef, traits=Traits(effects=frozenset(), recursive=True, may_trap=True, loop=True)
+    OpDef,
+    traits=Traits(effects=frozenset(), recursive=True, may_trap=True, loop=True),
+    match_args=False,
 ):
     """The base class of `parallel` and `forall`. A step that is not positive is undefined."""
 
@@ -53,10 +56,10 @@ class ParallelLoop(
 class parallel(ParallelLoop, name="scf.parallel"):
     """`scf.parallel([lb], [ub], [step], [init], body=lambda i: scf.reduce([x], [arith.addi]))`"""
 
-    lower_bounds = operands(INDEX)
-    upper_bounds = operands(INDEX)
-    steps = operands(INDEX)
-    inits = operands()
+    lower_bounds: Many = operands(INDEX)
+    upper_bounds: Many = operands(INDEX)
+    steps: Many = operands(INDEX)
+    inits: Many = operands()
     outputs = results()
     body = region(terminator="scf.reduce")
 
@@ -155,7 +158,10 @@ class parallel(ParallelLoop, name="scf.parallel"):
 
 
 _RANKED = Constraint("a ranked tensor", lambda t: isinstance(t, TensorType) and t.shape is not None)
-_ARRAY: Kind[ArrayAttr] = Kind("an array", lambda found: isinstance(found, ArrayAttr))
+_MAPPING: Kind[ArrayAttr] = Kind(
+    "an array of device mapping attributes",  # which only other dialects define
+    lambda found: isinstance(found, ArrayAttr) and all(isinstance(x, OpaqueAttr) for x in found),
+)
 
 
 class forall(ParallelLoop, name="scf.forall"):
@@ -171,7 +177,7 @@ class forall(ParallelLoop, name="scf.forall"):
     static_lower = prop(STATICS, key="staticLowerBound")
     static_upper = prop(STATICS, key="staticUpperBound")
     static_steps = prop(STATICS, key="staticStep")
-    mapping = prop(_ARRAY, default=None)
+    mapping = prop(_MAPPING, default=None)
     outputs = results()
     body = region(terminator="scf.forall.in_parallel")
 

@@ -78,7 +78,7 @@ class reduce(
 ):
     """Reduces one iteration's values into a `parallel`: `scf.reduce([x], [arith.addi])`."""
 
-    values = operands()
+    values: Many = operands()
     reductions = regions(single_block=True)
 
     def __init__(self, values: Iterable[Operand] = (), reductions: Iterable[BodyLike] = ()) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ....ir import Op
 from ....ir.mlir.attributes import Type
-from ....ir.mlir.kit import INDEX, PARTIAL, operand, operands, result, same_type
+from ....ir.mlir.kit import INDEX, PARTIAL, Many, Single, operand, operands, result, same_type
 from ....ir.mlir.kit.opdef import Folded
 from ....ir.mlir.ssa.drafts import Operand
 from ...shaped_common.checks import TENSOR, CheckedOp, element_type, ensure, shape_of
@@ -23,8 +23,8 @@ class extract(
 ):
     """Reads one element: `tensor.extract(t, [i, 0])`."""
 
-    source = operand(TENSOR)
-    indices = operands(INDEX)
+    source: Single = operand(TENSOR)
+    indices: Many = operands(INDEX)
     result = result()
 
     def __init__(self, source: Operand, indices: Iterable[Index] = ()) -> None:
@@ -65,9 +65,9 @@ class insert(
 ):
     """`dest` with one element replaced: `tensor.insert(x, t, [i, 0])`."""
 
-    value = operand()
-    dest = operand(TENSOR)
-    indices = operands(INDEX)
+    value: Single = operand()
+    dest: Single = operand(TENSOR)
+    indices: Many = operands(INDEX)
     result = result(TENSOR)
 
     def __init__(self, value: Operand, dest: Operand, indices: Iterable[Index] = ()) -> None:

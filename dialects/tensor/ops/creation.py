@@ -13,6 +13,7 @@ from ....ir.mlir.kit import (
     PURE,
     STATIC_SHAPE,
     TERMINATOR,
+    Many,
     OpDef,
     Single,
     operand,
@@ -51,7 +52,7 @@ def element_body(name: str, body: BodyLike, type_: Any) -> Any:
     return built
 
 
-class Sized(SizedByOperands, traits=PARTIAL):
+class Sized(SizedByOperands, traits=PARTIAL, match_args=False):
     """The base class of ops that create a tensor of given `sizes`. A negative size is undefined."""
 
     @classmethod
@@ -182,7 +183,7 @@ class from_elements(
 ):
     """A tensor of these values, in row-major order. Without a type, it has rank 1."""
 
-    elements = operands()
+    elements: Many = operands()
     result = result(TENSOR & STATIC_SHAPE)
 
     def __init__(self, elements: Sequence[Operand], type: Type | str | None = None) -> None:

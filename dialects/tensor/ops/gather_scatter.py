@@ -5,7 +5,17 @@ from itertools import pairwise
 from typing import Any
 
 from ....ir.mlir.attributes import TensorType, Type
-from ....ir.mlir.kit import I64_ARRAY, PARTIAL, UNIT, elementwise, operand, prop, result
+from ....ir.mlir.kit import (
+    I64_ARRAY,
+    PARTIAL,
+    UNIT,
+    Property,
+    Single,
+    elementwise,
+    operand,
+    prop,
+    result,
+)
 from ....ir.mlir.kit.constraints import INTEGER_OR_INDEX
 from ....ir.mlir.ssa.drafts import Operand
 from ...shaped_common.checks import TENSOR, CheckedOp, ensure, shape_of, type_of
@@ -53,10 +63,10 @@ class gather(
 ):
     """Reads a slice for each row of `indices`, which has one coordinate per `dimensions` entry."""
 
-    source = operand(TENSOR)
-    indices = operand(_COORDINATES)
-    dimensions = prop(I64_ARRAY, key="gather_dims")
-    unique = prop(UNIT, default=False)
+    source: Single = operand(TENSOR)
+    indices: Single = operand(_COORDINATES)
+    dimensions: Property[tuple[int, ...]] = prop(I64_ARRAY, key="gather_dims")
+    unique: Property[bool] = prop(UNIT, default=False)
     result = result(TENSOR)
 
     def __init__(
@@ -87,11 +97,11 @@ class scatter(
 ):
     """The inverse of `gather`. No two rows of `indices` may be equal."""
 
-    source = operand(TENSOR)
-    dest = operand(TENSOR)
-    indices = operand(_COORDINATES)
-    dimensions = prop(I64_ARRAY, key="scatter_dims")
-    unique = prop(UNIT, default=False)
+    source: Single = operand(TENSOR)
+    dest: Single = operand(TENSOR)
+    indices: Single = operand(_COORDINATES)
+    dimensions: Property[tuple[int, ...]] = prop(I64_ARRAY, key="scatter_dims")
+    unique: Property[bool] = prop(UNIT, default=False)
     result = result(TENSOR)
 
     def __init__(

@@ -9,7 +9,19 @@ from attrs import evolve
 
 from ....ir import IRError, Op, Value
 from ....ir.mlir.attributes import TensorType, Type, index
-from ....ir.mlir.kit import INDEX, PARTIAL, UNIT, Integer, operand, operands, prop, region, result
+from ....ir.mlir.kit import (
+    INDEX,
+    PARTIAL,
+    UNIT,
+    Integer,
+    Many,
+    Property,
+    operand,
+    operands,
+    prop,
+    region,
+    result,
+)
 from ....ir.mlir.kit.callbacks import BodyLike
 from ....ir.mlir.kit.opdef import Folded
 from ....ir.mlir.kit.refining import shared_shape
@@ -146,8 +158,8 @@ class concat(
 ):
     """Concatenates tensors along one dimension: `tensor.concat([a, b], 0)`."""
 
-    inputs = operands(TENSOR)
-    dimension = prop(Integer(), key="dim")
+    inputs: Many = operands(TENSOR)
+    dimension: Property[int] = prop(Integer(), key="dim")
     result = result(TENSOR)
 
     def __init__(

@@ -5,7 +5,7 @@ from typing import Any
 from ....ir import Op
 from ....ir.mlir.attributes import FloatType, IntegerType, TensorType
 from ....ir.mlir.attributes.axes import encoding_implies
-from ....ir.mlir.kit import PARTIAL, Constraint, operand, result, shapes_agree
+from ....ir.mlir.kit import PARTIAL, Constraint, Single, operand, result, shapes_agree
 from ...shaped_common.checks import ANY_TENSOR, NOT_RANK_ZERO, implies
 from ...shaped_common.queries import Cast, Dim, Rank
 
@@ -17,10 +17,10 @@ _NUMBERS = Constraint(
 )
 
 
-class cast(Cast, name="tensor.cast", traits=PARTIAL):
+class cast(Cast, name="tensor.cast", traits=PARTIAL, init=False):
     """Erases or asserts a static rank or static sizes. A false assertion is undefined."""
 
-    source = operand(ANY_TENSOR)
+    source: Single = operand(ANY_TENSOR)
     result = result(ANY_TENSOR)
 
     @classmethod
@@ -35,10 +35,10 @@ class cast(Cast, name="tensor.cast", traits=PARTIAL):
         return not (keeps_encoding and implies(source.shape, target.shape))
 
 
-class bitcast(Cast, name="tensor.bitcast", traits=PARTIAL):
+class bitcast(Cast, name="tensor.bitcast", traits=PARTIAL, init=False):
     """Reinterprets the elements as another type of the same width."""
 
-    source = operand(_NUMBERS)
+    source: Single = operand(_NUMBERS)
     result = result(_NUMBERS)
 
     @classmethod
@@ -50,13 +50,13 @@ class bitcast(Cast, name="tensor.bitcast", traits=PARTIAL):
         return cast.can_trap(op)
 
 
-class dim(Dim, name="tensor.dim"):
+class dim(Dim, name="tensor.dim", init=False):
     """The size of one dimension: `tensor.dim(t, 0)`."""
 
-    source = operand(ANY_TENSOR & NOT_RANK_ZERO)
+    source: Single = operand(ANY_TENSOR & NOT_RANK_ZERO)
 
 
-class rank(Rank, name="tensor.rank"):
+class rank(Rank, name="tensor.rank", init=False):
     """The number of dimensions."""
 
-    source = operand(ANY_TENSOR)
+    source: Single = operand(ANY_TENSOR)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ....ir import Op
 from ....ir.mlir.attributes import DenseElementsAttr, TensorType, Type
-from ....ir.mlir.kit import PARTIAL, elementwise, operand, result
+from ....ir.mlir.kit import PARTIAL, Single, elementwise, operand, result
 from ....ir.mlir.kit.constraints import INTEGER_OR_INDEX
 from ....ir.mlir.kit.opdef import Folded
 from ....ir.mlir.ssa.drafts import Operand
@@ -19,10 +19,10 @@ from .creation import from_elements
 from .slices import resized
 
 
-class collapse_shape(Collapse, name="tensor.collapse_shape"):
+class collapse_shape(Collapse, name="tensor.collapse_shape", init=False):
     """Merges groups of dimensions: `tensor.collapse_shape(t, [[0, 1], [2]])`."""
 
-    source = operand(TENSOR)
+    source: Single = operand(TENSOR)
     result = result(TENSOR)
 
     @classmethod
@@ -31,7 +31,7 @@ class collapse_shape(Collapse, name="tensor.collapse_shape"):
         return resized(source, collapsed(source.shape or (), groups))
 
 
-class expand_shape(Expand, name="tensor.expand_shape"):
+class expand_shape(Expand, name="tensor.expand_shape", init=False, match_args=False):
     """Splits dimensions: `tensor.expand_shape(t, [[0, 1]], [n, 4])`."""
 
     source = operand(TENSOR)
@@ -51,8 +51,8 @@ class reshape(
 ):
     """Reshapes a tensor to the sizes stored in the tensor `shape`."""
 
-    source = operand(ANY_TENSOR)
-    shape = operand(TENSOR & RANK_ONE & elementwise(INTEGER_OR_INDEX))
+    source: Single = operand(ANY_TENSOR)
+    shape: Single = operand(TENSOR & RANK_ONE & elementwise(INTEGER_OR_INDEX))
     result = result(ANY_TENSOR)
 
     def __init__(self, source: Operand, shape: Operand, type: Type | str) -> None:

@@ -43,7 +43,7 @@ def _check_slice(op: Any, part: Any, whole: Any) -> None:
     check_bounds(op, whole)
 
 
-class extract_slice(Slice, name="tensor.extract_slice"):
+class extract_slice(Slice, name="tensor.extract_slice", init=False, match_args=False):
     """A slice: `tensor.extract_slice(t, [i, 0], [1, n], drop=[0])`. Strides default to 1."""
 
     source = operand(TENSOR)
@@ -115,7 +115,11 @@ class SliceInsertion(
 
 
 class insert_slice(
-    SliceInsertion, name="tensor.insert_slice", relations=[same_type("dest", "result")]
+    SliceInsertion,
+    name="tensor.insert_slice",
+    relations=[same_type("dest", "result")],
+    init=False,
+    match_args=False,
 ):
     """`dest` with a slice replaced: `tensor.insert_slice(part, t, [i, 0], [1, n])`."""
 
@@ -149,7 +153,13 @@ class insert_slice(
         )
 
 
-class parallel_insert_slice(SliceInsertion, name="tensor.parallel_insert_slice", traits=UNKNOWN):
+class parallel_insert_slice(
+    SliceInsertion,
+    name="tensor.parallel_insert_slice",
+    traits=UNKNOWN,
+    init=False,
+    match_args=False,
+):
     """Writes one iteration's part of a result of `scf.forall`."""
 
     @classmethod

@@ -52,10 +52,14 @@ class Location(Printable):
         return None
 
     def diagnostic(self, message: str, severity: str = "error") -> str:
-        """Format `file:line:col: error: message`, with the source line and a caret if known."""
+        """Format `file:line:col: error: message`, with the source line and a caret if known.
+
+        A location that names no file is shown after the severity, as in mlir-opt.
+        """
         place = self.place
         if place is None:
-            return f"{severity}: {message}"
+            name = "" if isinstance(self, UnknownLocation) else f"{self}: "
+            return f"{severity}: {name}{message}"
         # Line 0 stands for a whole file, as it does for the module that the parser adds.
         position = f":{place.line}:{place.column}" if place.line else ""
         heading = f"{place.filename}{position}: {severity}: {message}"

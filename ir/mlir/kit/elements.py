@@ -135,8 +135,9 @@ class AttrDict(Element):
     def print(self, out: Output, parts: OpParts) -> None:
         entries = dict(parts.attributes)
         for field in self.schema.properties:
-            if field.name not in self.shown and parts.known[field.name] != field.implied:
-                entries[field.key] = parts.known[field.name]
+            value = parts.known[field.name]
+            if field.name not in self.shown and value not in (field.implied, field.kind.elided):
+                entries[field.key] = value
         if entries:
             out.p.write(f"{' attributes' * self.keyword} {out.p.dictionary(entries)}")
             out.wants_space, out.after_punctuation = True, False

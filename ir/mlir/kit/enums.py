@@ -105,7 +105,7 @@ class Flags(Kind[frozenset[str]]):
             return self.canonical(p.attribute())
 
         def flag() -> str:
-            at, word = p.position, p.optional_keyword()
+            at, word = p.position, p.string() if p.peek('"') else p.optional_keyword()
             if word is None or word not in self._keywords:
                 p.error(f"expected one of {', '.join(self._keywords)}", at)
             return word

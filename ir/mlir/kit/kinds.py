@@ -17,6 +17,8 @@ class Kind(Generic[T]):
 
     absent: Any = None
     """The Python value of an optional property that the op lacks."""
+    elided: Attribute | None = None
+    """An attribute that means the same as `absent`, so that `attr-dict` does not print it."""
     openers: tuple[str, ...] = ()
     """The tokens that its text can start with. It needs these to start an optional group."""
     abbreviated = False

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache
 from itertools import takewhile
-from typing import Any, ClassVar, Self, TypeAlias, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, dataclass_transform
 
 from ...core.trampoline import Task
 from ..attributes import DictionaryAttr, Location, Type
@@ -26,6 +26,19 @@ from .fields import Arity, Field, OperandField, Property, ResultField
 from .relations import Relation, as_tuple
 from .schema import Schema
 from .syntax import Syntax
+
+_Base = Draft
+
+# mypy takes the name MYPY to be true, so only pyright reads these declarations.
+MYPY = False
+if TYPE_CHECKING:
+    if not MYPY:
+        # pyright skips a class pattern as unreachable unless the class derives from its subject's.
+        class _Base(Op, Value, Draft):
+            result: Any  # a field may have this name
+
+        # If it saw the field specifiers, it would reject every field that has no annotation.
+        declare: Any = None
 
 Folded: TypeAlias = "Value | Draft | Sequence[Value | Draft] | None"
 """A fold's outcome: an existing value or a constant's draft for each result, or None."""
@@ -68,13 +81,16 @@ class _Pattern(type):
         declare.successors,
     ),
 )
-class OpDef(Draft, metaclass=_Pattern):
+class OpDef(_Base, metaclass=_Pattern):
     """The base class of op definitions. Calling a subclass builds a draft of its op.
 
     A subclass with a `name` defines that op. One without is a family, whose subclasses inherit its
     fields, traits, syntax, relations and directives. An op that no `syntax` string can describe
     overrides `parse` and `print`, and also `printable` if its text can lose information. To
     customise the builder, write an `__init__` that calls `ir_build`.
+
+    Only type checkers read the class keywords `init` and `match_args`. Pass `init=False` to inherit
+    a family's own `__init__`, and `match_args=False` above or below an explicit `__match_args__`.
     """
 
     op_name: ClassVar[str] = ""
@@ -100,6 +116,20 @@ class OpDef(Draft, metaclass=_Pattern):
     _syntax: ClassVar[Syntax | None] = None
     _builder: ClassVar[Builder]
 
+    if TYPE_CHECKING:
+        # A class pattern narrows an `Op` or a `Value` to a common subclass with this class. mypy
+        # skips the case as unreachable unless their shared members have compatible types.
+        @property
+        def operands(self) -> tuple[Value, ...]: ...  # type: ignore[override]
+        @property
+        def results(self) -> tuple[Any, ...]: ...
+        @property
+        def regions(self) -> tuple[Any, ...]: ...  # type: ignore[override]
+        @property
+        def successors(self) -> tuple[Any, ...]: ...  # type: ignore[override]
+        @property
+        def location(self) -> Any: ...  # type: ignore[override]
+
     def __init_subclass__(
         cls,
         name: str = "",
@@ -109,6 +139,8 @@ class OpDef(Draft, metaclass=_Pattern):
         directives: Mapping[str, Directive] | None = None,
         default_dialect: str | None = None,
         parents: str | Iterable[str] = (),
+        init: bool = True,
+        match_args: bool = True,
     ) -> None:
         if cls.op_name:
             raise DeclarationError(f"'{cls.op_name}' is an op: only a family can be derived from")
@@ -146,7 +178,7 @@ class OpDef(Draft, metaclass=_Pattern):
         )
         quick = {field.name: f"_operand{n}" for n, field in zip(range(QUICK_OPERANDS), fixed)}
         matched = [n for n, f in cls.fields.items() if isinstance(f, OperandField | Property)]
-        cls.__match_args__ = tuple(quick.get(name, name) for name in matched)  # type: ignore[assignment, misc]
+        cls.__match_args__ = tuple(quick.get(name, name) for name in matched)  # type: ignore[attr-defined, misc]
 
     @classmethod
     def _define(cls, name: str) -> None:

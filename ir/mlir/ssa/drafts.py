@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 from attrs import field, frozen
 
@@ -17,11 +17,18 @@ if TYPE_CHECKING:
     from .structure import Block, Region
     from .value import Value
 
+_T = TypeVar("_T")
+
 Operand: TypeAlias = "Value | Op | Draft | DraftResult | Argument"
 """Anything that stands for one value. An op or a draft must have exactly one result."""
 
 
-@frozen(eq=False, init=False, repr=False)
+def _frozen(cls: type[_T]) -> type[_T]:
+    """`attrs.frozen`, hidden from type checkers, which would add the fields to every builder."""
+    return frozen(eq=False, init=False, repr=False)(cls)
+
+
+@_frozen
 class Draft:
     """An op to be made. Placing it also places the drafts among its operands, just before it.
 

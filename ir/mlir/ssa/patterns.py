@@ -12,7 +12,10 @@ from ..store.nodes import OpNode
 from ..store.registry import definition
 
 if TYPE_CHECKING:
+    from .field_names import BuiltInFields
     from .op import Op
+else:
+    BuiltInFields = object
 
 
 class _Integer(int):
@@ -49,7 +52,7 @@ class _Float(float):
         return not self == other
 
 
-class Matchable:
+class Matchable(BuiltInFields):
     """The fields that an op's definition declares, read from the op or from one of its results."""
 
     __slots__ = ()
@@ -66,10 +69,6 @@ class Matchable:
         if isinstance(value, IntegerAttr):
             return (_Bit if str(value.type) == "i1" else _Integer)(value.value)
         return _Float(value.value) if isinstance(value, FloatAttr) else value
-
-    if TYPE_CHECKING:  # a real `__getattr__` would slow the reading of every attribute fourfold
-
-        def __getattr__(self, name: str) -> Any: ...
 
 
 class _Field:

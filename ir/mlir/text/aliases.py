@@ -11,11 +11,11 @@ class Aliases:
     def __init__(self, aliases: Iterable[tuple[str, Attribute | Type]], locations: bool) -> None:
         self._names: dict[Printable, str] = {}
         self._printed: dict[Printable, str] = {}
-        self._definitions: list[tuple[str, str, bool]] = []
+        self._definitions: list[tuple[str, str]] = []
         for name, value in aliases:
             wanted = locations or not isinstance(value, LocationAttr)
             # Formatted before its own name is added, so it refers only to earlier aliases.
-            self._definitions.append((name, self.join([value]), wanted))
+            self._definitions.append((name, self.join([value])))
             if wanted:
                 self._names.setdefault(value, name)
             if wanted and isinstance(value, LocationAttr):
@@ -44,12 +44,11 @@ class Aliases:
         return "".join(out)
 
     def definitions(self, body: str) -> str:
-        """The definitions to print above `body`. Location aliases stay if opaque text uses them."""
-        has_unwanted = not all(wanted for _, _, wanted in self._definitions)
-        named = set(SIGIL_NAME.findall(body)) if has_unwanted else set()
+        """The definitions of the aliases that `body` uses, directly or through other aliases."""
+        used = set(SIGIL_NAME.findall(body)) if self._definitions else set()
         lines = []
-        for name, text, wanted in reversed(self._definitions):
-            if wanted or name in named:
+        for name, text in reversed(self._definitions):
+            if name in used:
                 lines.append(f"{name} = {text}\n")
-                named.update(SIGIL_NAME.findall(text))
+                used.update(SIGIL_NAME.findall(text))
         return "".join(reversed(lines))

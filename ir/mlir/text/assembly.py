@@ -10,6 +10,7 @@ from ..store import users
 from ..store.nodes import GAP, BlockNode, Head, OpNode, RegionNode, ValueNode
 from ..store.version import ROOT
 from .errors import clipped
+from .opaque import differ_only_in_spacing
 from .parsed import ParsedArgument, Use
 from .scanner import Scanner
 
@@ -175,7 +176,7 @@ class Assembly:
             self.error(f"{clipped(use)} is defined outside an op that is isolated from it", use.at)
         actual = self.nodes[first + use.number].type
         # Opaque types keep their text, so the same type may appear with different spacing.
-        if actual is not type and "".join(str(actual).split()) != "".join(str(type).split()):
+        if actual is not type and not differ_only_in_spacing(actual, type):
             found = f"{clipped(use)} has type {clipped(actual)}"
             self.error(f"{found}, but is used as {clipped(type)}", use.at)
         return first + use.number

@@ -10,6 +10,7 @@ from .errors import ParseError
 
 _BYTECODE = "ML\udcefR"
 _LONE_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
+_STRING_COMMENT_OR_CR = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|//[^\r\n]*+|\r')
 
 
 def check_size(size: int, filename: str) -> None:
@@ -22,7 +23,7 @@ def decode(data: str | bytes, filename: str) -> Source:
     text = data if isinstance(data, str) else _text(bytes(data), filename)
     if text.startswith(_BYTECODE):
         raise ParseError(f"this is MLIR bytecode, not text; {conversion_hint(filename)}", filename)
-    source = Source(filename, text.removeprefix("\ufeff").replace("\r\n", "\n"))
+    source = Source(filename, _unify_line_ends(text.removeprefix("\ufeff")))
     if not text.isascii() and (found := _LONE_SURROGATE.search(source.text)):
         raise error_at(source, found.start(), "a lone surrogate is not a character")
     return source
@@ -35,6 +36,14 @@ def _text(data: bytes, filename: str) -> str:
     except UnicodeDecodeError as problem:
         message = f"the input looks like {encoding}, but is not: {problem.reason}"
         raise ParseError(message, filename) from None
+
+
+def _unify_line_ends(text: str) -> str:
+    """Turn CRLF and CR into LF. As in MLIR, a lone CR inside a string literal is data."""
+    text = text.replace("\r\n", "\n")
+    if "\r" not in text:
+        return text
+    return _STRING_COMMENT_OR_CR.sub(lambda found: "\n" if found[0] == "\r" else found[0], text)
 
 
 def error_at(source: Source, offset: int, message: str) -> ParseError:

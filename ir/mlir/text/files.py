@@ -88,7 +88,7 @@ def _alias(parser: Parser) -> None:
     if name in parser.aliases:
         parser.error(f"redefinition of alias {clipped(name)}", at)
     parser.expect("=")
-    parser.aliases[name] = parser.attribute() if name[0] == "#" else parser.type()
+    parser.define_alias(name, parser.attribute() if name[0] == "#" else parser.type())
 
 
 def _metadata(parser: Parser) -> str:

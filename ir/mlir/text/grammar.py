@@ -8,15 +8,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ...core.plugins import load_dialect
 from ...core.trampoline import Task
 from .. import attributes as ir
 from ..attributes import Attribute, Location, Type
+from ..attributes.dense import static_type
 from ..attributes.escaping import IDENTIFIER, bare_or_quoted
 from ..attributes.floats import FORMATS
 from ..attributes.types import Signedness, declared
+from ..store.registry import COMPLETE_DIALECTS
 from . import affine, numbers
 from .errors import MAX_NESTING, clipped
 from .reader import Reader
@@ -30,6 +32,10 @@ _INTEGER_TYPE = re.compile(r"([su]?)i([0-9]+)")
 _SIGNEDNESS: dict[str, Signedness] = {"": "signless", "s": "signed", "u": "unsigned"}
 _SIZE = re.compile(r"[0-9]+|\?")
 _TIMES = re.compile("x")
+
+BUILT_IN: dict[str, Callable[[Any], Attribute | Type]] = {}
+"""The built-in dialects' types and attributes, by names such as `#arith.overflow`. Each entry
+parses what follows the name."""
 
 
 def _nested(reader: Reader, rule: Task[T]) -> Task[T]:
@@ -51,6 +57,25 @@ def _parts(reader: Reader, rule: Callable[[Reader], Task[T]], close: str) -> Tas
     for _ in reader.items(close):
         found.append((yield from _part(reader, rule)))
     return found
+
+
+def _built_in(reader: Reader, sigil: str, dialect: str, body: str, at: int) -> Attribute | Type:
+    """Parse again, strictly, the type or attribute that was just skipped from `at`."""
+    if (sigil, dialect, body) not in reader.built_in:
+        load_dialect(dialect)
+        end = reader.position
+        reader.position = at + 1 + len(dialect)
+        wrapped = not reader.accept(".") and reader.accept("<")
+        name = reader.keyword()
+        if f"{sigil}{dialect}.{name}" not in BUILT_IN:
+            noun = "type" if sigil == "!" else "attribute"
+            reader.error(f"unknown {noun} {clipped(name)} in dialect '{dialect}'", at)
+        reader.built_in[sigil, dialect, body] = BUILT_IN[f"{sigil}{dialect}.{name}"](reader)
+        if wrapped:
+            reader.expect(">")
+        if reader.position != end:
+            reader.error(f"this is not a valid '{sigil}{dialect}.{name}'", at)
+    return reader.built_in[sigil, dialect, body]
 
 
 # Types
@@ -88,6 +113,8 @@ def _dialect_type(reader: Reader) -> Task[Type]:
     dialect, body = found
     load_dialect(dialect)
     definition = declared(dialect, body.strip())
+    if definition is None and dialect in COMPLETE_DIALECTS:
+        return cast("Type", _built_in(reader, "!", dialect, body, at))
     if definition is None:
         return ir.OpaqueType(dialect, body)
     # Go back and parse the body. The text is `!dma.view<...>`, or `!dma<view<...>>`.
@@ -201,10 +228,15 @@ def attribute(reader: Reader, type: Type | None = None) -> Task[Attribute]:
     if reader.peek('"'):
         return ir.StringAttr(reader.string(), type or (yield from _type_suffix(reader)))
     if reader.peek("#"):
+        at = reader.position
         found: Any = reader.alias_or_opaque()
         if isinstance(found, Attribute):
             return found
         dialect, body = found
+        if dialect in COMPLETE_DIALECTS:
+            found = _built_in(reader, "#", dialect, body, at)
+            yield from _type_suffix(reader)  # MLIR allows one, and ignores it
+            return cast("Attribute", found)
         return ir.OpaqueAttr(dialect, body, (yield from _type_suffix(reader)) or type)
     if reader.peek("@"):
         names = [reader.symbol()]
@@ -254,15 +286,17 @@ def _dense(reader: Reader, type: Type | None) -> Task[Attribute]:
 
 def _sparse(reader: Reader, type: Type | None) -> Task[Attribute]:
     reader.expect("<")
-    start = reader.position
+    start, literals = reader.position, None
     if not reader.peek(">"):
-        numbers.elements(reader)
+        indices = numbers.elements(reader)
         reader.expect(",")
-        numbers.elements(reader)
+        literals = indices, numbers.elements(reader)
     body = reader.text[start : reader.position]
     reader.expect(">")
-    type = type or (yield from _required_suffix(reader))
-    return reader.make(start, ir.ElementsAttr, "sparse", body, type)
+    shaped = reader.make(start, static_type, type or (yield from _required_suffix(reader)))
+    if literals:
+        numbers.check_sparse(reader, *literals, shaped)
+    return ir.ElementsAttr("sparse", body, shaped)
 
 
 def _resource(reader: Reader, type: Type | None) -> Task[Attribute]:

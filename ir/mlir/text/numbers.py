@@ -1,12 +1,13 @@
 """Number literals, alone and in `dense<...>` and `array<...>`, checked against their type."""
 
 import re
+from itertools import cycle
 from typing import NamedTuple
 
-from ..attributes import FloatAttr, IntegerAttr, Type
+from ..attributes import FloatAttr, IntegerAttr, ShapedType, TensorType, Type
 from ..attributes.dense import NUMERIC, DenseElementsAttr, static_type
 from ..attributes.escaping import quote
-from ..attributes.types import ComplexType, FloatType, IndexType, IntegerType, i1
+from ..attributes.types import ComplexType, FloatType, IndexType, IntegerType, i1, i64
 from .errors import MAX_NESTING, clipped
 from .reader import Reader
 
@@ -137,6 +138,22 @@ def dense(reader: Reader, body: Elements, type: Type) -> DenseElementsAttr:
         return reader.make(at, DenseElementsAttr.from_hex, type, data[1])
     literals = [_literal(reader, token, type.element) for token in tokens]
     return reader.make(at, DenseElementsAttr.from_literals, type, literals)
+
+
+def check_sparse(reader: Reader, indices: Elements, values: Elements, type: ShapedType) -> None:
+    """Check the two literals of `sparse<indices, values>` against each other and the type."""
+    shape = type.shape or ()
+    layout = (1, len(shape)) if indices.shape is None else indices.shape
+    count = layout[0]
+    if layout[1:] != (len(shape),) and not len(layout) == len(shape) == 1:
+        reader.error(f"each sparse index of {clipped(type)} needs {len(shape)} numbers", indices.at)
+    if values.shape not in (None, (count,)):
+        reader.error(f"expected a flat list of {count} values, one for each index", values.at)
+    dense(reader, values, reader.make(values.at, TensorType, [count], type.element))
+    tokens = indices.tokens * (len(shape) if indices.shape is None else 1)
+    for token, size in zip(tokens, cycle(shape)):
+        if not 0 <= typed_number(reader, token, i64).value < (size or 0):
+            reader.error(f"this sparse index is outside {clipped(type)}", token.at)
 
 
 def _literal(reader: Reader, token: Token, type: Type) -> str:

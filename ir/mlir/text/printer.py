@@ -33,7 +33,8 @@ def to_text(op: Op, *, generic: bool = False, locations: bool = False, local: bo
     """Print an op as MLIR text. The root prints as a whole file, with aliases and resources.
 
     If edits have given two values one name, the later one gets a suffix. An entry block's label is
-    printed only if the block has arguments or is empty. An alias is used wherever its value occurs.
+    printed only if the block has arguments or is empty. An alias is used wherever its value occurs,
+    and is omitted if nothing uses it.
 
     `generic` selects the generic form for every op. With `locations`, implicit terminators are
     printed, and an op such as `scf.for` is printed in generic form if a block argument has its own

@@ -8,6 +8,7 @@ from ..attributes import Attribute, Type
 from ..attributes.source import Source
 from . import errors
 from .errors import MAX_NESTING, clipped
+from .opaque import Spellings
 from .scanner import NAME, Scanner
 
 T = TypeVar("T")
@@ -20,9 +21,16 @@ class Reader(Scanner):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.aliases: dict[str, Attribute | Type] = {}
+        self._spellings = Spellings()
+        self.built_in: dict[tuple[str, str, str], Attribute | Type] = {}
+        """The types and attributes of built-in dialects so far, by sigil, dialect and body."""
         self.distinct: dict[int, Attribute] = {}
         self._nesting = 0
         self._budget = errors.MAX_EXPANSION + 16 * len(self.text)
+
+    def define_alias(self, name: str, value: Attribute | Type) -> None:
+        self.aliases[name] = value
+        self._spellings.add_alias(name, value)
 
     def descend(self) -> None:
         """Enter a type, attribute or location that contains others, and check the depth limit."""
@@ -61,4 +69,4 @@ class Reader(Scanner):
         if not _DIALECT.fullmatch(dialect):
             self.error(f"invalid dialect name {clipped(dialect)}", at)
         body = self.raw_brackets() if has_body else ""
-        return dialect, name + body if dot else body[1:-1]
+        return dialect, self._spellings.first(dialect, name + body if dot else body[1:-1])

@@ -56,7 +56,8 @@ class Scanner:
         token = _TOKEN.match(self.text, self.position)
         if token is None:
             self.error(f"expected {what}, but the input ends", len(self.text.rstrip()))
-        self.error(f"expected {what}, but found {token[0]!r}")
+        found = "a terminal colour code" if token[0] == "\x1b" else repr(token[0])
+        self.error(f"expected {what}, but found {found}")
 
     def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         """Consume and return a match of `pattern` at this position, if there is one."""

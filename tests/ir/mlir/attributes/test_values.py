@@ -88,4 +88,4 @@ def test_fused_locations_are_flat_and_without_duplicates():
     assert pickle.loads(pickle.dumps(fused)) == fused
     assert (ir.fuse(a, a), ir.fuse()) == (a, ir.UNKNOWN_LOCATION)
     assert fused.diagnostic("odd", "warning") == "a:1:2: warning: odd"
-    assert b.diagnostic("odd") == "error: odd"
+    assert b.diagnostic("odd") == 'error: loc("b"): odd'

@@ -27,4 +27,6 @@ def test_round_trip(path):
         found = judged_together(printed, locations)
     else:
         expected, *found = judged_together([text, *printed], locations)
-    assert found == [expected, expected]
+    assert found[0] == expected
+    # Custom syntax omits a property that has its default value, in mlir-opt too.
+    assert found[1] == expected or found[1] == judged(mlir_opt(text), locations).strip()

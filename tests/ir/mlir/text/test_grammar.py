@@ -25,6 +25,8 @@ affine_set<(i)[n] : (i - n >= 0, i > = 2, i <= n, i == 0)>
 [dense<(1.0, 2.0)> : tensor<complex<f32>>, dense<["a", "b"]> : tensor<2x!x.s>]
 [dense<"0xdeadBEEF"> : tensor<2xi16>, dense<[[[1]], [[2]]]> : tensor<2x1x1xindex>]
 sparse<[[0, 1]], [2.5]> : tensor<2x2xf32>
+[sparse<1, 7> : tensor<2x2xi8>, sparse<[0, 2], 7> : tensor<3xi8>, sparse<[], []> : tensor<3xi8>]
+[sparse<[[0], [1]], "0x0102"> : vector<3xi8>, sparse<> : tensor<2xi8>]
 [array<i1: true, false>, array<f32: 1.5, 0x7FC00001>, array<i64>, array<ui8: 255>]
 [distinct[7]<>, distinct[3]<"x">, distinct[7]<>]
 [loc(unknown), loc("f":1), loc("f":1:2 to :9), loc("f":1:2 to 3:4), loc("n"("f":1:1))]
@@ -78,6 +80,23 @@ dense<"0x010203"> : tensor<2xi8>
 array<i3: 1>
 array<i1: 1>
 [distinct[0]<1>, distinct[0]<2>]
+sparse<[[3]], [1]> : tensor<3xi32>
+sparse<[[0, -1]], [1]> : tensor<3x3xi32>
+sparse<2, 1> : tensor<3x2xi32>
+sparse<[[0]], [1, 2]> : tensor<3xi32>
+sparse<[0, 2], [1]> : tensor<3x3xi32>
+sparse<[[0]], [[1]]> : tensor<3xi32>
+sparse<[[0]], [1.5]> : tensor<3xi32>
+sparse<> : tensor<?xi32>
+#arith.fastmath<bogus>
+#arith.overflow<>
+#arith.overflow
+#arith.bogus
+#scf.thing
+!memref.thing
+!pdl.bogus
+!pdl.range
+!pdl.range<range<value>>
 """.strip().splitlines()
 
 GOOD_FILES = [

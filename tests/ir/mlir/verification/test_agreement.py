@@ -74,3 +74,31 @@ def test_stray_properties():
         'func.func @f() { "func.return"() <{stray}> : () -> () }',
     ]
     assert [not ours(text) for text in texts] == theirs(texts) == [True, False]
+
+
+def test_checks_that_depend_on_ancestors_layouts_and_mappings():
+    alloca = "%a = memref.alloca() : memref<f32>"
+    transposed = """func.func @f(%m: memref<2x3xf32>) {{
+      %t = memref.transpose %m (i, j) -> (j, i)
+        : memref<2x3xf32> to memref<{}, affine_map<(i, j) -> (i + j * 3)>{}>
+      return
+    }}"""
+    mapped = "scf.forall (%i) in (4) {{ }} {{mapping = [{}]}}"
+    valid = [
+        f"memref.alloca_scope {{ {alloca} }}",
+        f"scf.forall (%i) in (4) {{ {alloca} }}",
+        f"func.func @f(%c: i1) {{ scf.if %c {{ {alloca} }} return }}",
+        transposed.format("3x2xf32", ""),
+        mapped.format("#gpu.thread<x>"),
+    ]
+    invalid = [
+        alloca,
+        f"scf.execute_region {{ {alloca} scf.yield }}",
+        transposed.format("9x9xf32", ""),
+        transposed.format("3x2xi32", ""),
+        transposed.format("3x2xf32", ", 1"),
+        mapped.format("1"),
+        mapped.format('"x"'),
+    ]
+    expected = [True] * len(valid) + [False] * len(invalid)
+    assert [ours(text) == "" for text in valid + invalid] == theirs(valid + invalid) == expected
