@@ -138,4 +138,6 @@ def test_real_files_in_custom_syntax(path):
         if "mlir-print-op-generic" not in str(error):
             raise
         pytest.skip("it uses the custom syntax of an op that has no definition")
-    assert oracle.judged(to_text(module, generic=False)) == oracle.judged(text)
+    found = oracle.judged(to_text(module, generic=False))
+    # Custom syntax omits a property that has its default value, in mlir-opt too.
+    assert found == oracle.judged(text) or found == oracle.judged(oracle.mlir_opt(text))

@@ -205,7 +205,9 @@ class OpDef(_Base, metaclass=_Pattern):
         """Fill this draft from an argument for each field, inferring and checking types."""
         self._builder.build(self, arguments)
 
-    _build = ir_build  # its name in the first release
+    def _build(self, **arguments: Any) -> None:
+        """The first release's name for `ir_build`, which subclasses may override."""
+        self.ir_build(**arguments)
 
     def but(
         self,
