@@ -5,6 +5,12 @@ from .mlir.attributes import *  # noqa: F403
 
 # ruff: noqa: F405
 __all__ = [
+    "AffineBinary",
+    "AffineConstant",
+    "AffineDim",
+    "AffineExpr",
+    "AffineMapAttr",
+    "AffineSymbol",
     "ArrayAttr",
     "ComplexType",
     "DenseArrayAttr",
@@ -15,6 +21,7 @@ __all__ = [
     "FunctionType",
     "IndexType",
     "IntegerAttr",
+    "IntegerSetAttr",
     "IntegerType",
     "MemRefType",
     "OpaqueAttr",

@@ -1,6 +1,5 @@
 """Allocating and freeing memory."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -78,8 +77,8 @@ def _symbol_count(type_: MemRefType) -> int | None:
     match type_.layout:
         case StridedLayoutAttr(strides, offset):
             return (*strides, offset).count(None)
-        case AffineMapAttr(body):
-            return len(re.findall(r"s\d+", body.partition("->")[0]))
+        case AffineMapAttr(num_symbols=count):
+            return count
     return 0 if type_.layout is None else None
 
 

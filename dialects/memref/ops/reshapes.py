@@ -1,11 +1,17 @@
 """Views that regroup or reorder dimensions."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from ....ir import IRError, Op
-from ....ir.mlir.attributes import AffineMapAttr, Attribute, MemRefType, StridedLayoutAttr, Type
+from ....ir.mlir.attributes import (
+    AffineDim,
+    AffineMapAttr,
+    Attribute,
+    MemRefType,
+    StridedLayoutAttr,
+    Type,
+)
 from ....ir.mlir.kit import PURE, Kind, Property, Single, memref_of, operand, prop, result
 from ....ir.mlir.kit.constraints import INTEGER_OR_INDEX
 from ....ir.mlir.kit.opdef import Folded
@@ -146,17 +152,15 @@ class _Permutation(Kind[tuple[int, ...]]):
     """A permutation map. `(i, j) -> (j, i)` is decoded as (1, 0)."""
 
     def accepts(self, attribute: Attribute) -> bool:
-        if not isinstance(attribute, AffineMapAttr):
-            return False
-        order = self.decode(attribute)
-        return sorted(order) == list(range(len(order))) and attribute is self.from_python(order)
+        return isinstance(attribute, AffineMapAttr) and attribute.is_permutation
 
     def from_python(self, value: Sequence[int]) -> Attribute:
-        before, after = (", ".join(f"d{at}" for at in each) for each in (range(len(value)), value))
-        return AffineMapAttr(f"({before}) -> ({after})")
+        return AffineMapAttr.get(
+            max([len(value), *(at + 1 for at in value)]), 0, map(AffineDim, value)
+        )
 
     def decode(self, attribute: AffineMapAttr) -> tuple[int, ...]:
-        return tuple(map(int, re.findall(r"d(\d+)", attribute.body.partition("->")[2])))
+        return attribute.positions or ()
 
     def parse(self, p: Parser) -> Attribute:
         at, before = p.position, p.separated(p.keyword, "(", ")")

@@ -1,5 +1,13 @@
 """MLIR's types, attributes and locations: immutable values whose `str` is their MLIR text."""
 
+from .affine import (
+    AffineBinary as AffineBinary,
+    AffineConstant as AffineConstant,
+    AffineDim as AffineDim,
+    AffineExpr as AffineExpr,
+    AffineSymbol as AffineSymbol,
+)
+from .affine_maps import AffineMapAttr as AffineMapAttr, IntegerSetAttr as IntegerSetAttr
 from .base import Attribute as Attribute, Type as Type, as_type as as_type
 from .containers import (
     ArrayAttr as ArrayAttr,
@@ -11,11 +19,7 @@ from .dense import (
     DenseElementsAttr as DenseElementsAttr,
     ElementsAttr as ElementsAttr,
 )
-from .layouts import (
-    AffineMapAttr as AffineMapAttr,
-    IntegerSetAttr as IntegerSetAttr,
-    StridedLayoutAttr as StridedLayoutAttr,
-)
+from .layouts import StridedLayoutAttr as StridedLayoutAttr
 from .locations import (
     UNKNOWN_LOCATION as UNKNOWN_LOCATION,
     CallSiteLocation as CallSiteLocation,

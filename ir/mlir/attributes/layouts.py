@@ -1,4 +1,4 @@
-"""Strided layouts, and affine maps and sets. Maps and sets are stored as text."""
+"""Strided layouts of memrefs."""
 
 from collections.abc import Iterable
 from typing import Self
@@ -9,37 +9,6 @@ from .base import Attribute
 
 def extent(size: int | None) -> str:
     return "?" if size is None else str(size)
-
-
-class AffineMapAttr(Attribute):
-    """`affine_map<(d0)[s0] -> (d0 + s0)>`. The parser normalises only names and spacing."""
-
-    __match_args__ = ("body",)
-    body: str
-
-    def __new__(cls, body: str) -> Self:
-        return cls._intern(f"affine_map<{body}>", body=body)
-
-    @property
-    def rank(self) -> int:
-        """The number of dimensions."""
-        dimensions = self.body[1 : self.body.index(")")]
-        return dimensions.count(",") + 1 if dimensions else 0
-
-    @property
-    def is_identity(self) -> bool:
-        dimensions = ", ".join(f"d{position}" for position in range(self.rank))
-        return self.body.endswith(f"-> ({dimensions})")
-
-
-class IntegerSetAttr(Attribute):
-    """`affine_set<(d0) : (d0 - 1 >= 0)>`."""
-
-    __match_args__ = ("body",)
-    body: str
-
-    def __new__(cls, body: str) -> Self:
-        return cls._intern(f"affine_set<{body}>", body=body)
 
 
 class StridedLayoutAttr(Attribute):

@@ -7,10 +7,11 @@ from collections.abc import Iterable
 from typing import Self, TypeAlias
 
 from ...core.scalars import from_numpy
+from .affine_maps import AffineMapAttr
 from .axes import AxisKind, decode_kinds, encode_kinds
 from .base import Attribute, Part, Type, as_type
 from .containers import DictionaryAttr
-from .layouts import AffineMapAttr, StridedLayoutAttr, extent
+from .layouts import StridedLayoutAttr, extent
 from .scalars import IntegerAttr, OpaqueAttr, StringAttr
 from .types import ComplexType, DialectType, FloatType, IndexType, IntegerType
 

@@ -1,94 +1,120 @@
-"""Parsing affine maps and sets into text with canonical names (`d0`, `s0`) and spacing."""
+"""Parsing affine expressions, maps and sets."""
 
 import re
+from collections.abc import Callable
+from typing import Any
 
-from ..attributes import AffineMapAttr, IntegerSetAttr
+from ..attributes import (
+    AffineBinary,
+    AffineConstant,
+    AffineDim,
+    AffineExpr,
+    AffineMapAttr,
+    AffineSymbol,
+    IntegerSetAttr,
+)
 from .errors import clipped
 from .reader import Reader
 
 _OPERATOR = re.compile(r"[-+*]|(?:floordiv|ceildiv|mod)(?![\w$.])")
 _COMPARISON = re.compile(r"([<>=])\s*=")
+_PRECEDENCE = {"(": 0, "+": 1, "-": 1, "*": 2, "floordiv": 2, "ceildiv": 2, "mod": 2, "negate": 3}
+
+Resolver = Callable[[], AffineExpr | None]
+"""Parses a dimension or a symbol. If none comes next, it consumes nothing and returns None."""
 
 
 def affine_map(reader: Reader) -> AffineMapAttr:
-    names, heading = _variables(reader)
-    reader.expect("->")
-    results = reader.separated(lambda: _expression(reader, names), "(", ")")
+    reader.expect("<")
+    found = bare_map(reader)
     reader.expect(">")
-    return AffineMapAttr(f"{heading} -> ({', '.join(results)})")
+    return found
+
+
+def bare_map(reader: Reader) -> AffineMapAttr:
+    """Parse `(i)[n] -> (i + n)`."""
+    dims, symbols, variable = _variables(reader)
+    reader.expect("->")
+    results = reader.separated(lambda: expression(reader, variable), "(", ")")
+    return AffineMapAttr.get(dims, symbols, results)
 
 
 def affine_set(reader: Reader) -> IntegerSetAttr:
-    def constraint() -> str:
-        left = _expression(reader, names)
+    def constraint() -> AffineExpr:
+        left = expression(reader, variable)
         comparison = reader.match(_COMPARISON) or reader.expected("'>=', '<=' or '=='")
-        return f"{left} {comparison[1]}= {_expression(reader, names)}"
+        right = expression(reader, variable)
+        equalities.append(comparison[1] == "=")
+        return right - left if comparison[1] == "<" else left - right
 
-    names, heading = _variables(reader)
+    equalities: list[bool] = []
+    reader.expect("<")
+    dims, symbols, variable = _variables(reader)
     reader.expect(":")
     constraints = reader.separated(constraint, "(", ")")
     reader.expect(">")
-    return IntegerSetAttr(f"{heading} : ({', '.join(constraints)})")
+    return IntegerSetAttr.get(dims, symbols, constraints, equalities)
 
 
-def _variables(reader: Reader) -> tuple[dict[str, str], str]:
-    """The canonical name of each dimension and symbol, and the text that declares them."""
-    names: dict[str, str] = {}
+def _variables(reader: Reader) -> tuple[int, int, Resolver]:
+    """Parse `(i, j)[n]`. Returns the two counts, and the parser of these names."""
+    names: dict[str, AffineExpr] = {}
 
-    def declare(letter: str, open: str, close: str) -> str:
+    def declare(make: Callable[[int], AffineExpr], open: str, close: str) -> int:
         reader.expect(open)
-        declared: list[str] = []
+        before = len(names)
         for _ in reader.items(close):
             at, name = reader.position, reader.keyword()
             if name in names:
                 reader.error(f"redefinition of identifier {clipped(name)}", at)
-            names[name] = f"{letter}{len(declared)}"
-            declared.append(names[name])
-        return ", ".join(declared)
+            names[name] = make(len(names) - before)
+        return len(names) - before
 
-    reader.expect("<")
-    dimensions = declare("d", "(", ")")
-    symbols = declare("s", "[", "]") if reader.peek("[") else ""
-    return names, f"({dimensions})[{symbols}]" if symbols else f"({dimensions})"
+    def variable() -> AffineExpr | None:
+        at, name = reader.position, reader.optional_keyword()
+        if name is None:
+            return None
+        return names.get(name) or reader.error(f"use of undeclared identifier {clipped(name)}", at)
+
+    dims = declare(AffineDim, "(", ")")
+    return dims, declare(AffineSymbol, "[", "]") if reader.peek("[") else 0, variable
 
 
-def _expression(reader: Reader, names: dict[str, str]) -> str:
-    out: list[str] = []
-    # Whether the sum so far and its last term depend on a dimension, and the last operator.
-    total, term, operator = False, False, "+"
-    outer: list[tuple[bool, bool, str]] = []
+def expression(reader: Reader, variable: Resolver) -> AffineExpr:
+    """Parse an affine expression, in which `variable` parses the dimensions and symbols."""
+    operands: list[AffineExpr] = []
+    operators: list[tuple[Any, int]] = []
+    depth = 0
+
+    def reduce(precedence: int) -> None:
+        while operators and _PRECEDENCE[operators[-1][0]] >= precedence:
+            (kind, at), right = operators.pop(), operands.pop()
+            if kind in ("negate", "-"):
+                operands.append(-right if kind == "negate" else operands.pop() - right)
+            else:
+                operands.append(reader.make(at, AffineBinary, kind, operands.pop(), right))
+
     while True:
         at = reader.position
         if reader.accept("-"):
-            out.append("-")
-            continue
-        if reader.accept("("):
-            out.append("(")
-            outer.append((total, term, operator))
-            total, term, operator = False, False, "+"
-            continue
-        out.append(_atom(reader, names))
-        has_dimension = out[-1][0] == "d"
-        while True:
-            if operator in "+-":
-                term = False
-            elif has_dimension and (term or operator != "*"):
-                reader.error(f"non-affine expression: '{operator}' by a dimension", at)
-            total, term = total or has_dimension, term or has_dimension
-            if not (outer and reader.accept(")")):
-                break
-            out.append(")")
-            has_dimension = total
-            total, term, operator = outer.pop()
-        found = reader.match(_OPERATOR)
-        if found is None:
-            return reader.expected("')'") if outer else "".join(out)
-        operator = found[0]
-        out.append(f" {operator} ")
+            operators.append(("negate", at))
+        elif reader.accept("("):
+            operators.append(("(", at))
+            depth += 1
+        else:
+            operands.append(variable() or _constant(reader))
+            while depth and reader.accept(")"):
+                reduce(1)
+                operators.pop()
+                depth -= 1
+            found = reader.match(_OPERATOR)
+            reduce(_PRECEDENCE[found[0]] if found else 1)
+            if found is None:
+                return reader.expected("')'") if depth else operands[0]
+            operators.append((found[0], found.start()))
 
 
-def _atom(reader: Reader, names: dict[str, str]) -> str:
-    at, name = reader.position, reader.optional_keyword()
-    if name is None:
-        return str(reader.bounded_integer(0, 1 << 63, "the constant"))
-    return names.get(name) or reader.error(f"use of undeclared identifier {clipped(name)}", at)
+def _constant(reader: Reader) -> AffineExpr:
+    if not reader.text[reader.position : reader.position + 1].isdigit():
+        reader.expected("an affine expression")
+    return AffineConstant(reader.bounded_integer(0, 1 << 63, "the constant"))
