@@ -14,6 +14,7 @@ from ...ir.mlir.attributes import (
     IntegerType,
     TensorType,
 )
+from ...ir.mlir.attributes.dense import has_numpy
 from ...ir.mlir.kit.constraints import INTEGER_OR_INDEX
 from .. import arith
 from .mixed import Index, constant_int
@@ -40,7 +41,7 @@ def element_at(elements: Attribute | None, indices: Iterable[Index] | None = Non
     number, type_ = elements.splat, elements.type.element
     if number is None and indices is not None:
         position = position_in(elements.type.shape or (), indices)
-        number = None if position is None else elements.values[position]
+        number = None if position is None else elements.value_at(position)
     # A Python float would not keep a NaN's payload, or more than 64 bits.
     exact = isinstance(type_, FloatType) and type_.width <= 64 and number == number
     if number is None or not (exact or INTEGER_OR_INDEX.accepts(type_)):
@@ -66,11 +67,31 @@ def is_plain(type_: Any) -> bool:
     return isinstance(type_, TensorType) and bool(type_.size) and type_.encoding is None
 
 
+def sliced_elements(
+    elements: DenseElementsAttr, ranges: Sequence[range], type_: TensorType
+) -> DenseElementsAttr | None:
+    """The elements at these indices of each dimension. It needs NumPy, and data stored as bytes."""
+    shape, element = elements.type.shape or (), type_.element
+    bounded = (0 <= end < (size or 0) for at, size in zip(ranges, shape) for end in (at[0], at[-1]))
+    if not elements.data or not all(bounded) or not has_numpy():
+        return None
+    import numpy as np
+
+    # Bytes are copied as they are, so that any element type keeps its bits.
+    raw: Any = np.frombuffer(elements.data, np.uint8)
+    if is_packed := isinstance(element, IntegerType) and element.width == 1:
+        raw = np.unpackbits(raw, count=elements.type.size, bitorder="little")
+    slices = (slice(at.start, at.stop if at.stop >= 0 else None, at.step) for at in ranges)
+    part = raw.reshape(*shape, -1)[*slices]
+    data = np.packbits(part, bitorder="little") if is_packed else part
+    return DenseElementsAttr.from_bytes(type_, data.tobytes())
+
+
 def reshaped_elements(elements: DenseElementsAttr, type_: TensorType) -> DenseElementsAttr | None:
     """The same elements with another type of the same total size."""
     if not isinstance(type_.element, FloatType | IntegerType | IndexType):
         return None
-    if elements.body.startswith('"0x'):
-        return DenseElementsAttr.from_hex(type_, elements.body[3:-1])
+    if elements.data:
+        return DenseElementsAttr.from_bytes(type_, elements.data)
     literals = elements.body.replace("[", "").replace("]", "").split(", ")
     return DenseElementsAttr.from_literals(type_, literals)

@@ -24,7 +24,7 @@ from ....ir.mlir.store.nodes import OpNode
 from .constants import constant
 
 MAX_ELEMENTS = 1024
-"""A larger constant is read only if it is a splat, as folding it is slow and copies its data."""
+"""A larger constant is not read element by element, unless it is a splat: see `large_folds`."""
 
 
 MAX_FOLDED_WIDTH = 4096
@@ -102,7 +102,8 @@ def _elements(properties: Attribute | None) -> Elements | None:
 def _is_readable(dense: DenseElementsAttr) -> bool:
     if not isinstance(dense.type.element, IntegerType | IndexType | FloatType):
         return False
-    is_small = (dense.type.size or 0) <= MAX_ELEMENTS or len(dense.body) <= MAX_ELEMENTS
+    length = 2 * len(dense.data) if dense.data else len(dense.body)
+    is_small = min(dense.type.size or 0, length) <= MAX_ELEMENTS
     return is_small and width_of(dense.type) <= MAX_FOLDED_WIDTH
 
 

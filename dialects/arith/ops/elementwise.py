@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from ....ir import Draft, Op, Value
-from ....ir.mlir.attributes import ShapedType, TensorType, Type
+from ....ir.mlir.attributes import DenseElementsAttr, ShapedType, TensorType, Type
+from ....ir.mlir.attributes.dense import has_numpy
 from ....ir.mlir.kit import OpDef
 from ....ir.mlir.kit.constraints import element_of
 from ....ir.mlir.kit.opdef import Folded
 from ....ir.mlir.kit.refining import cast_to, shared_shape
-from .elements import Elements, elements, from_bits, is_static
+from .constants import constant
+from .elements import Elements, elements, from_bits, is_static, splat
 
 
 class FoldContext(NamedTuple):
@@ -69,7 +72,7 @@ class Elementwise(OpDef):
         for value in op.operands:
             known = elements(value)
             if known is None:
-                return None
+                return _fold_large(op) if _data(value) else None
             operands.append(known)
         evaluate = EVALUATORS.get(cls.op_name)
         if evaluate is None or not operands:
@@ -101,6 +104,30 @@ class Elementwise(OpDef):
                 for each in operands
             ]
         return super().with_types(op, operands, types)
+
+
+def _data(value: Any) -> bytes | None:
+    """The bytes of a large constant."""
+    if not isinstance(value.type, ShapedType) or not isinstance(value, constant):
+        return None
+    return value.value.data if isinstance(value.value, DenseElementsAttr) else None
+
+
+def _fold_large(op: Op) -> Folded:
+    """Fold with NumPy, if it is installed, on elements of up to 64 bits."""
+    evaluate, types = EVALUATORS.get(op.name), [each.type for each in (*op.operands, *op.results)]
+    if evaluate is None or len(op.results) > 1 or not all(map(is_static, types)):
+        return None
+    if not all(0 < getattr(element_of(each), "width", 0) <= 64 for each in types):
+        return None
+    operands = [(element_of(each.type), _data(each) or splat(each)) for each in op.operands]
+    if any(data is None for _, data in operands) or not has_numpy():
+        return None
+    from . import large_folds
+
+    context = FoldContext(op, [Elements(element, ()) for element, _ in operands], operands[0][0])
+    found = large_folds.fold(op, operands, partial(evaluate, context))
+    return None if found is None else constant(found)
 
 
 def _tensors(values: Sequence[Any]) -> list[TensorType]:

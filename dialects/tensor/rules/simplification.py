@@ -1,5 +1,6 @@
 """Rules that simplify an op using the op that defines its tensor operand."""
 
+from math import prod
 from typing import Any
 
 from ....drivers.mlir.folding import simplifies
@@ -15,6 +16,7 @@ from ...shaped_common.constants import (
     is_plain,
     position_in,
     reshaped_elements,
+    sliced_elements,
 )
 from ...shaped_common.mixed import constant_int, same
 from ...shaped_common.queries import position
@@ -140,6 +142,23 @@ def reshape_elements(op: Op) -> Op | None:
         reshaped = reshaped_elements(elements, type_)
         return None if reshaped is None else op.replace(arith.constant(reshaped))
     return None
+
+
+@simplifies(extract_slice)
+def slice_elements(op: Op) -> Op | None:
+    """extract_slice(c) => the constant of those elements, if c is large and NumPy is installed"""
+    source: Any = op.source
+    type_: Any = op.type
+    if not isinstance(elements := attribute_of(source), DenseElementsAttr) or not is_plain(type_):
+        return None
+    lists: Any = [[*map(constant_int, each)] for each in (op.offsets, op.sizes, op.strides)]
+    if any(None in each for each in lists) or 0 in lists[2] or prod(lists[1]) != type_.size:
+        return None
+    if min(lists[1], default=0) < 1 or type_.size * len(source.users) > source.type.size:
+        return None  # If each user took such a slice, the data would grow.
+    ranges = [range(start, start + size * step, step) for start, size, step in zip(*lists)]
+    sliced = sliced_elements(elements, ranges, type_)
+    return None if sliced is None else op.replace(arith.constant(sliced))
 
 
 @simplifies(reshape)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from threading import RLock
 from typing import Any, ClassVar, NoReturn, Self, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
@@ -19,6 +20,10 @@ class Printable:
     """An object whose `str` is MLIR text."""
 
     __slots__ = ()
+    _key: str | None = None
+    """What identifies it in place of its text, if it holds large data: see `blobs`."""
+    _length = 0
+    """The length of that text."""
 
     @property
     def parts(self) -> Iterable[Part]:
@@ -27,6 +32,11 @@ class Printable:
 
 
 Part: TypeAlias = str | Printable
+
+
+def text_length(part: object) -> int:
+    """`len(str(part))`, without writing out large data."""
+    return getattr(part, "_length", 0) or len(str(part))
 
 
 def separated(items: Iterable[Part]) -> list[Part]:
@@ -38,7 +48,6 @@ class Interned(Printable):
     """An immutable value with one instance for each canonical text."""
 
     _table: ClassVar[WeakValueDictionary[str, Any]]
-    _text: str
     _parts: tuple[Part, ...] = ()
 
     @classmethod
@@ -47,14 +56,32 @@ class Interned(Printable):
         if found is not None:
             return found
         created = object.__new__(cls)
-        created.__dict__.update(fields, _text=text)
+        created.__dict__.update(fields)
+        if "_key" not in fields:
+            created.__dict__["_text"] = text
         with _lock:
             first: Self = cls._table.setdefault(text, created)
         return first
 
     @classmethod
     def _compose(cls, /, *parts: Part, **fields: object) -> Self:
-        return cls._intern("".join(map(str, parts)), _parts=parts, **fields)
+        key = "".join([part if isinstance(part, str) else part._key or str(part) for part in parts])
+        if "\0" in key:  # It has a digest, so the text is built only if it is asked for.
+            fields.update(_key=key, _length=sum(map(text_length, parts)))
+        return cls._intern(key, _parts=parts, **fields)
+
+    def _leaves(self) -> Iterator[Part]:
+        """The parts, at any depth, of an object that holds large data."""
+        pending = [*reversed(self._parts)]
+        while pending:
+            if isinstance(part := pending.pop(), Interned) and part._key:
+                pending += reversed(part._parts)
+            else:
+                yield part
+
+    @cached_property
+    def _text(self) -> str:
+        return "".join(map(str, self._leaves()))
 
     @property
     def parts(self) -> Iterable[Part]:
@@ -100,7 +127,10 @@ class Attribute(Interned):
         return self
 
     def __reduce__(self) -> tuple[Callable[[str], Attribute], tuple[str]]:
-        return _unpickle_attribute, (self._text,)
+        sections = dict.fromkeys(
+            getattr(part, "_section", "") for part in self._leaves() if self._key
+        )
+        return _unpickle_attribute, (self._text + "".join(sections),)
 
 
 def as_type(type: Type | str) -> Type:

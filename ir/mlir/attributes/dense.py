@@ -1,6 +1,7 @@
-"""Attributes that hold many numbers. They store text, and decode it on demand."""
+"""Attributes that hold many numbers. They store text or bytes, and decode them on demand."""
 
 import re
+from binascii import a2b_hex
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -9,13 +10,17 @@ from typing import Any, Self
 
 from ...core.scalars import from_numpy
 from .base import Attribute, Type, as_type
+from .blobs import Blob, Resource
 from .escaping import quote, unquote
 from .scalars import integer_literal, wrap
-from .shaped import ShapedType
+from .shaped import ShapedType, TensorType
 from .types import ComplexType, FloatType, IndexType, IntegerType, i1
 
 NUMERIC = (IntegerType, IndexType, FloatType, ComplexType)
 """The types whose elements are numbers. Those of any other type are strings."""
+
+MAX_LISTED = 100
+"""More numbers than this are stored as bytes and printed in hex, as in MLIR."""
 
 _ELEMENT = re.compile(r'"[^"]*"|\([^)]*\)|[^\[\], ]+')
 
@@ -53,12 +58,12 @@ class DenseElementsAttr(Attribute):
     """A constant tensor or vector, `dense<[1, 2]> : tensor<2xi32>`.
 
     `values` has every element in row-major order, or a single one for a splat. A complex element is
-    a pair. Data written as a hex string stays in hex, and does not equal the same data as a list.
+    a pair. `np.asarray(attribute)` is a read-only array of the elements.
     """
 
     __match_args__ = ("type", "values")
     type: ShapedType
-    body: str
+    _body: str | Blob
 
     def __new__(cls, type: Type | str, values: Iterable[object]) -> Self:
         type = static_type(as_type(type))
@@ -71,6 +76,10 @@ class DenseElementsAttr(Attribute):
             raise ValueError(f"'{type}' cannot hold {len(literals)} elements")
         if len(set(literals)) <= 1:
             return cls._from_body(type, "".join(literals[:1]))
+        scalar = _scalar(type.element)
+        # Very wide integers stay in a list, which is much shorter than their bytes.
+        if len(literals) > MAX_LISTED and isinstance(scalar, NUMERIC) and _byte_size(scalar) <= 16:
+            return cls.from_bytes(type, _encode(literals, type.element))
         rows = list(literals)
         for stride in accumulate((size or 0 for size in reversed(type.shape or ())), mul):
             for start in range(0, len(rows), stride):
@@ -81,46 +90,86 @@ class DenseElementsAttr(Attribute):
     @classmethod
     def from_hex(cls, type: ShapedType, digits: str) -> Self:
         """Create one from the elements' little-endian bytes, as hex digits."""
-        size, count = len(digits) // 2, type.size or 0
-        if type.element is i1:  # packed eight to a byte; a splat is one whole byte
-            fits = size == (count + 7) // 8 or digits.upper() in ("00", "FF")
-        else:
-            fits = size in (_byte_size(type.element), _byte_size(type.element) * count)
-        if not fits:
-            raise ValueError(f"{size} bytes of hex data do not fit '{type}'")
-        return cls._from_body(type, f'"0x{digits.upper()}"')
+        return cls.from_bytes(type, a2b_hex(digits))
 
     @classmethod
-    def _from_body(cls, type: ShapedType, body: str) -> Self:
-        return cls._compose(f"dense<{body}> : ", type, type=type, body=body)
+    def from_bytes(cls, type: ShapedType, data: bytes) -> Self:
+        """Create one from the little-endian bytes of every element, or of one for a splat.
+
+        Booleans are packed eight to a byte, lowest bit first, and their splat is 0x00 or 0xFF.
+        """
+        element, count, step = type.element, static_type(type).size or 0, _byte_size(type.element)
+        if _is_packed(element):
+            fits = len(data) == (count + 7) // 8 or data in (b"\0", b"\xff")
+            used = min(count or 8, 8 * len(data))
+            is_splat = (int.from_bytes(data, "little") & (1 << used) - 1).bit_count() in (0, used)
+        else:
+            fits = len(data) in (step, step * count)
+            is_splat = data.startswith(memoryview(data)[step:])  # each element equals the next
+        if not fits:
+            raise ValueError(f"{len(data)} bytes of hex data do not fit '{type}'")
+        if is_splat and (data or count):
+            return cls.from_literals(type, _literals(data, element, 1))
+        if count <= MAX_LISTED:
+            return cls.from_literals(type, _literals(data, element, count))
+        return cls._from_body(type, Blob(bytes(data)))
+
+    @classmethod
+    def from_array(cls, array: Any, type: Type | str | None = None) -> Self:
+        """Create one from a NumPy array, or from anything that `np.asarray` accepts.
+
+        `type` is a shaped type of the array's shape, or the element type of a tensor. By default it
+        follows the dtype. Integers wrap and floats round to it.
+        """
+        import numpy as np
+
+        from . import arrays
+
+        array = np.asarray(array)
+        shaped = arrays.element_for(array.dtype) if type is None else as_type(type)
+        if not isinstance(shaped, ShapedType):
+            shaped = TensorType(array.shape, shaped)
+        if shaped.shape != array.shape:
+            raise ValueError(f"an array of shape {array.shape} does not fit '{shaped}'")
+        flat = array.ravel() if any(array.strides) else array.flat[:1]
+        scalar = _scalar(shaped.element)
+        if flat.dtype.hasobject or not isinstance(scalar, NUMERIC) or _byte_size(scalar) > 8:
+            return cls(shaped, flat.tolist())
+        data = arrays.to_bytes(flat, shaped.element)
+        is_one_bit = _is_packed(shaped.element) and flat.size == 1
+        return cls.from_bytes(shaped, b"\xff" if is_one_bit and data[0] else data)
+
+    @classmethod
+    def _from_body(cls, type: ShapedType, body: str | Blob) -> Self:
+        return cls._compose("dense<", body, "> : ", type, type=type, _body=body)
+
+    @property
+    def body(self) -> str:
+        """The text between the angle brackets."""
+        return str(self._body)
+
+    @property
+    def data(self) -> bytes | None:
+        """The bytes that `from_bytes` takes, if the elements are stored in that form."""
+        return self._body.data if isinstance(self._body, Blob) else None
 
     @cached_property
     def _stored(self) -> tuple[Any, ...]:
-        element = self.type.element
-        if self.body.startswith('"') and isinstance(element, NUMERIC):
-            return _unpack(bytes.fromhex(self.body[3:-1]), element)[: self.type.size]
-        return tuple(_value(each, element) for each in _ELEMENT.findall(self.body))
+        if self.data is not None:
+            return decode(self.data, self.type.element, self.type.size or 0)
+        return tuple(_value(each, self.type.element) for each in _ELEMENT.findall(self.body))
 
     @cached_property
     def splat(self) -> Any:
         """The value of every element if all are equal, and otherwise None."""
-        if self.body.startswith("[") or len(set(map(repr, self._stored))) != 1:
-            return None
-        return self._stored[0]
+        return None if self.data or self.body[:1] in ("[", "") else self._stored[0]
 
     @cached_property
     def bits(self) -> tuple[int, ...]:
         """The bit pattern of each integer or float, or a single pattern for a splat."""
-        element: Any = self.type.element
-        if not isinstance(element, FloatType):
-            found = self._stored
-        elif self.body.startswith('"'):
-            found = _unpack(bytes.fromhex(self.body[3:-1]), IntegerType(element.width))
-        else:
-            literals = _ELEMENT.findall(self.body)
-            found = tuple(element.to_bits(float(x)) if "." in x else int(x, 0) for x in literals)
-        patterns = tuple(each % (1 << element.width) for each in found)
-        return patterns[:1] if len(set(patterns)) == 1 else patterns
+        if self.data is not None:
+            return tuple(_patterns(self.data, self.type.element, self.type.size or 0))
+        return tuple(_pattern(each, self.type.element) for each in _ELEMENT.findall(self.body))
 
     @property
     def values(self) -> tuple[Any, ...]:
@@ -128,20 +177,65 @@ class DenseElementsAttr(Attribute):
         stored, size = self._stored, self.type.size or 0
         return stored if len(stored) == size else stored[:1] * size
 
+    def value_at(self, position: int) -> Any:
+        """`values[position]`, without decoding all of a large constant."""
+        element, position = self.type.element, range(self.type.size or 0)[position]
+        if self.data is None:
+            return self._stored[position % len(self._stored)]
+        if _is_packed(element):
+            return decode(bytes([self.data[position // 8]]), element, 8)[position % 8]
+        step = _byte_size(element)
+        return decode(self.data[position * step : (position + 1) * step], element, 1)[0]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        import numpy as np
+
+        from . import arrays
+
+        element = self.type.element
+        if not isinstance(element, NUMERIC):
+            flat = np.array(self._stored, object)
+        elif self.data is not None:
+            flat = arrays.to_array(self.data, element, self.type.size or 0)
+        else:
+            literals = _ELEMENT.findall(self.body)
+            flat = arrays.to_array(_encode(literals, element), element, len(literals))
+        return arrays.shaped(flat, self.type.shape, dtype, copy)
+
 
 class ElementsAttr(Attribute):
-    """`dense_resource<name> : type` or `sparse<indices, values> : type`, stored as text."""
+    """`dense_resource<name> : type` or `sparse<indices, values> : type`, stored as text.
+
+    A resource that was read from a file keeps that file's blob, which `np.asarray` decodes. It
+    equals another only if their blobs are equal too.
+    """
 
     __match_args__ = ("kind", "body", "type")
     kind: str
     body: str
     type: ShapedType
+    _blob: bytes | None
 
-    def __new__(cls, kind: str, body: str, type: Type | str) -> Self:
+    def __new__(cls, kind: str, body: str, type: Type | str, blob: bytes | None = None) -> Self:
         type = as_type(type)
         if not isinstance(type, ShapedType):
             raise ValueError(f"'{kind}' needs a shaped type, not '{type}'")
-        return cls._compose(f"{kind}<{body}> : ", type, kind=kind, body=body, type=type)
+        parts = f"{kind}<", body if blob is None else Resource(body, blob), "> : ", type
+        return cls._compose(*parts, kind=kind, body=body, type=type, _blob=blob)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        from . import arrays
+
+        element, count = self.type.element, static_type(self.type).size or 0
+        if self.kind != "dense_resource" or not isinstance(element, NUMERIC):
+            raise TypeError(f"'{self.kind}' elements of '{element}' cannot be read as an array")
+        if self._blob is None:
+            raise ValueError(f"the resource {self.body} has no hex blob in the attribute's file")
+        data = memoryview(self._blob)[4:]  # after the alignment
+        if len(data) != count * _byte_size(element):
+            raise ValueError(f"the {len(data)} bytes of {self.body} do not fit '{self.type}'")
+        flat = arrays.to_array(data, element, count, packed=False)
+        return arrays.shaped(flat, self.type.shape, dtype, copy)
 
 
 def static_type(type: Type) -> ShapedType:
@@ -179,14 +273,62 @@ def _byte_size(type: Any) -> int:
     return 2 * _byte_size(type.element) if isinstance(type, ComplexType) else (type.width + 7) // 8
 
 
-def _unpack(data: bytes, type: Any) -> tuple[Any, ...]:
-    if isinstance(type, ComplexType):
-        halves = _unpack(data, type.element)
-        return tuple(zip(halves[::2], halves[1::2]))
-    if type is i1:
-        return tuple(-(byte >> bit & 1) for byte in data for bit in range(8))
-    step = _byte_size(type) or 1
-    patterns = (int.from_bytes(data[at : at + step], "little") for at in range(0, len(data), step))
-    if isinstance(type, FloatType):
-        return tuple(type.from_bits(bits % (1 << type.width)) for bits in patterns)
-    return tuple(wrap(bits, type) for bits in patterns)
+def _scalar(type: Type) -> Any:
+    return type.element if isinstance(type, ComplexType) else type
+
+
+def _is_packed(type: Type) -> bool:
+    return isinstance(type, IntegerType) and type.width == 1
+
+
+def _pattern(literal: str, type: Any) -> int:
+    if "." in literal:
+        return int(type.to_bits(float(literal)))
+    return int(literal == "true") if type is i1 else int(literal, 0) & (1 << type.width) - 1
+
+
+def _encode(literals: Sequence[str], type: Type) -> bytes:
+    scalar = _scalar(type)
+    if scalar is not type:
+        literals = [half for pair in literals for half in pair[1:-1].split(",")]
+    patterns = [_pattern(each, scalar) for each in literals]
+    if _is_packed(type):
+        number = int("".join(map(str, reversed(patterns))) or "0", 2)
+        return number.to_bytes((len(patterns) + 7) // 8, "little")
+    return b"".join(each.to_bytes(_byte_size(scalar), "little") for each in patterns)
+
+
+def _patterns(data: bytes, type: Type, count: int) -> list[int]:
+    """The bits of the first `count` elements. A complex number has two entries."""
+    if _is_packed(type):
+        return [data[at // 8] >> at % 8 & 1 for at in range(count)]
+    scalar = _scalar(type)
+    step, mask = _byte_size(scalar), (1 << scalar.width) - 1
+    starts = (step * at for at in range(count if scalar is type else 2 * count))
+    return [int.from_bytes(data[at : at + step], "little") & mask for at in starts]
+
+
+def decode(data: bytes, type: Type, count: int) -> tuple[Any, ...]:
+    """The first `count` elements as Python numbers."""
+    scalar = _scalar(type)
+    convert = scalar.from_bits if isinstance(scalar, FloatType) else lambda bits: wrap(bits, scalar)
+    found = tuple(map(convert, _patterns(data, type, count)))
+    return found if scalar is type else tuple(zip(found[::2], found[1::2]))
+
+
+def _literals(data: bytes, type: Type, count: int) -> list[str]:
+    scalar = _scalar(type)
+    spell = (
+        scalar.format.literal if isinstance(scalar, FloatType) else lambda x: _literal(x, scalar)
+    )
+    found = [*map(spell, _patterns(data, type, count))]
+    return found if scalar is type else [f"({a},{b})" for a, b in zip(found[::2], found[1::2])]
+
+
+def has_numpy() -> bool:
+    """Whether NumPy can be imported. If so, this imports it."""
+    try:
+        import numpy  # noqa: F401
+    except ImportError:
+        return False
+    return True

@@ -9,6 +9,7 @@ from ...core.trampoline import finish
 from ..attributes import Attribute, Location, LocationAttr, Type
 from ..ssa.op import Op
 from ..store.version import ROOT, Preamble, Program
+from . import resources
 from .asm_parser import AsmParser
 from .decoding import check_size, decode
 from .errors import clipped
@@ -27,7 +28,7 @@ def parse(text: str | bytes, filename: str = "<string>") -> Op:
         if parser.peek("#") or parser.peek("!"):
             _alias(parser)
         elif parser.peek("{-#"):
-            metadata.append(_metadata(parser))
+            metadata.append(resources.section(parser))
         else:
             parser.make(parser.position, finish, parser.operations())
     nodes = parser.assembly.finish(filename)
@@ -75,6 +76,8 @@ def parse_location(text: str) -> Location:
 def _parse_all(text: str, rule: Callable[[AsmParser], T]) -> T:
     parser = AsmParser(decode(text, "<string>"))
     found = rule(parser)
+    while parser.peek("{-#"):  # the blobs of an attribute's resources
+        resources.section(parser)
     if not parser.at_end:
         parser.expected("the end of the text")
     return found
@@ -89,33 +92,3 @@ def _alias(parser: Parser) -> None:
         parser.error(f"redefinition of alias {clipped(name)}", at)
     parser.expect("=")
     parser.define_alias(name, parser.attribute() if name[0] == "#" else parser.type())
-
-
-def _metadata(parser: Parser) -> str:
-    """Check `{-# dialect_resources: {group: {key: "value"}} #-}`, and return its text."""
-
-    def key() -> None:
-        parser.name("a key")
-        parser.expect(":")
-
-    def resource() -> None:
-        key()
-        parser.name("a resource's value")
-
-    def group() -> None:
-        key()
-        parser.separated(resource, "{", "}")
-
-    def section() -> None:
-        if not (parser.peek("dialect_resources") or parser.peek("external_resources")):
-            parser.expected("'dialect_resources' or 'external_resources'")
-        key()
-        parser.separated(group, "{", "}")
-
-    start = parser.position
-    parser.expect("{-#")
-    if not parser.peek("#-}"):
-        parser.separated(section)
-    end = parser.position
-    parser.expect("#-}")
-    return f"{parser.text[start:end]}#-}}"

@@ -19,7 +19,7 @@ from ..attributes.escaping import IDENTIFIER, bare_or_quoted
 from ..attributes.floats import FORMATS
 from ..attributes.types import Signedness, declared
 from ..store.registry import COMPLETE_DIALECTS
-from . import affine, numbers
+from . import affine, numbers, resources
 from .errors import MAX_NESTING, clipped
 from .reader import Reader
 
@@ -278,6 +278,12 @@ def entries(reader: Reader) -> Task[dict[str, Attribute]]:
 
 def _dense(reader: Reader, type: Type | None) -> Task[Attribute]:
     reader.expect("<")
+    start = reader.position
+    if (long := numbers.skip_long_body(reader)) is not None:
+        shaped = type or (yield from _required_suffix(reader))
+        if found := numbers.long_dense(reader, long, shaped, start):
+            return found
+        reader.position = start
     empty = numbers.Elements([], None, reader.position)
     body = empty if reader.peek(">") else numbers.elements(reader)
     reader.expect(">")
@@ -301,10 +307,11 @@ def _sparse(reader: Reader, type: Type | None) -> Task[Attribute]:
 
 def _resource(reader: Reader, type: Type | None) -> Task[Attribute]:
     reader.expect("<")
-    at, name = reader.position, bare_or_quoted(reader.name("a resource's name"))
+    at, name = reader.position, reader.name("a resource's name")
     reader.expect(">")
     type = type or (yield from _required_suffix(reader))
-    return reader.make(at, ir.ElementsAttr, "dense_resource", name, type)
+    blob = resources.blob(reader, name)
+    return reader.make(at, ir.ElementsAttr, "dense_resource", bare_or_quoted(name), type, blob)
 
 
 def _array(reader: Reader, _: Type | None) -> Task[Attribute]:

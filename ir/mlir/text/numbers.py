@@ -1,11 +1,12 @@
 """Number literals, alone and in `dense<...>` and `array<...>`, checked against their type."""
 
 import re
+from binascii import a2b_hex
 from itertools import cycle
 from typing import NamedTuple
 
 from ..attributes import FloatAttr, IntegerAttr, ShapedType, TensorType, Type
-from ..attributes.dense import NUMERIC, DenseElementsAttr, static_type
+from ..attributes.dense import NUMERIC, DenseElementsAttr, has_numpy, static_type
 from ..attributes.escaping import quote
 from ..attributes.types import ComplexType, FloatType, IndexType, IntegerType, i1, i64
 from .errors import MAX_NESTING, clipped
@@ -15,6 +16,8 @@ _NUMBER = re.compile(
     r"(-?)\s*(0x[0-9A-Fa-f]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?|(?:true|false)(?![\w$.]))"
 )
 _HEX_DATA = re.compile(r'"0x([0-9A-Fa-f]*)"')
+_LONG_BODY = re.compile(r'"0x[0-9A-Fa-f]{1000}|\[[^>]{20000}')
+"""Hex data, or a list that is long enough to repay the import of NumPy."""
 
 
 class Token(NamedTuple):
@@ -124,6 +127,38 @@ def _element(reader: Reader) -> Token:
     imaginary = number(reader)
     reader.expect(")")
     return real._replace(imaginary=imaginary)
+
+
+def skip_long_body(reader: Reader) -> str | None:
+    """Consume and return the body of `dense<...>` if it is long, and consume the `>`."""
+    if not _LONG_BODY.match(reader.text, reader.position):
+        return None
+    end = reader.text.find(">", reader.position)
+    if reader.peek('"'):
+        body = reader.text[reader.position + 3 : end - 1]
+        is_whole = reader.text.find('"', reader.position + 1) == end - 1
+    else:
+        body = reader.text[reader.position : end]
+        is_whole = '"' not in body and "/" not in body and has_numpy()
+    if end < 0 or not is_whole or not body.isascii():
+        return None
+    reader.move_to(end + 1)
+    return body
+
+
+def long_dense(reader: Reader, body: str, type: Type, at: int) -> DenseElementsAttr | None:
+    """The attribute for a long body, or None if it must be parsed element by element."""
+    type = reader.make(at, static_type, type)
+    if body[0] == "[":
+        from . import long_lists
+
+        data = reader.make(at, long_lists.read, body.encode(), type)
+    else:
+        try:
+            data = a2b_hex(body) if isinstance(type.element, NUMERIC) else None
+        except ValueError:
+            return None
+    return None if data is None else reader.make(at, DenseElementsAttr.from_bytes, type, data)
 
 
 def dense(reader: Reader, body: Elements, type: Type) -> DenseElementsAttr:

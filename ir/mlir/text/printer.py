@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from ..kit import OpDef
 
 _MARKED_OPERAND = re.compile(r"\0([0-9]+)\0")  # parsed text never has a null character
+_MAX_TEMPLATE = 10_000
+"""A longer text, such as that of a large constant, is printed faster without a template."""
 
 
 def to_text(op: Op, *, generic: bool = False, locations: bool = False, local: bool = False) -> str:
@@ -198,12 +200,12 @@ class Printer:
         self._names.values |= {used: f"\0{n}\0" for n, used in enumerate(op.operands)}
         start = len(self.pieces)
         finish(self._body(slot, op))
-        text = "".join(self.pieces[start:])
-        template = _MARKED_OPERAND.sub(r"{\1}", text.replace("{", "{{").replace("}", "}}"))
+        pieces = self.pieces[start:]
         del self.pieces[start:]
         self._names.values |= names
-        if "\n" in template:
-            return None  # it may depend on the indentation
+        if sum(map(len, pieces)) > _MAX_TEMPLATE or "\n" in (text := "".join(pieces)):
+            return None  # Text with a line break may depend on the indentation.
+        template = _MARKED_OPERAND.sub(r"{\1}", text.replace("{", "{{").replace("}", "}}"))
         self._templates[key] = template
         return template
 

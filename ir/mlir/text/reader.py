@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ..attributes import Attribute, Type
+from ..attributes.base import text_length
 from ..attributes.source import Source
 from . import errors
 from .errors import MAX_NESTING, clipped
@@ -25,6 +26,8 @@ class Reader(Scanner):
         self.built_in: dict[tuple[str, str, str], Attribute | Type] = {}
         """The types and attributes of built-in dialects so far, by sigil, dialect and body."""
         self.distinct: dict[int, Attribute] = {}
+        self.blobs: dict[str, bytes] | None = None
+        """The file's resources by name, once an attribute has needed them."""
         self._nesting = 0
         self._budget = errors.MAX_EXPANSION + 16 * len(self.text)
 
@@ -43,7 +46,7 @@ class Reader(Scanner):
 
     def held(self, part: T) -> T:
         """Count a nested part against the expansion limit: its text is copied into its parent's."""
-        self._budget -= len(str(part))
+        self._budget -= text_length(part)
         if self._budget < 0:
             limit = f"{errors.MAX_EXPANSION:,} characters"
             self.error(f"aliases and nested attributes expand to more than {limit}")

@@ -125,6 +125,9 @@ class Scanner:
         return unquote(self.text[start:end])
 
     def _string_end(self, start: int) -> int:
+        end = self.text.find('"', start + 1)
+        if end - start > 1000 and all(self.text.find(c, start, end) < 0 for c in "\\\n\v\f"):
+            return end + 1  # `find` is many times faster than a pattern on megabytes of hex
         found = _STRING_START.match(self.text, start)
         assert found is not None
         if self.text.startswith("\\", found.end()):
