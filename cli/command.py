@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from . import listing, opt, run
-from .errors import UsageError, discard, format_error, print_stderr
+from .errors import UnknownFlag, UsageError, discard, format_error, print_stderr
 from .flags import PASS_FLAG, PrintVersion
 from .signals import Stopped
 
@@ -52,4 +52,6 @@ def execute(options: Namespace) -> int:
         return stop.status if isinstance(stop, Stopped) else 130
     except Exception as error:
         print_stderr(format_error(error))
+        if isinstance(error, UnknownFlag):
+            raise SystemExit(2) from None
         return 2 if isinstance(error, UsageError) else 1

@@ -35,6 +35,10 @@ class UsageError(Exception):
     """An invalid command line (exit status 2)."""
 
 
+class UnknownFlag(UsageError):
+    """A flag that names no pass, even after `--load`. As argparse's errors do, it ends in exit."""
+
+
 def format_error(error: BaseException) -> str:
     import traceback  # deferred for start-up time
 

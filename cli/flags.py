@@ -12,8 +12,16 @@ PASS_FLAG = "--pass-flag"
 
 _FLAG = re.compile(r"(?:--|-(?![\d.-]))([\w.$-]+)(?:=(.*))?", re.DOTALL)
 _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
-# Each of mlir-opt's flags that start with "o" has three words or more, as in -one-shot-bufferize.
-_LONG_NAME = re.compile(r"\w+(-\w+){2,}")
+_NOT_OUTPUTS = {
+    "offload-livein-value-canonicalization",
+    "omp-offload-privatization-prepare",
+    "one-shot-bufferize",
+    "openacc-legalize-data-values",
+    "optimize-allocation-liveness",
+    "outline-shape-computation",
+    "ownership-based-buffer-deallocation",
+}
+"""mlir-opt's passes that start with "o". Taken for `-oOUT`, they would be skipped in silence."""
 
 
 class PrintVersion(Action):
@@ -54,7 +62,7 @@ class Flags:
                 continue
             name, value = found.groups()
             if (action := self.actions.get(name)) is None:
-                is_output = argument.startswith("-o") and not _LONG_NAME.fullmatch(name)  # -oOUT
+                is_output = argument.startswith("-o") and name not in _NOT_OUTPUTS  # -oOUT
                 result.append(argument if is_output else f"{PASS_FLAG}={argument}")
                 continue
             flag = action.option_strings[-1]

@@ -18,7 +18,7 @@ from ..strategies import Strategy, choice, strategy
 from ..strategies.core import as_strategy
 from ..strategies.groups import unknown
 from . import files
-from .errors import CommandError, UsageError
+from .errors import CommandError, UnknownFlag, UsageError
 from .expressions import parse_strategy
 from .flags import PASS_FLAG, Flags
 from .names import Names, stem
@@ -85,7 +85,7 @@ def _parse_pass_flag(flags: Flags, argument: str, names: Names) -> Strategy:
         known = {*flags.actions, *(each.name for each in known_passes())} - {PASS_FLAG[2:]}
         hint = "it may be one that only mlir-opt has, or a --load may be missing"
         problem = unknown("flag or pass", name, sorted(known), otherwise=hint)
-        raise UsageError(f"unrecognized argument {flag}: {problem}")
+        raise UnknownFlag(f"unrecognized argument {flag}: {problem}")
     return _parse(_on_the_module, f"{name}{{{options}}}", names)
 
 

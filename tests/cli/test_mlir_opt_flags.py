@@ -9,6 +9,8 @@ import pytest
 from stratagem.cli import main
 from stratagem.drivers.mlir.pipelines import registry
 
+import oracle
+
 MLIR_OPT = shutil.which("mlir-opt-22")
 PROGRAM = """#map = affine_map<(d0) -> (d0 + 1)>
 func.func @f(%arg0: i32) -> (i32, i32) attributes {m = #map} {
@@ -99,10 +101,23 @@ def test_what_is_not_honoured_is_refused(opt, line, message):
     assert not list(Path().glob("*line")) + list(Path().glob("*bufferize*"))
 
 
-@pytest.mark.parametrize("line", ["-omy-out", "-o=my-out", "-o my-out", "-o my-out --"])
-def test_the_forms_of_the_output_flag(opt, line):
-    assert opt(line) == (0, "", "")
-    assert "arith.muli" in Path("my-out").read_text()
+@pytest.mark.parametrize("flag", ["--canonicalise", "--nothing=3", "-x"])
+def test_an_unknown_flag_exits_as_in_argparse(flag):
+    with pytest.raises(SystemExit, match="2"):
+        main(["opt", flag])
+
+
+@pytest.mark.parametrize("name", ["out", "my-out", "a-b-c", "a-b-c.mlir"])
+@pytest.mark.parametrize("line", ["-o{}", "-o={}", "-o {}", "-o {} --"])
+def test_the_forms_of_the_output_flag(opt, line, name):
+    assert opt(line.format(name)) == (0, "", "")
+    assert "arith.muli" in Path(name).read_text()
+
+
+def test_no_pass_of_mlir_opt_is_taken_for_an_output_file(opt):
+    passes = oracle.mlir_opt("", "--list-passes")
+    flags = re.findall(r"^  -(-o[\w-]+)", passes, re.M)
+    assert flags and {flag: opt(flag)[0] for flag in flags} == dict.fromkeys(flags, 2)
 
 
 def test_a_loaded_pass_is_a_flag_and_keeps_its_place_among_the_steps(opt):
