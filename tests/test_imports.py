@@ -92,9 +92,11 @@ def test_the_built_in_entry_points_are_those_that_are_installed(group):
 
 def test_main_leaves_the_collector_as_it_was(tmp_path):
     (tmp_path / "in.mlir").write_text(LOOP)
-    before = gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()
+    before, frozen = (gc.isenabled(), gc.get_threshold()), gc.get_freeze_count()
     assert main(["opt", str(tmp_path / "in.mlir"), "--cse", "-o", os.devnull]) == 0
-    assert (gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()) == before
+    assert (gc.isenabled(), gc.get_threshold()) == before
+    # conftest.py has frozen objects, and the count falls whenever one of those is freed.
+    assert frozen / 2 <= gc.get_freeze_count() <= frozen
 
 
 def test_its_own_process_does_not_collect_while_it_imports():

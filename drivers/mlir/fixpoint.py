@@ -106,6 +106,7 @@ def _round(scope: Op, work: Worklist, run: Run, dce: bool, budget: Budget) -> St
     version, index, cache, general = scope.ir_version, run.index, run.cache, run.index.general
     view, misses = ReadTracker(version, cache), cache.misses
     has_listeners = version.listeners is not None and version.listeners.call.has_listeners
+    is_watched = version.listeners is not None and bool(version.listeners.watchers)
     for slot in work:
         node, old = version.node(slot), version
         if type(node) is not OpNode:
@@ -123,6 +124,8 @@ def _round(scope: Op, work: Worklist, run: Run, dce: bool, budget: Budget) -> St
                 rules = rules.for_op(view, node)
             if rules and slot < run.first_new_slot and run.rewrites_left:
                 op = Op(view, slot, node)
+                if is_watched:  # the counts of attempts that users see include these retries
+                    cache.everything.append(slot)
                 result = first_match(rules, op, budget) if general is None else (yield general, op)
                 if isinstance(result, Op):
                     version = result.ir_version
