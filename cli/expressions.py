@@ -35,6 +35,8 @@ def _value(node: ast.expr, names: Names, bound: Mapping[str, Strategy]) -> Any:
             return -number
         case ast.List(items) | ast.Tuple(items):
             return [value(item) for item in items]
+        case ast.Dict(keys, values) if all(keys):
+            return dict(zip(map(value, filter(None, keys)), map(value, values)))
         case ast.Name(name) if name in bound:
             return bound[name]
         case ast.Name() | ast.Attribute():

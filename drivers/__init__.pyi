@@ -18,7 +18,9 @@ from .mlir.pipelines import (
     pipeline as pipeline,
     register_pass as register_pass,
 )
+from .mlir.selection import select as select
 from .mlir.specialize.driver import specialize as specialize
+from .mlir.symbol_dce import symbol_dce as symbol_dce
 from .one_shot import one_shot as one_shot
 from .searching.alternatives import at_place as at_place, each_place as each_place, grid as grid
 from .searching.driver import search as search

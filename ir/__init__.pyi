@@ -7,9 +7,12 @@ from .core.handle import Handle as Handle
 from .core.history import Version as Version
 from .dot import to_dot as to_dot
 from .mlir.attributes import Attribute as Attribute, Location as Location, Type as Type
+from .mlir.ssa.captures import captured_values as captured_values
 from .mlir.ssa.drafts import Argument as Argument, BlockDraft as BlockDraft, Draft as Draft
 from .mlir.ssa.op import Op as Op, build as build
+from .mlir.ssa.references import symbol_users as symbol_users
 from .mlir.ssa.structure import Block as Block, Region as Region
+from .mlir.ssa.symbols import lookup_symbol as lookup_symbol
 from .mlir.ssa.value import Value as Value
 from .mlir.text import (
     ParseError as ParseError,

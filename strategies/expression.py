@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from enum import Enum
 from functools import cached_property
 from math import isfinite
-from types import UnionType
+from types import EllipsisType, UnionType
 from typing import Any, get_args
 
 from attrs import frozen
@@ -102,6 +102,8 @@ def as_source(value: Any) -> str:
             return f"float('{value}')"
         case Listener():  # its own repr changes as it receives events
             return f"{type(value).__name__}()"
+        case EllipsisType():
+            return "..."
         case UnionType():
             return " | ".join(map(as_source, get_args(value)))
         case list() if type(value) is list:

@@ -6,3 +6,9 @@ from .ops import (
     return_ as return_,
 )
 from .transforms.inlining import inline as inline, inline_call as inline_call
+from .transforms.signatures import (
+    add_argument as add_argument,
+    add_result as add_result,
+    erase_argument as erase_argument,
+    erase_result as erase_result,
+)

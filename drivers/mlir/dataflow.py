@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ...ir.core.failure import NO_MATCH, WRONG_HEAD, Failure
 from ...ir.core.handle import Handle
+from ...ir.mlir.ssa.captures import captured_values
 from ...ir.mlir.ssa.op import Op
 from ...strategies.core import (
     Guarantees,
@@ -106,6 +107,4 @@ def _cone(top: Op) -> list[Op]:
 
 
 def _sources(op: Op) -> Iterator[Op]:
-    inside = dict.fromkeys(op.walk())
-    used = (operand.op for each in inside for operand in each.operands)
-    return (source for source in used if source and source not in inside)
+    return filter(None, (value.op for value in (*op.operands, *captured_values(op))))

@@ -1,13 +1,13 @@
 """Inlining: replacing a call with the body of its callee."""
 
-from collections.abc import Callable, Iterator
 from typing import Any
 
 from ....drivers import greedy, one_shot
 from ....ir import Draft, Failure, Handle, Location, Op
 from ....ir.mlir.attributes import UNKNOWN_LOCATION, CallSiteLocation
 from ....ir.mlir.ssa.cfg_edit import CfgEdit
-from ....ir.mlir.ssa.symbols import lookup, mentioned_symbols
+from ....ir.mlir.ssa.references import erase_unreached, reached_symbols
+from ....ir.mlir.ssa.symbols import lookup
 from ....ir.mlir.store.editor import Editor
 from ....ir.mlir.store.nodes import OpNode, ValueNode
 from ....strategies import Guarantees, Strategy, rule, strategy
@@ -94,35 +94,15 @@ def _stacked(location: Location, site: Location) -> Location:
     return site
 
 
-def _private_functions(module: Op) -> dict[str, Op]:
+def _private_functions(module: Op) -> list[Op]:
     functions = (op for op in module.children() if op.name == func.op_name)
-    return {op.sym_name: op for op in functions if op.sym_visibility == "private" and op.body.entry}
-
-
-def _needed(
-    module: Op, private: dict[str, Op], current: Callable[[Op], Op] = lambda op: op
-) -> Iterator[Op]:
-    """Pop and yield each function in `private` that the rest of the module refers to.
-
-    A function's own references are read after it is yielded, from the op that `current` returns.
-    """
-    slots = {op.ir_slot for op in private.values()}
-    roots = (op for op in module.children() if op.ir_slot not in slots)
-    names = mentioned_symbols([module, *(inner for op in roots for inner in op.walk())])
-    for name in names:
-        if function := private.pop(name, None):
-            yield function
-            names += mentioned_symbols(current(function).walk())
+    return [op for op in functions if op.sym_visibility == "private" and op.body.entry]
 
 
 @rule("builtin.module")
 def erase_unused_functions(module: Op) -> Op | None:
     """Erase the private functions that no remaining op refers to in an attribute or a type."""
-    unused, result = _private_functions(module), module
-    for _ in _needed(module, unused):
-        pass
-    for op in unused.values():
-        result = module.ir_with_version(op.ir_with_version(result.ir_version).erase().ir_version)
+    result = erase_unreached(module, _private_functions(module))
     return None if result is module else result
 
 
@@ -132,7 +112,7 @@ def _inline_all(here: Handle) -> Steps:
         return here
     start, graph, ops = here, CallGraph(here), list(here.walk())
     modules = [op for op in ops if op.name == "builtin.module"]
-    private = (each for module in modules for each in _private_functions(module).values())
+    private = (each for module in modules for each in _private_functions(module))
     deferred = {op.ir_slot for function in private for op in function.walk()}
     allowance = MAX_GROWTH + 10 * len(ops)
 
@@ -156,7 +136,7 @@ def _inline_all(here: Handle) -> Steps:
     latest: Any = (yield driver, start).unwrap()
     deferred.clear()
     for module in map(current, modules):
-        for function in _needed(module, _private_functions(module), current):
+        for function in reached_symbols(module, _private_functions(module), current):
             latest = (yield driver, current(function)).unwrap()
     return start.ir_revisit(latest)
 

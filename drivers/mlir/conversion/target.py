@@ -79,7 +79,7 @@ def _negated(predicate: Predicate) -> Predicate:
 
 def _entries(entries: Entries, test: Predicate = _always) -> Iterator[tuple[str | type, Predicate]]:
     if isinstance(entries, str | type | UnionType):
-        yield from ((_checked(key), test) for key in as_heads([entries]) or ())
+        yield from ((checked_name(key), test) for key in as_heads([entries]) or ())
     elif isinstance(entries, Mapping):
         for key, value in entries.items():
             if not callable(value):
@@ -92,7 +92,7 @@ def _entries(entries: Entries, test: Predicate = _always) -> Iterator[tuple[str 
         raise TypeError(f"expected the name of an op or a dialect, or a class, not {entries!r}")
 
 
-def _checked(key: str | type) -> str | type:
+def checked_name(key: str | type) -> str | type:
     is_op = isinstance(key, str) and "." in key
     if is_op and str(key).partition(".")[0] in COMPLETE_DIALECTS and definition(str(key)) is None:
         raise ValueError(unknown("op", str(key), all_op_names()))

@@ -56,6 +56,14 @@ def dce() -> Strategy:
     return dce_driver
 
 
+@register_pass(title="SymbolDCE")
+def symbol_dce() -> Strategy:
+    """Erase unused symbols that are not public."""
+    from ..symbol_dce import symbol_dce  # deferred for start-up time
+
+    return symbol_dce
+
+
 @register_pass(title="LoopInvariantCodeMotion")
 def loop_invariant_code_motion() -> Strategy:
     """Hoist ops out of loops."""

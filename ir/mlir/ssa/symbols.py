@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Any
 
+from .. import hooks
 from ..attributes import DictionaryAttr, StringAttr, SymbolRefAttr
-from ..attributes.escaping import unquote
 from ..store.nodes import OpNode
 from ..store.registry import UNKNOWN, traits
 from ..store.traverse import child_ops, parent_op
 from ..store.version import Program
 from .op import Op
-
-# A lookahead, so that a stray `@"` at the end of a string cannot hide what follows it.
-_REFERENCE = re.compile(r'@(?=([A-Za-z_][\w$.]*|"(?:[^"\\]|\\.)*"))')
-_ALIAS = re.compile(r"[#!][\w$.-]+")
 
 
 def symbol_name(node: Any) -> str | None:
@@ -27,44 +22,49 @@ def symbol_name(node: Any) -> str | None:
     return found.value if isinstance(found, StringAttr) else None
 
 
-def lookup(op: Op, symbol: SymbolRefAttr | str) -> Op | None:
-    """What `symbol` names in the nearest symbol table at or around `op`.
+def lookup_symbol(op: Op, symbol: SymbolRefAttr | str) -> Op | None:
+    """The op that `symbol` names in the nearest symbol table at or around `op`, or None.
 
-    An unknown op may be a table, so it is searched, and the search goes on if that finds nothing.
+    `symbol` is a reference, its text (`"@module::@f"`), or a bare name. An unknown op may be a
+    table, so it is searched, and the search goes on outwards if that finds nothing.
     """
+    found = hooks.parse_attribute(symbol) if type(symbol) is str and symbol[:1] == "@" else symbol
+    if not isinstance(op, Op) or not isinstance(found, SymbolRefAttr | str):
+        raise TypeError(f"lookup_symbol takes an op and a symbol, not {op!r} and {symbol!r}")
+    return lookup(op, found)
+
+
+def lookup(op: Op, symbol: SymbolRefAttr | str) -> Op | None:
+    """`lookup_symbol`, where a string is always a bare name."""
     root, *nested = (symbol,) if isinstance(symbol, str) else (symbol.root, *symbol.nested)
-    version, table, found = op.ir_version, op.ir_slot, 0
-    while table and not found:
-        known = traits(version.content(table).head.name)
-        if known.symbol_table or known is UNKNOWN:
-            found = _member(version, table, root)
-            if known.symbol_table:
-                break
-        table = parent_op(version.links, table)
+    version = op.ir_version
+    found = next(_definitions(version, op.ir_slot, root), 0)
     for name in nested:
         found = found and _member(version, found, name)
     return Op(version, found) if found else None
 
 
-def mentioned_symbols(ops: Iterable[Op]) -> list[str]:
-    """Every name after an `@` in the properties, attributes and types of these ops.
+def possible_targets(version: Program, user: int, symbol: SymbolRefAttr) -> Iterator[int]:
+    """The slot of each op that a name in `symbol` may stand for, when the op `user` holds it.
 
-    It searches their text and that of the aliases in it, since the attributes and types of unknown
-    dialects are opaque. So it may list a name that is no reference, but it misses none.
+    MLIR resolves a table's own references outside it, but dialects also use them for its members.
     """
-    parts: dict[Any, None] = {}
-    aliases: dict[str, Any] = {}
-    for op in ops:
-        if not parts:
-            aliases = dict(op.ir_version.preamble.aliases)
-        head = op.head
-        arguments = (v.type for r in op.regions for block in r.blocks for v in block.arguments)
-        parts |= dict.fromkeys((head.properties, head.attributes, *head.types, *arguments))
-    names, pending = [], list(parts)
-    for text in map(str, pending):
-        names += [unquote(name) if name[0] == '"' else name for name in _REFERENCE.findall(text)]
-        pending += [aliases.pop(name) for name in _ALIAS.findall(text) if name in aliases]
-    return names
+    outer = traits(version.content(user).head.name).symbol_table and parent_op(version.links, user)
+    for start in user, outer:
+        for found in _definitions(version, start, symbol.root):
+            yield found
+            for name in symbol.nested:
+                if found := found and _member(version, found, name):
+                    yield found
+
+
+def _definitions(version: Program, table: int, name: str) -> Iterator[int]:
+    """The symbols called `name`, from the op `table` out to the first that is surely a table."""
+    while table:
+        known = traits(version.content(table).head.name)
+        if (known.symbol_table or known is UNKNOWN) and (found := _member(version, table, name)):
+            yield found
+        table = 0 if known.symbol_table else parent_op(version.links, table)
 
 
 def _member(version: Program, table: int, name: str) -> int:
