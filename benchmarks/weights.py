@@ -1,9 +1,10 @@
 """Weights from text to NumPy and back, against mlir-opt: `uv run benchmarks/weights.py`.
 
-Each figure is the least CPU time of a whole process, start-up included.
+Each figure is the least CPU time of a whole process, start-up included, with bytecode cached.
 """
 
 import argparse
+import os
 import resource
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+
+from jobs import CACHING
 
 ROUND_TRIP = """
 import sys
@@ -28,7 +31,7 @@ with open(sys.argv[2], "w") as file:
 
 def seconds(*command: object) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([*map(str, command)], check=True)
+    subprocess.run([*map(str, command)], check=True, env=os.environ | CACHING)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -36,7 +39,7 @@ def seconds(*command: object) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=5_000_000)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     weights = np.random.default_rng(0).standard_normal(options.size, np.float32)
     bodies = {

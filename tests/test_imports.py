@@ -53,7 +53,7 @@ def test_the_command_imports_only_what_it_needs(steps):
         drivers.mlir.conversion drivers.searching drivers.mlir.specialize.driver
         dialects.facts dialects.math dialects.memref dialects.pdl dialects.tensor
         dialects.func.transforms dialects.scf.transforms
-        difflib importlib.metadata pathlib rich shutil tempfile
+        difflib importlib.metadata numpy pathlib rich shutil tempfile
     """
     assert among(modules, needless) == []
     assert len(among(modules, "stratagem")) <= 235

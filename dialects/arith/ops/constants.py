@@ -22,6 +22,7 @@ from ....ir.mlir.attributes import (
     as_attribute,
     as_type,
 )
+from ....ir.mlir.attributes.base import attribute_cache
 from ....ir.mlir.kit import CONSTANT, Constraint, Mismatch, OpDef, derived, prop, result
 from ....ir.mlir.kit.kinds import TYPED_ATTRIBUTE
 from ....ir.mlir.ssa.drafts import Draft, Operand
@@ -102,7 +103,7 @@ def constant_value(value: Operand) -> int | float | None:
     return _number(head.properties) if head.name == "arith.constant" else None
 
 
-@lru_cache(4096)
+@attribute_cache
 def _number(properties: Attribute | None) -> int | float | None:
     number: Any = None
     match properties.get("value") if isinstance(properties, DictionaryAttr) else None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ....ir import Value
@@ -19,6 +18,7 @@ from ....ir.mlir.attributes import (
     ShapedType,
     Type,
 )
+from ....ir.mlir.attributes.base import attribute_cache
 from ....ir.mlir.kit.constraints import element_of
 from ....ir.mlir.store.nodes import OpNode
 from .constants import constant
@@ -84,7 +84,7 @@ def limits(width: int, is_signed: bool) -> tuple[int, int]:
     return least, least + (1 << width) - 1
 
 
-@lru_cache(4096)
+@attribute_cache
 def _elements(properties: Attribute | None) -> Elements | None:
     value = properties.get("value") if isinstance(properties, DictionaryAttr) else None
     if isinstance(value, IntegerAttr):

@@ -56,7 +56,7 @@ def element_for(dtype: Any) -> Type:
         if name == theirs:
             return FloatType(ours)
     if name != "bool":
-        raise TypeError(f"no MLIR type stands for the dtype '{dtype}': pass `type=`")
+        raise TypeError(f"no MLIR type stands for the dtype '{dtype}'")
     return i1
 
 
@@ -135,8 +135,11 @@ def to_bytes(array: Any, element: Any, packed: bool = True) -> bytes:
     bits, is_done = encode_floats(values, element.format)
     if isinstance(source, IntegerType):
         is_done &= abs(values) < 2.0**53  # or else it was rounded twice
-    exact = array if array.dtype.kind in "iu" else values
-    others, where = np.unique(exact[~is_done], return_inverse=True)
+    elif (str(source), str(element)) == ("f32", "tf32"):  # its own dtype, so keep NaN payloads
+        exact = array.view(np.uint32) % (1 << 13) == 0
+        bits[exact], is_done = array.view(np.uint32)[exact] >> 13, is_done | exact
+    numbers = array if array.dtype.kind in "iu" else values
+    others, where = np.unique(numbers[~is_done], return_inverse=True)
     bits[~is_done] = np.array([*map(element.to_bits, others.tolist())], np.uint64)[where]
     return pack(bits, element)
 

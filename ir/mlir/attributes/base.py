@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 from threading import RLock
-from typing import Any, ClassVar, NoReturn, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, NoReturn, Self, TypeAlias, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from .. import hooks
@@ -14,6 +15,8 @@ from .. import hooks
 T = TypeVar("T", bound="Type")
 
 _lock = RLock()
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Printable:
@@ -23,7 +26,7 @@ class Printable:
     _key: str | None = None
     """What identifies it in place of its text, if it holds large data: see `blobs`."""
     _length = 0
-    """The length of that text."""
+    """The length of that text, if all of the data is written in hex."""
 
     @property
     def parts(self) -> Iterable[Part]:
@@ -37,6 +40,21 @@ Part: TypeAlias = str | Printable
 def text_length(part: object) -> int:
     """`len(str(part))`, without writing out large data."""
     return getattr(part, "_length", 0) or len(str(part))
+
+
+_caches: list[Any] = []
+
+
+def attribute_cache(function: F) -> F:
+    """`lru_cache` for a function whose arguments may hold large constants: see `clear_caches`."""
+    _caches.append(cached := lru_cache(4096)(function))
+    return cast(F, cached)
+
+
+def clear_caches() -> None:
+    """Called for each large constant, since the caches would keep thousands of them alive."""
+    for cache in _caches:
+        cache.cache_clear()
 
 
 def separated(items: Iterable[Part]) -> list[Part]:
@@ -81,7 +99,8 @@ class Interned(Printable):
 
     @cached_property
     def _text(self) -> str:
-        return "".join(map(str, self._leaves()))
+        pieces = ([leaf] if isinstance(leaf, str) else leaf.parts for leaf in self._leaves())
+        return "".join(map(str, chain.from_iterable(pieces)))
 
     @property
     def parts(self) -> Iterable[Part]:

@@ -1,28 +1,39 @@
 """Large data inside attributes. It is compared by a digest, and becomes text only on demand."""
 
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from hashlib import sha256
 
-from .base import Printable
+from .base import Printable, clear_caches
+
+_PIECE = 1 << 15
+"""Hex is made this many bytes at a time, so that only the whole attribute's text is large."""
 
 
 def _digest(data: bytes) -> str:
-    from hashlib import sha256  # most programs have no large data, and start sooner without it
-
+    if len(data) > _PIECE:
+        clear_caches()
     return f"\0{sha256(data).hexdigest()}\0"
 
 
 class Blob(Printable):
-    """Bytes that print as a hex string."""
+    """Bytes that print as a hex string, or as the text that `spell` returns."""
 
-    def __init__(self, data: bytes) -> None:
-        self.data, self._key, self._length = data, _digest(data), 2 * len(data) + 4
+    def __init__(self, data: bytes, spell: Callable[[], str] | None = None) -> None:
+        self.data, self._spell = data, spell
+        self._key, self._length = _digest(data), 2 * len(data) + 4
 
-    @cached_property
-    def _text(self) -> str:
-        return f'"0x{self.data.hex().upper()}"'
+    @property
+    def parts(self) -> Iterator[str]:
+        if self._spell:
+            yield self._spell()
+            return
+        yield '"0x'
+        for start in range(0, len(self.data), _PIECE):
+            yield self.data[start : start + _PIECE].hex().upper()
+        yield '"'
 
     def __str__(self) -> str:
-        return self._text
+        return "".join(self.parts)
 
 
 class Resource(Printable):

@@ -1,26 +1,33 @@
 """Attributes that hold many numbers. They store text or bytes, and decode them on demand."""
 
+from __future__ import annotations
+
 import re
 from binascii import a2b_hex
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from operator import mul
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ...core.scalars import from_numpy
-from .base import Attribute, Type, as_type
-from .blobs import Blob, Resource
+from .base import Attribute, Part, Type, as_type
 from .escaping import quote, unquote
 from .scalars import integer_literal, wrap
 from .shaped import ShapedType, TensorType
 from .types import ComplexType, FloatType, IndexType, IntegerType, i1
 
+if TYPE_CHECKING:  # Most programs have no large data, and start sooner without it.
+    from .blobs import Blob
+
 NUMERIC = (IntegerType, IndexType, FloatType, ComplexType)
 """The types whose elements are numbers. Those of any other type are strings."""
 
 MAX_LISTED = 100
-"""More numbers than this are stored as bytes and printed in hex, as in MLIR."""
+"""More numbers than this are stored as bytes. All but booleans then print in hex, as in MLIR."""
+
+_MAX_LISTED_RANK = 32
+"""Beyond this, booleans print in hex too, since the brackets would grow without bound."""
 
 _ELEMENT = re.compile(r'"[^"]*"|\([^)]*\)|[^\[\], ]+')
 
@@ -53,6 +60,11 @@ class DenseArrayAttr(Attribute):
         """The elements as Python numbers."""
         return tuple(_value(each, self.element) for each in _ELEMENT.findall(self._literals))
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        literals = _ELEMENT.findall(self._literals)
+        dense = DenseElementsAttr.from_literals(TensorType([len(literals)], self.element), literals)
+        return dense.__array__(dtype, copy)
+
 
 class DenseElementsAttr(Attribute):
     """A constant tensor or vector, `dense<[1, 2]> : tensor<2xi32>`.
@@ -80,12 +92,7 @@ class DenseElementsAttr(Attribute):
         # Very wide integers stay in a list, which is much shorter than their bytes.
         if len(literals) > MAX_LISTED and isinstance(scalar, NUMERIC) and _byte_size(scalar) <= 16:
             return cls.from_bytes(type, _encode(literals, type.element))
-        rows = list(literals)
-        for stride in accumulate((size or 0 for size in reversed(type.shape or ())), mul):
-            for start in range(0, len(rows), stride):
-                rows[start] = f"[{rows[start]}"
-                rows[start + stride - 1] += "]"
-        return cls._from_body(type, ", ".join(rows))
+        return cls._from_body(type, _nested(list(literals), type))
 
     @classmethod
     def from_hex(cls, type: ShapedType, digits: str) -> Self:
@@ -97,9 +104,13 @@ class DenseElementsAttr(Attribute):
         """Create one from the little-endian bytes of every element, or of one for a splat.
 
         Booleans are packed eight to a byte, lowest bit first, and their splat is 0x00 or 0xFF.
+        They may also take a byte each, as they do after MLIR 22.
         """
         element, count, step = type.element, static_type(type).size or 0, _byte_size(type.element)
         if _is_packed(element):
+            if len(data) == count > 1 and not data.translate(None, b"\0\1"):
+                digits = data.translate(bytes.maketrans(b"\0\1", b"01"))
+                data = int(digits[::-1], 2).to_bytes((count + 7) // 8, "little")
             fits = len(data) == (count + 7) // 8 or data in (b"\0", b"\xff")
             used = min(count or 8, 8 * len(data))
             is_splat = (int.from_bytes(data, "little") & (1 << used) - 1).bit_count() in (0, used)
@@ -112,7 +123,16 @@ class DenseElementsAttr(Attribute):
             return cls.from_literals(type, _literals(data, element, 1))
         if count <= MAX_LISTED:
             return cls.from_literals(type, _literals(data, element, count))
-        return cls._from_body(type, Blob(bytes(data)))
+        from .blobs import Blob
+
+        # No hex form of booleans is read by both MLIR 22 and later versions, such as JAX's.
+        data, is_listed = (
+            bytes(data),
+            _is_packed(element) and len(type.shape or ()) <= _MAX_LISTED_RANK,
+        )
+        return cls._from_body(
+            type, Blob(data, partial(_booleans, data, type) if is_listed else None)
+        )
 
     @classmethod
     def from_array(cls, array: Any, type: Type | str | None = None) -> Self:
@@ -151,7 +171,7 @@ class DenseElementsAttr(Attribute):
     @property
     def data(self) -> bytes | None:
         """The bytes that `from_bytes` takes, if the elements are stored in that form."""
-        return self._body.data if isinstance(self._body, Blob) else None
+        return None if isinstance(self._body, str) else self._body.data
 
     @cached_property
     def _stored(self) -> tuple[Any, ...]:
@@ -220,8 +240,14 @@ class ElementsAttr(Attribute):
         type = as_type(type)
         if not isinstance(type, ShapedType):
             raise ValueError(f"'{kind}' needs a shaped type, not '{type}'")
-        parts = f"{kind}<", body if blob is None else Resource(body, blob), "> : ", type
-        return cls._compose(*parts, kind=kind, body=body, type=type, _blob=blob)
+        name: Part = body
+        if blob is not None:
+            from .blobs import Resource
+
+            name = Resource(body, blob)
+        return cls._compose(
+            f"{kind}<", name, "> : ", type, kind=kind, body=body, type=type, _blob=blob
+        )
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         from . import arrays
@@ -243,6 +269,21 @@ def static_type(type: Type) -> ShapedType:
     if not isinstance(type, ShapedType) or type.shape is None or None in type.shape:
         raise ValueError(f"an elements literal needs a type of static shape, not '{type}'")
     return type
+
+
+def _nested(literals: list[str], type: ShapedType) -> str:
+    """The literals in lists of the type's shape. It changes `literals`."""
+    for stride in accumulate((size or 0 for size in reversed(type.shape or ())), mul):
+        for start in range(0, len(literals), stride):
+            literals[start] = f"[{literals[start]}"
+            literals[start + stride - 1] += "]"
+    return ", ".join(literals)
+
+
+def _booleans(data: bytes, type: ShapedType) -> str:
+    words = {str(bit): _literal(bit, type.element) for bit in (0, 1)}
+    digits = f"{int.from_bytes(data, 'little'):0{8 * len(data)}b}"[::-1][: type.size]
+    return _nested([*map(words.__getitem__, digits)], type)
 
 
 def _literal(value: Any, type: Type) -> str:

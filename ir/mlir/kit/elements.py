@@ -39,7 +39,9 @@ class Output:
         self.wants_space, self.after_punctuation = True, False
 
     def word(self, text: str = "") -> None:
-        self.p.write(" " + text if self.wants_space or not self.after_punctuation else text)
+        if self.wants_space or not self.after_punctuation:
+            self.p.write(" ")  # apart, as the text may be that of a large constant
+        self.p.write(text)
         self.wants_space, self.after_punctuation = True, False
 
     def literal(self, text: str) -> None:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from functools import lru_cache
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, dataclass_transform
 
 from ...core.trampoline import Task
 from ..attributes import DictionaryAttr, Location, Type
+from ..attributes.base import attribute_cache
 from ..ssa.drafts import Draft
 from ..ssa.op import Op
 from ..ssa.patterns import QUICK_OPERANDS, expose_field
@@ -319,10 +319,10 @@ def _compile_and_init(self: OpDef, *arguments: Any, **named: Any) -> None:
     initialise(self, *arguments, **named)
 
 
-_normalized = lru_cache(4096)(Schema.normalize)
+_normalized = attribute_cache(Schema.normalize)
 
 
-@lru_cache(4096)
+@attribute_cache
 def _matches_schema(schema: Schema, head: Head, operand_types: tuple[Type, ...]) -> bool:
     try:
         schema.check(head, operand_types)

@@ -43,9 +43,9 @@ class Aliases:
                 pending += reversed([*part.parts])
         return "".join(out)
 
-    def definitions(self, body: str) -> str:
-        """The definitions of the aliases that `body` uses, directly or through other aliases."""
-        used = set(SIGIL_NAME.findall(body)) if self._definitions else set()
+    def definitions(self, body: str, end: int) -> str:
+        """The definitions of the aliases that `body[:end]` uses, directly or through others."""
+        used = set(SIGIL_NAME.findall(body, 0, end)) if self._definitions else set()
         lines = []
         for name, text in reversed(self._definitions):
             if name in used:

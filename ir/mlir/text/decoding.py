@@ -40,8 +40,7 @@ def _text(data: bytes, filename: str) -> str:
 
 def _unify_line_ends(text: str) -> str:
     """Turn CRLF and CR into LF. As in MLIR, a lone CR inside a string literal is data."""
-    text = text.replace("\r\n", "\n")
-    if "\r" not in text:
+    if "\r" not in text or "\r" not in (text := text.replace("\r\n", "\n")):
         return text
     return _STRING_COMMENT_OR_CR.sub(lambda found: "\n" if found[0] == "\r" else found[0], text)
 

@@ -9,7 +9,6 @@ from ...core.trampoline import finish
 from ..attributes import Attribute, Location, LocationAttr, Type
 from ..ssa.op import Op
 from ..store.version import ROOT, Preamble, Program
-from . import resources
 from .asm_parser import AsmParser
 from .decoding import check_size, decode
 from .errors import clipped
@@ -28,7 +27,7 @@ def parse(text: str | bytes, filename: str = "<string>") -> Op:
         if parser.peek("#") or parser.peek("!"):
             _alias(parser)
         elif parser.peek("{-#"):
-            metadata.append(resources.section(parser))
+            metadata.append(_section(parser))
         else:
             parser.make(parser.position, finish, parser.operations())
     nodes = parser.assembly.finish(filename)
@@ -45,12 +44,13 @@ def parse_file(path: str | os.PathLike[str]) -> Op:
 
 def read_bounded(file: BinaryIO, filename: str) -> bytes:
     """Read a whole file. Raises `ParseError` as soon as it is known to exceed the size limit."""
-    check_size(os.fstat(file.fileno()).st_size, filename)
-    data = bytearray()
-    while chunk := file.read(1 << 20):  # a pipe has no size
-        data += chunk
-        check_size(len(data), filename)
-    return bytes(data)
+    size = os.fstat(file.fileno()).st_size
+    check_size(size, filename)
+    chunks, total = [], 0
+    while chunk := file.read(max(size - total, 1 << 20)):  # a pipe has no size
+        chunks.append(chunk)
+        check_size(total := total + len(chunk), filename)
+    return b"".join(chunks)
 
 
 def parse_type(text: str) -> Type:
@@ -77,10 +77,16 @@ def _parse_all(text: str, rule: Callable[[AsmParser], T]) -> T:
     parser = AsmParser(decode(text, "<string>"))
     found = rule(parser)
     while parser.peek("{-#"):  # the blobs of an attribute's resources
-        resources.section(parser)
+        _section(parser)
     if not parser.at_end:
         parser.expected("the end of the text")
     return found
+
+
+def _section(parser: AsmParser) -> str:
+    from . import resources
+
+    return parser.text[resources.section(parser)]
 
 
 def _alias(parser: Parser) -> None:

@@ -19,7 +19,7 @@ from ..attributes.escaping import IDENTIFIER, bare_or_quoted
 from ..attributes.floats import FORMATS
 from ..attributes.types import Signedness, declared
 from ..store.registry import COMPLETE_DIALECTS
-from . import affine, numbers, resources
+from . import numbers
 from .errors import MAX_NESTING, clipped
 from .reader import Reader
 
@@ -306,6 +306,8 @@ def _sparse(reader: Reader, type: Type | None) -> Task[Attribute]:
 
 
 def _resource(reader: Reader, type: Type | None) -> Task[Attribute]:
+    from . import resources
+
     reader.expect("<")
     at, name = reader.position, reader.name("a resource's name")
     reader.expect(">")
@@ -363,10 +365,16 @@ def _strided(reader: Reader) -> Attribute:
     return ir.StridedLayoutAttr(strides, offset)
 
 
+def _affine() -> Any:
+    from . import affine  # Most programs start sooner without it.
+
+    return affine
+
+
 _SIMPLE: dict[str, Callable[[Reader], Attribute]] = {
     "unit": lambda _: ir.UnitAttr(),
-    "affine_map": affine.affine_map,
-    "affine_set": affine.affine_set,
+    "affine_map": lambda reader: _affine().affine_map(reader),
+    "affine_set": lambda reader: _affine().affine_set(reader),
     "strided": _strided,
 }
 _COMPOUND: dict[str, Callable[[Reader, Type | None], Task[Attribute]]] = {

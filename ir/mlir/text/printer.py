@@ -53,10 +53,13 @@ def to_text(op: Op, *, generic: bool = False, locations: bool = False, local: bo
     aliases = Aliases(program.preamble.aliases if whole else (), locations)
     printer = Printer(program, op.ir_slot, aliases, generic, locations)
     finish(printer.operation(op.ir_slot, node))
-    body = "".join(printer.pieces)
     if not whole:
-        return body
-    return "\n".join([aliases.definitions(body) + body, *program.preamble.metadata, ""])
+        return "".join(printer.pieces)
+    length = sum(map(len, printer.pieces))
+    for section in *program.preamble.metadata, "":
+        printer.pieces += "\n", section
+    text = "".join(printer.pieces)
+    return aliases.definitions(text, length) + text
 
 
 class Printer:

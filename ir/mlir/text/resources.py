@@ -11,8 +11,8 @@ from .scanner import Scanner
 _MARK = re.compile(r'"|//[^\n]*|\{-#')
 
 
-def section(scanner: Scanner, blobs: dict[str, bytes] | None = None) -> str:
-    """Check `{-# dialect_resources: {group: {key: "value"}} #-}`, and return its text.
+def section(scanner: Scanner, blobs: dict[str, bytes] | None = None) -> slice:
+    """Check `{-# dialect_resources: {group: {key: "value"}} #-}`, and return where it is.
 
     The builtin dialect's blobs are added to `blobs`.
     """
@@ -43,7 +43,7 @@ def section(scanner: Scanner, blobs: dict[str, bytes] | None = None) -> str:
         scanner.separated(groups)
     end = scanner.position
     scanner.expect("#-}")
-    return f"{scanner.text[start:end]}#-}}"
+    return slice(start, end + 3)
 
 
 def blob(reader: Reader, name: str) -> bytes | None:

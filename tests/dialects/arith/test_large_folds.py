@@ -1,6 +1,8 @@
 """Folding large constants with NumPy gives the same bits as folding element by element."""
 
+import gc
 import random
+import weakref
 
 import pytest
 from stratagem.dialects.arith.ops import elementwise
@@ -114,6 +116,14 @@ def test_canonicalize_folds_weights_only_with_numpy(monkeypatch):
     for module in elementwise, constants:
         monkeypatch.setattr(module, "has_numpy", lambda: False)
     assert returned(body, "tensor<200xf32>").name == "tensor.collapse_shape"
+
+
+def test_caches_do_not_keep_old_weights_alive():
+    body, type_ = "%r = arith.negf %w : tensor<20000xf32>", "tensor<20000xf32>"
+    ramps = (np.arange(start, start + 20_000, dtype="f") for start in range(3))
+    results = [weakref.ref(returned(body, type_, ramp).value) for ramp in ramps]
+    gc.collect()
+    assert [each() for each in results[:2]] == [None, None]
 
 
 def test_a_slice_of_booleans_backwards():

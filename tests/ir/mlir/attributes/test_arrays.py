@@ -69,8 +69,7 @@ def test_arrays_hold_the_values_and_give_the_attribute_back(name, shape, request
     array = np.asarray(attribute)
     assert array.shape == shape
     assert not array.flags.writeable
-    if name != "tf32":  # whose NaNs are rounded as those of an f32 are
-        assert DenseElementsAttr.from_array(array, name) is attribute
+    assert DenseElementsAttr.from_array(array, name) is attribute
     assert repr([attribute.value_at(at) for at in range(array.size)]) == repr([*attribute.values])
     if name not in COMPLEX:
         wanted = np.array(attribute.values, float if name in FLOATS else object)
@@ -118,6 +117,31 @@ def test_lists_and_hex_agree_with_mlir():
 def test_bad_long_bodies_are_refused(body, type_):
     with pytest.raises(ParseError):
         parse_attribute(f"dense<{body}> : tensor<{type_}>")
+
+
+@pytest.mark.parametrize("shape", [(9,), (8, 13)])
+def test_booleans_are_read_and_printed_for_any_version_of_mlir(shape):
+    mask = np.random.default_rng(0).random(shape) < 0.5
+    attribute = DenseElementsAttr.from_array(mask)
+    assert attribute.body == str(mask.tolist()).lower()
+    for data in mask, np.packbits(mask, bitorder="little"):
+        assert parse_attribute(f'dense<"0x{data.tobytes().hex()}"> : {attribute.type}') is attribute
+
+
+@pytest.mark.parametrize("size", [2, 200])
+@pytest.mark.parametrize(("name", "nan"), [("f16", 0xFC01), ("f32", 0x7F800001), ("tf32", 0x3FC01)])
+def test_nan_payloads_and_minus_zero_are_kept(name, nan, size):
+    bits = (nan, 1 << parse_type(name).width - 1) * (size // 2)
+    attribute = parse_attribute(f"dense<[{', '.join(map(hex, bits))}]> : tensor<{size}x{name}>")
+    array = np.asarray(attribute)
+    swapped = array.byteswap().view(array.dtype.newbyteorder())
+    assert DenseElementsAttr.from_array(swapped[::-1], name).bits == bits[::-1]
+
+
+def test_a_dense_array():
+    array = np.asarray(parse_attribute("array<i16: 1, -2>"))
+    assert (array.dtype, array.tolist()) == (np.int16, [1, -2])
+    assert np.asarray(parse_attribute("array<i64>")).shape == (0,)
 
 
 def test_from_array():
