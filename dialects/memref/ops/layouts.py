@@ -3,16 +3,48 @@
 from collections.abc import Sequence
 
 from ....ir import IRError
-from ....ir.mlir.attributes import MemRefType, StridedLayoutAttr
+from ....ir.mlir.attributes import (
+    AffineBinary,
+    AffineConstant,
+    AffineDim,
+    AffineExpr,
+    AffineMapAttr,
+    MemRefType,
+    StridedLayoutAttr,
+)
 from ...shaped_common.checks import agree, implies
 from ...shaped_common.mixed import product
 
 
 def strided(type_: MemRefType) -> StridedLayoutAttr | None:
-    """The layout as strides, or None if the memref is unranked or has another kind of layout."""
+    """The layout as strides, or None if the memref is unranked or its layout has no strides."""
     if type_.shape is not None and type_.layout is None:
         return StridedLayoutAttr(row_major(type_.shape))
+    if isinstance(type_.layout, AffineMapAttr):
+        return _affine_strides(type_.layout)
     return type_.layout if isinstance(type_.layout, StridedLayoutAttr) else None
+
+
+def _affine_strides(layout: AffineMapAttr) -> StridedLayoutAttr | None:
+    """The strides of a map to `offset + d0 * a + d1 * b + ...`. Symbolic ones are dynamic."""
+    if len(layout.results) != 1:
+        return None
+    sums: list[AffineExpr] = [AffineConstant(0)] * (layout.num_dims + 1)  # the offset is last
+    pending: list[tuple[AffineExpr, AffineExpr | int]] = [(layout.results[0].simplify(), 1)]
+    while pending:
+        match pending.pop():
+            case AffineBinary("+", a, b), factor:
+                pending += (a, factor), (b, factor)
+            case AffineBinary("*", a, b), factor:
+                pending.append((b, a * factor) if a.is_symbolic else (a, b * factor))
+            case AffineBinary(), _:
+                return None
+            case term, factor if term.is_symbolic:
+                sums[-1] += term * factor
+            case AffineDim(at), factor:
+                sums[at] += factor
+    *strides, offset = (getattr(each.simplify(), "value", None) for each in sums)
+    return StridedLayoutAttr(strides, offset)
 
 
 def is_identity(type_: MemRefType) -> bool:

@@ -6,6 +6,7 @@ import re
 import pytest
 from stratagem.dialects import memref, tensor
 from stratagem.ir import ParseError, VerifyError, parse, to_text, verify
+from stratagem.ir.attributes import AffineMapAttr
 
 import oracle
 from paths import ROOT
@@ -63,6 +64,27 @@ def test_the_verifier_agrees_with_mlir(dialect):
     assert [
         text for text, refused in zip(texts, theirs, strict=True) if is_refused(text) != refused
     ] == []
+
+
+def as_affine_map(found):
+    strides = found[1].split(", ") if found[1] else []
+    *factors, offset = (
+        f"s{at}" if n == "?" else n for at, n in enumerate([*strides, found[2] or "0"])
+    )
+    dims, symbols = (
+        ", ".join(f"{name}{at}" for at in range(len(strides) + (name == "s"))) for name in "ds"
+    )
+    terms = [offset, *(f"d{at} * {factor}" for at, factor in enumerate(factors))]
+    return str(AffineMapAttr(f"({dims})[{symbols}] -> ({'+'.join(terms)})").drop_unused(dims=False))
+
+
+def test_the_strides_of_affine_layouts_are_checked_as_in_mlir():
+    layout = re.compile(r"strided<\[(.*?)\](?:, offset: (.*?))?>")
+    found = [text for text in mutants("memref", 99) if layout.search(text) and "alloc" not in text]
+    texts = list(dict.fromkeys(layout.sub(as_affine_map, text) for text in found))
+    theirs = refused_by_mlir(texts)
+    assert 10 < sum(theirs) < len(texts) - 10
+    assert [text for text, refused in zip(texts, theirs) if is_refused(text) != refused] == []
 
 
 @pytest.mark.parametrize(("dialect", "count"), [(memref, 32), (tensor, 21)])
