@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from . import listing, opt, run
+from . import dialect, listing, opt, run
 from .errors import UnknownFlag, UsageError, discard, format_error, print_stderr
 from .flags import PASS_FLAG, PrintVersion
 from .signals import Stopped
@@ -31,6 +31,7 @@ def parse_arguments(argv: Sequence[str] | None = None) -> Namespace:
     flags = opt.add_command(commands)
     run.add_command(commands)
     listing.add_command(commands)
+    dialect.add_command(commands)
     given = arguments = list(sys.argv[1:] if argv is None else argv)
     if given[:1] == ["opt"]:
         arguments = flags.translate(given)

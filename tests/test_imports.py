@@ -56,7 +56,7 @@ def test_the_command_imports_only_what_it_needs(steps):
         difflib importlib.metadata numpy pathlib rich shutil tempfile
     """
     assert among(modules, needless) == []
-    assert len(among(modules, "stratagem")) <= 235
+    assert len(among(modules, "stratagem")) <= 245
 
 
 def test_rewriting_a_tree_needs_nothing_of_mlir_text():

@@ -25,6 +25,7 @@ def test_only_the_listed_modules_offer_names():
         for path in folder.rglob("*.py")
         if re.search(r"\b__all__( =|,?$)", path.read_text("utf-8"), re.M)
         and "mlir" not in path.parts
+        and path.name != "generated.py"
     }
     assert {name.removesuffix(".__init__") for name in offering} == set(PUBLIC)
 

@@ -27,7 +27,8 @@ def simplifies(
     def decorate(function: Callable[[Any], Any]) -> Rule:
         made: Rule = rule(*ops, commutative=commutative)(function)
         for name in made.heads or ():
-            if known := definition(str(name)):
+            # Not on a user's own class for one of these names, which may have other fields.
+            if (known := definition(str(name))) and issubclass(known, ops):
                 known.simplifications = (*known.simplifications, made)
         return made
 

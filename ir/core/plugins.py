@@ -10,9 +10,23 @@ from types import ModuleType
 from typing import Any
 
 DIALECTS = ("arith", "builtin", "cf", "func", "math", "memref", "pdl", "scf", "tensor")
+GENERATED_DIALECTS = (
+    "affine",
+    "bufferization",
+    "chlo",
+    "complex",
+    "index",
+    "linalg",
+    "stablehlo",
+    "transform",
+    "ub",
+    "vector",
+)
 
 BUILT_IN: Mapping[str, Mapping[str, str]] = {
-    "stratagem.dialects": {name: f"stratagem.dialects.{name}" for name in DIALECTS},
+    "stratagem.dialects": {
+        name: f"stratagem.dialects.{name}" for name in DIALECTS + GENERATED_DIALECTS
+    },
     "stratagem.groups": {
         "arith": "stratagem.dialects.arith:simplify",
         "facts": "stratagem.dialects.facts:facts",
@@ -26,11 +40,14 @@ def entry_points(group: str) -> dict[str, str]:
     """The `module` or `module:attribute` of each entry point in `group`, sorted by name."""
     from importlib import metadata
 
-    found = {
-        entry.name: ":".join(filter(None, (entry.module, entry.attr)))
-        for entry in metadata.entry_points(group=group)
-    }
-    return dict(sorted({**found, **BUILT_IN[group]}.items()))
+    found = dict(BUILT_IN[group])
+    for entry in metadata.entry_points(group=group):
+        target = ":".join(filter(None, (entry.module, entry.attr)))
+        # A package that had one of the generated dialects before we did keeps it.
+        is_free = entry.name not in BUILT_IN[group] or entry.name in GENERATED_DIALECTS
+        if is_free and target != BUILT_IN[group].get(entry.name):
+            found[entry.name] = target
+    return dict(sorted(found.items()))
 
 
 def load_entry_point(group: str, name: str) -> Any:
@@ -47,5 +64,7 @@ def installed_dialects() -> dict[str, str]:
 
 def load_dialect(name: str) -> ModuleType | None:
     """Import and return the module of the dialect called `name`, if one is installed."""
-    target = BUILT_IN["stratagem.dialects"].get(name) or installed_dialects().get(name)
+    target = (BUILT_IN["stratagem.dialects"] if name in DIALECTS else installed_dialects()).get(
+        name
+    )
     return import_module(target.partition(":")[0]) if target else None

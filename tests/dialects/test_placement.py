@@ -83,7 +83,7 @@ def test_an_argument_that_is_passed_by_copy_keeps_its_call():
 @pytest.mark.parametrize(
     ("use", "ifs"),
     [
-        ("affine.for %i = 0 to %n {}", 2),
+        ("affine.for %i = 0 to %n { memref.store %i, %m[%a] : memref<?xindex> }", 2),
         ("%k = arith.addi %n, %n : index affine.store %k, %m[symbol(%k)] : memref<?xindex>", 2),
         ("affine.for %i = 0 to %a { memref.store %n, %m[%i] : memref<?xindex> }", 1),
     ],

@@ -140,4 +140,5 @@ def test_real_files_in_custom_syntax(path):
         pytest.skip("it uses the custom syntax of an op that has no definition")
     found = oracle.judged(to_text(module, generic=False))
     # Custom syntax omits a property that has its default value, in mlir-opt too.
-    assert found == oracle.judged(text) or found == oracle.judged(oracle.mlir_opt(text))
+    is_same = oracle.up_to_stablehlo(found) == oracle.up_to_stablehlo(oracle.judged(text))
+    assert is_same or found == oracle.judged(oracle.mlir_opt(text))

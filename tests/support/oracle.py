@@ -10,6 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from stratagem.ir import parse, to_text
 
 
 def _absent(reason):
@@ -19,7 +20,13 @@ def _absent(reason):
 
 
 def tool(name):
-    return shutil.which(f"{name}-22") or _absent(f"{name}-22 is not installed (mlir-22-tools)")
+    return shutil.which(f"{name}-22") or _absent(f"{name}-22 is not installed (see .ci/run)")
+
+
+def mlir_include():
+    """The folder of MLIR's own .td files."""
+    folder = Path(tool("llvm-tblgen")).resolve().parents[1] / "include"
+    return folder if (folder / "mlir").is_dir() else _absent("libmlir-22-dev is not installed")
 
 
 def program(name):
@@ -43,6 +50,15 @@ def mlir_opt(text, *flags):
 def judged(text, locations=False):
     """Two texts are the same program when this is equal for both."""
     return mlir_opt(text, "--mlir-print-op-generic", *["--mlir-print-debuginfo"] * locations)
+
+
+def up_to_stablehlo(text):
+    """What mlir-opt printed, less the differences that it sees only because it lacks StableHLO.
+
+    Those are spacing in attributes, and whether a property was written among the attributes.
+    """
+    is_affected = re.search(r"(stable|c)hlo[.<]", text)
+    return to_text(parse(text), generic=True, locations="loc(" in text) if is_affected else text
 
 
 def corpus(folder):

@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 
 from .. import hooks
 
-T = TypeVar("T", bound="Type")
+T = TypeVar("T", bound="Interned")
 
 _lock = RLock()
 
@@ -168,25 +168,26 @@ def _unpickle_attribute(text: str) -> Attribute:
 
 
 def compose(cls: type[T], parts: Iterable[Part], fields: dict[str, object]) -> T:
-    """The interned type whose text is `parts`, for a class defined outside this package."""
+    """The interned type or attribute whose text is `parts`, for a class of another package."""
     return cls._compose(*parts, **fields)
 
 
-def reintern_types(name: str, reparse: Callable[[str], Type | None]) -> None:
-    """Update the types called `!name` that were created, as opaque, before their declaration.
+def reintern(sigil: str, name: str, reparse: Callable[[str], Any]) -> None:
+    """Update the types `!name` or attributes `#name` that were created before their declaration.
 
-    A type whose text stays the same is changed in place, so everything that contains it stays
-    valid. One that is now invalid or prints differently is evicted, with all that contains it.
+    One whose text stays the same is changed in place, so everything that contains it stays valid.
+    One that is now invalid or prints differently is evicted, with all that contains it.
     """
+    own, (dialect, _, word) = (Type if sigil == "!" else Attribute)._table, name.partition(".")
+    named = re.compile(rf"{re.escape(sigil + dialect)}(?:\.|<\s*){re.escape(word)}(?![\w$.])")
     with _lock:
-        earlier = [text for text in list(Type._table) if text.partition("<")[0] == f"!{name}"]
-        for text in sorted(earlier, key=len):  # inner types first
-            if (old := Type._table.pop(text, None)) is None:
+        for text in sorted(filter(named.match, list(own)), key=len):  # inner ones first
+            if (old := own.pop(text, None)) is None:
                 continue
             if (new := reparse(text)) is not None and str(new) == text:
                 object.__setattr__(old, "__class__", type(new))
                 object.__setattr__(old, "__dict__", dict(vars(new)))
-                Type._table[text] = old
+                own[text] = old
                 continue
             mention = re.compile(rf"{re.escape(text)}(?![\w$.<])")
             for table in Type._table, Attribute._table:

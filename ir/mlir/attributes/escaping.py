@@ -10,6 +10,7 @@ IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 _NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]")
 _ESCAPE = re.compile(rb'\\([0-9A-Fa-f]{2}|[nt"\\])')
 _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
+_MNEMONIC = re.compile(r"\s*([\w$.]*)")
 _PRETTY_BODY = re.compile(r"[A-Za-z][A-Za-z0-9_.]*(<.*>)?", re.DOTALL)
 
 
@@ -49,3 +50,8 @@ def bare_or_quoted(name: str) -> str:
 def dialect_symbol(dialect: str, body: str) -> str:
     """The text after a `!` or `#`, in the pretty form `x.t<1>` if possible, or `x<t<1>>`."""
     return f"{dialect}.{body}" if _PRETTY_BODY.fullmatch(body) else f"{dialect}<{body}>"
+
+
+def mnemonic(body: str) -> str:
+    """The name that the body of a dialect's type or attribute starts with."""
+    return _MNEMONIC.match(body)[1]  # type: ignore[index]

@@ -2,14 +2,15 @@
 
 import operator
 from collections.abc import Iterable
-from typing import Self
+from typing import Self, cast
 
 from ...core.scalars import from_numpy
+from .. import hooks
 from .base import Attribute, Part, Type, as_type
 from .escaping import bare_or_quoted, dialect_symbol, from_bytes, quote, to_bytes
 from .floats import Real
 from .locations import Location
-from .types import FloatType, IndexType, IntegerType, NoneType, f64, i1, i64
+from .types import FloatType, IndexType, IntegerType, NoneType, declared, f64, i1, i64
 
 
 def wrap(value: int, type: IntegerType | IndexType) -> int:
@@ -187,4 +188,6 @@ class OpaqueAttr(Attribute):
         type = None if type is None else as_type(type)
         suffix = () if type is None else (" : ", type)
         text = f"#{dialect_symbol(dialect, body)}"
+        if type is None and declared("#", dialect, body):  # one text must always be one object
+            return cast("Self", hooks.parse_attribute(text))
         return cls._compose(text, *suffix, dialect=dialect, body=body, type=type)

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Literal, Self, TypeAlias, cast
+from typing import Any, Literal, Self, TypeAlias, cast
 
 from ...core.scalars import from_numpy
 from .base import Part, Type, as_type, separated
-from .escaping import dialect_symbol
+from .escaping import dialect_symbol, mnemonic
 from .floats import FORMATS, FloatFormat, Real
-
-if TYPE_CHECKING:
-    from ..kit.typedef import ShapedTypeDef
 
 Signedness: TypeAlias = Literal["signless", "signed", "unsigned"]
 
@@ -132,12 +129,20 @@ class DialectType(Type):
     """A type that starts with `!`."""
 
 
-DECLARED: dict[str, type[ShapedTypeDef]] = {}
-"""The classes of the dialect types that are not opaque, by name, such as `dma.view`."""
+DECLARED: dict[str, dict[str, Any]] = {"!": {}, "#": {}}
+"""The classes of dialects' types and attributes, by sigil and then by a name such as `dma.view`."""
 
 
-def declared(dialect: str, body: str) -> type[ShapedTypeDef] | None:
-    return DECLARED.get(f"{dialect}.{body.partition('<')[0]}")
+def declared(sigil: str, dialect: str, body: str) -> Any:
+    """The class for the type or attribute with this text, if a loaded dialect has one."""
+    return DECLARED[sigil].get(f"{dialect}.{mnemonic(body)}")
+
+
+def dialect_name(value: object) -> str | None:
+    """The `dialect.mnemonic` of a dialect's type or attribute, or None for any other."""
+    if isinstance(dialect := getattr(value, "dialect", None), str):
+        return f"{dialect}.{mnemonic(getattr(value, 'body', ''))}"
+    return getattr(value, "type_name", None)
 
 
 class OpaqueType(DialectType):
@@ -149,7 +154,7 @@ class OpaqueType(DialectType):
 
     def __new__(cls, dialect: str, body: str) -> Self:
         text = f"!{dialect_symbol(dialect, body)}"
-        if declared(dialect, body):  # the same text must always produce the same object
+        if declared("!", dialect, body):  # the same text must always produce the same object
             return cast("Self", as_type(text))
         return cls._intern(text, dialect=dialect, body=body)
 

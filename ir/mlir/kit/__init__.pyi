@@ -8,21 +8,29 @@ from .axes import (
 )
 from .builder import type_of as type_of
 from .constraints import (
+    ANY_INTEGER as ANY_INTEGER,
     ANY_TYPE as ANY_TYPE,
     BOOL as BOOL,
+    COMPLEX as COMPLEX,
     FLOAT as FLOAT,
     INDEX as INDEX,
     INTEGER as INTEGER,
+    MEMREF as MEMREF,
     POSITIVE_EXTENTS as POSITIVE_EXTENTS,
+    SHAPED as SHAPED,
     STATIC_SHAPE as STATIC_SHAPE,
+    TENSOR as TENSOR,
+    VECTOR as VECTOR,
     Constraint as Constraint,
+    dialect_type as dialect_type,
     elementwise as elementwise,
+    exactly as exactly,
     instance_of as instance_of,
     memref_of as memref_of,
     shapes_agree as shapes_agree,
 )
 from .directives import Directive as Directive
-from .enums import Enum as Enum, Flags as Flags
+from .enums import DialectEnum as DialectEnum, Enum as Enum, Flags as Flags
 from .errors import DeclarationError as DeclarationError, Mismatch as Mismatch
 from .fields import (
     Bodies as Bodies,
@@ -48,22 +56,43 @@ from .fields import (
     successor as successor,
     successors as successors,
 )
+from .generated import GeneratedOp as GeneratedOp, attach as attach
 from .kinds import (
     ANY_ATTRIBUTE as ANY_ATTRIBUTE,
+    ANY_TYPE_ATTRIBUTE as ANY_TYPE_ATTRIBUTE,
+    BOOL_ARRAY as BOOL_ARRAY,
+    I32_ARRAY as I32_ARRAY,
     I64_ARRAY as I64_ARRAY,
     STRING as STRING,
     SYMBOL_NAME as SYMBOL_NAME,
     SYMBOL_REF as SYMBOL_REF,
     UNIT as UNIT,
+    ArrayOf as ArrayOf,
+    AttributeOf as AttributeOf,
+    DenseArray as DenseArray,
+    Float as Float,
     Integer as Integer,
     Kind as Kind,
+    ListOf as ListOf,
     TypeOf as TypeOf,
 )
 from .opdef import OpDef as OpDef
+from .parametric import (
+    AttrDef as AttrDef,
+    DialectAttr as DialectAttr,
+    TypeDef as TypeDef,
+    parameter as parameter,
+)
 from .relations import (
     Relation as Relation,
+    compatible_types as compatible_types,
     derived as derived,
+    element_type as element_type,
+    inferred as inferred,
+    mask_type as mask_type,
+    property_type as property_type,
     require as require,
+    same_element_type as same_element_type,
     same_shape as same_shape,
     same_type as same_type,
 )

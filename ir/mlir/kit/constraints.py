@@ -7,8 +7,18 @@ from typing import Any
 
 from attrs import frozen
 
-from ..attributes import MemRefType, ShapedType, TensorType, Type, VectorType
-from ..attributes.types import FloatType, FunctionType, IndexType, IntegerType, i1, index
+from ..attributes import ComplexType, MemRefType, ShapedType, TensorType, Type, VectorType
+from ..attributes.base import as_type
+from ..attributes.types import (
+    DialectType,
+    FloatType,
+    FunctionType,
+    IndexType,
+    IntegerType,
+    dialect_name,
+    i1,
+    index,
+)
 from .typedef import ShapedTypeDef
 
 
@@ -22,10 +32,19 @@ class Constraint:
     """The accepted type, if there is just one. Builders and syntax can then omit it."""
     parts: tuple[Constraint, ...] = ()
     """The constraints that `&` combined into this one."""
+    name: str | None = None
+    """The name of all the types that it accepts, if they have one. Syntax can then omit it."""
 
     def unmet(self, type_: Type) -> Constraint:
         """The first part that rejects the type, so that a message names only what is wrong."""
         return next((part.unmet(type_) for part in self.parts if not part.accepts(type_)), self)
+
+    def of(self, element: Constraint) -> Constraint:
+        """Accepts those of its shaped or complex types whose elements `element` accepts."""
+        return Constraint(
+            f"{self.summary} of ({element.summary})",
+            lambda type_: self.accepts(type_) and element.accepts(getattr(type_, "element", type_)),
+        )
 
     def __or__(self, other: Constraint) -> Constraint:
         summary = f"{self.summary} or {other.summary}"
@@ -38,13 +57,22 @@ class Constraint:
         )
 
 
-def exactly(only: Type) -> Constraint:
+def exactly(only: Type | str) -> Constraint:
+    """Accepts just one type."""
+    only = as_type(only)
     return Constraint(str(only), lambda type_: type_ is only, only)
 
 
 def instance_of(cls: type[Type], summary: str) -> Constraint:
     """Accepts the types of class `cls`."""
     return Constraint(summary, lambda type_: isinstance(type_, cls))
+
+
+def dialect_type(name: str | None = None) -> Constraint:
+    """Accepts the types called `name`, such as `tosa.shape`, or by default those of any dialect."""
+    if name is None:
+        return instance_of(DialectType, "a type of a dialect")
+    return Constraint(f"a !{name}", lambda type_: dialect_name(type_) == name, name=name)
 
 
 def elementwise(element: Constraint) -> Constraint:
@@ -110,6 +138,18 @@ INTEGER = Constraint(
 INTEGER_OR_INDEX = INTEGER | instance_of(IndexType, "an index")
 FLOAT = instance_of(FloatType, "a float")
 """Accepts any floating-point type."""
+ANY_INTEGER = instance_of(IntegerType, "an integer")
+"""Accepts a signless, signed or unsigned integer."""
+COMPLEX = instance_of(ComplexType, "a complex type")
+"""Accepts a complex type."""
+SHAPED = instance_of(ShapedType, "a shaped type")
+"""Accepts a tensor, a memref, a vector, or a dialect's shaped type."""
+TENSOR = instance_of(TensorType, "a tensor")
+"""Accepts a ranked or unranked tensor."""
+MEMREF = instance_of(MemRefType, "a memref")
+"""Accepts a ranked or unranked memref."""
+VECTOR = instance_of(VectorType, "a vector")
+"""Accepts a vector."""
 FUNCTION = instance_of(FunctionType, "a function")
 STATIC_SHAPE = Constraint(
     "of static shape", lambda type_: isinstance(type_, ShapedType) and type_.size is not None

@@ -13,7 +13,7 @@ from ..attributes import Type
 from ..text import Parser, Printer
 from .elements import Element, OpParts, Output, Pending, run_steps
 from .errors import Mismatch
-from .variables import Items, Variable
+from .variables import Items, PropertyValue, Variable
 
 
 @frozen(eq=False)
@@ -22,10 +22,15 @@ class Directive:
 
     `parse(parser, *refs)` returns a tuple with a value for each argument that is not a `ref`.
     `print(printer, *arguments)` writes them. Each must be a generator if it handles a region.
+    A property is passed as its attribute, and a string in the format as that string.
     """
 
     parse: Callable[..., Sequence[Any] | Task[Sequence[Any]]]
     print: Callable[..., Pending]
+    round_trips: Callable[..., bool] | None = None
+    """Given the arguments, whether their text can be parsed again. If not, the op is generic."""
+    is_next: Callable[[Parser], bool] | None = None
+    """Whether its text comes next. It needs this to start an optional group."""
 
 
 def _print_arrow_types(p: Printer, types: Sequence[Type]) -> None:
@@ -114,6 +119,7 @@ class Custom(Compound):
         self.parsed = [variable for variable, parsed in arguments if parsed]
         self.referred = [variable for variable, parsed in arguments if not parsed]
         super().__init__(self.parsed)
+        self.can_peek = directive.is_next is not None
         # A directive that receives values could print anything about them.
         self.templated = not any(isinstance(variable, Items) for variable in self.arguments)
 
@@ -123,6 +129,13 @@ class Custom(Compound):
             return self._finish_parse(found, parts)
         self._store(found, parts)
         return None
+
+    def is_next(self, p: Parser) -> bool:
+        return self.directive.is_next is not None and self.directive.is_next(p)
+
+    def round_trips(self, parts: OpParts) -> bool:
+        test = self.directive.round_trips
+        return test is None or test(*(variable.get(parts) for variable in self.arguments))
 
     def _finish_parse(self, task: Task[Sequence[Any]], parts: OpParts) -> Task[None]:
         self._store((yield task), parts)
@@ -134,6 +147,31 @@ class Custom(Compound):
     def print(self, out: Output, parts: OpParts) -> Pending:
         out.word()
         return self.directive.print(out.p, *(variable.get(parts) for variable in self.arguments))
+
+
+class Struct(Compound):
+    """`struct(...)`: `key = value` for the parameters of a type or an attribute, in any order."""
+
+    def __init__(self, values: Sequence[PropertyValue]) -> None:
+        super().__init__(values)
+        self.by_key = {value.field.key: value for value in values}
+
+    def parse(self, p: Parser, parts: OpParts) -> None:
+        left, more = dict(self.by_key), not p.peek(">")
+        while more:
+            at, key = p.position, p.optional_keyword()
+            if key not in left:
+                p.error(f"expected one of {', '.join(left)}", at)
+            p.expect("=")
+            left.pop(key).parse(p, parts)
+            more = bool(left) and p.accept(",")
+
+    def print(self, out: Output, parts: OpParts) -> None:
+        shown = [(key, value) for key, value in self.by_key.items() if value.present(parts)]
+        for index, (key, value) in enumerate(shown):
+            for literal in [","] * bool(index) + [key, "="]:
+                out.literal(literal)
+            value.print(out, parts)
 
 
 def _any_present(elements: Sequence[Element], parts: OpParts) -> bool:

@@ -1,30 +1,40 @@
 """Property kinds whose values are keywords."""
 
+import re
 from collections.abc import Iterable, Mapping
+from itertools import count
 from typing import Any
 
 from ..attributes import Attribute, IntegerAttr, OpaqueAttr, Type, i64
+from ..attributes.escaping import bare_or_quoted
 from ..text import Parser, Printer
 from .kinds import Kind
 
 
 class Enum(Kind[str]):
-    """A property that is one of several keywords. It is stored as the keyword's index."""
+    """A property that is one of several keywords. It is stored as an integer."""
 
     by_equality = True
 
-    def __init__(self, cases: str, type_: Type = i64) -> None:
-        """`cases` is a space-separated list of keywords. `type_` is the stored integer's type."""
-        self.cases = tuple(cases.split())
+    def __init__(self, cases: str | Mapping[str, int], type_: Type | str = i64) -> None:
+        """`cases` maps keywords to integers, or lists them with spaces between to count from 0."""
+        numbers = dict(zip(cases.split(), count())) if isinstance(cases, str) else cases
+        self.cases = tuple(numbers)
         self.openers = (*self.cases, '"')
-        self._attributes = [IntegerAttr(number, type_) for number in range(len(self.cases))]
-        super().__init__(f"one of {', '.join(self.cases)}", self._attributes.__contains__)
+        self._attributes = {case: self._store(case, numbers[case], type_) for case in numbers}
+        self._keywords = {attribute: case for case, attribute in self._attributes.items()}
+        super().__init__(f"one of {', '.join(self.cases)}", self._keywords.__contains__)
+
+    def _store(self, case: str, number: int, type_: Type | str) -> Attribute:
+        return IntegerAttr(number, type_)
 
     def from_python(self, value: Any) -> Attribute:
-        return self._attributes[self.cases.index(value)]
+        if value not in self._attributes:
+            raise ValueError(value)
+        return self._attributes[value]
 
-    def decode(self, attribute: IntegerAttr) -> str:
-        return self.cases[attribute.value]
+    def decode(self, attribute: Attribute) -> str:
+        return self._keywords[attribute]
 
     def parse(self, p: Parser) -> Attribute:
         at = p.position
@@ -33,8 +43,47 @@ class Enum(Kind[str]):
             p.error(f"expected {self.summary}", at)
         return self.from_python(case)
 
-    def format(self, p: Printer, attribute: IntegerAttr) -> str:
-        return self.decode(attribute)
+    def format(self, p: Printer, attribute: Attribute) -> str:
+        return bare_or_quoted(self.decode(attribute))
+
+
+class DialectEnum(Enum):
+    """An enum that is stored as the attribute called `name`.
+
+    That is like `#vector.kind<add>` or, without `brackets`, like `#stablehlo<precision HIGH>`.
+    """
+
+    abbreviated = True
+
+    def __init__(self, name: str, cases: str | Mapping[str, int], *, brackets: bool = True) -> None:
+        self.dialect, _, self.mnemonic = name.partition(".")
+        self._template = "<{}>" if brackets else " {}"
+        super().__init__(cases)
+        self.openers = ("#", "<") if brackets else ("#", *self.openers)
+
+    def _store(self, case: str, number: int, type_: Type | str) -> Attribute:
+        return OpaqueAttr(self.dialect, self.mnemonic + self._template.format(bare_or_quoted(case)))
+
+    def canonical(self, attribute: Attribute) -> Attribute:
+        if isinstance(attribute, OpaqueAttr) and attribute.dialect == self.dialect:
+            found = re.fullmatch(
+                rf'\s*{re.escape(self.mnemonic)}[\s<"]+(.*?)[\s>"]*', attribute.body
+            )
+            return self._attributes.get(found[1], attribute) if found else attribute
+        return attribute
+
+    def parse(self, p: Parser) -> Attribute:
+        if p.peek("#"):
+            return self.canonical(p.attribute())
+        if "<" not in self._template:
+            return super().parse(p)
+        p.expect("<")
+        found = super().parse(p)
+        p.expect(">")
+        return found
+
+    def format(self, p: Printer, attribute: Attribute) -> str:
+        return self._template.format(super().format(p, attribute)).strip()
 
 
 class Flags(Kind[frozenset[str]]):
@@ -44,7 +93,7 @@ class Flags(Kind[frozenset[str]]):
     """
 
     absent = frozenset[str]()
-    openers = ("<",)
+    openers = ("<", "#")
     abbreviated = True
     by_equality = True
 
@@ -54,7 +103,7 @@ class Flags(Kind[frozenset[str]]):
         """`groups` names sets of flags. Its values and `flags` are space-separated lists."""
         self.dialect, _, self.mnemonic = name.partition(".")
         self.flags = flags.split()
-        self.separator = separator
+        self.separator, self._mark = separator, separator.strip()
         self.groups = {
             group: frozenset(members.split()) for group, members in (groups or {}).items()
         }
@@ -65,7 +114,7 @@ class Flags(Kind[frozenset[str]]):
     def _words(self, attribute: Attribute) -> list[str] | None:
         if isinstance(attribute, OpaqueAttr) and attribute.dialect == self.dialect:
             mnemonic, _, rest = attribute.body.partition("<")
-            words = [word.strip() for word in rest.strip().removesuffix(">").split(",")]
+            words = [word.strip() for word in rest.strip().removesuffix(">").split(self._mark)]
             known = mnemonic.strip() == self.mnemonic and self._keywords.keys() >= set(words)
             if known and attribute.type is None:
                 return words
@@ -90,7 +139,7 @@ class Flags(Kind[frozenset[str]]):
         return self._words(attribute) is not None
 
     def from_python(self, value: Any) -> Attribute:
-        words = value.replace(",", " ").split() if isinstance(value, str) else value
+        words = value.replace(self._mark, " ").split() if isinstance(value, str) else value
         return OpaqueAttr(self.dialect, self.mnemonic + self._text(self._union(words)))
 
     def decode(self, attribute: Attribute) -> frozenset[str]:
@@ -111,7 +160,9 @@ class Flags(Kind[frozenset[str]]):
             return word
 
         p.expect("<")
-        words = p.separated(flag)
+        words = [flag()]
+        while p.accept(self._mark):
+            words.append(flag())
         p.expect(">")
         return self.from_python(words)
 

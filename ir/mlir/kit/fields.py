@@ -128,8 +128,9 @@ class Property(Field[Read, Any]):
 
     noun = "property"
 
-    def __init__(self, kind: Kind[Any], key: str | None, default: Any) -> None:
+    def __init__(self, kind: Kind[Any], key: str | None, default: Any, absent: Any = None) -> None:
         self.kind = kind
+        self.absent = kind.absent if absent is None else absent
         self.default = default
         self.key = key or ""
         self.implied = None if default is REQUIRED or default is None else kind.encode(default)
@@ -148,7 +149,7 @@ class Property(Field[Read, Any]):
     def read(self, op: Op | Draft) -> Read:
         attribute = self.stored(op.head)
         if attribute is None and self.default is not REQUIRED:
-            absent: Read = self.kind.absent
+            absent: Read = self.absent
             return absent
         if attribute is None or not self.kind.accepts(attribute):
             raise AttributeError(f"'{op.name}' op requires {self} to be {self.kind.summary}")
@@ -215,9 +216,13 @@ def prop(
     *,
     key: str | None = None,
     default: object = REQUIRED,
+    absent: object = None,
 ) -> Property[T]:
-    """Declare a property, named `key` in the text. With `default=None` it is optional."""
-    return Property(kind, key, default)
+    """Declare a property, named `key` in the text.
+
+    With `default=None` it is optional, and reads as `absent` if the op lacks it.
+    """
+    return Property(kind, key, default, absent)
 
 
 def region(

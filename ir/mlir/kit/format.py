@@ -1,26 +1,38 @@
 """Parsing and checking an op's `syntax` string, which is MLIR's `assemblyFormat`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NoReturn
 
-from .directives import Custom, Directive, Group, OIList
+from .directives import Custom, Directive, Group, OIList, Struct
 from .elements import AttrDict, Element, Literal, Space
 from .errors import DeclarationError
 from .fields import REQUIRED, Arity, Property, RegionField, ResultField, Span, Typed
 from .kinds import UNIT
 from .schema import Schema
-from .variables import FunctionalType, Items, PropertyValue, Regions, Types, Variable
+from .variables import (
+    AllOperands,
+    FunctionalType,
+    Items,
+    PropertyValue,
+    Regions,
+    Text,
+    Types,
+    Variable,
+)
 
-_TOKEN = re.compile(r"`[^`]*`|\$\w+|[\w-]+|\S")
+_TOKEN = re.compile(r"`[^`]*`|\"[^\"]*\"|\$\w+|[\w-]+|\S")
 _LITERAL = re.compile(r"[A-Za-z_][\w$.]*|->|\.\.\.|[:,=<>(){}\[\]?+*|]")
 
 
 class FormatReader:
     """Parses `text` into `elements`, or raises a `DeclarationError`."""
 
-    def __init__(self, text: str, schema: Schema, directives: Mapping[str, Directive]) -> None:
-        self.schema = schema
+    def __init__(
+        self, text: str, schema: Schema, directives: Mapping[str, Directive], is_op: bool = True
+    ) -> None:
+        """Unless `is_op`, the format is of a type or an attribute, whose fields are properties."""
+        self.schema, self.is_op = schema, is_op
         self.directives = directives
         self.tokens = ["", *reversed(_TOKEN.findall(text))]
         self.shown: set[str] = set()
@@ -62,6 +74,15 @@ class FormatReader:
                     self._fail(f"{token} must not be optional")
                 self.dictionaries += 1
                 return AttrDict(token != "attr-dict", self.shown, self.schema)
+            case "operands" if not self.schema.operands.segments:
+                self.shown.update(self.schema.operands.names)
+                return AllOperands(self.schema.operands)
+            case "regions" | "successors":
+                return self._listed(getattr(self.schema, token).names)
+            case "params":
+                return self._listed(self.schema.fields)
+            case "struct":
+                return self._struct()
             case "type":
                 self._expect("(")
                 return self._types(")")
@@ -72,7 +93,11 @@ class FormatReader:
                 self._expect("(")
                 inner = self._element()
                 self._expect(")")
-                return PropertyValue(inner.field, True) if type(inner) is PropertyValue else inner
+                return (
+                    PropertyValue(inner.field, True, inner.is_optional)
+                    if type(inner) is PropertyValue
+                    else inner
+                )
             case "(":
                 return self._group()
             case "oilist":
@@ -80,6 +105,26 @@ class FormatReader:
             case "custom":
                 return self._custom()
         self._fail(f"'{token}' is unexpected" if token else "the text ends too early")
+
+    def _listed(self, names: Iterable[str]) -> Element:
+        """Fields with commas between them. All but the first are put back, to be read next."""
+        if not (words := [word for name in names for word in ("`,`", f"${name}")]):
+            return Element()
+        self.tokens += reversed(words[1:])
+        return self._element()
+
+    def _struct(self) -> Struct:
+        self._expect("(")
+        values: list[Any] = []
+        if self._accept("params"):
+            values = [self._variable(name) for name in self.schema.fields]
+        while self.tokens[-1] != ")":
+            values.append(self._element())
+            self._accept(",")
+        self._expect(")")
+        if self.is_op or not all(isinstance(value, PropertyValue) for value in values):
+            self._fail("struct(...) takes the parameters of a type or an attribute")
+        return Struct(values)
 
     def _literal(self, text: str) -> Element:
         if text in ("", " ", "\n", "\\n"):
@@ -105,7 +150,9 @@ class FormatReader:
         if isinstance(field, Property):
             if field.kind is UNIT and not self.depth:
                 self._fail(f"the unit property ${name} must be in an optional group")
-            return PropertyValue(field, False)
+            return PropertyValue(
+                field, False, self.schema.is_open and field.default is None and not self.depth
+            )
         return Regions(field) if isinstance(field, RegionField) else Items(field)
 
     def _types(self, close: str, bind: bool = True) -> Types:
@@ -189,6 +236,8 @@ class FormatReader:
 
     def _argument(self, bind: bool = True) -> tuple[Variable, bool]:
         token = self.tokens.pop()
+        if len(token) > 1 and token[0] == '"':
+            return Text(token[1:-1]), False
         if token == "ref" and bind:
             self._expect("(")
             argument = self._argument(bind=False)
@@ -205,12 +254,14 @@ class FormatReader:
         return variable, bind
 
     def _check_complete(self) -> None:
-        if self.dictionaries != 1:
-            self._fail("attr-dict must appear exactly once")
+        if self.dictionaries != self.is_op:
+            self._fail(
+                "attr-dict must appear exactly once" if self.is_op else "attr-dict is for ops"
+            )
         typed = self.typed | {step.target for step in self.plan}
         for name, field in self.schema.fields.items():
             placed = name in self.shown or isinstance(field, ResultField)
-            if isinstance(field, Span) and not placed:
+            if not placed and (isinstance(field, Span) or not self.is_op):
                 self._fail(f"{field} is missing: add ${name}")
             if isinstance(field, Typed) and name not in typed:
                 self._fail(f"nothing gives the type of {field}: add type(${name}) or a relation")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from math import inf
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from ..attributes import Attribute, DictionaryAttr
 from ..store.nodes import Head
@@ -15,16 +15,20 @@ from .relations import as_tuple
 F = TypeVar("F", bound=Span[Any, Any])
 
 
+Sizes: TypeAlias = Literal["stored", "equal"]
+
+
 class Layout(Generic[F]):
     """An op's operand fields, or its result, region or successor fields, in order."""
 
-    def __init__(self, noun: str, fields: Iterable[F]) -> None:
+    def __init__(self, noun: str, fields: Iterable[F], sizes: Sizes | None = None) -> None:
         self.noun = noun
         self.fields = tuple(fields)
         self.names = tuple(field.name for field in self.fields)
         self.singles = tuple(field for field in self.fields if field.arity is Arity.ONE)
         self.variadic_count = len(self.fields) - len(self.singles)
-        self.segments = f"{noun}SegmentSizes" if self.variadic_count > 1 else None
+        is_stored = sizes == "stored" or (sizes is None and self.variadic_count > 1)
+        self.segments = f"{noun}SegmentSizes" if is_stored else None
         """The property that stores each field's size, if the total does not determine them."""
         if self.segments and noun not in ("operand", "result"):
             raise DeclarationError(f"only one {noun} field may be variadic")
@@ -39,7 +43,7 @@ class Layout(Generic[F]):
     def __iter__(self) -> Iterator[F]:
         return iter(self.fields)
 
-    def split(self, items: Sequence[Any], head: Head) -> dict[str, Any]:
+    def split(self, items: Sequence[Any], head: Head | None) -> dict[str, Any]:
         """Divide `items` among the fields. Returns each field's items by its name."""
         if not self.variadic_count and len(items) == len(self.fields):
             return dict(zip(self.names, items))
@@ -66,15 +70,22 @@ class Layout(Generic[F]):
         if self.segments:
             sizes = [len(as_tuple(by_field.get(field.name))) for field in self.fields]
             properties[self.segments] = I32_ARRAY.from_python(sizes)
+        elif self.variadic_count > 1:
+            variadic = (field.name for field in self.fields if field.arity is not Arity.ONE)
+            if len({len(as_tuple(by_field.get(name))) for name in variadic}) > 1:
+                raise Mismatch(f"requires the same number of values for each variadic {self.noun}")
 
-    def _sizes(self, count: int, head: Head) -> Sequence[int]:
-        if self.segments:
+    def _sizes(self, count: int, head: Head | None) -> Sequence[int]:
+        if self.segments and head:
             return self._recorded_sizes(self.segments, count, head)
         fixed = self.least
         if count < fixed or (count > fixed and not self.variadic_count):
-            least, plural = "at least " * self.variadic_count, "s" * (fixed != 1)
+            least, plural = "at least " * bool(self.variadic_count), "s" * (fixed != 1)
             raise Mismatch(f"requires {least}{fixed} {self.noun}{plural}, but has {count}")
-        return [1 if field.arity is Arity.ONE else count - fixed for field in self.fields]
+        each, rest = divmod(count - fixed, self.variadic_count or 1)
+        if rest:
+            raise Mismatch(f"requires the same number of values for each variadic {self.noun}")
+        return [1 if field.arity is Arity.ONE else each for field in self.fields]
 
     def _recorded_sizes(self, key: str, count: int, head: Head) -> Sequence[int]:
         stored = head.properties.get(key) if isinstance(head.properties, DictionaryAttr) else None

@@ -23,6 +23,7 @@ from .builder import Builder
 from .directives import Directive
 from .errors import DeclarationError, Mismatch
 from .fields import Arity, Field, OperandField, Property, ResultField
+from .layout import Sizes
 from .relations import Relation, as_tuple
 from .schema import Schema
 from .syntax import Syntax
@@ -89,6 +90,10 @@ class OpDef(_Base, metaclass=_Pattern):
     overrides `parse` and `print`, and also `printable` if its text can lose information. To
     customise the builder, write an `__init__` that calls `ir_build`.
 
+    An op with several variadic operands stores their sizes in a property. `operand_sizes="equal"`
+    gives each the same size instead, and `"stored"` stores the size even of a single one.
+    `result_sizes` does the same for results.
+
     Only type checkers read the class keywords `init` and `match_args`. Pass `init=False` to inherit
     a family's own `__init__`, and `match_args=False` above or below an explicit `__match_args__`.
     """
@@ -108,6 +113,10 @@ class OpDef(_Base, metaclass=_Pattern):
 
     ir_folds_only_constants: ClassVar[bool] = False
     """Whether `fold` always returns None unless some operand is a constant."""
+    ir_is_open: ClassVar[bool] = False
+    """Whether it was generated, and so may be completed by a subclass: see `GeneratedOp`."""
+    _options: ClassVar[dict[str, Any]] = {}
+    _sizes: ClassVar[tuple[Sizes | None, Sizes | None]] = None, None
     _has_own_match_args: ClassVar[bool] = False
     _format: ClassVar[str | None] = None
     _relations: ClassVar[tuple[Relation, ...]] = ()
@@ -139,17 +148,39 @@ class OpDef(_Base, metaclass=_Pattern):
         directives: Mapping[str, Directive] | None = None,
         default_dialect: str | None = None,
         parents: str | Iterable[str] = (),
+        operand_sizes: Sizes | None = None,
+        result_sizes: Sizes | None = None,
         init: bool = True,
         match_args: bool = True,
     ) -> None:
-        if cls.op_name:
+        if cls.op_name and not cls.ir_is_open:
             raise DeclarationError(f"'{cls.op_name}' is an op: only a family can be derived from")
-        cls.traits = traits or cls.traits
-        cls.default_dialect = default_dialect or cls.default_dialect
-        cls.parents = ((parents,) if isinstance(parents, str) else tuple(parents)) or cls.parents
-        cls._format = cls._format if syntax is None else syntax
-        cls._relations = (*cls._relations, *relations)
-        cls._directives = {**cls._directives, **(directives or {})}
+        options = {
+            "traits": traits,
+            "syntax": syntax,
+            "relations": tuple(relations),
+            "directives": directives,
+            "default_dialect": default_dialect,
+            "parents": (parents,) if isinstance(parents, str) else tuple(parents),
+            "operand_sizes": operand_sizes,
+            "result_sizes": result_sizes,
+        }
+        cls._options = {key: value for key, value in options.items() if value or value == ""}
+        cls._configure(name or cls.op_name, **cls._options)
+
+    @classmethod
+    def _configure(cls, name: str, /, **options: Any) -> None:
+        """Apply the options of a `class` statement, and define the op if there is a `name`."""
+        cls.traits = options.get("traits", cls.traits)
+        cls.default_dialect = options.get("default_dialect", cls.default_dialect)
+        cls.parents = options.get("parents", cls.parents)
+        cls._format = options.get("syntax", cls._format)
+        cls._relations = (*cls._relations, *options.get("relations", ()))
+        cls._directives = {**cls._directives, **options.get("directives", {})}
+        cls._sizes = (
+            options.get("operand_sizes", cls._sizes[0]),
+            options.get("result_sizes", cls._sizes[1]),
+        )
         try:
             cls._collect_fields()
             if name:
@@ -161,8 +192,7 @@ class OpDef(_Base, metaclass=_Pattern):
     def _collect_fields(cls) -> None:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, Field)}
         for name, field in own.items():
-            taken = name == "self" or any(hasattr(other, name) for other in (OpDef, Op, Value))
-            if taken and not (name == "result" and isinstance(field, ResultField)):
+            if is_reserved(name) and not (name == "result" and isinstance(field, ResultField)):
                 raise DeclarationError(f"a field cannot be called '{name}': all ops have that")
         # Copy the fields, since their positions differ between the members of a family.
         cls.fields = {name: copy(field) for name, field in {**cls.fields, **own}.items()}
@@ -185,18 +215,22 @@ class OpDef(_Base, metaclass=_Pattern):
         if "." not in name:
             raise DeclarationError("an op's name starts with its dialect's and a dot")
         cls.op_name = name
-        cls.ir_schema = Schema(name, cls.fields, cls._relations)
+        cls.ir_schema = Schema(name, cls.fields, cls._relations, cls._sizes, cls.ir_is_open)
         cls._builder = Builder(cls.ir_schema)
         custom = {"parse", "print"} & _overridden(cls)
         if cls._format is not None:
-            cls._syntax = Syntax(cls._format, cls.ir_schema, cls._directives)
-            cls.templated = cls._syntax.templated and not custom
+            cls._syntax = cls._compile_syntax(cls._format)
+            cls.templated = cls._syntax is not None and cls._syntax.templated and not custom
         elif len(custom) == 1:
             raise DeclarationError("without a syntax, it needs both `parse` and `print`")
         cls.has_syntax = cls._syntax is not None or bool(custom)
-        if "__init__" not in _overridden(cls):
+        if not _has_own_init(cls):
             cls.__init__ = _compile_and_init  # type: ignore[method-assign]
         registry.register(name, cls)
+
+    @classmethod
+    def _compile_syntax(cls, text: str) -> Syntax | None:
+        return Syntax(text, cls.ir_schema, cls._directives)
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
         raise TypeError(f"{type(self).__name__} is a family of ops: build one of its members")
@@ -308,13 +342,30 @@ for _index in range(QUICK_OPERANDS):
     setattr(OpDef, f"_operand{_index}", property(lambda draft, n=_index: draft.operands[n]))  # type: ignore[misc]
 
 
+def is_reserved(name: str) -> bool:
+    """Whether every op has a member of this name, so that no field can have it."""
+    return name == "self" or any(hasattr(other, name) for other in (OpDef, Op, Value))
+
+
 def _overridden(cls: type[OpDef]) -> set[str]:
     return {name for base in cls.__mro__[: cls.__mro__.index(OpDef)] for name in vars(base)}
+
+
+def _has_own_init(cls: type[OpDef]) -> bool:
+    """Whether it has a hand-written `__init__`. If so, that becomes its builder."""
+    for base in cls.__mro__[: cls.__mro__.index(OpDef)]:
+        found = vars(base).get("__init__")
+        if found and found is not _compile_and_init and not hasattr(found, "is_generated"):
+            if base is not cls:
+                cls.__init__ = found  # type: ignore[method-assign]
+            return True
+    return False
 
 
 def _compile_and_init(self: OpDef, *arguments: Any, **named: Any) -> None:
     """Generate an op's real `__init__` on first use, which keeps importing a dialect fast."""
     initialise = self._builder.compile()
+    vars(initialise).update(is_generated=True)
     type(self).__init__ = initialise  # type: ignore[method-assign]
     initialise(self, *arguments, **named)
 

@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 
 from attrs import frozen
 
-from ..attributes import ShapedType, Type, VectorType
+from ..attributes import ShapedType, Type, VectorType, i1
+from ..attributes.types import DialectType
+from .constraints import element_of, shapes_agree, with_element
 
 
 class Inference(NamedTuple):
@@ -22,6 +24,8 @@ class Inference(NamedTuple):
     compute: Callable[..., Any]
     spread: bool = False
     """Whether it takes single types, and returns one type for all of the target's values."""
+    is_required: bool = True
+    """Whether every valid op has the inferred types. If not, they are only a default."""
 
 
 @frozen(eq=False)
@@ -46,6 +50,28 @@ def same_type(*names: str) -> Relation:
             Inference(a, (b,), lambda type_: type_, spread=True) for a, b in permutations(names, 2)
         ),
     )
+
+
+def compatible_types(*names: str) -> Relation:
+    """Like `same_type`, but the types may differ in dynamic sizes and in quantization."""
+
+    def holds(*fields: Any) -> bool:
+        first, *others = [type_ for field in fields for type_ in as_tuple(field)] or [i1]
+        return _one_element_type(*fields) and all(shapes_agree(first, each) for each in others)
+
+    pairs = permutations(names, 2)
+    inferences = tuple(Inference(a, (b,), lambda type_: type_, True, False) for a, b in pairs)
+    return Relation(f"{_have(names)} compatible types", names, holds, inferences)
+
+
+def same_element_type(*names: str) -> Relation:
+    """Require one element type, unless it is a dialect's type. A scalar is its own element."""
+    return Relation(f"{_have(names)} one element type", names, _one_element_type)
+
+
+def _one_element_type(*fields: Any) -> bool:
+    elements = {element_of(type_) for field in fields for type_ in as_tuple(field)}
+    return len(elements) <= 1 or any(isinstance(each, DialectType) for each in elements)
 
 
 def same_shape(*names: str) -> Relation:
@@ -73,6 +99,41 @@ def derived(target: str, compute: Callable[..., Any], *sources: str, summary: st
         (target, *sources),
         lambda actual, *given: as_tuple(actual) == as_tuple(compute(*given)),
         (Inference(target, sources, compute),),
+    )
+
+
+def inferred(target: str, compute: Callable[..., Any], *sources: str) -> Relation:
+    """Infer the type of `target` as `compute(*sources)`, but allow an op to have another."""
+    inference = Inference(target, sources, compute, is_required=False)
+    return Relation("", (target, *sources), lambda *_: True, (inference,))
+
+
+def element_type(target: str, source: str) -> Relation:
+    """`target` has the element type of `source`, which is a shaped or complex type."""
+    summary = f"'{target}' has the element type of '{source}'"
+    return _mapped(target, lambda type_: getattr(type_, "element", type_), source, summary)
+
+
+def mask_type(target: str, source: str) -> Relation:
+    """`target` has the shape of `source`, with elements of type `i1`."""
+    summary = f"'{target}' has the shape of '{source}' and elements of type i1"
+    return _mapped(target, lambda type_: with_element(type_, i1), source, summary)
+
+
+def property_type(target: str, source: str) -> Relation:
+    """`target` has the type of the attribute in the property `source`."""
+    summary = f"'{target}' has the type of '{source}'"
+    return derived(target, lambda value: getattr(value, "type", None), source, summary=summary)
+
+
+def _mapped(target: str, compute: Callable[[Type], Type], source: str, summary: str) -> Relation:
+    """Like `derived`, but either field may be optional or variadic."""
+
+    def holds(targets: Any, sources: Any) -> bool:
+        return all(a is compute(b) for a in as_tuple(targets) for b in as_tuple(sources))
+
+    return Relation(
+        summary, (target, source), holds, (Inference(target, (source,), compute, True),)
     )
 
 

@@ -8,7 +8,7 @@ from ..store.nodes import Head
 from . import fields as declare
 from .errors import DeclarationError, Mismatch
 from .fields import REQUIRED, Arity, Field, OperandField, Property, Span, Typed
-from .layout import Layout
+from .layout import Layout, Sizes
 from .relations import Inference, Relation, as_tuple, fixed
 
 F = TypeVar("F")
@@ -19,13 +19,19 @@ FieldValues: TypeAlias = dict[str, Any]
 
 class Schema:
     def __init__(
-        self, name: str, fields: Mapping[str, Field[Any, Any]], relations: Iterable[Relation]
+        self,
+        name: str,
+        fields: Mapping[str, Field[Any, Any]],
+        relations: Iterable[Relation],
+        sizes: tuple[Sizes | None, Sizes | None] = (None, None),
+        is_open: bool = False,
     ) -> None:
-        self.name = name
+        """An op that `is_open` may have properties that it does not declare."""
+        self.name, self.is_open = name, is_open
         self.fields = fields
         self.relations = tuple(relations)
-        self.operands = Layout("operand", self._fields_of(OperandField))
-        self.results = Layout("result", self._fields_of(declare.ResultField))
+        self.operands = Layout("operand", self._fields_of(OperandField), sizes[0])
+        self.results = Layout("result", self._fields_of(declare.ResultField), sizes[1])
         self.regions = Layout("region", self._fields_of(declare.RegionField))
         self.successors = Layout("successor", self._fields_of(declare.SuccessorField))
         self.properties: list[Property[Any]] = self._fields_of(Property)
@@ -115,7 +121,7 @@ class Schema:
         """Raise `Mismatch` unless this head and these operand types match the declaration."""
         if not isinstance(head.properties, DictionaryAttr | None):
             raise Mismatch("requires its properties to be a dictionary")
-        for key in head.properties or ():
+        for key in () if self.is_open else head.properties or ():
             if key not in self.keys:
                 raise Mismatch(f"has no property '{key}'")
         for key in head.attributes:

@@ -84,6 +84,10 @@ class Syntax:
     def round_trips(self, op: Op) -> bool:
         """Whether parsing the custom text of a valid op restores the same op."""
         parts = self._take_apart(op)
+        if not all(step.is_required for step in self.plan):
+            self.schema.infer(self.plan, inferred := dict(parts.known), parts.items)
+            if inferred != parts.known:
+                return False
         return all(element.round_trips(parts) for element in self.elements)
 
     def _take_apart(self, op: Op) -> OpParts:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from typing import ClassVar, Self
 
-from ..attributes.base import Attribute, Type, as_type, compose, reintern_types
+from ..attributes.base import Attribute, Type, as_type, compose, reintern
 from ..attributes.shaped import ShapedType, checked_element, checked_shape, format_dimensions
 from ..attributes.types import DECLARED, ComplexType, DialectType
+from ..store.registry import may_replace
 from ..text import ParseError, Parser
 from .errors import DeclarationError
 
@@ -31,8 +32,9 @@ class ShapedTypeDef(ShapedType, DialectType):
             return
         if not _NAME.fullmatch(name):
             raise DeclarationError(f"'{name}': a type's name is its dialect's, a dot and a word")
-        DECLARED[name] = cls
-        reintern_types(name, _reparse)
+        if may_replace(DECLARED["!"].get(name), cls):
+            DECLARED["!"][name] = cls
+            reintern("!", name, _reparse)
 
     def __new__(cls, shape: Iterable[int | None] | None, element: Type | str) -> Self:
         shape = checked_shape(shape)

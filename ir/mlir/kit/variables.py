@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...core.trampoline import Task
-from ..attributes import FunctionType, Type
-from ..text import Parser
+from ..attributes import FunctionType, OpaqueType, Type
+from ..attributes.types import DECLARED
+from ..text import Parser, Use
 from .bodies import parse_region, print_region, region_fits
 from .elements import Element, OpParts, Output, Pending
 from .errors import Mismatch
 from .fields import Arity, OperandField, Property, RegionField, Span, Typed
+from .layout import Layout
 from .relations import as_tuple
 
 
@@ -29,11 +31,12 @@ class Variable(Element):
 
 
 class PropertyValue(Variable):
-    def __init__(self, field: Property[Any], qualified: bool) -> None:
-        self.field = field
+    def __init__(self, field: Property[Any], qualified: bool, is_optional: bool = False) -> None:
+        """A value that `is_optional` may be left out, though it is in no optional group."""
+        self.field, self.is_optional = field, is_optional
         self.fields = (field,)
         self.qualified = qualified and field.kind.abbreviated
-        self.can_peek = self.qualified or bool(field.kind.openers)
+        self.can_peek = self.qualified or bool(field.kind.openers or field.kind.starts)
 
     def get(self, parts: OpParts) -> Any:
         return parts.known.get(self.field.name)
@@ -45,16 +48,21 @@ class PropertyValue(Variable):
         return bool(self.get(parts) != self.field.implied)
 
     def is_next(self, p: Parser) -> bool:
-        return any(map(p.peek, ("#",) if self.qualified else self.field.kind.openers))
+        return p.peek("#") if self.qualified else self.field.kind.is_next(p)
 
     def parse(self, p: Parser, parts: OpParts) -> None:
-        self.put(parts, self.field.kind.parse(p))
+        if not self.is_optional or self.is_next(p):
+            self.put(parts, self.field.kind.parse(p))
 
     def round_trips(self, parts: OpParts) -> bool:
-        return self.get(parts) is not None
+        # A dictionary that is left out could be confused with the attributes.
+        return self.get(parts) is not None or (
+            self.is_optional and "{" not in self.field.kind.openers
+        )
 
     def print(self, out: Output, parts: OpParts) -> None:
-        value = self.get(parts)
+        if (value := self.get(parts)) is None:
+            return
         if text := str(value) if self.qualified else self.field.kind.format(out.p, value):
             out.word(text)
 
@@ -74,7 +82,7 @@ class Items(Variable):
         return parts.items.get(self.field.name)
 
     def put(self, parts: OpParts, value: Any) -> None:
-        parts.items[self.field.name] = value
+        parts.items[self.field.name] = [value] if isinstance(value, Use) else value
 
     def is_next(self, p: Parser) -> bool:
         return p.peek(self.sigil)
@@ -94,6 +102,42 @@ class Items(Variable):
         if items := as_tuple(self.get(parts)):
             out.word(", ".join(map(show, items)))
         return None
+
+
+class Text(Variable):
+    """A string in the format, which is passed to a custom directive."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def get(self, parts: OpParts) -> str:
+        return self.text
+
+
+class AllOperands(Element):
+    """`operands`: the values of every operand field, as one list."""
+
+    can_peek = True
+
+    def __init__(self, layout: Layout[Any]) -> None:
+        self.layout, self.fields = layout, layout.fields
+
+    def is_next(self, p: Parser) -> bool:
+        return p.peek("%")
+
+    def present(self, parts: OpParts) -> bool:
+        return bool(self.layout.join(parts.items))
+
+    def parse(self, p: Parser, parts: OpParts) -> None:
+        # Each is wrapped in a list, since a `Use` is itself a tuple.
+        found = self.layout.split([[use] for use in p.operands()], None)
+        for field in self.fields:
+            wrapped = found[field.name] if field.arity is Arity.MANY else [found[field.name] or []]
+            parts.items[field.name] = [use for each in wrapped for use in each]
+
+    def print(self, out: Output, parts: OpParts) -> None:
+        if values := self.layout.join(parts.items):
+            out.word(", ".join(map(out.p.value, values)))
 
 
 class Regions(Items):
@@ -151,7 +195,8 @@ class Types(Variable):
                 return 1
             if isinstance(field, OperandField):
                 return len(as_tuple(parts.items.get(field.name)))
-            spare = max(0, total - len(self.fields) + 1)
+            singles = sum(each.arity is Arity.ONE for each in self.fields)
+            spare = max(0, total - singles) // (len(self.fields) - singles)
             return spare if field.arity is Arity.MANY else min(spare, 1)
 
         return [size(field) for field in self.fields]
@@ -161,9 +206,18 @@ class Types(Variable):
 
     def parse(self, p: Parser, parts: OpParts) -> None:
         if self.single and self.fields[0].arity is Arity.ONE:
-            parts.known[self.fields[0].name] = p.type()
+            parts.known[self.fields[0].name] = self._one(p)
         elif not self.counted or any(self._sizes(parts, 0)):
-            self.put(parts, p.type() if self.single else p.types())
+            self.put(parts, self._one(p) if self.single else p.separated(lambda: self._one(p)))
+
+    def _one(self, p: Parser) -> Type:
+        """MLIR leaves out the name of a dialect's type if the field allows no other."""
+        if (name := self.fields[0].constraint.name) and p.peek("<"):
+            at, (dialect, _, mnemonic) = p.position, name.partition(".")
+            if (definition := DECLARED["!"].get(name)) and hasattr(definition, "ir_parse"):
+                return definition.ir_parse(p)  # type: ignore[no-any-return]
+            return p.make(at, OpaqueType, dialect, mnemonic + p.raw_brackets())
+        return p.type()
 
     def print(self, out: Output, parts: OpParts) -> None:
         if types := as_tuple(self.get(parts)):

@@ -56,9 +56,27 @@ COMPLETE_DIALECTS = frozenset(DIALECTS)
 _definitions: dict[str, type[OpDef]] = {}
 
 
+SCRATCH = "<scratch>"
+"""The name of a module whose definitions are only being tried, and are not registered."""
+
+
+def may_replace(old: type | None, new: type) -> bool:
+    """Whether the definition `new` is to be registered instead of `old`. The latest wins.
+
+    But a built-in dialect may be loaded late, and must then leave users' own definitions alone.
+    """
+    if new.__module__ == SCRATCH:
+        return False
+    if old is None or old is new:
+        return True
+    is_built_in = [each.__module__.startswith("stratagem.dialects.") for each in (old, new)]
+    return is_built_in != [False, True] and not issubclass(old, new)
+
+
 def register(name: str, op: type[OpDef]) -> None:
-    _definitions[name] = op
-    _traits[name] = op.traits
+    if may_replace(_definitions.get(name), op):
+        _definitions[name] = op
+        _traits[name] = op.traits
 
 
 def definition(name: str) -> type[OpDef] | None:

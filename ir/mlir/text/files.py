@@ -32,7 +32,8 @@ def parse(text: str | bytes, filename: str = "<string>") -> Op:
             parser.make(parser.position, finish, parser.operations())
     nodes = parser.assembly.finish(filename)
     parser.settle_locations(nodes)
-    return Op(Program.from_nodes(nodes, Preamble((*parser.aliases.items(),), (*metadata,))), ROOT)
+    preamble = Preamble((*parser.aliases.items(),), (*metadata,), parser.generic_prefixes)
+    return Op(Program.from_nodes(nodes, preamble), ROOT)
 
 
 def parse_file(path: str | os.PathLike[str]) -> Op:

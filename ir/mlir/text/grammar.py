@@ -62,7 +62,6 @@ def _parts(reader: Reader, rule: Callable[[Reader], Task[T]], close: str) -> Tas
 def _built_in(reader: Reader, sigil: str, dialect: str, body: str, at: int) -> Attribute | Type:
     """Parse again, strictly, the type or attribute that was just skipped from `at`."""
     if (sigil, dialect, body) not in reader.built_in:
-        load_dialect(dialect)
         end = reader.position
         reader.position = at + 1 + len(dialect)
         wrapped = not reader.accept(".") and reader.accept("<")
@@ -112,19 +111,52 @@ def _dialect_type(reader: Reader) -> Task[Type]:
         return found
     dialect, body = found
     load_dialect(dialect)
-    definition = declared(dialect, body.strip())
+    definition = declared("!", dialect, body.strip())
     if definition is None and dialect in COMPLETE_DIALECTS:
         return cast("Type", _built_in(reader, "!", dialect, body, at))
     if definition is None:
         return ir.OpaqueType(dialect, body)
-    # Go back and parse the body. The text is `!dma.view<...>`, or `!dma<view<...>>`.
+    parsed: Type = yield from _reparse_body(reader, definition, dialect, at)
+    return parsed
+
+
+def _dialect_attribute(reader: Reader, type: Type | None) -> Task[Attribute]:
+    """Parse an alias, an attribute that a dialect declares, or an opaque attribute."""
+    at = reader.position
+    found: Any = reader.alias_or_opaque()
+    if isinstance(found, Attribute):
+        return found
+    dialect, body = found
+    load_dialect(dialect)
+    definition = declared("#", dialect, body.strip())
+    if definition is None and dialect in COMPLETE_DIALECTS:
+        found = _built_in(reader, "#", dialect, body, at)
+        yield from _type_suffix(reader)  # MLIR allows one, and ignores it
+        return cast("Attribute", found)
+    if definition:
+        found = yield from _reparse_body(reader, definition, dialect, at)
+        if not reader.peek(":"):
+            return cast("Attribute", found)
+    return ir.OpaqueAttr(dialect, body, (yield from _type_suffix(reader)) or type)
+
+
+def _reparse_body(reader: Reader, definition: Any, dialect: str, at: int) -> Task[Any]:
+    """Go back and parse by a definition, in text like `!dma.view<...>`, or `!dma<view<...>>`."""
+    end = reader.position
     reader.move_to(at + 1 + len(dialect))
     wrapped = not reader.accept(".") and reader.accept("<")
     reader.keyword()
-    reader.expect("<")
-    parsed = yield from _nested(reader, _declared(reader, definition, at))
+    if not hasattr(definition, "ir_parse"):
+        reader.expect("<")
+        parsed = yield from _nested(reader, _declared(reader, definition, at))
+    else:
+        reader.descend()
+        parsed = definition.ir_parse(reader, is_bare=reader.position == end)
+        reader.ascend()
     if wrapped:
         reader.expect(">")
+    if reader.position != end:
+        reader.expected(f"the end of {clipped(parsed)}")
     return parsed
 
 
@@ -228,16 +260,7 @@ def attribute(reader: Reader, type: Type | None = None) -> Task[Attribute]:
     if reader.peek('"'):
         return ir.StringAttr(reader.string(), type or (yield from _type_suffix(reader)))
     if reader.peek("#"):
-        at = reader.position
-        found: Any = reader.alias_or_opaque()
-        if isinstance(found, Attribute):
-            return found
-        dialect, body = found
-        if dialect in COMPLETE_DIALECTS:
-            found = _built_in(reader, "#", dialect, body, at)
-            yield from _type_suffix(reader)  # MLIR allows one, and ignores it
-            return cast("Attribute", found)
-        return ir.OpaqueAttr(dialect, body, (yield from _type_suffix(reader)) or type)
+        return (yield from _dialect_attribute(reader, type))
     if reader.peek("@"):
         names = [reader.symbol()]
         while reader.accept("::"):

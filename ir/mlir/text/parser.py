@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 _LABEL = re.compile(rf"\^({NAME})")
 
+_NOT_IN_MLIR_OPT = ("chlo.", "stablehlo.")
+"""The built-in dialects that a tool may be able to read only in generic syntax."""
+
 
 class Parser(AsmParser):
     """Parses ops, blocks and regions. An op's custom `parse` method receives one."""
@@ -39,6 +42,13 @@ class Parser(AsmParser):
         """The name and offset of each op that is being parsed, outermost first."""
         self._dialect: str | None = "builtin"
         """The default dialect here, whose ops may omit their prefix."""
+        self._were_generic: set[bool] = set()
+        """The forms in which ops of those dialects have been read."""
+
+    @property
+    def generic_prefixes(self) -> tuple[str, ...]:
+        """The ops to print in generic syntax, so that whatever reads this text reads ours."""
+        return _NOT_IN_MLIR_OPT if self._were_generic == {True} else ()
 
     def successor(self) -> int:
         """Parse a block reference, `^name`, for `ParsedOp.successors`."""
@@ -128,6 +138,8 @@ class Parser(AsmParser):
         name = self.string() if definition is None else definition[0]
         if not name or "\0" in name:
             self.error("an op's name cannot be empty or hold a null character", at)
+        if name.startswith(_NOT_IN_MLIR_OPT):
+            self._were_generic.add(generic)
         self._open_ops.append((name, at))
         syntax = self._generic() if definition is None else definition[1].parse(self)
         op = syntax if isinstance(syntax, ParsedOp) else (yield from syntax)

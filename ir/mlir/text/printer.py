@@ -41,7 +41,7 @@ def to_text(op: Op, *, generic: bool = False, locations: bool = False, local: bo
     `generic` selects the generic form for every op. With `locations`, implicit terminators are
     printed, and an op such as `scf.for` is printed in generic form if a block argument has its own
     location, which its custom syntax cannot show. With `local`, the root prints like any other op,
-    without aliases or resources.
+    without aliases or resources. StableHLO stays in generic form if it was all read in that form.
 
     Non-UTF-8 bytes in an opaque type or attribute are represented by surrogates. Encode the text
     with `errors="surrogateescape"` to restore them.
@@ -239,6 +239,8 @@ class Printer:
         """The op's definition, or None if the op must be printed in generic form."""
         definition = None if self.generic else registry.definition(op.head.name)
         if definition is None or not definition.has_syntax:
+            return None
+        if definition.ir_is_open and op.head.name.startswith(self._program.preamble.generic):
             return None
         if op.next and definition.traits.terminator:
             return None  # a bare `return` would take the next op's results for its operands

@@ -36,7 +36,7 @@ TYPES = "type($x) type($rest) type($y)"
         ("`,,`", "neither a keyword nor one punctuation mark"),
         ("($rest)?", "exactly one field marked with ^"),
         ("(`a` $x^)?", "operand 'x' is required"),
-        ("($count^)?", "must start with something that shows it is there"),
+        ("(qualified(type($y)) $rest^)?", "must start with something that shows it is there"),
         ("(`a` $rest^", "ends too early"),
         ("(`a` $rest^ attr-dict)?", "attr-dict must not be optional"),
         ("$flag", "must be in an optional group"),

@@ -3,7 +3,7 @@
 import pytest
 from stratagem.ir.mlir.text import parse, to_text
 
-from oracle import corpus, corpus_file, judged, mlir_opt
+from oracle import corpus, corpus_file, judged, mlir_opt, up_to_stablehlo
 
 MARKER = "// the next file"
 
@@ -27,6 +27,7 @@ def test_round_trip(path):
         found = judged_together(printed, locations)
     else:
         expected, *found = judged_together([text, *printed], locations)
+    expected, *found = map(up_to_stablehlo, [expected, *found])
     assert found[0] == expected
     # Custom syntax omits a property that has its default value, in mlir-opt too.
     assert found[1] == expected or found[1] == judged(mlir_opt(text), locations).strip()

@@ -79,7 +79,7 @@ def test_a_part_of_a_program_may_use_what_is_around_it():
 
 def test_a_call_is_resolved_through_an_unknown_op_and_only_in_a_table():
     text = """func.func @f() {
-      "affine.for"() ({ func.call @f() : () -> () }) : () -> ()
+      "other.loop"() ({ func.call @f() : () -> () }) : () -> ()
       return
     }"""
     assert verify(parse(text)) is None

@@ -1,0 +1,1 @@
+"""Generating a module of `kit` classes from a dialect's TableGen declarations."""
