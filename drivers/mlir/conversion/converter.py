@@ -12,6 +12,7 @@ from ....ir.mlir.ssa.value import Value
 from ....ir.tree.shapes import register_data
 from ....strategies.expression import as_source
 from ....strategies.rules import Rule
+from .elements import converted_elements
 from .rewriter import ConversionRewriter
 from .structure import retyping, types_of
 from .target import CAST
@@ -29,14 +30,19 @@ class TypeConverter:
 
     A conversion is a mapping, or a function that returns a type, a list of types, or None if it
     does not apply. The first conversion that applies is used. If none does, the type is unchanged,
-    except that the inputs and results of a function type are converted.
+    except that the inputs and results of a function type are converted. With `elements`, so are the
+    elements of shaped, complex and tuple types, and `retype` converts the values of constants.
 
     `materialize` is one or more functions that replace the casts left by `convert` with real ops.
     """
 
     def __init__(
-        self, *conversions: Conversion, materialize: Materializer | Iterable[Materializer] = ()
+        self,
+        *conversions: Conversion,
+        materialize: Materializer | Iterable[Materializer] = (),
+        elements: bool = False,
     ) -> None:
+        self._elements = elements
         self._conversions = tuple(map(_as_conversion, conversions))
         self._materializers = (materialize,) if callable(materialize) else tuple(materialize)
         self._cache: dict[Type, tuple[Type, ...]] = {}
@@ -68,7 +74,7 @@ class TypeConverter:
         return rewriter.finish()
 
     def retype(self, *ops: str | type) -> Rule:
-        """A rule that converts the types of these ops, and changes nothing else."""
+        """A rule that converts the types of these ops, or of any op, and changes nothing else."""
         return retyping(self, *ops)
 
     def _remap(self, value: Value) -> tuple[Operand, ...]:
@@ -97,11 +103,12 @@ class TypeConverter:
                 return _as_types(new)
         if isinstance(old, FunctionType):
             return (FunctionType(self.convert(*old.inputs), self.convert(*old.results)),)
-        return (old,)
+        return (converted_elements(old, self.convert) if self._elements else old,)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, TypeConverter) and (
-            (self._conversions, self._materializers) == (other._conversions, other._materializers)
+            (self._conversions, self._materializers, self._elements)
+            == (other._conversions, other._materializers, other._elements)
         )
 
     def __hash__(self) -> int:
@@ -116,6 +123,8 @@ class TypeConverter:
         ]
         if self._materializers:
             parts.append(f"materialize={as_source(list(self._materializers))}")
+        if self._elements:
+            parts.append("elements=True")
         return f"TypeConverter({', '.join(parts)})"
 
 

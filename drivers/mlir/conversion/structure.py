@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ....ir.core.failure import Failure
 from ....ir.mlir.attributes import (
@@ -21,9 +21,11 @@ from ....ir.mlir.ssa.op import Op
 from ....ir.mlir.ssa.structure import Block
 from ....ir.mlir.store.nodes import Head
 from ....ir.mlir.store.registry import definition
+from ....ir.mlir.verification import VerifyError, verify
 from ....strategies.expression import Expression
 from ....strategies.heads import as_heads
 from ....strategies.rules import Rule
+from .elements import converted_constants
 from .rewriter import ConversionRewriter, grouped
 
 if TYPE_CHECKING:
@@ -43,6 +45,7 @@ _BRANCHES = {"cf.br": 0, "cf.cond_br": 1, "cf.switch": 1}
 _CALLS = {"func.call": 0, "func.call_indirect": 0, "func.constant": 0}
 STRUCTURAL = _REGION_OPS | _TERMINATORS | _BRANCHES | _CALLS
 
+_RESIZING = ("arith.extf", "arith.extsi", "arith.extui", "arith.truncf", "arith.trunci")
 _NOTHING_TO_CONVERT = "it has no type to convert"
 _SEGMENTS = ("operandSegmentSizes", "resultSegmentSizes", "case_operand_segments")
 
@@ -81,7 +84,8 @@ def retyping(types: TypeConverter, *ops: str | type) -> Rule:
 def _retyped(op: Op, types: TypeConverter) -> Op | Failure:
     """op(xs) : ts => cast(op(cast(xs)) : converted ts), and likewise for its blocks' arguments
 
-    An op whose result types do not change is modified in place.
+    An op whose result types do not change is modified in place. With `elements`, its constant is
+    converted too, and an extension or a truncation to the same type is dropped.
     """
     if not _has_illegal_types(types, op):
         return Failure(_NOTHING_TO_CONVERT)
@@ -94,6 +98,13 @@ def _retyped(op: Op, types: TypeConverter) -> Op | Failure:
     head = _converted_head(op, types, [len(each) for each in parts])
     flat = [value for group in parts for value in group]
     rewriter = ConversionRewriter(op, types._convert_type)
+    if types._elements:
+        if op.name in _RESIZING and tuple(value.type for value in flat) == head.types:
+            return types.replace(op, *flat)
+        try:
+            head = _with_constants(op, head, types)
+        except (TypeError, ValueError) as error:
+            return Failure(f"its constant cannot be converted: {error}")
     if types._are_legal(op.head.types):
         rewriter.modify(head, flat)
     else:
@@ -111,7 +122,25 @@ def _retyped(op: Op, types: TypeConverter) -> Op | Failure:
             rewriter.convert_arguments(entry.ir_slot, counters)
     for block in _blocks_to_convert(op):
         rewriter.convert_arguments(block.ir_slot)
-    return rewriter.finish()
+    result = rewriter.finish()
+    return _checked(result) if types._elements else result
+
+
+def _with_constants(op: Op, head: Head, types: TypeConverter) -> Head:
+    if data := converted_constants(op.head, op.properties, types.convert):
+        head = head._replace(properties=DictionaryAttr({**cast(Any, head.properties), **data}))
+    data = converted_constants(op.head, op.attributes, types.convert)
+    return head._replace(attributes=DictionaryAttr({**op.attributes, **data}))
+
+
+def _checked(op: Op) -> Op | Failure:
+    """Fail if the new types make an op invalid, unless that depends on ops yet to be converted."""
+    if op.operands and op.results and not op.regions and op.traits.effects is not None:
+        try:
+            verify(op)
+        except VerifyError as error:
+            return Failure(f"with the new types, {error.message}")
+    return op
 
 
 def _has_illegal_types(types: TypeConverter, op: Op) -> bool:
