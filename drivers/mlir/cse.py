@@ -51,7 +51,7 @@ class _Search:
                 yield self.regions(op, table)
                 get = batch.editor.get
             if node.regions or effects != NO_EFFECTS:
-                effects = effects_of(get, op, REMOVABLE)
+                effects = effects_of(get, op, REMOVABLE, batch.editor.base)
                 if effects is None:
                     reads.clear()
                 if effects is None or not effects <= READING:

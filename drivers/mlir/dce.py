@@ -28,7 +28,7 @@ def _dead_code(batch: Batch, scope: int) -> Iterator[None]:
     while pending:  # users mostly come last, so they are visited first
         editor, op = batch.editor, pending.pop()
         node = editor.get(op)
-        if type(node) is OpNode and not node.users and is_dead(editor.get, op):
+        if type(node) is OpNode and not node.users and is_dead(editor.get, op, editor.base):
             for inner in nested_ops(editor.get, op) if node.regions else (op,):
                 sources = (definer(editor.get, value) for value in editor.get(inner).operands)
                 pending += inside.intersection(sources)

@@ -111,14 +111,14 @@ def _round(scope: Op, work: Worklist, run: Run, dce: bool, budget: Budget) -> St
         node, old = version.node(slot), version
         if type(node) is not OpNode:
             continue
-        if dce and not node.users and not node.regions and is_dead(version.node, slot):
+        if dce and not node.users and not node.regions and is_dead(version.node, slot, version):
             version = _erase(version, slot)
         else:
             if view.inner is not version:
                 view = ReadTracker(version, cache)
             view.reader = slot
             rules: Any = index[node.head.name]
-            if dce and node.regions and is_dead(view.node, slot):  # it depends on the nested ops
+            if dce and node.regions and is_dead(view.node, slot, view):  # it reads the nested ops
                 version, rules = _erase(version, slot), ()
             elif type(rules) is OperandIndex:
                 rules = rules.for_op(view, node)

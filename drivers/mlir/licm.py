@@ -85,7 +85,7 @@ def _enclosing_op(get: Get, value: int) -> int:
 def _is_safe(op: Op) -> bool:
     """Whether it is speculatable, not counting the ops nested in it."""
     known = definition(op.name)
-    if not known or known.traits.effects != frozenset() or known.traits.symbol:
+    if not known or known.own_effects(op) != frozenset() or known.traits.symbol:
         return False
     if not known.traits.terminator and known.can_trap(op):
         return False

@@ -59,7 +59,7 @@ def _erase_unused(walk: Walk, start: Op) -> None:
     old = start.ir_version
     for slot in reversed(nested_ops(walk.latest.ir_version.node, start.ir_slot)[1:]):
         version = walk.latest.ir_version
-        is_unused = type(version.node(slot)) is OpNode and is_dead(version.node, slot)
+        is_unused = type(version.node(slot)) is OpNode and is_dead(version.node, slot, version)
         if is_unused and (slot >= old.size or Op(old, slot).users):
             walk.commit("erase_unused", Op(version, slot).erase())
 

@@ -16,7 +16,8 @@ from ..ssa.patterns import QUICK_OPERANDS, expose_field
 from ..ssa.value import Value
 from ..store import registry
 from ..store.nodes import Head, OpNode
-from ..store.registry import Traits
+from ..store.registry import Effect, Traits
+from ..store.version import Program
 from ..text import ParsedOp, Parser, Printer
 from . import fields as declare
 from .builder import Builder
@@ -303,6 +304,19 @@ class OpDef(_Base, metaclass=_Pattern):
     def can_trap(cls, op: Op) -> bool:
         """Refines `traits.may_trap` for one op: a division by the constant 2 cannot trap."""
         return cls.traits.may_trap
+
+    @classmethod
+    def own_effects(cls, op: Op) -> frozenset[Effect] | None:
+        """Refines `traits.effects` for one op: it may write a memref, but be pure on tensors.
+
+        The traits must still cover every op of this name. The op may not have been verified.
+        """
+        return cls.traits.effects
+
+    @classmethod
+    def ir_effects_at(cls, version: Program, slot: int) -> frozenset[Effect] | None:
+        """`own_effects`, for the store, which has no handles."""
+        return cls.own_effects(Op(version, slot))
 
     @classmethod
     def normalize(cls, head: Head) -> Head:

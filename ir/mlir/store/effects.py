@@ -3,23 +3,32 @@
 from __future__ import annotations
 
 from .nodes import OpNode
-from .registry import Effect, traits
+from .registry import Effect, refined, traits
 from .traverse import Get, first_ops
+from .version import Program
 
 NO_EFFECTS: frozenset[Effect] = frozenset()
 READING: frozenset[Effect] = frozenset({"read"})
 REMOVABLE: frozenset[Effect] = frozenset({"read", "allocate"})
 
 
-def effects_of(get: Get, op: int, allowed: frozenset[Effect]) -> frozenset[Effect] | None:
-    """The effects of the op and of what it runs, or None if it may have others than `allowed`."""
+def effects_of(
+    get: Get, op: int, allowed: frozenset[Effect], version: Program
+) -> frozenset[Effect] | None:
+    """The effects of the op and of what it runs, or None if it may have others than `allowed`.
+
+    `version` is the program that `get` reads, or the one from which an editor started.
+    """
     found, stack = NO_EFFECTS, [op]
     while stack:
         slot = stack.pop()
         while slot:
             node = get(slot)
             known = traits(node.head.name)
-            if (effects := known.effects) is None or not effects <= allowed:
+            effects = known.effects
+            if node.head.name in refined:
+                effects = refined[node.head.name].ir_effects_at(version, slot)
+            if effects is None or not effects <= allowed:
                 return None
             if effects:
                 found |= effects
@@ -35,17 +44,18 @@ def _is_back_edge(get: Get, branch: OpNode) -> bool:
     return bool(min(get(block).order for block in branch.successors) <= get(branch.parent).order)
 
 
-def is_dead(get: Get, op: int) -> bool:
+def is_dead(get: Get, op: int, version: Program) -> bool:
     """Whether its results are unused, and it has no effect that can be observed."""
     node: OpNode = get(op)
     if node.users or not node.parent:
         return False
     known = traits(node.head.name)
-    if known.effects is None or known.terminator or known.symbol:
+    is_refined = node.head.name in refined
+    if (known.effects is None and not is_refined) or known.terminator or known.symbol:
         return False
     for result in range(op + 1, op + len(node.head.types)):
         if get(result).users:
             return False
-    if known.recursive:
-        return effects_of(get, op, REMOVABLE) is not None
+    if known.recursive or is_refined or known.effects is None:
+        return effects_of(get, op, REMOVABLE, version) is not None
     return known.effects <= REMOVABLE

@@ -55,6 +55,9 @@ COMPLETE_DIALECTS = frozenset(DIALECTS)
 
 _definitions: dict[str, type[OpDef]] = {}
 
+refined: dict[str, type[OpDef]] = {}
+"""The loaded definitions that override `own_effects`. No other is asked for them."""
+
 
 SCRATCH = "<scratch>"
 """The name of a module whose definitions are only being tried, and are not registered."""
@@ -77,6 +80,9 @@ def register(name: str, op: type[OpDef]) -> None:
     if may_replace(_definitions.get(name), op):
         _definitions[name] = op
         _traits[name] = op.traits
+        refined.pop(name, None)
+        if sum("own_effects" in vars(base) for base in op.__mro__) > 1:
+            refined[name] = op
 
 
 def definition(name: str) -> type[OpDef] | None:
