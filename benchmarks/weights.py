@@ -1,4 +1,6 @@
-"""Weights from text to NumPy and back, against mlir-opt: `uv run benchmarks/weights.py`.
+"""Weights from text to NumPy and back, against mlir-opt.
+
+Run it with `uv run --extra numpy benchmarks/weights.py`.
 
 Each figure is the least CPU time of a whole process, start-up included, with bytecode cached.
 """

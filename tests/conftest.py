@@ -1,10 +1,13 @@
 """Settings and fixtures for all tests."""
 
 import gc
+import os
 
 from hypothesis import HealthCheck, settings
 
 from effort import PROFILE
+
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start hundreds of processes
 
 settings.register_profile(
     "quick",

@@ -1,57 +1,35 @@
 """The manual and the examples run as written."""
 
-import os
 import re
-import shlex
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+from manual import blocks, check_command, check_snippets, commands, is_shown, run
+from paths import ROOT
+
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text("utf-8"), re.M | re.S)
-
-
-def run(*arguments, cwd=ROOT, **options):
-    done = subprocess.run(
-        [sys.executable, *arguments],
-        cwd=cwd,
-        capture_output=True,
-        encoding="utf-8",
-        check=False,
-        env=os.environ | {"PYTHONUTF8": "1"},
-        **options,
-    )
-    assert done.returncode == 0, done.stderr
-    return done
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.stem)
 def test_python_snippets_run_in_order_and_print_what_is_shown(page):
-    printed = run("-", input="\n".join(blocks(page, "python"))).stdout
-    for shown in blocks(page, "output"):
-        assert shown in printed
+    check_snippets(page, ROOT)
 
 
-COMMANDS = [
-    line.removeprefix("uv run ")
-    for page in PAGES
-    for block in blocks(page, "sh")
-    for line in block.replace("\\\n", "").splitlines()
-    if re.match(r"(uv run )?stratagem \w+ examples/", line)
-]
+@pytest.mark.parametrize("printed", ["x\na\nb\n", "a\nx\nb\n", "a\nb\nx\n", "b\na\n", "a\n"])
+def test_other_output_is_noticed(printed):
+    assert is_shown("a\n\nb\n", ["a\n", "b\n"])
+    assert not is_shown(printed, ["a\n", "b\n"])
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", commands(PAGES))
 def test_commands_run(command, tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")  # some commands write files
-    assert run("-m", "stratagem.cli", *shlex.split(command, comments=True)[1:], cwd=tmp_path).stdout
+    check_command(command, ROOT, tmp_path)
+
+
+def test_ci_runs_the_tests_as_the_readme_says():
+    lines = "".join(blocks(ROOT / "README.md", "sh")).splitlines()
+    [command] = [line for line in lines if "pytest" in line]
+    assert command in (ROOT / ".ci/run").read_text("utf-8").splitlines()
 
 
 def prose(page):
@@ -104,4 +82,4 @@ def test_the_architecture_names_files_that_exist():
     ],
 )
 def test_examples(example, expected):
-    assert expected in run(f"examples/{example}.py").stdout
+    assert expected in run(f"examples/{example}.py", cwd=ROOT)

@@ -59,15 +59,18 @@ def test_the_command_imports_only_what_it_needs(steps):
     assert len(among(modules, "stratagem")) <= 245
 
 
-def test_rewriting_a_tree_needs_nothing_of_mlir_text():
-    code = """
+@pytest.mark.parametrize("driver", ["normalize", "greedy", "one_shot"])
+def test_rewriting_a_tree_loads_nothing_of_mlir(driver):
+    code = f"""
 import ast
+from stratagem.drivers import greedy, one_shot
 from stratagem.strategies import *
-assert normalize(rule(ast.UnaryOp)(lambda e: e.operand))(ast.parse("+x"))
+result = {driver}(rule(ast.UnaryOp)(lambda e: e.operand))(ast.parse("+x"))
+assert ast.unparse(result.root) == "x"
 """
     modules = imported_by(code)
-    assert among(modules, "strategies.normal_forms")
-    assert among(modules, "ir.text ir.kit ir.verification dialects drivers listeners") == []
+    assert among(modules, "ir.tree")
+    assert among(modules, "ir.mlir drivers.mlir dialects listeners") == []
 
 
 @pytest.mark.parametrize(

@@ -3,19 +3,14 @@
 import ast
 import re
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
-FOLDERS = sorted(marker.parent for marker in ROOT.glob("*/py.typed"))
+from exports import listed_names
+from manual import blocks
+from paths import FOLDERS, ROOT
 
-PUBLIC = {
-    module: set(names)
-    for module, *names in map(
-        str.split, (ROOT / "tests/public_names.txt").read_text().split("\n\n")
-    )
-}
+PUBLIC = listed_names(ROOT)
 
 
 def test_only_the_listed_modules_offer_names():
@@ -66,7 +61,6 @@ def test_private_names_are_noticed():
 def test_the_manual_and_the_examples_use_only_public_names():
     sources = {path.name: path.read_text("utf-8") for path in ROOT.glob("examples/*.py")}
     for page in ROOT / "README.md", *ROOT.glob("docs/**/*.md"):
-        blocks = re.findall(r"^```python\n(.*?)^```$", page.read_text("utf-8"), re.M | re.S)
-        sources[page.name] = "\n".join(blocks)
+        sources[page.name] = "\n".join(blocks(page, "python"))
     found = {name: private_names(source) for name, source in sources.items()}
     assert {name: private for name, private in found.items() if private} == {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from typing import TYPE_CHECKING
 
 from ...ir.core.handle import Handle
 from ...ir.mlir.ssa.op import Op
@@ -16,7 +17,9 @@ from ...strategies.core import (
     combinator,
     strategy,
 )
-from ..options import Keep, KeepPolicy
+
+if TYPE_CHECKING:
+    from ..options import Keep, KeepPolicy
 
 
 @combinator

@@ -13,24 +13,24 @@ import pytest
 from stratagem.ir import parse, to_text
 
 
-def _absent(reason):
+def absent(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
 
 
 def tool(name):
-    return shutil.which(f"{name}-22") or _absent(f"{name}-22 is not installed (see .ci/run)")
+    return shutil.which(f"{name}-22") or absent(f"{name}-22 is not installed (see .ci/run)")
 
 
 def mlir_include():
     """The folder of MLIR's own .td files."""
     folder = Path(tool("llvm-tblgen")).resolve().parents[1] / "include"
-    return folder if (folder / "mlir").is_dir() else _absent("libmlir-22-dev is not installed")
+    return folder if (folder / "mlir").is_dir() else absent("libmlir-22-dev is not installed")
 
 
 def program(name):
-    return shutil.which(name) or _absent(f"{name} is not installed")
+    return shutil.which(name) or absent(f"{name} is not installed")
 
 
 def run_mlir_opt(text, *flags):
@@ -69,7 +69,9 @@ def corpus(folder):
 
 
 def corpus_file(path):
-    return path or _absent("STRATAGEM_CORPUS does not name the corpus of MLIR files")
+    if os.environ.get("STRATAGEM_CORPUS") == "":
+        pytest.skip("STRATAGEM_CORPUS is empty, which turns the corpus off")
+    return path or absent("STRATAGEM_CORPUS does not name the corpus of MLIR files")
 
 
 CASES = sorted(Path(__file__).parents[1].glob("cases/*.mlir"))

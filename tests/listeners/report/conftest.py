@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from oracle import _absent
+from oracle import absent
 
 QUIET = [
     "--disable-gpu",
@@ -16,11 +16,11 @@ QUIET = [
 
 @pytest.fixture(scope="module")
 def browser():
-    program = shutil.which("chromium") or _absent("chromium is not installed")
+    program = shutil.which("chromium") or absent("chromium is not installed")
     try:
         from playwright.sync_api import sync_playwright
     except ImportError:
-        _absent("playwright is not installed")
+        absent("playwright is not installed")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=QUIET)
         yield browser
