@@ -2,7 +2,7 @@
 
 from ...ir import Op
 from ...ir.mlir.kit import Mismatch
-from ...ir.mlir.store.registry import UNKNOWN, definition
+from ...ir.mlir.store.registry import definition, is_opaque
 from ...strategies import Group, rule
 from .. import arith
 from .queries import facts_at
@@ -49,7 +49,7 @@ def use_known_constant(op: Op) -> Op | None:
 def _may_insert_before(op: Op) -> bool:
     """Whether a constant may be inserted before the op. Its parent may restrict its contents."""
     parent = op.parent
-    return parent is not None and parent.traits is not UNKNOWN and not parent.traits.terminator
+    return parent is not None and not is_opaque(parent.traits) and not parent.traits.terminator
 
 
 facts = Group("facts", drop_implied_assertion, decide_comparison, use_known_constant)

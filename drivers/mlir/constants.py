@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...ir.mlir.store.nodes import Head
-from ...ir.mlir.store.registry import UNKNOWN, traits
+from ...ir.mlir.store.registry import is_opaque, traits
 from ...ir.mlir.store.traverse import first_ops, members
 from .batch import Batch, batched
 
@@ -25,7 +25,7 @@ def _merge(batch: Batch, scope: int) -> Iterator[None]:
                 following = node.next
                 if node.regions:
                     known = traits(node.head.name)
-                    if known.isolated or known.symbol_table or known is UNKNOWN:
+                    if known.isolated or known.symbol_table or is_opaque(known):
                         scopes += node.regions
                     else:
                         stack += following, *first_ops(get, node)[::-1]

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...ir.mlir.store.dominance import is_graph
-from ...ir.mlir.store.effects import NO_EFFECTS, READING, REMOVABLE, effects_of
-from ...ir.mlir.store.registry import UNKNOWN, traits
+from ...ir.mlir.store.effects import NO_EFFECTS, READING, REMOVABLE, effects_of, must_stay
+from ...ir.mlir.store.registry import DECLARED_PURE, is_opaque, traits
 from ...ir.mlir.store.traverse import Get, members, nested_ops
 from ...ir.mlir.verification.dominators import Dominators
 from ...strategies.basic import seq
@@ -30,7 +30,7 @@ class _Search:
     def regions(self, op: int, table: _Table) -> Iterator[Any]:
         node = self.batch.editor.get(op)
         known = traits(node.head.name)
-        if known.isolated or known.symbol_table or known is UNKNOWN:
+        if known.isolated or known.symbol_table or is_opaque(known):
             table = {}
         for region in node.regions:
             if entry := (get := self.batch.editor.get)(region).first:
@@ -57,6 +57,8 @@ class _Search:
                 if effects is None or not effects <= READING:
                     continue
             if known.terminator or known.symbol or not node.head.types:
+                continue
+            if known is DECLARED_PURE and must_stay(get, op):
                 continue
             if known.commutative and len(operands) == 2 and operands[0] > operands[1]:
                 operands = operands[::-1]

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 
 from ...ir.mlir.store.effects import is_dead
 from ...ir.mlir.store.nodes import BlockNode, OpNode, RegionNode
-from ...ir.mlir.store.registry import UNKNOWN, traits
+from ...ir.mlir.store.registry import is_opaque, traits
 from ...ir.mlir.store.traverse import (
     Get,
     definer,
@@ -53,7 +53,7 @@ def _erase_unreachable(batch: Batch, regions: list[int]) -> Iterator[None]:
     for region in regions:
         get = batch.editor.get
         node = get(region)
-        if type(node) is RegionNode and traits(get(node.parent).head.name) is not UNKNOWN:
+        if type(node) is RegionNode and not is_opaque(traits(get(node.parent).head.name)):
             live = set(reachable_blocks(get, region))
             if dead := [block for block in members(get, region) if block not in live]:
                 batch.editor.erase_blocks(dead)
@@ -92,7 +92,7 @@ def newly_unreachable(old: Program, new: Program, branches: list[int]) -> list[l
     by_region: dict[int, list[int]] = {}
     for block in dead:
         region = get(block).parent
-        if traits(get(get(region).parent).head.name) is not UNKNOWN:
+        if not is_opaque(traits(get(get(region).parent).head.name)):
             by_region.setdefault(region, []).append(block)
     return list(by_region.values())
 

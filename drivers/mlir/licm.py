@@ -8,8 +8,9 @@ from attrs import define
 
 from ...ir.mlir.ssa.op import Op
 from ...ir.mlir.ssa.value import Value
+from ...ir.mlir.store.effects import must_stay
 from ...ir.mlir.store.nodes import OpNode
-from ...ir.mlir.store.registry import definition, traits
+from ...ir.mlir.store.registry import DECLARED_PURE, definition, traits
 from ...ir.mlir.store.traverse import Get, child_ops, definer
 from ...strategies.core import Strategy, constant
 from .batch import Batch, batched
@@ -60,7 +61,8 @@ def _hoist(batch: Batch, top: int) -> Iterator[None]:
         for value in get(op).operands:
             needs |= 1 << depths.get(_enclosing_op(get, value), 0)
         depth = max(level.limit, needs.bit_length() - 1)
-        if depth < len(levels) - 1 and not handle.traits.terminator:
+        stays = must_stay(get, op) if handle.traits is DECLARED_PURE else handle.traits.terminator
+        if depth < len(levels) - 1 and not stays:
             loop, level = get(levels[depth + 1].op), levels[depth]
             batch.editor.move(op, loop.parent, loop.previous)
             yield
@@ -84,10 +86,10 @@ def _enclosing_op(get: Get, value: int) -> int:
 
 def _is_safe(op: Op) -> bool:
     """Whether it is speculatable, not counting the ops nested in it."""
-    known = definition(op.name)
-    if not known or known.own_effects(op) != frozenset() or known.traits.symbol:
+    known, assumed = definition(op.name), op.traits
+    if (known.own_effects(op) if known else assumed.effects) != frozenset() or assumed.symbol:
         return False
-    if not known.traits.terminator and known.can_trap(op):
+    if known and not assumed.terminator and known.can_trap(op):
         return False
     return not (op.regions and may_be_poison(op.operands))
 

@@ -20,6 +20,7 @@ from ....ir.mlir.kit import (
 )
 from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types
 from ....ir.mlir.ssa.drafts import BlockDraft, Draft, Operand
+from ....ir.mlir.store.registry import definition
 from .checks import expect_terminator, only_block
 from .syntax import types_of
 
@@ -134,5 +135,7 @@ class in_parallel(
             if inner.name == "tensor.parallel_insert_slice":
                 if inner.operands[1] not in shared:
                     raise Mismatch("may only insert into an output block argument")
-            elif inner.traits.effects is not None:  # an unknown op may implement it
+            elif inner.traits.effects is not None and definition(
+                inner.name
+            ):  # an unknown op may do
                 raise Mismatch("expected only ParallelCombiningOpInterface ops")

@@ -109,5 +109,6 @@ from .traits import (
     PURE as PURE,
     TERMINATOR as TERMINATOR,
     Traits as Traits,
+    declare_pure as declare_pure,
 )
 from .typedef import ShapedTypeDef as ShapedTypeDef

@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from ..store.registry import Traits as Traits
+from ..store.registry import Traits as Traits, declare_pure as declare_pure
 
 PURE = Traits(effects=frozenset(), may_trap=False)
 """No side effects, and defined for all operands."""

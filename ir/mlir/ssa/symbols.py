@@ -8,7 +8,7 @@ from typing import Any
 from .. import hooks
 from ..attributes import DictionaryAttr, StringAttr, SymbolRefAttr
 from ..store.nodes import OpNode
-from ..store.registry import UNKNOWN, traits
+from ..store.registry import is_opaque, traits
 from ..store.traverse import child_ops, parent_op
 from ..store.version import Program
 from .op import Op
@@ -62,7 +62,7 @@ def _definitions(version: Program, table: int, name: str) -> Iterator[int]:
     """The symbols called `name`, from the op `table` out to the first that is surely a table."""
     while table:
         known = traits(version.content(table).head.name)
-        if (known.symbol_table or known is UNKNOWN) and (found := _member(version, table, name)):
+        if (known.symbol_table or is_opaque(known)) and (found := _member(version, table, name)):
             yield found
         table = 0 if known.symbol_table else parent_op(version.links, table)
 

@@ -1,7 +1,7 @@
 """Where a value may be used."""
 
 from .nodes import BlockNode
-from .registry import UNKNOWN, traits
+from .registry import is_opaque, traits
 from .traverse import Get, definer, reachable_blocks
 
 
@@ -9,7 +9,7 @@ def is_graph(get: Get, region: int) -> bool:
     """Whether a use may precede its definition. As in MLIR, it may in an unknown op's one block."""
     node = get(region)
     owner = traits(get(node.parent).head.name)
-    return node.first == node.last and (owner.graph or owner is UNKNOWN)
+    return node.first == node.last and (owner.graph or is_opaque(owner))
 
 
 def block_dominates(get: Get, above: int, below: int) -> bool:

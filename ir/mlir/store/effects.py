@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from ..attributes import DictionaryAttr
 from .nodes import OpNode
-from .registry import Effect, refined, traits
-from .traverse import Get, first_ops
+from .registry import DECLARED_PURE, Effect, refined, traits
+from .traverse import Get, first_ops, parent_op
 from .version import Program
 
 NO_EFFECTS: frozenset[Effect] = frozenset()
@@ -44,6 +45,19 @@ def _is_back_edge(get: Get, branch: OpNode) -> bool:
     return bool(min(get(block).order for block in branch.successors) <= get(branch.parent).order)
 
 
+def must_stay(get: Get, op: int) -> bool:
+    """Whether an op that was declared pure may be there for something other than its results.
+
+    Without a definition, it may be a symbol, a container or the terminator of its block.
+    """
+    node: OpNode = get(op)
+    head = node.head
+    properties = head.properties if isinstance(head.properties, DictionaryAttr) else ()
+    if not head.types or "sym_name" in {*properties, *head.attributes}:
+        return True
+    return not node.next and not traits(get(parent_op(get, op)).head.name).graph
+
+
 def is_dead(get: Get, op: int, version: Program) -> bool:
     """Whether its results are unused, and it has no effect that can be observed."""
     node: OpNode = get(op)
@@ -52,6 +66,8 @@ def is_dead(get: Get, op: int, version: Program) -> bool:
     known = traits(node.head.name)
     is_refined = node.head.name in refined
     if (known.effects is None and not is_refined) or known.terminator or known.symbol:
+        return False
+    if known is DECLARED_PURE and must_stay(get, op):
         return False
     for result in range(op + 1, op + len(node.head.types)):
         if get(result).users:

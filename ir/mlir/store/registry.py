@@ -6,6 +6,8 @@ A dialect is imported when one of its names is first asked for, through the entr
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from attrs import frozen
@@ -49,6 +51,14 @@ class Traits:
 
 
 UNKNOWN = Traits()
+DECLARED_PURE = Traits(effects=frozenset(), recursive=True, may_trap=False)
+"""The traits of an op that has no definition, but that `declare_pure` named."""
+
+
+def is_opaque(known: Traits) -> bool:
+    """Whether nothing is known of the op's regions: it may be isolated, a graph or a table."""
+    return known is UNKNOWN or known is DECLARED_PURE
+
 
 COMPLETE_DIALECTS = frozenset(DIALECTS)
 """The dialects whose ops are all defined, so that any other name in them is an error."""
@@ -93,10 +103,36 @@ def definition(name: str) -> type[OpDef] | None:
     return found
 
 
+_pure: dict[str, bool] = {}
+
+
+def declare_pure(*names: str, excluding: str | Iterable[str] = ()) -> None:
+    """Declare that these unknown ops, or those of these dialects, have no effect and cannot trap.
+
+    Passes may then erase, merge and hoist them. Each still has the effects of the ops in its
+    regions. One that has no results, has a `sym_name` or may be a terminator stays where it is.
+    The ops in `excluding` stay unknown, and an op that has a definition follows that.
+    """
+    excluded = [excluding] if isinstance(excluding, str) else list(excluding)
+    if not names or not all(isinstance(name, str) for name in (*names, *excluded)):
+        raise TypeError("declare_pure takes names of ops or dialects, as in declare_pure('my')")
+    for name in (*names, *excluded):
+        if not re.fullmatch(r"[\w$]+(\.[\w$.]+)?", name):
+            raise ValueError(f"'{name}' is not the name of an op or a dialect")
+        if name.partition(".")[0] in COMPLETE_DIALECTS:
+            raise ValueError(f"the effects of '{name}' are already known")
+    for name in excluded:
+        if name.partition(".")[0] not in names:
+            raise ValueError(f"'{name}' is excluded, but is not an op of {' or '.join(names)}")
+    _pure.update(dict.fromkeys(names, True) | dict.fromkeys(excluded, False))
+
+
 class _Traits(dict[str, Traits]):
     def __missing__(self, name: str) -> Traits:
         found = definition(name)
-        return found.traits if found else UNKNOWN
+        if found:
+            return found.traits
+        return DECLARED_PURE if _pure.get(name, _pure.get(name.partition(".")[0])) else UNKNOWN
 
 
 _traits = _Traits()
