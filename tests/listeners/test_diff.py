@@ -12,12 +12,12 @@ from stratagem.ir import DATA, Cursor, IRError, parse, register_tree, verify
 from stratagem.listeners import Listener
 from stratagem.listeners.diff import Lines, op_text
 from stratagem.strategies import normalize, rule, seq, topdown, try_
-from test_versions import Versions, agree
 
 from languages import Add, Mul, Neg, Num, Var, X, add_numbers, add_zero, neg_neg, tower
 from oracle import CASES
 from random_control import function
 from random_edits import EDITS, Edit, NoChoice
+from ssa_versions import Versions, agree
 
 
 class Heard(Listener):

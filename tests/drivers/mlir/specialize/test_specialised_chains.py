@@ -8,9 +8,9 @@ from stratagem.dialects import arith, builtin, func
 from stratagem.drivers import specialize
 from stratagem.ir import build, to_text, verify
 from stratagem.ir.attributes import MemRefType, TensorType
-from test_random_programs import OPAQUE, Chain, evaluate
 
 import oracle
+from shaped_chains import OPAQUE, Chain, evaluate
 
 
 def program(seed, sort, opaque):

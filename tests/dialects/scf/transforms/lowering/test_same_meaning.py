@@ -9,11 +9,11 @@ from stratagem.backends import compile_module
 from stratagem.dialects.scf import to_cf
 from stratagem.drivers import canonicalize, cse
 from stratagem.ir import parse, to_text, verify
-from test_ranges import digest, function, limits, signed
-from test_reordering import outcomes, random_program
 
 import oracle
 import random_control
+from loop_ranges import digest, function, limits, signed
+from random_loops import outcomes, random_program
 
 SCHEDULES = pytest.mark.parametrize(
     "schedule", [to_cf, to_cf >> canonicalize >> cse], ids=["alone", "cleaned"]
