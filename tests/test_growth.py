@@ -38,8 +38,13 @@ def peak_bytes(action):
 
 
 def growth(cost, work, kind):
-    """The cost of an op or a node of the large input, as a multiple of one of the small."""
-    action(work, kind, SMALL)()  # first uses cost more
+    """The cost of an op or a node of the large input, as a multiple of one of the small.
+
+    Each size runs once beforehand, or the result would depend on which tests this process has run.
+    A first run fills the caches of constants, and only a long one builds the rules' prefilters.
+    """
+    for size in SMALL, LARGE:
+        action(work, kind, size)()
     small, large = (
         cost(action(work, kind, size)) / Input(kind, size).items(0) for size in (SMALL, LARGE)
     )
@@ -90,6 +95,7 @@ def test_rules_that_cannot_match_cost_nothing_at_each_place(kind, drive, rules, 
 
     def further_lines(strategy):
         """What the larger input adds, which leaves out the cost of indexing the rules."""
+        strategy(loaded(kind, LARGE))  # see `growth`
         small, large = (lines_run(partial(strategy, loaded(kind, n))) for n in (SMALL, LARGE))
         return large - small
 
@@ -105,5 +111,6 @@ def test_trying_a_rule_costs_the_same_at_any_size():
         return lambda: [mlir.add_zero(op).unwrap() for op in places]
 
     small, large = attempts(SMALL), attempts(LARGE)
+    small(), large()  # see `growth`
     assert lines_run(large) < 1.1 * lines_run(small)
     assert peak_bytes(large) < 1.3 * peak_bytes(small)
