@@ -16,30 +16,55 @@ from .terms import Lambda, Primitive, Term, Var, as_term
 from .types import RiseTypeError, Type
 
 map_ = Primitive("map")
+"""`map_(f, xs)` is the array of `f(x)` for each element. Its kind of loop is still open."""
 map_seq = Primitive("mapSeq")
+"""`map_`, as a sequential loop."""
 map_seq_unroll = Primitive("mapSeqUnroll")
+"""`map_`, as an unrolled loop."""
 map_par = Primitive("mapPar")
+"""`map_`, as a parallel loop."""
 reduce = Primitive("reduce")
+"""`reduce(f, init, xs)` combines the elements with `f`, which must be associative."""
 reduce_seq = Primitive("reduceSeq")
+"""`reduce_seq(f, init, xs)` is a left fold, as a sequential loop."""
 reduce_seq_unroll = Primitive("reduceSeqUnroll")
+"""`reduce_seq`, as an unrolled loop."""
 zip_ = Primitive("zip")
+"""`zip_(xs, ys)` is the array of pairs of two arrays of the same length."""
 unzip = Primitive("unzip")
+"""`unzip(pairs)` is the pair of arrays of the first and the second components."""
 make_pair = Primitive("makePair")
+"""`make_pair(a, b)` is the pair of `a` and `b`."""
 fst = Primitive("fst")
+"""The first component of a pair."""
 snd = Primitive("snd")
+"""The second component of a pair."""
 join = Primitive("join")
+"""`join(rows)` concatenates an array of arrays."""
 transpose = Primitive("transpose")
+"""`transpose(rows)` swaps the two outer dimensions."""
 generate = Primitive("generate")
+"""`generate(f)` is the array of `f(i)` for each index."""
 idx = Primitive("idx")
+"""`idx(i, xs)` is the element at index `i`."""
 let = Primitive("let")
+"""`let(x, f)` is `f(x)`, with `x` computed once."""
 to_mem = Primitive("toMem")
+"""`to_mem(x)` is `x`, stored in a temporary buffer."""
 id_ = Primitive("id")
+"""The identity function."""
 as_scalar = Primitive("asScalar")
+"""`as_scalar(vectors)` is the array of all their lanes."""
 vector_from_scalar = Primitive("vectorFromScalar")
+"""`vector_from_scalar(x)` is a vector with `x` in every lane."""
 add = Primitive("add")
+"""`add(a, b)` is `a + b`, on scalars or vectors."""
 sub = Primitive("sub")
+"""`sub(a, b)` is `a - b`, on scalars or vectors."""
 mul = Primitive("mul")
+"""`mul(a, b)` is `a * b`, on scalars or vectors."""
 div = Primitive("div")
+"""`div(a, b)` is `a / b`, on scalars or vectors."""
 
 
 def split(chunk: int) -> Primitive:

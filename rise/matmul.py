@@ -43,7 +43,9 @@ baseline = dfnf >> topdown(fuse_reduce_map)
 """The loops `i j k`."""
 
 parallel_outermost = at_outermost(applied("map", 1), parallel)
+"""Make the outermost map a parallel loop."""
 unroll_innermost = at_innermost(applied("reduceSeq", 0), unroll)
+"""Unroll the innermost sequential reduction."""
 
 
 @combinator

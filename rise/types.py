@@ -100,6 +100,7 @@ class Function(Type):
 
 
 f32 = Scalar("f32")
+"""The type of 32-bit floats."""
 
 
 def check_size(size: object, least: int = 1) -> None:

@@ -53,3 +53,4 @@ def _may_insert_before(op: Op) -> bool:
 
 
 facts = Group("facts", drop_implied_assertion, decide_comparison, use_known_constant)
+"""The rules that use facts to drop assertions, decide comparisons and find constants."""

@@ -49,3 +49,4 @@ simplify = Group(
     *selecting.RULES,
     *floating.RULES,
 )
+"""The group `arith`: constant folding and the algebraic rules of this dialect."""

@@ -1,0 +1,126 @@
+"""A MkDocs hook that adds the API reference: a page for each public module.
+
+mkdocstrings reads the source without running it, so it cannot see lazy exports or what a decorator
+returns. This hook imports each module to find those out.
+"""
+
+import json
+import re
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import griffe
+from mkdocs.structure.files import File
+
+from stratagem.ir import Block, Op, Region, Value
+from stratagem.ir.kit import OpDef
+from stratagem.strategies import Rule, Strategy
+
+PUBLIC = Path(__file__).parents[2] / "tests/public_names.txt"
+
+
+def on_config(config):
+    pages = [{name.removeprefix("stratagem."): f"reference/{name}.md"} for name in _modules(config)]
+    config.nav.append({"API reference": pages})
+
+
+def on_files(files, config):
+    handler = config.plugins["mkdocstrings"].get_handler("python")
+    package = handler.collect("stratagem", handler.get_options({}))
+    pages = {}
+    for path in sorted(_modules(config), key=lambda path: (path != "stratagem.ir", len(path))):
+        module = import_module(path)
+        names = sorted(module.__all__, key=lambda name: (name.lower(), name))
+        pages[path] = {name: _definition(package, name, getattr(module, name)) for name in names}
+    homes = {}  # a name that several modules export is described on the first page only
+    for path, definitions in pages.items():
+        for found in filter(None, definitions.values()):
+            homes.setdefault(found.path, path)
+    for path, definitions in pages.items():
+        module = import_module(path)
+        parts = [f"# {path}", module.__doc__]
+        for name, found in definitions.items():
+            value = getattr(module, name)
+            if found is None:  # as for `a, b = ...`, which mkdocstrings does not read
+                parts += [f"## `{name}`", f"The `{type(value).__name__}` for `{value}`."]
+            elif homes[found.path] != path:
+                parts += [f"## `{name}`", f"See [`{homes[found.path]}.{name}`][{found.path}]."]
+            else:
+                parts.append(_entry(found, value, homes))
+        files.append(File.generated(config, f"reference/{path}.md", content="\n\n".join(parts)))
+
+
+def _modules(config):
+    return [
+        name
+        for name in re.findall(r"^stratagem\S+", PUBLIC.read_text("utf-8"), re.M)
+        if ".dialects." not in name or name.split(".")[2] in config.extra["dialects"]
+    ]
+
+
+def _entry(found, value, public):
+    options, fields = {}, ""
+    if found.is_function and isinstance(value, Strategy):
+        found.labels.add("rule" if isinstance(value, Rule) else "strategy")
+        options = {"show_signature": False, "separate_signature": False}
+    elif found.is_function and _is_family(found, value):
+        found.parameters = griffe.Parameters(*list(found.parameters)[1:])
+        found.returns = "Rule"
+    elif found.is_class and issubclass(value, OpDef) and value is not OpDef:
+        # Only a builder that is written by hand has a signature in the source.
+        builder = found.all_members["__init__"]
+        is_written = ".dialects." in getattr(builder, "final_target", builder).path
+        options = {"members": False, "show_bases": False, "merge_init_into_class": is_written}
+        fields = _fields(found)
+    elif found.is_class:
+        options = {"members": (members := _members(found, public)), "inherited_members": members}
+        if value in (Op, Value, Block, Region):  # only a program makes these
+            options |= {"merge_init_into_class": False, "show_bases": False}
+    return f"::: {found.path}\n    options: {json.dumps(options)}\n\n{fields}"
+
+
+def _members(cls, public):
+    """The members to show. Those of a public base class are in its own entry, not in this one."""
+    shown, elsewhere = {}, set()
+    for base in cls, *cls.mro():
+        if base is not cls and base.path in public and base.name != "Handle":
+            elsewhere.update(base.all_members)
+        elif base.name != "BuiltInFields":
+            for name, member in base.members.items():
+                first = shown.setdefault(name, member)
+                first.docstring = first.docstring or member.docstring
+    hidden = "_" if cls.name == "Handle" else ("_", "ir_")
+    return [
+        name
+        for name, member in shown.items()
+        if not name.startswith(hidden) and (member.docstring or name not in elsewhere)
+    ]
+
+
+def _definition(package, name, value):
+    """The statement that defines a public name, in whichever module it is."""
+    for path, module in sorted(sys.modules.items()):
+        if path.startswith("stratagem.") and name in vars(module) and vars(module)[name] is value:
+            found = package[path.removeprefix("stratagem.")].members.get(name)
+            if found is not None and not found.is_alias and not found.is_module:
+                return found
+    return None
+
+
+def _is_family(function, value):
+    """Whether it is a rule with parameters, which is called without its first one."""
+    decorators = {each.callable_path.rpartition(".")[2] for each in function.decorators}
+    return hasattr(value, "makes_strategies") and bool(decorators & {"rule", "equation"})
+
+
+def _fields(op):
+    """The declarations of an op's operands, properties, regions and results, inherited or not."""
+    fields = {
+        name: f"{name} = {member.value}"
+        for base in [*reversed(op.mro()), op]
+        if ".dialects." in base.path
+        for name, member in base.members.items()
+        if isinstance(getattr(member, "value", None), griffe.ExprCall) and name[0] != "_"
+    }
+    return "\n".join(["```python", *fields.values(), "```"]) if fields else ""
