@@ -47,7 +47,7 @@ def greedy(
     """Apply the rules here and below, or in `scope`, until none makes an edit. It never fails.
 
     At each place, the first rule that makes an edit is applied. With `revisit=False`, what the
-    rules make is not offered to them. The run stops without an error after `max_rewrites`
+    rules make is not tried again. The run stops without an error after `max_rewrites`
     rewrites, and raises `Diverged` after `max_steps`.
 
     On MLIR, dead ops and unreachable blocks are erased too, unless `dce` is false. With `fold`, an

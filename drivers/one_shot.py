@@ -22,7 +22,7 @@ def one_shot(
     keep: Keep | None = None,
     listeners: Iterable[Listener] = (),
 ) -> Strategy:
-    """Offer each place that exists now to the rules once, and never what the rules make.
+    """Try the rules once at each place that exists now, and never on what they make.
 
     At each place, the first rule that makes an edit is applied. It succeeds even if no rule
     matches. The options are those of `greedy`.

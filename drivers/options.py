@@ -63,7 +63,7 @@ def with_options(
     keep: Keep | None = None,
     max_steps: int | None = None,
 ) -> Strategy:
-    """`driver`, with those of the shared options that wrap it in another strategy."""
+    """Wrap `driver` in the strategies that implement the shared options."""
     if keep is not None:
         from .mlir.keeping import keeping  # late, so that work on trees loads no MLIR
 

@@ -16,7 +16,7 @@ from .terms import Lambda, Primitive, Term, Var, as_term
 from .types import RiseTypeError, Type
 
 map_ = Primitive("map")
-"""`map_(f, xs)` is the array of `f(x)` for each element. Its kind of loop is still open."""
+"""`map_(f, xs)` is the array of `f(x)` for each element. Rules choose how the loop runs."""
 map_seq = Primitive("mapSeq")
 """`map_`, as a sequential loop."""
 map_seq_unroll = Primitive("mapSeqUnroll")

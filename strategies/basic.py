@@ -237,7 +237,7 @@ def limited(inner: Strategy, max_steps: int | None) -> Strategy:
 
 
 def any_head(*strategies: Strategy) -> Heads:
-    """The union of their heads."""
+    """The union of the strategies' heads."""
     if any(each.heads is None for each in strategies):
         return None
     return frozenset(head for each in strategies for head in each.heads or ())

@@ -57,7 +57,7 @@ class Budget:
         self.set_limit(None if limit is None else (checked(limit), limit))
 
     def set_limit(self, limit: tuple[int, int] | None) -> None:
-        """`limit` is the count of rewrites not to exceed, and the `max_steps` that set it."""
+        """`limit` is a pair: the highest count of rewrites allowed, and the user's `max_steps`."""
         self.limit = limit
         self.check_at_rewrites = limit[0] if limit else self.rewrites + 64
         self.check_at_work = sys.maxsize if limit else self.work + 100_000

@@ -151,7 +151,7 @@ class Strategy(PickledByName):
         )
 
     def mismatch(self, here: Handle) -> Failure:
-        """Its failure at a place that it does not admit."""
+        """The failure that it returns at a place that does not match its heads."""
         reason = self._wrong_head_reason if here.ir_key else "the place is vacant"
         return Failure(reason, self, here, (), WRONG_HEAD)
 
@@ -161,7 +161,7 @@ class Strategy(PickledByName):
 
     @property
     def is_connector(self) -> bool:
-        """Whether it is just rules or only connects strategies, so events are not `within` it."""
+        """Whether `Event.within` leaves it out: it is a choice of rules, or `seq` or the like."""
         connectors = ("seq", "choice", "try_", "progress", "stay", "observe", "keeping")
         return self.plain_rules is not None or self.expression.name in connectors
 
@@ -278,7 +278,7 @@ def _build_combinator(function: Callable[..., StrategyLike], made: Expression) -
 
 
 def family(function: Callable[..., Any], name: str, build: Callable[[Expression], Any]) -> Any:
-    """Wrap `function`, so that a call returns `build` of the `Expression` for that call."""
+    """Wrap `function` so that each call is recorded as an `Expression` and passed to `build`."""
 
     # A user's function gets its NumPy scalars as they are, since it may put them in a tree.
     is_built_in = str(getattr(function, "__module__", "")).startswith("stratagem.")

@@ -101,7 +101,7 @@ def find_group(name: str) -> Group:
 
 @contextmanager
 def filtering_groups(transform: Callable[[Group], Group]) -> Iterator[None]:
-    """Within it, `Group.named` returns `transform` of the group that it finds."""
+    """A context in which `Group.named` applies `transform` to each group that it returns."""
     token = _filter.set(transform)
     try:
         yield

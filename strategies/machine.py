@@ -124,7 +124,7 @@ def _run(
 
 
 def _title(strategy: Strategy, here: Handle, stack: _Stack) -> str:
-    """The name that events are `within`: that of the outermost strategy that is no connector."""
+    """The name for `Event.within`: the outermost running strategy that is not a connector."""
     listeners = here.ir_version.listeners
     if strategy.is_connector or (listeners and listeners.within):
         return ""

@@ -63,14 +63,14 @@ class Rule(Strategy):
         return key is not None and super().admits(key)
 
     def run(self, here: Handle, budget: Budget) -> Result:
-        """Apply the rule without going through the machine, which a rule does not need."""
+        """Apply the rule at `here`. It runs no other strategy, so it is not a generator."""
         if not self._admitted[here.ir_key]:
             return self.mismatch(here)
         outcome = self.attempt(here, budget)
         return outcome or self._failure(outcome, here)
 
     def attempt(self, here: Handle, budget: Budget) -> Result | None:
-        """`run`, at a place that the rule admits. A miss is returned unchanged."""
+        """Like `run`, but assume that the heads match, and return a None or `Failure` as it is."""
         listeners = here.ir_version.listeners
         if watchers := listeners and listeners.watchers:
             for watcher in watchers:

@@ -7,7 +7,11 @@ from pathlib import Path
 from mkdocs.structure.files import File, InclusionLevel
 
 ROOT = Path(__file__).parents[2]
-OUTSIDE = {"README.md": "index.md", "CONTRIBUTING.md": "contributing.md", "THIRD_PARTY.md": "credits.md"}
+OUTSIDE = {
+    "README.md": "index.md",
+    "CONTRIBUTING.md": "contributing.md",
+    "THIRD_PARTY.md": "credits.md",
+}
 """The pages that are not in docs/, and their names on the site."""
 UNSEARCHED = "---\nsearch: {exclude: true}\n---\n"
 LINK = re.compile(r"(?<=\]\()[\w./-]+(?=[#)])")
@@ -16,7 +20,8 @@ LINK = re.compile(r"(?<=\]\()[\w./-]+(?=[#)])")
 def on_config(config):
     """The navigation is the README's table of pages."""
     rows = re.findall(r"^\| \[(.+?)\]\(([\w/-]+\.md)\) \|", _read("README.md"), re.M)
-    config.nav = [{"Home": "index.md"}, *({title: _on_site(path)} for title, path in rows)]
+    rows = [("Home", "README.md"), *rows, ("Credits", "THIRD_PARTY.md")]
+    config.nav = [{title: _on_site(path)} for title, path in rows]
 
 
 def on_files(files, config):

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import griffe
 from mkdocs.structure.files import File
-
 from stratagem.ir import Block, Op, Region, Value
 from stratagem.ir.kit import OpDef
 from stratagem.strategies import Rule, Strategy
@@ -61,6 +60,10 @@ def _modules(config):
 
 def _entry(found, value, public):
     options, fields = {}, ""
+    if found.docstring:  # a rule's equation is code, in which `*` is not emphasis
+        found.docstring.value = re.sub(
+            r"\A[^`\n]* => [^`\n]*(?=\n\n|\Z)", r"`\g<0>`", found.docstring.value
+        )
     if found.is_function and isinstance(value, Strategy):
         found.labels.add("rule" if isinstance(value, Rule) else "strategy")
         options = {"show_signature": False, "separate_signature": False}
@@ -100,12 +103,13 @@ def _members(cls, public):
 
 def _definition(package, name, value):
     """The statement that defines a public name, in whichever module it is."""
-    for path, module in sorted(sys.modules.items()):
-        if path.startswith("stratagem.") and name in vars(module) and vars(module)[name] is value:
-            found = package[path.removeprefix("stratagem.")].members.get(name)
-            if found is not None and not found.is_alias and not found.is_module:
-                return found
-    return None
+    members = [
+        package[path.removeprefix("stratagem.")].members.get(name)
+        for path, module in sorted(sys.modules.items())
+        if path.startswith("stratagem.") and name in vars(module) and vars(module)[name] is value
+    ]
+    found = [each for each in members if each is not None and not (each.is_alias or each.is_module)]
+    return max(found, key=lambda each: bool(each.docstring), default=None)
 
 
 def _is_family(function, value):

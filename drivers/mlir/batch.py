@@ -42,7 +42,7 @@ class Batch:
 
 
 def batched(name: str, function: Pass) -> Strategy:
-    """A pass as a strategy. Its edits are attributed to `name`, and count towards no limit."""
+    """Make a pass a strategy. Its edits are attributed to `name`, and ignored by `max_steps`."""
 
     def steps(here: Handle) -> Steps:
         if not isinstance(here, Op) or here.is_vacant:

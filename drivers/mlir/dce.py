@@ -64,7 +64,7 @@ prune = batched("dce", erase_unreachable)
 
 
 def erase_unreachable_in(regions: list[int]) -> Strategy:
-    """`prune`, for a caller that has already found the regions that have several blocks."""
+    """`erase_unreachable`, for a caller that already knows the regions with several blocks."""
     return batched("dce", lambda batch, _: _erase_unreachable(batch, regions))
 
 

@@ -15,7 +15,7 @@ from ...strategies.rules import Rule, rule
 def simplifies(
     *ops: type[OpDef], commutative: bool = False
 ) -> Callable[[Callable[[Any], Any]], Rule]:
-    """`rule`, for a rule that `canonicalize` is to try on these ops, or on these families' members.
+    """Like `rule`, but also add the rule to `canonicalize` for these ops or families of ops.
 
     Use it in the dialect that defines the ops, so that the rule is there whenever they are. The
     rule must preserve meaning and ignore locations and labels. It must also simplify: together with

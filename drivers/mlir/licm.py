@@ -21,7 +21,7 @@ _MAX_POISON_SEARCH = 64
 
 @define
 class _Level:
-    """The inside of one of the ops around the walk. Level 0 is outside the op where it began."""
+    """One level of nesting around the current op. Level 0 is outside the op being optimised."""
 
     op: int
     unseen: Iterator[int]

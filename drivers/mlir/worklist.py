@@ -18,7 +18,7 @@ class Worklist:
     """A stack of slots without duplicates, which skips the cached `misses`."""
 
     def __init__(self, scope: Op, post_order: bool, misses: set[int]) -> None:
-        """It starts with `scope` and all in it, in order."""
+        """Queue `scope` and every op nested in it, in order."""
         self.version = scope.ir_version
         self.scope = scope.ir_slot
         self.is_whole = scope.parent is None
@@ -48,7 +48,7 @@ class Worklist:
         return self.is_whole and not self.may_branch and self.count == len(self.misses)
 
     def _is_in_scope(self, slot: int) -> bool:
-        """It climbs only to the first op that is known to be in scope, and caches the path."""
+        """Follow parents up to the first op known to be in scope, and cache those on the way."""
         get, path = self.version.node, []
         if type(get(slot)) is not OpNode:
             return False

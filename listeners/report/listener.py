@@ -62,6 +62,7 @@ class Report(Statistics):
         self._add("error", "The run failed", str(message))
 
     def html(self) -> str:
+        """The whole page, with the steps received so far."""
         data = {"title": self._title, "paths": list(self._paths), "entries": self._entries}
         lines = {"lines": self._history.columns(), "places": self._history.marks()}
         return document({**data, **lines, "rules": self._tallies()})

@@ -142,7 +142,7 @@ class _Note:
 
 
 class _WithEnvironment:
-    """A function of a node and its environment, as a function of a place.
+    """Adapts a function of a node and its environment to take a handle.
 
     Its rule is still `local`: a sweep sees from the frames' notes where an environment was read.
     """

@@ -1,6 +1,6 @@
 """The fast path of `normalize`, `innermost` and `greedy` on trees: one loop, with no handles.
 
-It needs plain rules and no listeners. For speed, each of the two loops has inline all that it does
+It needs plain rules and no listeners. For speed, each of the two loops inlines what it does
 at every node, and calls `Run` only where a rule may match.
 """
 

@@ -29,9 +29,9 @@ _LARGEST = 100
 
 
 def make_prefilter(cls: type, rules: Rules) -> tuple[Prefilter | None, int]:
-    """The prefilter, if it would be of use, and its reach.
+    """Return the prefilter, or None if it would not help, and the depth that it reads to.
 
-    Once it has left no rule for a node, no edit more than `reach` levels below can change that.
+    If it rejects every rule at a node, no edit below that depth, its `reach`, can change that.
     """
     writer, lines, rest = _Writer(cls), [], rules
     while rest is not None and (test := writer.rule(rest[0])) != _CALL:
@@ -112,7 +112,7 @@ class _Writer:
 
 
 def _ordinary(value: Any) -> type | None:
-    """The value, if it is a class whose metaclass leaves `isinstance` alone."""
+    """The value, if it is a class whose metaclass does not customise `isinstance`."""
     meta = type(value)
     is_ordinary = issubclass(meta, type) and meta.__instancecheck__ is type.__instancecheck__
     return value if is_ordinary else None

@@ -80,6 +80,7 @@ class AffineExpr:
         return AffineBinary("mod", other, self)
 
     def ceildiv(self, other: AffineExpr | int) -> AffineExpr:
+        """The quotient, rounded up."""
         return AffineBinary("ceildiv", self, other)
 
     def walk(self) -> Iterator[AffineExpr]:

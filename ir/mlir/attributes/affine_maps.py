@@ -54,6 +54,7 @@ class _AffineAttr(Attribute):
 
     @property
     def used_symbols(self) -> tuple[int, ...]:
+        """The positions of the symbols that occur in it, in increasing order."""
         return (*sorted(v.position for v in _variables(self._expressions) if v.is_symbolic),)
 
     def substitute(
@@ -123,6 +124,7 @@ class AffineMapAttr(_AffineAttr):
 
     @classmethod
     def identity(cls, rank: int) -> Self:
+        """The map that returns its `rank` dimensions unchanged."""
         return cls.permutation(range(rank))
 
     @classmethod
@@ -143,6 +145,7 @@ class AffineMapAttr(_AffineAttr):
 
     @property
     def results(self) -> tuple[AffineExpr, ...]:
+        """The expressions on the right of the arrow."""
         return self._expressions
 
     @property
@@ -169,6 +172,7 @@ class AffineMapAttr(_AffineAttr):
 
     @property
     def is_permutation(self) -> bool:
+        """Whether its results are its dimensions, each once, in some order."""
         return self.is_projected_permutation and len(self.results) == self.num_dims
 
     @property
@@ -235,6 +239,7 @@ class IntegerSetAttr(_AffineAttr):
 
     @property
     def constraints(self) -> tuple[AffineExpr, ...]:
+        """The expressions that must be at least zero, or equal to it: see `equalities`."""
         return self._expressions
 
     def contains(self, dims: Sequence[int] = (), symbols: Sequence[int] = ()) -> bool:

@@ -62,6 +62,7 @@ class DictionaryAttr(Attribute, Mapping[str, Attribute]):
         return self._entries[key]
 
     def get(self, key: str, default: Any = None) -> Any:
+        """The attribute called `key`, or else `default`."""
         return self._entries.get(key, default)
 
     def __contains__(self, key: object) -> bool:

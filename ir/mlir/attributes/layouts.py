@@ -26,4 +26,5 @@ class StridedLayoutAttr(Attribute):
 
     @property
     def rank(self) -> int:
+        """The number of strides."""
         return len(self.strides)

@@ -30,10 +30,12 @@ class Location(Printable):
 
     @property
     def bare(self) -> BareLocation:
+        """This location as it is printed inside another location, without `loc(...)`."""
         return BareLocation(self)
 
     @property
     def bare_parts(self) -> Iterable[Part]:
+        """The pieces of text that `bare` is printed from."""
         return (self.text,)
 
     @property

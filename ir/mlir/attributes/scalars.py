@@ -84,6 +84,7 @@ class FloatAttr(Attribute):
 
     @property
     def value(self) -> float:
+        """The number as a Python float."""
         return self.type.from_bits(self.bits)
 
     @property
@@ -113,6 +114,7 @@ class StringAttr(Attribute):
 
     @property
     def data(self) -> bytes:
+        """The bytes of the string, which need not be valid UTF-8."""
         return to_bytes(self.value)
 
 

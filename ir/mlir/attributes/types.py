@@ -162,3 +162,4 @@ class OpaqueType(DialectType):
 i1, i8, i16, i32, i64 = (IntegerType(width) for width in (1, 8, 16, 32, 64))
 f16, bf16, f32, f64 = map(FloatType, ("f16", "bf16", "f32", "f64"))
 index = IndexType()
+"""The type `index`."""

@@ -45,6 +45,7 @@ class Scanner:
 
     @property
     def at_end(self) -> bool:
+        """Whether all the text has been read."""
         return self.position >= len(self.text)
 
     def error(self, message: str, at: int | None = None) -> NoReturn:
@@ -86,6 +87,7 @@ class Scanner:
             self.expected(f"'{literal}'")
 
     def optional_keyword(self) -> str | None:
+        """Read a bare identifier, or return None if there is none here."""
         found = self.match(IDENTIFIER)
         return found[0] if found else None
 
@@ -94,6 +96,7 @@ class Scanner:
         return self.optional_keyword() or self.expected("a keyword")
 
     def optional_integer(self) -> int | None:
+        """Read an integer, or return None if there is none here."""
         found = self.match(_INTEGER)
         return self.to_integer(found[0], found.start()) if found else None
 
@@ -141,6 +144,7 @@ class Scanner:
         return self.string() if self.peek('"') else self.optional_keyword() or self.expected(what)
 
     def optional_symbol(self) -> str | None:
+        """Read `@name`, or return None if there is no `@` here."""
         if not self.peek("@"):
             return None
         self.position += 1
