@@ -1,7 +1,6 @@
 # isort: split
 # The imports below are written by tools/generate_dialects.py.
 from .generated import (
-    RaggedDotDimensionNumbersAttr as RaggedDotDimensionNumbersAttr,
     acos as acos,
     acosh as acosh,
     asin as asin,
@@ -32,7 +31,6 @@ from .generated import (
     broadcast_xor as broadcast_xor,
     broadcast_zeta as broadcast_zeta,
     conj as conj,
-    constant as constant,
     constant_like as constant_like,
     cosh as cosh,
     digamma as digamma,
@@ -47,10 +45,14 @@ from .generated import (
     next_after as next_after,
     polygamma as polygamma,
     ragged_dot as ragged_dot,
-    scan as scan,
     sinh as sinh,
     square as square,
     tan as tan,
     top_k as top_k,
     zeta as zeta,
+)
+from .ops import (
+    RaggedDotDimensionNumbersAttr as RaggedDotDimensionNumbersAttr,
+    constant as constant,
+    scan as scan,
 )

@@ -1,22 +1,24 @@
 # isort: split
 # The imports below are written by tools/generate_dialects.py.
-from .generated import (
-    AxisRefAttr as AxisRefAttr,
+from .attributes import (
     ChannelHandleAttr as ChannelHandleAttr,
     ConvDimensionNumbersAttr as ConvDimensionNumbersAttr,
     DotAlgorithmAttr as DotAlgorithmAttr,
     DotDimensionNumbersAttr as DotDimensionNumbersAttr,
-    FutureType as FutureType,
     GatherDimensionNumbersAttr as GatherDimensionNumbersAttr,
-    MeshAttr as MeshAttr,
-    MeshAxisAttr as MeshAxisAttr,
     OutputOperandAliasAttr as OutputOperandAliasAttr,
-    ReplicaGroupMeshAxesAttr as ReplicaGroupMeshAxesAttr,
     ResultAccuracyAttr as ResultAccuracyAttr,
     ScatterDimensionNumbersAttr as ScatterDimensionNumbersAttr,
+    TypeExtensionsAttr as TypeExtensionsAttr,
+)
+from .generated import (
+    AxisRefAttr as AxisRefAttr,
+    FutureType as FutureType,
+    MeshAttr as MeshAttr,
+    MeshAxisAttr as MeshAxisAttr,
+    ReplicaGroupMeshAxesAttr as ReplicaGroupMeshAxesAttr,
     SubAxisInfoAttr as SubAxisInfoAttr,
     TokenType as TokenType,
-    TypeExtensionsAttr as TypeExtensionsAttr,
     abs as abs,
     add as add,
     after_all as after_all,
@@ -37,7 +39,6 @@ from .generated import (
     cbrt as cbrt,
     ceil as ceil,
     cholesky as cholesky,
-    clamp as clamp,
     collective_broadcast as collective_broadcast,
     collective_permute as collective_permute,
     collective_reduce as collective_reduce,
@@ -45,7 +46,6 @@ from .generated import (
     complex as complex,
     composite as composite,
     concatenate as concatenate,
-    constant as constant,
     convert as convert,
     convolution as convolution,
     cosine as cosine,
@@ -96,7 +96,6 @@ from .generated import (
     real as real,
     real_dynamic_slice as real_dynamic_slice,
     recv as recv,
-    reduce as reduce,
     reduce_precision as reduce_precision,
     reduce_scatter as reduce_scatter,
     reduce_window as reduce_window,
@@ -133,6 +132,7 @@ from .generated import (
     unary_einsum as unary_einsum,
     uniform_dequantize as uniform_dequantize,
     uniform_quantize as uniform_quantize,
-    while_ as while_,
     xor as xor,
 )
+from .ops import clamp as clamp, constant as constant
+from .regions import reduce as reduce, while_ as while_

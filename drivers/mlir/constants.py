@@ -25,7 +25,8 @@ def _merge(batch: Batch, scope: int) -> Iterator[None]:
                 following = node.next
                 if node.regions:
                     known = traits(node.head.name)
-                    if known.isolated or known.symbol_table or is_opaque(known):
+                    is_closed = known.isolated or known.self_contained or known.symbol_table
+                    if is_closed or is_opaque(known):
                         scopes += node.regions
                     else:
                         stack += following, *first_ops(get, node)[::-1]

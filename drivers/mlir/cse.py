@@ -30,7 +30,7 @@ class _Search:
     def regions(self, op: int, table: _Table) -> Iterator[Any]:
         node = self.batch.editor.get(op)
         known = traits(node.head.name)
-        if known.isolated or known.symbol_table or is_opaque(known):
+        if known.isolated or known.self_contained or known.symbol_table or is_opaque(known):
             table = {}
         for region in node.regions:
             if entry := (get := self.batch.editor.get)(region).first:

@@ -56,6 +56,9 @@ class Builder:
             for field in self.parameters:
                 self._add_argument(field, arguments.get(field.name, field.default), parts, known)
             schema.infer(self.plan, known, parts)
+            for field in schema.results:  # an op's own builder may override what was inferred
+                if field.name not in self.given and arguments.get(field.name) is not None:
+                    self._add_argument(field, arguments[field.name], parts, known)
             properties = schema.stored(known)
             head = Head(
                 schema.name,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from types import GeneratorType
 from typing import Any
@@ -14,6 +15,8 @@ from ..text import Parser, Printer
 from .elements import Element, OpParts, Output, Pending, run_steps
 from .errors import Mismatch
 from .variables import Items, PropertyValue, Variable
+
+_TRAILING_COMMA = re.compile(r",(?=\s*>)")
 
 
 @frozen(eq=False)
@@ -164,7 +167,7 @@ class Struct(Compound):
                 p.error(f"expected one of {', '.join(left)}", at)
             p.expect("=")
             left.pop(key).parse(p, parts)
-            more = bool(left) and p.accept(",")
+            more = not p.match(_TRAILING_COMMA) and bool(left) and p.accept(",")
 
     def print(self, out: Output, parts: OpParts) -> None:
         shown = [(key, value) for key, value in self.by_key.items() if value.present(parts)]

@@ -38,6 +38,8 @@ class Traits:
     """It must be the last op of its block."""
     isolated: bool = False
     """Its regions use no value from outside."""
+    self_contained: bool = False
+    """Its regions may use values from outside, but no pass should make them do so."""
     graph: bool = False
     """In its regions, a value may be used before it is defined."""
     loop: bool = False

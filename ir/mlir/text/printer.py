@@ -94,6 +94,10 @@ class Printer:
         """The value's name, with its `%`."""
         return self._names.value(value.ir_slot)
 
+    def share_name(self, argument: Value, model: Value) -> None:
+        """Call `argument` as `model`, a later region's argument, if one text declares both."""
+        self._names.values[argument.ir_slot] = self.value(model)
+
     def block(self, block: Block) -> str:
         """The block's label, with its `^`."""
         return self._names.label(block.ir_slot)
