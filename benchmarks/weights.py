@@ -44,15 +44,19 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     weights = np.random.default_rng(0).standard_normal(options.size, np.float32)
-    bodies = {
-        "hex": f'"0x{weights.tobytes().hex().upper()}"',
-        "decimal list": f"[{', '.join(f'{each:.8e}' for each in weights.tolist())}]",
+    digits, type_ = weights.tobytes().hex().upper(), f"tensor<{options.size}xf32>"
+    listed = ", ".join(f"{each:.8e}" for each in weights.tolist())
+    section = f'{{-# dialect_resources: {{builtin: {{w: "0x04000000{digits}"}}}} #-}}'
+    constants = {
+        "hex": f'dense<"0x{digits}"> : {type_}',
+        "decimal list": f"dense<[{listed}]> : {type_}",
+        "resource": f"dense_resource<w> : {type_}\n{section}",
     }
     print("| input | Stratagem | mlir-opt | ratio |\n|---|--:|--:|--:|")
     with TemporaryDirectory() as folder:
         source, output = Path(folder, "in.mlir"), Path(folder, "out.mlir")
-        for name, body in bodies.items():
-            source.write_text(f"%0 = arith.constant dense<{body}> : tensor<{options.size}xf32>\n")
+        for name, constant in constants.items():
+            source.write_text(f"%0 = arith.constant {constant}\n")
             commands = (
                 (sys.executable, "-c", ROUND_TRIP, source, output),
                 ("mlir-opt-22", source, "-o", output),

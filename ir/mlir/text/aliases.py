@@ -1,10 +1,15 @@
 """Printing types, attributes and locations with the aliases that the input file defined."""
 
+import re
 from collections.abc import Iterable
 
 from ..attributes import Attribute, LocationAttr, Type
 from ..attributes.base import Part, Printable
 from .reader import SIGIL_NAME
+from .scanner import NAME
+
+# On a large constant, two patterns that start with a fixed character are much faster than one.
+_USES = [re.compile(f"{sigil}(?:{NAME})") for sigil in "#!"]
 
 
 class Aliases:
@@ -45,7 +50,9 @@ class Aliases:
 
     def definitions(self, body: str, end: int) -> str:
         """The definitions of the aliases that `body[:end]` uses, directly or through others."""
-        used = set(SIGIL_NAME.findall(body, 0, end)) if self._definitions else set()
+        if not self._definitions:
+            return ""
+        used = {name for pattern in _USES for name in pattern.findall(body, 0, end)}
         lines = []
         for name, text in reversed(self._definitions):
             if name in used:

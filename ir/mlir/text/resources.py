@@ -26,10 +26,14 @@ def section(scanner: Scanner, blobs: dict[str, bytes] | None = None) -> slice:
         is_builtin = (kind, key()) == ("dialect_resources", "builtin")
         scanner.expect("{")
         for _ in scanner.items("}"):
-            name, value = key(), scanner.name("a resource's value")
-            if blobs is not None and is_builtin and value.startswith("0x"):
+            name = key()
+            if not scanner.peek('"0x'):
+                scanner.name("a resource's value")
+                continue
+            start, end = scanner.skip_string()
+            if blobs is not None and is_builtin:
                 with suppress(ValueError):  # reported if the data is asked for
-                    blobs[name] = a2b_hex(value[2:])
+                    blobs[name] = a2b_hex(scanner.text[start + 3 : end - 1])
 
     def groups() -> None:
         if not (scanner.peek("dialect_resources") or scanner.peek("external_resources")):
@@ -54,7 +58,7 @@ def blob(reader: Reader, name: str) -> bytes | None:
             while found := _MARK.search(scanner.text, scanner.position):
                 scanner.position = found.end() if found[0][0] == "/" else found.start()
                 if found[0] == '"':
-                    scanner.string()
+                    scanner.skip_string()
                 elif found[0] == "{-#":
                     section(scanner, reader.blobs)
     return reader.blobs.get(name)

@@ -121,11 +121,16 @@ class Scanner:
 
     def string(self) -> str:
         """Parse a string literal, and return its value."""
+        start, end = self.skip_string()
+        return unquote(self.text[start:end])
+
+    def skip_string(self) -> tuple[int, int]:
+        """Consume a string literal, and return the offsets of its start and end."""
         if not self.peek('"'):
             self.expected("a string")
         start, end = self.position, self._string_end(self.position)
         self.move_to(end)
-        return unquote(self.text[start:end])
+        return start, end
 
     def _string_end(self, start: int) -> int:
         end = self.text.find('"', start + 1)
