@@ -1,0 +1,141 @@
+"""Maps and sets together with their operands: composing, folding and renumbering them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+from ...ir import Draft, IRError, Op, Value
+from ...ir.mlir.attributes import (
+    AffineBinary,
+    AffineConstant,
+    AffineDim,
+    AffineExpr,
+    AffineMapAttr,
+    AffineSymbol,
+    IntegerSetAttr,
+)
+from ...ir.mlir.ssa.drafts import Operand
+from ..arith import constant_value
+from ..placement import Role, role
+
+Mapping: TypeAlias = AffineMapAttr | IntegerSetAttr
+Index: TypeAlias = "Operand | int"
+M = TypeVar("M", AffineMapAttr, IntegerSetAttr)
+
+SYMBOL = AffineMapAttr.get(0, 1, [AffineSymbol(0)])
+MAX_TEXT = 2000
+"""The longest map that composing may make. Without a limit, each step could double the length."""
+
+
+def expressions(map: Mapping) -> tuple[AffineExpr, ...]:
+    return map.results if isinstance(map, AffineMapAttr) else map.constraints
+
+
+def variables(found: Iterable[AffineExpr]) -> list[AffineDim | AffineSymbol]:
+    """The dimensions and symbols, in the order of their first use."""
+    nodes = dict.fromkeys(node for each in found for node in each.walk())
+    return [node for node in nodes if isinstance(node, AffineDim | AffineSymbol)]
+
+
+def may_trap(map: Mapping) -> bool:
+    """Whether it divides by anything but a positive constant."""
+    return any(
+        not (isinstance(node.rhs, AffineConstant) and node.rhs.value > 0)
+        for each in expressions(map)
+        for node in each.walk()
+        if isinstance(node, AffineBinary) and node.kind not in ("+", "*")
+    )
+
+
+def compose(
+    map: M, operands: Sequence[Index], user: Op | None = None, *, by_use: bool = False
+) -> tuple[M, list[Operand]]:
+    """An equal map whose operands are distinct, used, and neither constants nor `affine.apply`s.
+
+    A symbol that is valid only as a dimension at `user` becomes one, if the map stays affine. With
+    `by_use`, the operands are put in the order of their first use, as subscripts need them.
+    """
+    if len(operands) != map.num_inputs:
+        raise IRError(f"{map} needs {map.num_inputs} operands, but has {len(operands)}")
+    given = [each.result if isinstance(each, Op) else each for each in operands]
+    for expands, demotes in (True, True), (False, True), (False, False):
+        try:
+            new, values = _substituted(map, given, user, expands, demotes)
+        except ValueError:  # it would multiply or divide by a dimension
+            if not demotes:
+                raise
+        else:
+            if not expands or len(new.body) <= max(MAX_TEXT, len(map.body)):
+                break
+    simpler = new.simplify()
+    new = simpler if len(simpler.body) < len(new.body) else new
+    used = variables(expressions(new))
+    used.sort(key=lambda v: (v.is_symbolic, 0 if by_use else v.position))
+    dims = sum(not v.is_symbolic for v in used)
+    renamed: list[list[Any]] = [[0] * new.num_dims, [0] * new.num_symbols]
+    for at, old in enumerate(used):
+        renamed[old.is_symbolic][old.position] = _variable(at, dims)
+    kept = [values[v.position + new.num_dims * v.is_symbolic] for v in used]
+    return new.substitute(renamed[0], renamed[1], dims, len(used) - dims), kept
+
+
+def _variable(at: int, dims: int) -> AffineExpr:
+    return AffineDim(at) if at < dims else AffineSymbol(at - dims)
+
+
+def _substituted(
+    map: M, operands: Sequence[Any], user: Op | None, expands: bool, demotes: bool
+) -> tuple[M, list[Operand]]:
+    """Put constants, and if it `expands` the maps of applies, in place of the operands."""
+    sources = [(_applied(each) if expands else None) or (_SAME, [each]) for each in operands]
+    is_symbol: dict[Any, bool] = {}
+    numbers: dict[Any, Any] = {}
+    for at, (inner, values) in enumerate(sources):
+        for position, value in enumerate(values):
+            number = value if isinstance(value, int) else constant_value(value)
+            if isinstance(number, int):
+                numbers[value] = number
+            elif at < map.num_dims and position < inner.num_dims:
+                is_symbol.setdefault(value, False)
+            else:
+                is_dim = demotes and isinstance(value, Value) and role(value, user) is Role.DIM
+                is_symbol[value] = not is_dim
+    kept = sorted(is_symbol, key=is_symbol.__getitem__)
+    dims = len(kept) - sum(is_symbol.values())
+    numbers |= {value: _variable(at, dims) for at, value in enumerate(kept)}
+    new = []
+    for inner, values in sources:
+        inputs = [numbers[value] for value in values]
+        new.append(inner.results[0].substitute(inputs[: inner.num_dims], inputs[inner.num_dims :]))
+    return map.substitute(new[: map.num_dims], new[map.num_dims :], dims, len(kept) - dims), kept
+
+
+_SAME = AffineMapAttr.identity(1)
+
+
+def _applied(value: Any) -> tuple[AffineMapAttr, Sequence[Any]] | None:
+    source = value.op if isinstance(value, Value) else value
+    if not isinstance(source, Op | Draft) or source.name != "affine.apply":
+        return None
+    # In a graph region, an apply may depend on itself.
+    if isinstance(source, Op) and not all(_precedes(each.op, source) for each in source.operands):
+        return None
+    return source.head.properties["map"], source.operands  # type: ignore[index]
+
+
+def _precedes(source: Op | None, user: Op) -> bool:
+    return source is None or source.block != user.block or source.is_before(user)
+
+
+def extreme(map: AffineMapAttr, sign: int) -> AffineMapAttr:
+    """Drop each result that another makes needless in a maximum, or if `sign` is -1 a minimum."""
+    best: dict[AffineExpr, tuple[int, AffineExpr]] = {}
+    for each in map.results:
+        rest, offset = each, 0
+        match each:
+            case AffineConstant(value):
+                rest, offset = AffineConstant(0), value
+            case AffineBinary("+", lhs, AffineConstant(value)):
+                rest, offset = lhs, value
+        if rest not in best or sign * offset > best[rest][0]:
+            best[rest] = sign * offset, each
+    return AffineMapAttr.get(map.num_dims, map.num_symbols, [each for _, each in best.values()])
