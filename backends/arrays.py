@@ -32,7 +32,7 @@ def _dtype(element: Element) -> Any:
     if isinstance(element, Float):
         return np.dtype({"f16": "f2", "f64": "f8"}.get(element.name, "f4"))
     if element.width > 64:
-        raise ValueError("NumPy has no integers that wide")
+        raise ValueError("NumPy has no integer type that wide")
     return np.dtype("?" if element.width == 1 else f"i{size_in_bytes(element)}")
 
 
@@ -128,7 +128,9 @@ class ArrayConverter:
         buffer, cells = memref.buffer, memref.buffer.cells
         span = span_of(memref.offset, memref.sizes, memref.strides)
         if buffer.life.ended:
-            raise UndefinedBehaviour(f"{name} returns memory that is gone", function.location)
+            raise UndefinedBehaviour(
+                f"{name} returns freed or out-of-scope memory", function.location
+            )
         if span and not (span[0] in buffer.extent and span[-1] in buffer.extent):
             message = f"{name} returns a view that reaches outside its buffer"
             raise UndefinedBehaviour(message, function.location)

@@ -65,7 +65,7 @@ def _check_lowered(program: Term) -> None:
                     if isinstance(inner, Primitive) and inner.name in _SYMBOLS:
                         raise CompileError(
                             f"the program is not lowered: a map that computes ({inner.name}) "
-                            f"has no loop chosen; {advice}"
+                            f"is neither sequential nor parallel; {advice}"
                         )
 
 

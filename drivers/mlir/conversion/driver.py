@@ -75,7 +75,7 @@ def convert(
         if not isinstance(here, Cursor):
             raise TypeError(f"convert works on MLIR and on trees, not on a {type(here).__name__}")
         if types is not None:
-            raise TypeError("types= is for SSA programs: a tree has no types to convert")
+            raise TypeError("types= is for MLIR programs: a tree has no types to convert")
         return (yield from run(NodeLegalizer(target, index, budget).convert(here)))
 
     made = primitive(apply)

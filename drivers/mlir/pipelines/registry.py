@@ -30,7 +30,7 @@ class PassDefinition:
 
     def __init__(self, function: _Factory, name: str, on: tuple[str, ...], title: str) -> None:
         if not NAME.fullmatch(name):
-            raise ValueError(f"a pass's name has only letters, digits and _-.$, unlike {name!r}")
+            raise ValueError(f"a pass's name has only letters, digits and _-.$, not {name!r}")
         update_wrapper(self, function)
         self.function = function
         self.name = name
@@ -94,7 +94,7 @@ def register_pass(
 
     def decorate(function: _Factory) -> PassDefinition:
         if isinstance(function, Strategy) or not callable(function):
-            raise TypeError(f"a pass is a function that returns a strategy, unlike {function!r}")
+            raise TypeError(f"a pass is a function that returns a strategy, not {function!r}")
         pass_name = name or function.__name__.replace("_", "-")
         made = _registered[pass_name] = PassDefinition(function, pass_name, ops, title or pass_name)
         return made
