@@ -3,16 +3,20 @@
 STABLEHLO is a checkout of openxla/stablehlo. MLIR's declarations are read from Debian's
 libmlir-22-dev. For each dialect, it writes `generated.py`, and the list of exports in
 `__init__.pyi`, where a hand-written subclass takes the place of the generated class of its name.
+It also lists the fields of all ops for type checkers.
 """
 
 import ast
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
+from stratagem.ir.mlir.store.registry import all_op_names, definition
 from stratagem.ir.mlir.tablegen.module import generate
 
 DIALECTS = Path(__file__).parents[1] / "dialects"
+FIELD_NAMES = DIALECTS.parent / "ir/mlir/ssa/field_names.pyi"
 MLIR = Path("/usr/lib/llvm-22/include/mlir/Dialect")
 LLVM_NOTICE = (
     "The declarations are those of MLIR 22, part of the LLVM Project, under the Apache License "
@@ -66,9 +70,19 @@ def write_exports(folder: Path) -> None:
     subprocess.run([sys.executable, "-m", "ruff", "format", "-q", stub], check=True)
 
 
+def write_field_names() -> None:
+    """List the fields of all built-in ops, in the first paragraph of the stub's class."""
+    fields = {field for name in all_op_names() for field in definition(name).fields}
+    lines = textwrap.wrap(" ".join(f"{field}=" for field in sorted(fields)), 72)
+    listing = "".join(f"    {line.replace('=', ' =')} _\n" for line in lines)
+    before, rest = FIELD_NAMES.read_text("utf-8").split("()\n\n", 1)
+    FIELD_NAMES.write_text(f"{before}()\n\n{listing}\n{rest.split(chr(10) * 2, 1)[1]}", "utf-8")
+
+
 if __name__ == "__main__":
     checkout, names = Path(sys.argv[1]), sys.argv[2:]
     for name in names or sources(checkout):
         (DIALECTS / name).mkdir(exist_ok=True)
         (DIALECTS / name / "generated.py").write_text(module_source(name, checkout), "utf-8")
         write_exports(DIALECTS / name)
+    write_field_names()

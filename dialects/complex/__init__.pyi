@@ -1,7 +1,7 @@
 # isort: split
 # The imports below are written by tools/generate_dialects.py.
+from .attributes import NumberAttr as NumberAttr
 from .generated import (
-    NumberAttr as NumberAttr,
     abs as abs,
     add as add,
     angle as angle,

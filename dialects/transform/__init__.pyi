@@ -158,7 +158,6 @@ from .generated import (
     memref_make_loop_independent as memref_make_loop_independent,
     memref_multibuffer as memref_multibuffer,
     merge_handles as merge_handles,
-    named_sequence as named_sequence,
     num_associations as num_associations,
     nvgpu_create_async_groups as nvgpu_create_async_groups,
     nvgpu_pipeline_shared_memory_copies as nvgpu_pipeline_shared_memory_copies,
@@ -175,7 +174,6 @@ from .generated import (
     sparse_tensor_match_sparse_inout as sparse_tensor_match_sparse_inout,
     split_handle as split_handle,
     structured_bufferize_to_allocation as structured_bufferize_to_allocation,
-    structured_continuous_tile_sizes as structured_continuous_tile_sizes,
     structured_convert_conv2d_to_img2col as structured_convert_conv2d_to_img2col,
     structured_convert_to_loops as structured_convert_to_loops,
     structured_decompose as structured_decompose,
@@ -197,7 +195,6 @@ from .generated import (
     structured_lower_pack as structured_lower_pack,
     structured_lower_unpack as structured_lower_unpack,
     structured_match as structured_match,
-    structured_multitile_sizes as structured_multitile_sizes,
     structured_pack as structured_pack,
     structured_pack_greedily as structured_pack_greedily,
     structured_pack_transpose as structured_pack_transpose,
@@ -209,7 +206,6 @@ from .generated import (
     structured_rewrite_in_destination_passing_style as structured_rewrite_in_destination_passing_style,
     structured_scalarize as structured_scalarize,
     structured_specialize as structured_specialize,
-    structured_split as structured_split,
     structured_split_reduction as structured_split_reduction,
     structured_tile_reduction_using_for as structured_tile_reduction_using_for,
     structured_tile_reduction_using_forall as structured_tile_reduction_using_forall,
@@ -233,4 +229,10 @@ from .generated import (
     xegpu_set_gpu_launch_threads as xegpu_set_gpu_launch_threads,
     xegpu_set_op_layout_attr as xegpu_set_op_layout_attr,
     yield_ as yield_,
+)
+from .ops import (
+    named_sequence as named_sequence,
+    structured_continuous_tile_sizes as structured_continuous_tile_sizes,
+    structured_multitile_sizes as structured_multitile_sizes,
+    structured_split as structured_split,
 )

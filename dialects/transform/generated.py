@@ -1369,6 +1369,7 @@ class match_operation_name(
 class match_param_cmpi(
     kit.GeneratedOp,
     name="transform.match.param.cmpi",
+    relations=[kit.same_type("param", "reference")],
     syntax="$predicate $param `,` $reference attr-dict `:` type($param)",
 ):
     param: kit.Single = kit.operand()
@@ -1666,12 +1667,12 @@ class print(
 class replicate(
     kit.GeneratedOp,
     name="transform.replicate",
-    relations=[kit.same_type("handles", "replicated")],
+    relations=[kit.derived("replicated", tuple, "handles", summary="handles and replicated have the same types")],
     syntax="`num` `(` $pattern `)` $handles attr-dict `:` type($pattern) `,` type($handles)",
 ):
     pattern: kit.Single = kit.operand()
     handles: kit.Many = kit.operands(default=())
-    replicated: kit.Results = kit.results(default=())
+    replicated = kit.results(default=())
 
 
 class scf_take_assumed_branch(

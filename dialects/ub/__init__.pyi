@@ -1,3 +1,4 @@
 # isort: split
 # The imports below are written by tools/generate_dialects.py.
-from .generated import PoisonAttr as PoisonAttr, poison as poison, unreachable as unreachable
+from .generated import PoisonAttr as PoisonAttr, unreachable as unreachable
+from .ops import poison as poison

@@ -135,10 +135,11 @@ class AttrDict(Element):
         parts.attributes = parse_keyword_dictionary(p) if self.keyword else p.dictionary()
 
     def print(self, out: Output, parts: OpParts) -> None:
-        entries = dict(parts.attributes)
+        entries, known = dict(parts.attributes), parts.known
+        defaults = {s.target: s.compute(*map(known.get, s.sources)) for s in self.schema.defaults}
         for field in self.schema.properties:
-            value = parts.known[field.name]
-            if field.name not in self.shown and value not in (field.implied, field.kind.elided):
+            value, default = known[field.name], defaults.get(field.name, field.implied)
+            if field.name not in self.shown and value not in (default, field.kind.elided):
                 entries[field.key] = value
         if entries:
             out.p.write(f"{' attributes' * self.keyword} {out.p.dictionary(entries)}")

@@ -6,7 +6,7 @@ operand or result, a `Type` or None for an optional one, a tuple for a variadic 
 """
 
 from collections.abc import Callable, Sequence
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any, NamedTuple
 
 from attrs import frozen
@@ -103,7 +103,10 @@ def derived(target: str, compute: Callable[..., Any], *sources: str, summary: st
 
 
 def inferred(target: str, compute: Callable[..., Any], *sources: str) -> Relation:
-    """Infer the type of `target` as `compute(*sources)`, but allow an op to have another."""
+    """Infer the type of `target` as `compute(*sources)`, but allow an op to have another.
+
+    If `target` is a property, that is its default, which `attr-dict` leaves out.
+    """
     inference = Inference(target, sources, compute, is_required=False)
     return Relation("", (target, *sources), lambda *_: True, (inference,))
 
@@ -111,13 +114,13 @@ def inferred(target: str, compute: Callable[..., Any], *sources: str) -> Relatio
 def element_type(target: str, source: str) -> Relation:
     """`target` has the element type of `source`, which is a shaped or complex type."""
     summary = f"'{target}' has the element type of '{source}'"
-    return _mapped(target, lambda type_: getattr(type_, "element", type_), source, summary)
+    return for_each(target, lambda type_: getattr(type_, "element", type_), source, summary=summary)
 
 
 def mask_type(target: str, source: str) -> Relation:
     """`target` has the shape of `source`, with elements of type `i1`."""
     summary = f"'{target}' has the shape of '{source}' and elements of type i1"
-    return _mapped(target, lambda type_: with_element(type_, i1), source, summary)
+    return for_each(target, lambda type_: with_element(type_, i1), source, summary=summary)
 
 
 def property_type(target: str, source: str) -> Relation:
@@ -126,14 +129,15 @@ def property_type(target: str, source: str) -> Relation:
     return derived(target, lambda value: getattr(value, "type", None), source, summary=summary)
 
 
-def _mapped(target: str, compute: Callable[[Type], Type], source: str, summary: str) -> Relation:
-    """Like `derived`, but either field may be optional or variadic."""
+def for_each(target: str, compute: Callable[..., Any], *sources: str, summary: str) -> Relation:
+    """Like `derived`, for each value of `target`. Any field may be optional or variadic."""
 
-    def holds(targets: Any, sources: Any) -> bool:
-        return all(a is compute(b) for a in as_tuple(targets) for b in as_tuple(sources))
+    def holds(targets: Any, *given: Any) -> bool:
+        cases = product(as_tuple(targets), *map(as_tuple, given))
+        return all(actual is compute(*rest) for actual, *rest in cases)
 
     return Relation(
-        summary, (target, source), holds, (Inference(target, (source,), compute, True),)
+        summary, (target, *sources), holds, (Inference(target, sources, compute, True),)
     )
 
 

@@ -43,6 +43,9 @@ class Schema:
                     raise DeclarationError(
                         f"a relation names '{mentioned}', which is no operand, result or property"
                     )
+        steps = (step for relation in self.relations for step in relation.inferences)
+        self.defaults = [step for step in steps if isinstance(fields[step.target], Property)]
+        """How to compute each property whose default depends on the rest of the op."""
 
     def _fields_of(self, cls: type[F]) -> list[F]:
         return [field for field in self.fields.values() if isinstance(field, cls)]
@@ -69,7 +72,7 @@ class Schema:
     def _usable(self, step: Inference) -> bool:
         def single(name: str) -> bool:
             field = self.fields[name]
-            return isinstance(field, Span) and field.arity is Arity.ONE
+            return not isinstance(field, Span) or field.arity is Arity.ONE
 
         # The number of operands is known, but that of variadic results is not.
         counted = single(step.target) or isinstance(self.fields[step.target], OperandField)
@@ -79,6 +82,9 @@ class Schema:
         self, plan: Sequence[Inference], known: FieldValues, operands: Mapping[str, Any]
     ) -> None:
         """Run a `plan`, adding to `known`. `operands` is used only to count each field's values."""
+        for step in self.defaults:
+            found = self._compute(step, known)
+            known[step.target] = found if known.get(step.target) is None else known[step.target]
         for step in plan:
             if step.spread:
                 found = step.compute(*map(known.get, step.sources))
@@ -86,10 +92,15 @@ class Schema:
                 if isinstance(target, OperandField) and target.arity is not Arity.ONE:
                     found = target.pack([found] * len(as_tuple(operands.get(step.target))))
             else:
-                for source in step.sources:
-                    self._check_field(source, known.get(source))
-                found = step.compute(*map(known.get, step.sources))
+                found = self._compute(step, known)
             known[step.target] = found
+
+    def _compute(self, step: Inference, known: FieldValues) -> Any:
+        for source in step.sources:
+            if isinstance(field := self.fields[source], Span) and source not in known:
+                known[source] = field.pack([])  # the text left it out
+            self._check_field(source, known.get(source))
+        return step.compute(*map(known.get, step.sources))
 
     def stored(self, known: FieldValues) -> dict[str, Attribute]:
         """The properties of the op that `known` describes, by key."""

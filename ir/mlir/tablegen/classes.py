@@ -122,7 +122,8 @@ def op_class(op: Record, constants: Constants) -> ClassSource:
         "name": literal(made.name),
         "traits": source and constants.name(source, "traits"),
     }
-    if relations := traits.relations(values, properties):
+    lists = {field.name for field in made.fields if field.function in ("operands", "results")}
+    if relations := traits.relations(values, properties, {n for n in values if values[n] in lists}):
         made.options["relations"] = f"[{', '.join(relations)}]"
     if parents := traits.ops_named_by("HasParent"):
         made.options["parents"] = literal(parents)

@@ -85,7 +85,9 @@ class OpTraits:
         found = [op for op in found if op["cppNamespace"] == self.op["cppNamespace"]] or found
         return op_name(found[0]) if len(found) == 1 else None
 
-    def relations(self, values: Mapping[str, str], properties: Mapping[str, str]) -> list[str]:
+    def relations(
+        self, values: Mapping[str, str], properties: Mapping[str, str], variadic: set[str]
+    ) -> list[str]:
         """`values` has the Python names of its operands and results, by their names in ODS."""
         found = []
 
@@ -102,10 +104,16 @@ class OpTraits:
             relate("kit.compatible_types", *values)
         elif "SameOperandsAndResultElementType" in self:
             relate("kit.same_element_type", *values)
+        if "SameTypeOperands" in self:
+            relate("kit.same_type", *(name for name, _ in self.op["arguments"] if name in values))
         if "FirstAttrDerivedResultType" in self:
             relate("kit.same_type", *list(properties)[:1], *values)
         for each in self.records:
-            if each.is_a("AllTypesMatch"):
+            if each.is_a("AllTypesMatch") and set(each["values"]) <= variadic:
+                first, *others = (literal(values[name]) for name in each["values"])
+                summary = literal(f"{' and '.join(each['values'])} have the same types")
+                found += (call("kit.derived", n, "tuple", first, summary=summary) for n in others)
+            elif each.is_a("AllTypesMatch"):
                 relate("kit.same_type", *each["values"])
             elif each.is_a("AllElementTypesMatch"):
                 relate("kit.same_element_type", *each["values"])

@@ -135,7 +135,8 @@ def _dialect_attribute(reader: Reader, type: Type | None) -> Task[Attribute]:
         return cast("Attribute", found)
     if definition:
         found = yield from _reparse_body(reader, definition, dialect, at)
-        if not reader.peek(":"):
+        # An attribute with a `type` parameter may repeat it.
+        if (type := (yield from _type_suffix(reader))) in (None, getattr(found, "type_", None)):
             return cast("Attribute", found)
     return ir.OpaqueAttr(dialect, body, (yield from _type_suffix(reader)) or type)
 

@@ -65,12 +65,14 @@ class Parser(AsmParser):
         terminator: str | None = None,
         *,
         block: bool = False,
+        forward: bool = False,
     ) -> Task[int]:
         """Parse `{ ... }` for `ParsedOp.regions`. Call it as `region = yield p.region()`.
 
         `arguments` are those of the entry block, if they were declared before the region. An op
         called `terminator` is appended unless the region already ends in a terminator. With either
-        of these, or with `block`, even `{}` gets a block.
+        of these, or with `block`, even `{}` gets a block. With `forward`, an appended terminator
+        takes the results of the last op.
         """
         assembly, outer = self.assembly, self._dialect
         owner, owner_at = self._open_ops[-1]
@@ -93,7 +95,7 @@ class Parser(AsmParser):
             else:
                 yield self.operations()
         if terminator:
-            self._ensure_terminator(terminator, owner_at)
+            self._ensure_terminator(terminator, owner_at, forward)
         assembly.close_region()
         self._dialect = outer
         return region
@@ -111,9 +113,9 @@ class Parser(AsmParser):
             self.error("a block's argument cannot have attributes", argument.at)
         return argument
 
-    def _ensure_terminator(self, terminator: str, at: int) -> None:
+    def _ensure_terminator(self, terminator: str, at: int, forward: bool) -> None:
         nodes = self.assembly.nodes
-        last = nodes[nodes[self.assembly.scope.block].last]
+        last = nodes[slot := nodes[self.assembly.scope.block].last]
         if last is None or not registry.traits(last.head.name).terminator:
             head = self._head(terminator, ParsedOp())
             known, regions = registry.definition(terminator), []
@@ -121,7 +123,8 @@ class Parser(AsmParser):
                 regions.append(self.assembly.open_region(False))
                 self.assembly.start_block()
                 self.assembly.close_region()
-            self.assembly.add_op(head, (), SourceLocation(self.source, at), tuple(regions))
+            taken = tuple(range(slot, slot + len(last.head.types))) if forward and last else ()
+            self.assembly.add_op(head, taken, SourceLocation(self.source, at), tuple(regions))
 
     def operations(self) -> Task[None]:
         """Parse at least one op."""
