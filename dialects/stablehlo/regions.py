@@ -156,7 +156,7 @@ class while_(generated.while_, traits=evolve(generated.while_.traits, may_trap=T
     @classmethod
     def print(cls, p: kit.Printer, op: Op) -> Task[None]:
         carried: tuple[Value, ...] = op.body.entry.arguments
-        for argument, model in zip(op.regions[0].entry.arguments, carried):
+        for argument, model in zip(op.regions[0].blocks[0].arguments, carried):
             p.share_name(argument, model)
         pairs = zip(map(p.value, carried), map(p.value, op.operands))
         p.write(f"({', '.join(map(' = '.join, pairs))})")
@@ -171,5 +171,5 @@ class while_(generated.while_, traits=evolve(generated.while_.traits, may_trap=T
     def printable(cls, op: Op) -> bool:
         if not super().printable(op) or not all(region_fits(cls.body, r) for r in op.regions):
             return False
-        lists = op.results, op.regions[0].entry.arguments, op.body.entry.arguments
+        lists = op.results, op.regions[0].blocks[0].arguments, op.body.entry.arguments
         return all(_types(values) == _types(op.operands) for values in lists)
