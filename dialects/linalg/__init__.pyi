@@ -1,3 +1,5 @@
+from .structured import Structured as Structured
+
 # isort: split
 # The imports below are written by tools/generate_dialects.py.
 from .generated import (
@@ -8,7 +10,6 @@ from .generated import (
     batch_mmt4d as batch_mmt4d,
     batch_reduce_matmul as batch_reduce_matmul,
     batch_vecmat as batch_vecmat,
-    broadcast as broadcast,
     ceil as ceil,
     contract as contract,
     conv_1d as conv_1d,
@@ -45,16 +46,12 @@ from .generated import (
     div as div,
     div_unsigned as div_unsigned,
     dot as dot,
-    elementwise as elementwise,
     erf as erf,
     exp as exp,
     fill as fill,
     fill_rng_2d as fill_rng_2d,
     floor as floor,
-    generic as generic,
-    index as index,
     log as log,
-    map as map,
     matmul as matmul,
     matvec as matvec,
     max as max,
@@ -84,7 +81,6 @@ from .generated import (
     quantized_batch_matmul as quantized_batch_matmul,
     quantized_matmul as quantized_matmul,
     reciprocal as reciprocal,
-    reduce as reduce,
     round as round,
     rsqrt as rsqrt,
     select as select,
@@ -93,11 +89,19 @@ from .generated import (
     square as square,
     sub as sub,
     tanh as tanh,
-    transpose as transpose,
     unpack as unpack,
     vecmat as vecmat,
     winograd_filter_transform as winograd_filter_transform,
     winograd_input_transform as winograd_input_transform,
     winograd_output_transform as winograd_output_transform,
+)
+from .named import elementwise as elementwise
+from .ops import (
+    broadcast as broadcast,
+    generic as generic,
+    index as index,
+    map as map,
+    reduce as reduce,
+    transpose as transpose,
     yield_ as yield_,
 )

@@ -125,12 +125,15 @@ class Assembly:
         self._link(self.scope.region, slot, self.nodes[slot])
         self.scope.block = slot
 
+    def add_argument(self, type: Type, index: int, location: Location) -> int:
+        return self._add(ValueNode(type, self.scope.block, index, location, self.born))
+
     def add_arguments(self, arguments: Sequence[ParsedArgument]) -> None:
         block = self.scope.block
         slots = []
         for index, each in enumerate(arguments):
             type = each.type or self.error("this argument has no type", each.at)
-            slots.append(self._add(ValueNode(type, block, index, each.location, self.born)))
+            slots.append(self.add_argument(type, index, each.location))
             self.define(each.name, slots[-1], each.at)
         self.nodes[block].arguments = tuple(slots)
 

@@ -23,6 +23,7 @@ from .scanner import NAME
 
 if TYPE_CHECKING:
     from ..kit import OpDef
+    from ..ssa.drafts import BlockDraft
 
 _LABEL = re.compile(rf"\^({NAME})")
 
@@ -58,6 +59,23 @@ class Parser(AsmParser):
     def empty_region(self) -> int:
         """Create a region without blocks, for a region that the text omits."""
         return self.assembly.region()
+
+    def implied_region(self, block: BlockDraft, at: int) -> int:
+        """Create a region that the text implies, located at the offset `at`.
+
+        `block` must list all its ops. They have no regions, and use only the block's own values.
+        """
+        assembly, location = self.assembly, SourceLocation(self.source, at)
+        region = assembly.open_region(False)
+        assembly.start_block()
+        slots: dict[object, int] = {}
+        for index, argument in enumerate(block.arguments):
+            slots[argument] = assembly.add_argument(argument.type, index, location)
+        assembly.nodes[assembly.scope.block].arguments = tuple(slots.values())
+        for op in block.ops:
+            slots[op] = assembly.add_op(op.head, tuple(slots[v] for v in op.operands), location)
+        assembly.close_region()
+        return region
 
     def region(
         self,
