@@ -8,8 +8,9 @@ from importlib import import_module
 
 import pytest
 from stratagem.ir import kit
-from stratagem.ir.core.plugins import DIALECTS
-from stratagem.ir.mlir.kit.builder import Builder
+from stratagem.ir.core.plugins import BUILT_IN
+
+DIALECTS = BUILT_IN["stratagem.dialects"]
 
 PROGRAM = """\
 from typing import Any, assert_type
@@ -62,19 +63,19 @@ def events(event: Event) -> None:
 
 
 def built_in_ops():
+    """All the hand-written classes, and a sample of the generated ones, which are all alike."""
     for dialect in DIALECTS:
         module = import_module(f"stratagem.dialects.{dialect}")
-        for name in module.__all__:
+        for position, name in enumerate(module.__all__):
             op = getattr(module, name)
-            if isinstance(op, type) and issubclass(op, kit.OpDef) and op.op_name:
+            is_op = isinstance(op, type) and issubclass(op, kit.OpDef) and op.op_name
+            if is_op and (position % 25 == 0 or not op.__module__.endswith(".generated")):
                 yield f"{dialect}.{name}", op
 
 
 def uses_of(name, op):
     """Code that builds the op, reads its fields, and matches it. Each `case` holds an error."""
-    is_generated = op.__init__.__name__ != "__init__"
-    init = Builder(op.ir_schema).compile() if is_generated else op.__init__
-    _, *parameters = inspect.signature(init).parameters.values()
+    parameters = [p for p in inspect.signature(op).parameters.values() if p.kind != p.VAR_KEYWORD]
     arguments = [f"{each.name}=a" if each.kind is each.KEYWORD_ONLY else "a" for each in parameters]
     pattern = ", ".join("_" for _ in op.__match_args__)
     yield f"def use_{name.replace('.', '_')}(a: Any, op: Op, value: Value) -> None:"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...ir import attributes, kit
+from ...ir import Attribute, attributes, kit
 from ..stablehlo.attributes import DIMS, STRUCT, Dims, Versioned
 from ..stablehlo.directives import function_type
 from ..stablehlo.families import HloOp, ops_of
@@ -27,7 +27,8 @@ class RaggedDotDimensionNumbersAttr(
 
 
 class constant(generated.constant, relations=[OF_VALUE]):
-    pass
+    def __init__(self, value: Attribute) -> None:
+        self.ir_build(value=value)
 
 
 def _parse_signature(p: kit.Parser, inits: Sequence[Any] | None) -> Sequence[Any]:

@@ -17,7 +17,7 @@ _Entry: TypeAlias = tuple[Type, Mapping[str, Attribute]]
 """An input or a result in a signature: its type and its attributes."""
 
 
-class FunctionLike(OpDef):
+class FunctionLike(OpDef, match_args=False):
     """Ops that are written like `func.func`, and have its fields."""
 
     @classmethod

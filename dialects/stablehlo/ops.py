@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...ir import kit
+from ...ir import Attribute, kit
 from . import families, generated  # noqa: F401
 from .directives import function_type, same_types
 
@@ -12,6 +12,9 @@ OF_VALUE = kit.inferred("output", lambda value: getattr(value, "type", None), "v
 
 
 class constant(generated.constant, syntax="attr-dict $value", relations=[OF_VALUE]):
+    def __init__(self, value: Attribute) -> None:
+        self.ir_build(value=value)
+
     @classmethod
     def parse(cls, p: kit.Parser) -> Any:
         """A quantized constant, whose type is not its value's, has most of the generic syntax."""

@@ -1,8 +1,9 @@
 """The transform ops whose syntax is written in C++."""
 
-from ...ir import kit
+from ...ir import Type, kit
 from ...ir.mlir.attributes import FunctionType
 from ...ir.mlir.kit.kinds import FUNCTION_TYPE
+from ...ir.mlir.ssa.drafts import Operand
 from ..func.syntax import FunctionLike
 from . import generated
 from .directives import DIRECTIVES
@@ -38,6 +39,9 @@ class structured_continuous_tile_sizes(
 ):
     """Computes ever smaller tile sizes that together cover a dimension."""
 
+    def __init__(self, target: Operand, dimension: int, target_size: int, type: Type | str) -> None:
+        self.ir_build(target=target, dimension=dimension, target_size=target_size, tile_sizes=type)
+
 
 class structured_multitile_sizes(
     generated.structured_multitile_sizes,
@@ -45,3 +49,9 @@ class structured_multitile_sizes(
     relations=[kit.same_type("low_size", "high_size", "split_point")],
 ):
     """Computes two tile sizes, and a point at which to split, that together cover a dimension."""
+
+    def __init__(
+        self, target: Operand, dimension: int, target_size: int, type: Type | str, divisor: int = 1
+    ) -> None:
+        sizes = {"target_size": target_size, "divisor": divisor}
+        self.ir_build(target=target, dimension=dimension, low_size=type, **sizes)

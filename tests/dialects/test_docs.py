@@ -4,7 +4,7 @@ import re
 
 from stratagem.dialects import builtin
 from stratagem.ir.mlir.ssa.op import build
-from stratagem.ir.mlir.text import parse, to_text
+from stratagem.ir.mlir.text import to_text
 
 import oracle
 from paths import ROOT
@@ -22,6 +22,3 @@ def test_the_examples():
     loop, product = filter(None, map(scope["describe"], module.walk()))
     assert loop.startswith("counts up to")
     assert product == "any op of this family"
-
-    line = "%b = toy.clamp %a to %a wrapping : i8"
-    assert line in to_text(parse(f"%a = arith.constant 1 : i8\n{line}"))

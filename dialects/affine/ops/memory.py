@@ -139,7 +139,7 @@ class Transfer(Access, traits=kit.Traits(effects=frozenset({"read", "write"}))):
     """The DMA ops. MLIR keeps their maps among the attributes."""
 
     ir_roles = Role.DIM, Role.DIM
-    operands_ = kit.operands()
+    operands_: kit.Many = kit.operands()
     tag, tag_map, tag_indices = (_side(-1, part) for part in ("memref", "map", "indices"))
     num_elements = Computed(lambda op: _side(-1, "rest").read(op)[0])
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from functools import partial
+from inspect import Signature, signature
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, dataclass_transform
 
@@ -50,6 +52,12 @@ class _Pattern(type):
     """Makes `isinstance` and class patterns match a definition's `Op`s and their results."""
 
     op_name: str
+
+    @property
+    def __signature__(cls: Any) -> Signature:
+        """For `help`, since a builder is generated only when it is first called."""
+        init = cls._builder.compile() if cls.__init__ is _compile_and_init else cls.__init__
+        return signature(partial(init, None))
 
     def __instancecheck__(cls, instance: Any) -> bool:
         kind = type(instance)
