@@ -1046,7 +1046,6 @@ class dlti_query(
 class foreach(
     kit.GeneratedOp,
     name="transform.foreach",
-    default_dialect="transform",
     syntax="$targets oilist(`with_zip_shortest` $with_zip_shortest) `:` type($targets) (`->` type($results_)^)? $body attr-dict",
 ):
     targets: kit.Many = kit.operands()

@@ -134,7 +134,8 @@ def op_class(op: Record, constants: Constants) -> ClassSource:
         elif f"AttrSized{noun.title()}Segments" in traits and variadic < 2:
             made.options[f"{noun}_sizes"] = '"stored"'
     cpp = f"{op['extraClassDeclaration']} {op['extraClassDefinition']}"
-    if default := re.search(r'getDefaultDialect\(\)[^}]*?return\s+"(\w+)"', cpp):
+    default = re.search(r'getDefaultDialect\(\)[^}]*?return\s+"(\w+)"', cpp)
+    if default and "OpAsmOpInterface" in traits:  # without which MLIR never calls that method
         made.options["default_dialect"] = literal(default[1])
     made.set_syntax(op)
     return made
