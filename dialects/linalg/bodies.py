@@ -25,8 +25,8 @@ _BINARY = {  # for floats, integers, i1 and complex numbers
     "div_unsigned": ("", "arith.divui", "", ""),
     "max_signed": ("arith.maximumf", "arith.maxsi", "arith.maxsi", ""),
     "min_signed": ("arith.minimumf", "arith.minsi", "arith.minsi", ""),
-    "max_unsigned": ("arith.maximumf", "arith.maxui", "arith.maxui", ""),
-    "min_unsigned": ("arith.minimumf", "arith.minui", "arith.minui", ""),
+    "max_unsigned": ("", "arith.maxui", "arith.maxui", ""),
+    "min_unsigned": ("", "arith.minui", "arith.minui", ""),
     "powf": ("math.powf", "", "", ""),
 }
 

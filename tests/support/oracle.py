@@ -52,6 +52,15 @@ def judged(text, locations=False):
     return mlir_opt(text, "--mlir-print-op-generic", *["--mlir-print-debuginfo"] * locations)
 
 
+def judged_together(texts, locations=False):
+    """`judged` for several texts, in one run of mlir-opt: starting it is most of the cost."""
+    marker = "// the next file"
+    data = f"\n{marker}\n".join(texts).encode(errors="surrogateescape")
+    flags = [f"--split-input-file={marker}", f"--output-split-marker={marker}"]
+    flags += ["--mlir-print-op-generic", *["--mlir-print-debuginfo"] * locations]
+    return [each.strip() for each in mlir_opt(data, *flags).split(marker)]
+
+
 def up_to_stablehlo(text):
     """What mlir-opt printed, less the differences that it sees only because it lacks StableHLO.
 
@@ -72,6 +81,11 @@ def corpus_file(path):
     if os.environ.get("STRATAGEM_CORPUS") == "":
         pytest.skip("STRATAGEM_CORPUS is empty, which turns the corpus off")
     return path or absent("STRATAGEM_CORPUS does not name the corpus of MLIR files")
+
+
+def corpus_chunks(path):
+    """The programs in a file that holds several."""
+    return re.split(r"(?m)^// -----\n", corpus_file(path).read_text("utf-8"))
 
 
 CASES = sorted(Path(__file__).parents[1].glob("cases/*.mlir"))

@@ -9,7 +9,6 @@ _: Any
 class BuiltInFields:
     __slots__ = ()
 
-<<<<<<< HEAD
     a = acc = access = accumulated_value = actions = adjust_func_calls = after = _
     aggressive = algorithm = alignment = all_gather_dim = alloc_op = alloca = _
     allocated_buffer = allow_empty_results = allow_return_allocs_from_loops = _
@@ -17,7 +16,7 @@ class BuiltInFields:
     apply_cleanup = apply_cse = arg_attrs = args_interchange = arguments = _
     associated_attr = assume_dynamic_dims_match_vec_sizes = assume_verified = _
     at = attribute_names = attribute_values = avx2_lowering_strategy = b = _
-    backend_config = base = base_dilations = batch = batch_dims = _
+    backend_config = base = base_dilations = basis = batch = batch_dims = _
     batch_group_count = batch_mean = batch_var = before = benefit = block_dims = _
     bodies = body = body_region = bounded_values = branches = _
     broadcast_dimensions = broadcast_sizes = buffer = _
@@ -37,7 +36,7 @@ class BuiltInFields:
     dimension_numbers = dimensions = _
     disable_multi_reduction_to_contract_patterns = _
     disable_transfer_permutation_map_lowering_patterns = disjoint = divisor = _
-    doc = dot_dimension_numbers = dump_alias_sets = dynamic_basis = _
+    doc = dot_dimension_numbers = dst_map = dump_alias_sets = dynamic_basis = _
     dynamic_chunk_sizes = dynamic_high = dynamic_low = dynamic_lower = _
     dynamic_nb_prefetch = dynamic_offsets = dynamic_options = dynamic_position = _
     dynamic_sizes = dynamic_steps = dynamic_strides = dynamic_upper = _
@@ -69,24 +68,24 @@ class BuiltInFields:
     iteration_interval = iterator_interchange = iterator_types = k = keys = kind = _
     known_expanding_dimensions = known_nonexpanding_dimensions = layout = _
     left_side = legal_dialects = legal_ops = lhs = lhs_dilation = library_call = _
-    limit_indices = linear_index = locality = locality_hint = loop = loops = low = _
-    low_size = lower = lower_bound = lower_bound_map = lower_bound_operands = _
-    lower_bounds = lower_bounds_groups = lower_bounds_map = _
-    lower_pad_like_with_insert_slice = lower_unpad_like_with_extract_slice = _
-    lowering_strategy = m = made_name = mantissa_bits = map = map_operands = _
-    mapper = mapping = mask = mask_dim_sizes = mask_region = matched = matcher = _
-    matchers = matmul_inner_dims_order = matmul_packed_sizes = _
-    matmul_padded_sizes_next_multiple_of = max = max_iterations = _
-    max_num_rewrites = max_transfer_rank = mean = memcpy_op = memory_space = _
-    memref = memref_type = memrefs = message = min = module = multi_index = _
-    multiway = n = name_ = native = negated = new_containing_op = new_convert_op = _
-    new_op = new_ops = new_values = no_inline = nofold = nofold_flags = _
-    nontemporal = nth_parent = num = num_loops = num_threads = offset = offsets = _
-    on_false = on_true = op_attrs = op_name_ = op_names = operand = operand0 = _
-    operand_handle = operand_layouts = operand_number = operand_values = _
-    operands_ = operands_to_promote = ops = options = otherwise = _
-    otherwise_arguments = outer_dims_perm = outer_perm = outfeed_config = _
-    output = output_channel = output_dimensions = output_image = _
+    limit_indices = linear_index = locality = locality_hint = loop = loop_ranges = _
+    loops = low = low_size = lower = lower_bound = lower_bound_map = _
+    lower_bound_operands = lower_bounds = lower_bounds_groups = _
+    lower_bounds_map = lower_pad_like_with_insert_slice = _
+    lower_unpad_like_with_extract_slice = lowering_strategy = m = made_name = _
+    mantissa_bits = map = map_operands = mapper = mapping = mask = mask_dim_sizes = _
+    mask_region = matched = matcher = matchers = matmul_inner_dims_order = _
+    matmul_packed_sizes = matmul_padded_sizes_next_multiple_of = max = _
+    max_iterations = max_num_rewrites = max_transfer_rank = mean = memcpy_op = _
+    memory_space = memref = memref_type = memrefs = message = min = module = _
+    multi_index = multiway = n = name_ = native = negated = new_containing_op = _
+    new_convert_op = new_op = new_ops = new_values = no_inline = nofold = _
+    nofold_flags = nontemporal = nth_parent = num = num_elements = num_loops = _
+    num_threads = offset = offsets = on_false = on_true = op_attrs = op_name_ = _
+    op_names = operand = operand0 = operand_handle = operand_layouts = _
+    operand_number = operand_values = operands_ = operands_to_promote = ops = _
+    options = otherwise = otherwise_arguments = outer_dims_perm = outer_perm = _
+    outfeed_config = output = output_channel = output_dimensions = output_image = _
     output_operand_aliases = output_shape = output_state = outputs = overflow = _
     overflow_result = pack_op = packed_num_threads = packed_op = packed_sizes = _
     packed_tile_sizes = packing_loop = pad = pad_op = pad_to_multiple_of = _
@@ -112,8 +111,8 @@ class BuiltInFields:
     size_hint = size_limit = sizes = skip_analysis = skip_regions = slice_dims = _
     slice_sizes = source = source_indices = source_target_pairs = split_count = _
     split_dimension = split_factor = split_linalg_op = split_list = split_op = _
-    split_point = split_transfer_strategy = start_indices = static_basis = _
-    static_chunk_sizes = static_high = static_inner_tiles = _
+    split_point = split_transfer_strategy = src_map = start_indices = _
+    static_basis = static_chunk_sizes = static_high = static_inner_tiles = _
     static_input_inst_data = static_input_sg_data = static_input_sg_layout = _
     static_inst_data = static_low = static_lower = static_matmul_packed_sizes = _
     static_nb_prefetch = static_num_threads = static_offsets = _
@@ -124,19 +123,19 @@ class BuiltInFields:
     static_tile_interchange = static_tile_sizes = static_upper = _
     static_vector_sizes = step = steps = stride = strides = string_literal = sum = _
     sym_name = sym_visibility = symbol = symbols = sync_after_distribute = tag = _
-    tag_indices = take_else_branch = target = target_indices = target_inst_data = _
-    target_linalg_op = target_pack_or_un_pack_op = target_sg_data = _
-    target_sg_layout = target_size = targets = tensor = test_analysis_only = _
-    then = then_arguments = then_region = threads = tile_interchange = _
-    tile_sizes = tiled_linalg_op = tiled_op = token = total_num_threads = _
-    transformed = transformed_function = transformed_module = transpose = _
-    transpose_a = transpose_op = transpose_paddings = true_branch = true_value = _
-    type_param = type_values = un_pack_op = unique = unique_indices = _
-    unit_diagonal = unsigned = update = update_computation = updated = _
-    updated_conditions = updates = upper_bound = upper_bound_map = _
-    upper_bound_operands = upper_bounds = upper_bounds_groups = _
-    upper_bounds_map = use_aligned_alloc = use_alloc = use_alloca = _
-    use_bare_ptr_call_conv = use_forall = use_full_tile_buffers = _
+    tag_indices = tag_map = take_else_branch = target = target_indices = _
+    target_inst_data = target_linalg_op = target_pack_or_un_pack_op = _
+    target_sg_data = target_sg_layout = target_size = targets = tensor = _
+    test_analysis_only = then = then_arguments = then_region = threads = _
+    tile_interchange = tile_sizes = tiled_linalg_op = tiled_op = token = _
+    total_num_threads = transformed = transformed_function = _
+    transformed_module = transpose = transpose_a = transpose_op = _
+    transpose_paddings = true_branch = true_value = type_param = type_values = _
+    un_pack_op = unique = unique_indices = unit_diagonal = unsigned = update = _
+    update_computation = updated = updated_conditions = updates = upper_bound = _
+    upper_bound_map = upper_bound_operands = upper_bounds = _
+    upper_bounds_groups = upper_bounds_map = use_aligned_alloc = use_alloc = _
+    use_alloca = use_bare_ptr_call_conv = use_forall = use_full_tile_buffers = _
     use_full_tiles_by_default = use_generic_functions = use_global_device_ids = _
     use_local_scope = use_original_subview_size = _
     use_prescribed_tensor_shapes = use_scaling_algorithm = _
@@ -145,27 +144,6 @@ class BuiltInFields:
     vectorize_padding = verify_non_zero_trip = version = visibility = warp_size = _
     weights = window_dilations = window_dimensions = window_reversal = _
     window_strides = with_zip_shortest = writable = x = y = _
-=======
-    a = access = after = alignment = arg_attrs = arguments = attribute_names = _
-    attribute_values = b = base = before = benefit = bodies = body = byte_shift = c = cache = _
-    callee = case_arguments = case_sizes = case_values = cases = condition = constant = _
-    constant_type = constant_types = cos = count = default = default_arguments = dest = _
-    dimension = dimensions = dynamic_high = dynamic_low = dynamic_lower = dynamic_offsets = _
-    dynamic_sizes = dynamic_steps = dynamic_strides = dynamic_upper = elements = erased = _
-    exact = extents = false_value = fastmath = flag = function_type = groups = high = indices = _
-    initial_value = inits = inputs = kind = lhs = locality = low = lower_bound = lower_bounds = _
-    made_name = mapping = memref = memref_type = memrefs = message = native = negated = _
-    new_op = new_values = no_inline = nofold = nontemporal = offset = offsets = _
-    operand_values = otherwise = otherwise_arguments = outputs = overflow = permutation = _
-    position = predicate = reduced = reductions = replaced = res_attrs = result = rhs = _
-    root_op = rounding = scale = shape = sin = size = sizes = source = source_indices = _
-    static_high = static_low = static_lower = static_offsets = static_sizes = static_steps = _
-    static_strides = static_upper = step = steps = stride = strides = sum = sym_name = _
-    sym_visibility = symbol = symbols = tag = tag_indices = target = target_indices = targets = _
-    then = then_arguments = true_value = type_values = unique = unsigned = upper_bound = _
-    upper_bounds = value = value_type = values = visibility = weights = _
-    dilations = dim = indexing_maps = init = input = iterator_types = loop_ranges = _
->>>>>>> 1e92cad (Read, build and simplify linalg's structured ops)
 
     # Those of `Failure`, which programs read from an `Op | Failure` that they know has failed.
     explain = reason = _

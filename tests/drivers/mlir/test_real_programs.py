@@ -8,7 +8,17 @@ from stratagem.dialects import func, scf
 from stratagem.drivers import canonicalize, cse, dce, loop_invariant_code_motion, one_shot
 from stratagem.ir import parse, parse_file, to_text, verify
 
-from oracle import CASES, corpus, corpus_file, expected, mlir_opt, run_natively
+from oracle import (
+    CASES,
+    corpus,
+    corpus_chunks,
+    corpus_file,
+    expected,
+    judged,
+    judged_together,
+    mlir_opt,
+    run_natively,
+)
 
 OPTIMISATIONS = [canonicalize, cse, dce, loop_invariant_code_motion, func.inline]
 OPTIMISATIONS += [
@@ -46,3 +56,20 @@ def test_the_corpus_comes_out_valid_settled_and_nearly_as_small_as_upstream_make
         )
     print(f"{ours} ops removed, where mlir-opt removes {theirs}")
     assert ours >= 0.8 * theirs > 0
+
+
+@pytest.mark.parametrize("path", corpus("upstream"))
+def test_upstream_tests_come_back_the_same_and_stay_valid_under_each_pass(path):
+    texts = [text for text in corpus_chunks(path) if "transform.test" not in text]
+    modules = [parse(text, path.name) for text in texts]
+    printed = [to_text(module) for module in modules]
+    rewritten = {}
+    for module in modules:
+        verify(module)
+        for each in func.inline, canonicalize, cse, loop_invariant_code_motion:
+            if (result := each(module).unwrap()) != module:
+                rewritten[to_text(result)] = None
+    verdicts = judged_together([*texts, *printed, *rewritten])  # which mlir-opt must all accept
+    for text, before, after in zip(texts, verdicts, verdicts[len(texts) :]):
+        # Each time mlir-opt reads an affine map, it may simplify it further.
+        assert after == before or after == judged(before).strip(), text

@@ -3,17 +3,7 @@
 import pytest
 from stratagem.ir.mlir.text import parse, to_text
 
-from oracle import corpus, corpus_file, judged, mlir_opt, up_to_stablehlo
-
-MARKER = "// the next file"
-
-
-def judged_together(texts, locations):
-    """`judged` for several texts, in one run of mlir-opt: starting it is most of the cost."""
-    data = f"\n{MARKER}\n".join(texts).encode(errors="surrogateescape")
-    flags = [f"--split-input-file={MARKER}", f"--output-split-marker={MARKER}"]
-    flags += ["--mlir-print-op-generic", *["--mlir-print-debuginfo"] * locations]
-    return [each.strip() for each in mlir_opt(data, *flags).split(MARKER)]
+from oracle import corpus, corpus_file, judged, judged_together, mlir_opt, up_to_stablehlo
 
 
 @pytest.mark.parametrize("path", corpus("generic"))
