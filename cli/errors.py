@@ -6,7 +6,7 @@ import os
 import sys
 from typing import TextIO
 
-from ..ir import Failure, IRError, Location, ParseError, VerifyError
+from ..ir import Failure, IRError, Location, ParseError, ToolError, VerifyError
 from ..strategies import Diverged
 
 
@@ -49,7 +49,7 @@ def format_error(error: BaseException) -> str:
     notes = [f"note: {note}" for note in getattr(error, "__notes__", ())]
     if isinstance(error, CommandError | ParseError | VerifyError) or hasattr(error, "is_located"):
         return "\n".join([str(error), *notes])
-    if isinstance(error, UsageError | Diverged):
+    if isinstance(error, UsageError | Diverged | ToolError):
         return f"stratagem: error: {error}"
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         line, column = (error.text or "").rstrip("\n"), error.offset or 1

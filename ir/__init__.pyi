@@ -1,6 +1,10 @@
 from . import attributes as attributes, kit as kit
 from .compare import equivalent as equivalent
-from .core.errors import IRError as IRError, StrategyFailed as StrategyFailed
+from .core.errors import (
+    IRError as IRError,
+    StrategyFailed as StrategyFailed,
+    ToolError as ToolError,
+)
 from .core.events import Event as Event, Listener as Listener
 from .core.failure import Failure as Failure
 from .core.handle import Handle as Handle

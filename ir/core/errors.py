@@ -29,3 +29,7 @@ class IRError(Exception):
 
 class StrategyFailed(Exception):
     """Raised by `Failure.unwrap`. The message is the explanation of the failure."""
+
+
+class ToolError(Exception):
+    """A program such as `mlir-opt` is missing, crashed or ran out of time."""

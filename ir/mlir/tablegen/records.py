@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import json
-import os
-import shutil
-import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-_VERSIONS = range(30, 16, -1)
+from ...core.errors import ToolError
+from ..tools import find_tool, run_tool
 
 
 class TableGenError(Exception):
@@ -70,18 +68,15 @@ def read(path: str, includes: Sequence[str] = ()) -> dict[str, Any]:
 
 
 def _run_tblgen(path: str, includes: Sequence[str]) -> bytes:
-    chosen = os.environ.get("LLVM_TBLGEN")
-    names = [chosen] if chosen else [*(f"llvm-tblgen-{n}" for n in _VERSIONS), "llvm-tblgen"]
-    tool = next(filter(None, map(shutil.which, names)), None)
-    if tool is None:
-        raise TableGenError(
-            f"{names[-1]} was not found: install it (Debian: llvm-22 and libmlir-22-dev), set "
-            "LLVM_TBLGEN to its path, or pass the JSON that `llvm-tblgen --dump-json` writes"
-        )
+    try:
+        tool = find_tool("llvm-tblgen", "llvm-22 and libmlir-22-dev")
+    except ToolError as error:
+        other = "You can also pass the JSON that `llvm-tblgen --dump-json` writes"
+        raise TableGenError(f"{error}. {other}") from None
     # MLIR's own .td files are in the `include` folder of the tool's installation.
     source, own = Path(path).absolute(), Path(tool).resolve().parents[1] / "include"
     flags = [f"-I{folder}" for folder in (*includes, source.parent, own)]
-    done = subprocess.run([tool, "--dump-json", *flags, source], capture_output=True, check=False)
+    done = run_tool([tool, "--dump-json", *flags, str(source)])
     if done.returncode:
         message = done.stderr.decode(errors="replace").strip()
         hint = "\nadd its folder with -I" * ("could not find include file" in message.lower())

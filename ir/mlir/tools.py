@@ -1,0 +1,48 @@
+"""Finding and running the programs of LLVM and MLIR, such as `mlir-opt`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..core.errors import ToolError
+
+_VERSIONS = (22, *range(30, 22, -1), *range(21, 16, -1))
+"""The version that the dialects come from is best, since syntax changes between versions."""
+
+
+def find_tool(name: str, package: str, chosen: str | os.PathLike[str] | None = None) -> str:
+    """The path of `chosen`, or else of `$MLIR_OPT`, `mlir-opt` or `mlir-opt-22`, for "mlir-opt"."""
+    variable = name.upper().replace("-", "_")
+    chosen = chosen or os.environ.get(variable)
+    names = [os.fspath(chosen)] if chosen else [name, *(f"{name}-{n}" for n in _VERSIONS)]
+    found = next(filter(None, map(shutil.which, names)), None)
+    if found is None:
+        raise ToolError(
+            f"{names[0]} was not found: install it (Debian: {package}), "
+            f"or set {variable} to the path of {name}"
+        )
+    return found
+
+
+def run_tool(
+    command: Sequence[str], data: bytes = b"", timeout: float | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    """Run a program on `data`. An error status is for the caller to judge, unlike a crash."""
+    name = Path(command[0]).name
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, timeout=timeout)
+    except subprocess.TimeoutExpired:
+        raise ToolError(f"{name} did not finish in {timeout:g} s: {shlex.join(command)}") from None
+    except OSError as error:
+        raise ToolError(f"{name} cannot be run: {error.strerror}") from None
+    if done.returncode < 0:
+        cause = signal.strsignal(-done.returncode)
+        output = done.stderr.decode(errors="replace").splitlines()[:12]
+        raise ToolError("\n".join([f"{name} crashed ({cause}): {shlex.join(command)}", *output]))
+    return done
