@@ -1,4 +1,4 @@
-"""Runs MLIR programs by translating them to Python source."""
+"""Runs MLIR programs as Python source or with JAX, and reads JAX functions."""
 
 from .comparing import same_results
 from .compiled import compile_module, to_python
@@ -10,6 +10,7 @@ from .errors import (
     UndefinedBehaviour,
     Unsupported,
 )
+from .jax.lowering import from_jax
 
 __all__ = [
     "ArgumentError",
@@ -19,6 +20,7 @@ __all__ = [
     "UndefinedBehaviour",
     "Unsupported",
     "compile_module",
+    "from_jax",
     "same_results",
     "to_python",
 ]

@@ -9,7 +9,8 @@ import numpy as np
 from attrs import evolve
 from numpy.lib.stride_tricks import as_strided
 
-from ..ir import Op
+from ..ir import Op, Type
+from ..ir.mlir.attributes.arrays import dtype_of
 from .errors import UndefinedBehaviour, Unsupported
 from .runtime.buffers import Buffer, Element, Lifetime, size_in_bytes
 from .runtime.floats import Float
@@ -38,15 +39,26 @@ def _dtype(element: Element) -> Any:
 
 def from_values(nested: Any, values: Sequence[Any], element: Element) -> Any:
     """Return an array shaped like the nested lists `nested`, with `values` in row-major order."""
-    try:
-        shape = np.shape(nested)
-    except ValueError:
-        raise ValueError("the rows given differ in length") from None
-    array = np.zeros(shape, _dtype(element))
+    array = np.zeros(_shape(nested), _dtype(element))
     cells = _ArrayCells(array, range(array.size), element, {})
     for position, value in enumerate(values):
         cells[position] = value
     return array
+
+
+def tensor_of(nested: Any, values: Sequence[Any], element: Type) -> Any:
+    """The same for a tensor, whose dtype is exactly its element type."""
+    try:
+        return np.array(values, dtype_of(element)).reshape(_shape(nested))
+    except OverflowError:
+        raise ValueError(f"a value given does not fit in '{element}'") from None
+
+
+def _shape(nested: Any) -> Any:
+    try:
+        return np.shape(nested)
+    except ValueError:
+        raise ValueError("the rows given differ in length") from None
 
 
 class _ArrayCells:

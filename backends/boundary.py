@@ -5,6 +5,7 @@ from __future__ import annotations
 import numbers
 import operator
 import reprlib
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
@@ -92,6 +93,19 @@ class Signature:
         if isinstance(type_, IntegerType) and type_.signedness == "unsigned":
             return value % (1 << type_.width)
         return bool(value) if type_ is i1 else value
+
+
+class Function(ABC):
+    """A compiled function. It returns None, a single result, or a tuple of results."""
+
+    def __init__(self, op: Op) -> None:
+        self.signature = Signature(op)
+
+    @abstractmethod
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+    def __repr__(self) -> str:
+        return f"<compiled function {self.signature.name}>"
 
 
 def convert_scalar(value: Any, element: Element) -> Any:

@@ -7,7 +7,8 @@ from itertools import zip_longest
 from typing import Any
 
 from ..ir import Failure, Op
-from .compiled import Function, compile_module
+from .boundary import Function
+from .compiled import PythonFunction, compile_module
 
 _FUEL = 100_000_000
 """The default fuel for the original program."""
@@ -28,7 +29,7 @@ def same_results(
     """
     function = compile_module(original, only=[entry], fuel=_FUEL if fuel is None else fuel)[entry]
     expected = _observe(function, arguments)
-    if fuel is None:
+    if fuel is None and isinstance(function, PythonFunction):
         used = function._fuel.limit - function._fuel.left if function._fuel else 0
         fuel = 20 * used + 100_000
 

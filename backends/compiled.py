@@ -8,19 +8,18 @@ from typing import Any
 from ..ir import Op, verify
 from ..ir.core.garbage import defer_full_gc
 from ..ir.core.scalars import from_numpy
-from .boundary import Signature
+from .boundary import Function
 from .errors import LimitExceeded
+from .jax import require_jax
 from .python.module import write
 from .python.plan import Plan, symbol_name
 from .runtime.control import MAX_CALL_DEPTH, Fuel, run_calls
 from .runtime.locations import OPS
 
 
-class Function:
-    """A compiled function. It returns None, a single result, or a tuple of results."""
-
+class PythonFunction(Function):
     def __init__(self, op: Op, code: Callable[..., Any], fuel: Fuel | None) -> None:
-        self.signature = Signature(op)
+        super().__init__(op)
         self._code = code
         self._fuel = fuel
 
@@ -37,9 +36,6 @@ class Function:
             message = f"{signature.name} nests too deeply: {problem}"
             raise LimitExceeded(message, signature.function.location) from None
         return signature.convert_results(outcome, arrays)
-
-    def __repr__(self) -> str:
-        return f"<compiled function {self.signature.name}>"
 
 
 class CompiledModule:
@@ -75,32 +71,57 @@ def _no_such_function(name: str, known: Iterable[str]) -> str:
 
 @defer_full_gc
 def compile_module(
-    module: Op, *, only: Iterable[str] | None = None, fuel: int | None = None
+    module: Op,
+    *,
+    backend: str = "python",
+    only: Iterable[str] | None = None,
+    fuel: int | None = None,
 ) -> CompiledModule:
     """Verify a module, and compile its functions: `compile_module(module).main(1, 2)`.
 
     `only` lists the functions to compile; code that they do not reach may contain unsupported ops.
-    With `fuel`, a call raises `LimitExceeded` after that many loop iterations and calls. Globals
-    keep their contents between calls.
+    The `backend` "jax" runs StableHLO on arrays, or on pytrees of them.
+
+    The rest applies to the backend "python". With `fuel`, a call raises `LimitExceeded` after that
+    many loop iterations and calls. Globals keep their contents between calls.
 
     A NaN keeps its bits, signalling or not, through constants, `bitcast`, `select`, `negf`,
     `maximumf`, `minimumf` and memory. As in native code, it also passes unchanged through `x *
     1.0`, `x / 1.0`, `x + -0.0`, `x - 0.0` and a `truncf` that undoes an `extf`. If an op has two
     NaN operands, or produces a NaN from none, the bits of its result depend on the machine.
     """
-    entries, plan = _plan(module, only, fuel)
-    lines = write(plan)
+    if backend not in BACKENDS:
+        raise ValueError(f"there is no backend {backend!r}: choose from {', '.join(BACKENDS)}")
+    if fuel is not None and backend != "python":
+        raise ValueError(f"only the backend 'python' counts fuel, not {backend!r}")
+    options = {} if fuel is None else {"fuel": fuel}
+    return CompiledModule(BACKENDS[backend](module, _entries(module, only), **options))
+
+
+def _python(module: Op, entries: dict[str, Op], fuel: int | None = None) -> dict[str, Function]:
+    lines = write(plan := _plan(entries, fuel))
     namespace: dict[str, Any] = {OPS: [line.op for line in lines] + [None]}
     source = "\n".join(line.text for line in lines)
     exec(compile(source, "<stratagem>", "exec", dont_inherit=True), namespace)
     code = {op: namespace[name] for op, name in plan.symbols.items()}
     meter = namespace.get("fuel")
-    return CompiledModule({name: Function(op, code[op], meter) for name, op in entries.items()})
+    return {name: PythonFunction(op, code[op], meter) for name, op in entries.items()}
+
+
+def _jax(module: Op, entries: dict[str, Op]) -> dict[str, Function]:
+    require_jax()
+    from .jax.running import compile_functions
+
+    return compile_functions(module, entries)
+
+
+BACKENDS: dict[str, Callable[..., dict[str, Function]]] = {"python": _python, "jax": _jax}
+"""Each compiles some functions of a verified module, and imports what it needs only then."""
 
 
 def to_python(module: Op, *, only: Iterable[str] | None = None, fuel: int | None = None) -> str:
     """Return the Python source that `compile_module` compiles."""
-    return "".join(f"{line.text}\n" for line in write(_plan(module, only, fuel)[1]))
+    return "".join(f"{line.text}\n" for line in write(_plan(_entries(module, only), fuel)))
 
 
 def functions_of(module: Op) -> dict[str, Op]:
@@ -108,11 +129,15 @@ def functions_of(module: Op) -> dict[str, Op]:
     return {symbol_name(op): op for op in ops if op.name == "func.func"}
 
 
-def _plan(module: Op, only: Iterable[str] | None, fuel: int | None) -> tuple[dict[str, Op], Plan]:
-    if not isinstance(module, Op):
-        raise TypeError(f"expected an Op, such as `parse` returns, not {type(module).__name__}")
+def _plan(entries: dict[str, Op], fuel: int | None) -> Plan:
     if fuel is not None and (type(fuel := from_numpy(fuel)) is not int or fuel < 0):
         raise ValueError(f"fuel must be a non-negative integer, not {fuel!r}")
+    return Plan(entries.values(), fuel)
+
+
+def _entries(module: Op, only: Iterable[str] | None) -> dict[str, Op]:
+    if not isinstance(module, Op):
+        raise TypeError(f"expected an Op, such as `parse` returns, not {type(module).__name__}")
     verify(module)
     entries = functions_of(module)
     if only is not None:
@@ -120,4 +145,4 @@ def _plan(module: Op, only: Iterable[str] | None, fuel: int | None) -> tuple[dic
         if missing := [name for name in wanted if name not in entries]:
             raise KeyError(_no_such_function(missing[0], entries))
         entries = {name: entries[name] for name in wanted}
-    return entries, Plan(entries.values(), fuel)
+    return entries

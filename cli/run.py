@@ -26,9 +26,12 @@ def add_command(commands: Any) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="the input, or - for standard input")
     # With nargs="*", the arguments could not come after an option.
-    help = "one per parameter: a number, true or false, or for a memref [[1, 2], [3, 4]]"
+    help = "one per parameter: a number, true or false, or for an array [[1, 2], [3, 4]]"
     add("arguments", nargs="+", default=[], metavar="ARG", help=help).required = False
     add("--entry", default="main", metavar="NAME", help="the function to call (default: main)")
+    add(
+        "--backend", default="python", metavar="NAME", help="python (default), or jax for StableHLO"
+    )
     add("--fuel", type=int, metavar="N", help="stop after N loop iterations and calls")
     add("--emit-python", action="store_true", help="print the Python source instead of running it")
     add_load_flag(parser.add_argument)
@@ -37,11 +40,15 @@ def add_command(commands: Any) -> None:
 def run(options: Namespace) -> int:
     # Deferred, so that the other commands start faster.
     from ..backends import ArgumentError, ExecutionError, compile_module, to_python
-    from ..backends.compiled import functions_of
+    from ..backends.compiled import BACKENDS, functions_of
     from . import values
 
     if options.fuel is not None and options.fuel < 0:
         raise UsageError("--fuel must not be negative")
+    if options.backend not in BACKENDS:
+        raise UsageError(f"--backend can be {', '.join(BACKENDS)}, not '{options.backend}'")
+    if options.backend != "python" and (options.emit_python or options.fuel is not None):
+        raise UsageError("--fuel and --emit-python need --backend=python")
     Names(options.load)
     data, source = files.read(options.file)
     module = parse(data, source)
@@ -55,8 +62,11 @@ def run(options: Namespace) -> int:
         if options.emit_python:
             files.write("-", to_python(module, only=[entry], fuel=options.fuel))
             return 0
-        function = compile_module(module, only=[entry], fuel=options.fuel)[entry]
+        compiled = compile_module(module, backend=options.backend, only=[entry], fuel=options.fuel)
+        function = compiled[entry]
         outcome = function(*values.parse_values(options.arguments, function.signature))
+    except ImportError as error:
+        raise CommandError(f"stratagem: error: {error}") from None
     except ArgumentError as error:
         raise UsageError(error.message) from None
     except ExecutionError as error:

@@ -11,18 +11,19 @@ from typing import Any
 
 from ..backends.boundary import Signature, convert_scalar, element_of
 from ..ir import Type
-from ..ir.mlir.attributes import FloatType, MemRefType, i1
+from ..ir.mlir.attributes import ComplexType, FloatType, ShapedType, TensorType, i1
 
 _ELEMENT = re.compile(r"[^\[\],\s]+")
 
 
 def parse_values(texts: Sequence[str], signature: Signature) -> list[Any]:
     signature.check_count(len(texts))
-    signature.start()  # raises if a type cannot be passed
+    if not all(isinstance(each, TensorType) for each in signature.inputs):
+        signature.start()  # raises if a type cannot be passed
     found: list[Any] = []
     try:
         for text, type_ in zip(texts, signature.inputs):
-            found.append((_array if isinstance(type_, MemRefType) else _scalar)(text, type_))
+            found.append((_array if isinstance(type_, ShapedType) else _scalar)(text, type_))
     except ValueError as problem:
         raise signature.mismatch(len(found), problem) from None
     return found
@@ -45,12 +46,15 @@ def _scalar(text: str, type_: Type) -> Any:
 
 
 def _array(text: str, type_: Any) -> Any:
-    from ..backends.arrays import from_values  # only memrefs need it
+    from ..backends.arrays import from_values, tensor_of  # NumPy is optional
 
     try:
         outline = json.loads(_ELEMENT.sub("0", text))
     except (ValueError, RecursionError):
         raise ValueError(f"{text!r} is not a list such as [[1, 2], [3, 4]]") from None
+    if isinstance(type_, TensorType):
+        real = type_.element.element if isinstance(type_.element, ComplexType) else type_.element
+        return tensor_of(outline, [_scalar(x, real) for x in _ELEMENT.findall(text)], type_.element)
     element = element_of(type_.element)
     items = [convert_scalar(_scalar(x, type_.element), element) for x in _ELEMENT.findall(text)]
     return from_values(outline, items, element)
@@ -58,10 +62,12 @@ def _array(text: str, type_: Any) -> Any:
 
 def show(value: Any, type_: Type) -> str:
     """Format an integer as mlir-runner does, and a float with the fewest digits that round-trip."""
-    if isinstance(type_, MemRefType):
+    if isinstance(type_, ShapedType):
         return show(value.tolist(), type_.element)
     if isinstance(value, list):
         return f"[{', '.join(show(each, type_) for each in value)}]"
+    if isinstance(type_, ComplexType):
+        return f"({show(value.real, type_.element)},{show(value.imag, type_.element)})"
     if not isinstance(type_, FloatType):
         return f"{Decimal(value):f}"  # `str` refuses very long integers
     shorter = (float(f"{value:.{digits}e}") for digits in range(17 if type_.width < 64 else 0))

@@ -3,6 +3,7 @@
 import gc
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 from effort import PROFILE
@@ -21,6 +22,16 @@ settings.register_profile(
     "thorough", settings.get_profile("quick"), derandomize=False, max_examples=3000
 )
 settings.load_profile(PROFILE)
+
+
+@pytest.fixture(scope="session")
+def jax():
+    return pytest.importorskip("jax")
+
+
+def pytest_collection_modifyitems(items):
+    """Run the tests that import JAX last, since a process that has its threads must not fork."""
+    items.sort(key=lambda item: "jax" in item.fixturenames)
 
 
 def pytest_collection_finish():
