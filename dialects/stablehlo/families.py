@@ -16,7 +16,7 @@ _BINARY = """add and_ atan2 divide maximum minimum multiply or_ power remainder 
     shift_right_arithmetic shift_right_logical subtract xor"""
 _CHECKED_AT_RUN_TIME = """custom_call dynamic_broadcast_in_dim dynamic_conv dynamic_gather
     dynamic_iota dynamic_pad dynamic_reshape real_dynamic_slice set_dimension_size
-    optimization_barrier while"""
+    optimization_barrier"""
 _NEVER_SPECULATED = frozenset(f"stablehlo.{name}" for name in _CHECKED_AT_RUN_TIME.split())
 
 
@@ -49,6 +49,7 @@ class HloOp(kit.GeneratedOp, directives=DIRECTIVES):
         types = *(value.type for value in op.operands), *op.head.types
         return (
             op.name in _NEVER_SPECULATED
+            or cls.traits.effects != frozenset()
             or any(isinstance(each, attributes.ShapedType) and each.size is None for each in types)
             or any(getattr(op, key, False) for key in ("indices_are_sorted", "unique_indices"))
         )

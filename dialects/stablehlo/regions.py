@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
 from attrs import evolve
 
-from ...ir import Op, Value, attributes, kit
+from ...ir import IRError, Op, Value, attributes, kit
 from ...ir.core.trampoline import Task
 from ...ir.mlir.kit.bodies import region_fits
+from ...ir.mlir.kit.callbacks import BodyLike, build_body, yielded_types
 from ...ir.mlir.kit.elements import parse_keyword_dictionary
+from ...ir.mlir.ssa.drafts import Operand
 from ...ir.mlir.store.nodes import Head
 from ...ir.mlir.text import Use
 from . import generated, ops  # noqa: F401
-from .directives import function_type
+from .directives import function_type, padding_attribute
+from .shapes import Dims, all_agree, need, need_dimensions, windows
 
 _RETURN = "stablehlo.return"
 _REDUCERS = [
@@ -34,14 +39,88 @@ for _name in _COMPUTATIONS.split():
 
 
 def _types(values: Any) -> list[Any]:
-    return [value.type for value in values]
+    return [kit.type_of(value, "an operand") for value in values]
 
 
 def _scalar(type_: Any) -> attributes.TensorType:
     return attributes.TensorType((), type_.element)
 
 
+def _body(body: BodyLike, types: Iterable[Any] = ()) -> tuple[Any, list[Any]]:
+    """The region that a callback builds, and the types that it returns."""
+    built = build_body(body, types, generated.return_)
+    return built, yielded_types(built, _RETURN) or []
+
+
+def _need_types(found: Sequence[Any], wanted: Sequence[Any], what: str) -> None:
+    if not all_agree(found, wanted):
+        listed = (", ".join(map(str, each)) for each in (wanted, found))
+        raise kit.Mismatch("requires {} ({}), not ({})".format(what, *listed))
+
+
+def _need_signature(region: Any, arguments: Sequence[Any], results: Sequence[Any]) -> None:
+    """`region` is a `Region` or, in a draft, a tuple of blocks."""
+    blocks = getattr(region, "blocks", region)
+    need(blocks, "a block in each region")
+    _need_types(_types(blocks[0].arguments), arguments, "its region to take")
+    if (returned := yielded_types(region, _RETURN)) is not None:
+        _need_types(returned, results, "its region to return")
+
+
+@contextmanager
+def _blamed(draft: Any) -> Iterator[None]:
+    try:
+        yield
+    except kit.Mismatch as problem:
+        raise IRError(f"'{draft.name}' op {problem}") from None
+
+
+def _build(draft: Any, **fields: Any) -> None:
+    """Fill a draft, and check its regions at once."""
+    draft.ir_build(**fields)
+    with _blamed(draft):
+        draft.verify(draft)
+
+
+def _reduced(inputs: Sequence[Any], dimensions: Dims, scalars: Sequence[Any]) -> list[Any]:
+    kept = [size for dim, size in enumerate(inputs[0].shape or ()) if dim not in dimensions]
+    return [attributes.TensorType(kept, getattr(each, "element", each)) for each in scalars]
+
+
 class reduce(generated.reduce):
+    """`body` takes an accumulator for each input, then an element of each. It gives the former."""
+
+    def __init__(
+        self,
+        inputs: Sequence[Operand],
+        init_values: Sequence[Operand],
+        dimensions: Dims,
+        body: BodyLike,
+    ) -> None:
+        built, returned = _body(body, _types(init_values) * 2)
+        types = _reduced(_types(inputs), dimensions, returned) if inputs else ()
+        _build(
+            self,
+            inputs=inputs,
+            init_values=init_values,
+            dimensions=dimensions,
+            body=built,
+            result_=types,
+        )
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        inputs, results, dimensions = _types(op.inputs), op.head.types, cls.dimensions.read(op)
+        need(len(inputs) == len(results) > 0, "a result for each input, and at least one")
+        if any(each.shape is None for each in inputs):
+            return
+        need(all(kit.shapes_agree(inputs[0], each) for each in inputs), "inputs of one shape")
+        need_dimensions(dimensions, len(inputs[0].shape), "'dimensions'")
+        _need_types(results, _reduced(inputs, dimensions, results), "the results")
+        if not any(each.shape for each in _types(cls.init_values.read(op))):
+            scalars = list(map(_scalar, results))
+            _need_signature(op.regions[0], scalars * 2, scalars)
+
     @classmethod
     def parse(cls, p: kit.Parser) -> Task[kit.ParsedOp]:
         def pair() -> tuple[Use, Use]:
@@ -131,7 +210,103 @@ def _implied_body(p: kit.Parser, name: str, scalar: attributes.TensorType, start
     return region
 
 
-class while_(generated.while_, traits=evolve(generated.while_.traits, may_trap=True, loop=True)):
+class reduce_window(generated.reduce_window):
+    """`body` is as for `reduce`, and `padding` is a list of pairs."""
+
+    def __init__(
+        self,
+        inputs: Sequence[Operand],
+        init_values: Sequence[Operand],
+        window_dimensions: Dims,
+        body: BodyLike,
+        *,
+        window_strides: Dims | None = None,
+        base_dilations: Dims | None = None,
+        window_dilations: Dims | None = None,
+        padding: Sequence[Dims] | None = None,
+    ) -> None:
+        built, returned = _body(body, _types(init_values) * 2)
+        pads = None if padding is None else padding_attribute(padding)
+        steps = window_strides, base_dilations, window_dilations
+        values = inputs, init_values, window_dimensions, built, *steps, pads
+        self.ir_build(**dict(zip(self.fields, values)), result_=returned)
+        with _blamed(self):
+            shape = self._shape(self)
+        types = [attributes.TensorType(shape, each.element) for each in returned]
+        _build(self, **dict(zip(self.fields, values)), result_=types)
+
+    @classmethod
+    def _shape(cls, op: Any) -> list[int | None]:
+        need(op.inputs and (sizes := _types(op.inputs)[0].shape) is not None, "a ranked input")
+        steps = op.window_strides, op.base_dilations, op.window_dilations
+        return windows(sizes, op.window_dimensions, getattr(op.padding, "values", None), *steps)
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        results: Any = op.head.types
+        need(len(op.inputs) == len(results), "a result for each input")
+        shape = cls._shape(op)
+        _need_types(results, [each.with_shape(shape) for each in results], "the results")
+
+
+class scatter(generated.scatter):
+    """`body` takes an element of each input, then of each update, and returns the new elements."""
+
+    def __init__(
+        self,
+        inputs: Sequence[Operand],
+        indices: Operand,
+        updates: Sequence[Operand],
+        dims: attributes.Attribute,
+        body: BodyLike,
+        **flags: bool,
+    ) -> None:
+        built = _body(body, [*map(_scalar, _types(inputs))] * 2)[0]
+        values = dict(zip(self.fields, (inputs, indices, updates, dims, built)))
+        _build(self, **values, **flags, result_=_types(inputs))
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        inputs, results = _types(op.inputs), op.head.types
+        need(len(inputs) == len(results), "a result for each input")
+        need(all(map(kit.shapes_agree, inputs, results)), "results of its inputs' shape")
+        scalars = list(map(_scalar, results))
+        _need_signature(op.regions[0], scalars * 2, scalars)
+
+
+class sort(generated.sort):
+    """`comparator` takes two elements of each input in turn, and says if the first comes first."""
+
+    def __init__(self, inputs: Sequence[Operand], comparator: BodyLike, **options: int) -> None:
+        built = _body(comparator, _compared(inputs))[0]
+        _build(self, inputs=inputs, comparator=built, **options, result_=_types(inputs))
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        _need_types(op.head.types, _types(op.inputs), "the results")
+        _need_signature(op.regions[0], _compared(op.inputs), [attributes.TensorType((), "i1")])
+
+
+def _compared(inputs: Sequence[Any]) -> list[Any]:
+    return [_scalar(each) for each in _types(inputs) for _ in range(2)]
+
+
+# As for scf.while, its effects count as unknown because it may never end.
+class while_(generated.while_, traits=kit.Traits(recursive=True, loop=True)):
+    """`cond` and `body` take the carried values. They return a `tensor<i1>` and the next values."""
+
+    def __init__(self, inits: Sequence[Operand], *, cond: BodyLike, body: BodyLike) -> None:
+        types = _types(inits)
+        first, second = _body(cond, types)[0], _body(body, types)[0]
+        _build(self, operand=inits, cond=first, body=second, result_=types)
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        carried = _types(op.operands)
+        _need_types(op.head.types, carried, "the results")
+        _need_signature(op.regions[0], carried, [attributes.TensorType((), "i1")])
+        _need_signature(op.regions[1], carried, carried)
+
     @classmethod
     def parse(cls, p: kit.Parser) -> Task[kit.ParsedOp]:
         arguments, inits = [], []
@@ -173,3 +348,28 @@ class while_(generated.while_, traits=evolve(generated.while_.traits, may_trap=T
             return False
         lists = op.results, op.regions[0].blocks[0].arguments, op.body.entry.arguments
         return all(_types(values) == _types(op.operands) for values in lists)
+
+
+class _Choice(kit.GeneratedOp):
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        need(op.regions and not _types(op.operands)[0].shape, "a scalar operand, and a branch")
+        for region in op.regions:
+            _need_signature(region, (), op.head.types)
+
+
+class if_(generated.if_, _Choice):
+    """Each branch is a callback without arguments, which returns the results."""
+
+    def __init__(self, pred: Operand, true_branch: BodyLike, false_branch: BodyLike) -> None:
+        (first, types), (second, _) = _body(true_branch), _body(false_branch)
+        _build(self, pred=pred, true_branch=first, false_branch=second, result_=types)
+
+
+class case(generated.case, _Choice):
+    """Runs the branch at `index`, or the last if there is no such branch."""
+
+    def __init__(self, index: Operand, branches: Iterable[BodyLike]) -> None:
+        built = list(map(_body, branches))
+        types = built[0][1] if built else ()
+        _build(self, index_=index, branches=[body for body, _ in built], result_=types)

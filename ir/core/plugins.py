@@ -22,14 +22,15 @@ GENERATED_DIALECTS = (
     "ub",
     "vector",
 )
+OPEN_DIALECTS = (*GENERATED_DIALECTS, "sdy")
+"""The built-in dialects that a user's package may replace, and that may have other ops too."""
 
 BUILT_IN: Mapping[str, Mapping[str, str]] = {
-    "stratagem.dialects": {
-        name: f"stratagem.dialects.{name}" for name in DIALECTS + GENERATED_DIALECTS
-    },
+    "stratagem.dialects": {name: f"stratagem.dialects.{name}" for name in DIALECTS + OPEN_DIALECTS},
     "stratagem.groups": {
         "arith": "stratagem.dialects.arith:simplify",
         "facts": "stratagem.dialects.facts:facts",
+        "stablehlo": "stratagem.dialects.stablehlo:simplify",
     },
     "stratagem.passes": {},
 }
@@ -43,8 +44,8 @@ def entry_points(group: str) -> dict[str, str]:
     found = dict(BUILT_IN[group])
     for entry in metadata.entry_points(group=group):
         target = ":".join(filter(None, (entry.module, entry.attr)))
-        # A package that had one of the generated dialects before we did keeps it.
-        is_free = entry.name not in BUILT_IN[group] or entry.name in GENERATED_DIALECTS
+        # A package that had one of the open dialects before we did keeps it.
+        is_free = entry.name not in BUILT_IN[group] or entry.name in OPEN_DIALECTS
         if is_free and target != BUILT_IN[group].get(entry.name):
             found[entry.name] = target
     return dict(sorted(found.items()))
