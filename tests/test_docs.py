@@ -78,6 +78,7 @@ def test_the_architecture_names_files_that_exist():
         ("tune_tiles", "best: cut(tile="),
         ("dma", "moved 3 of 24 rows"),
         ("find_miscompile", "result 1 of @mean is -4, but the input gave -3"),
+        ("jax_rewrite", "convolution broadcast_in_dim add tanh\nsame numbers: True"),
         ("peephole", "%scaled = arith.shli %x, %0 : i32"),
     ],
 )
