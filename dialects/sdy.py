@@ -47,10 +47,10 @@ class mesh(
     kit.OpDef,
     name="sdy.mesh",
     traits=kit.Traits(symbol=True),
-    syntax="$sym_name `=` $mesh attr-dict",
+    syntax="$sym_name (`=` $mesh^)? attr-dict",
 ):
     sym_name = kit.prop(kit.SYMBOL_NAME)
-    mesh = kit.prop(kit.DialectAttr("sdy.mesh"))
+    mesh = kit.prop(kit.DialectAttr("sdy.mesh"), default=None)  # StableHLO's tests omit it
 
 
 class sharding_constraint(

@@ -66,7 +66,7 @@ def built_in_ops():
     """All the hand-written classes, and a sample of the generated ones, which are all alike."""
     for dialect in DIALECTS:
         module = import_module(f"stratagem.dialects.{dialect}")
-        for position, name in enumerate(module.__all__):
+        for position, name in enumerate(getattr(module, "__all__", ())):
             op = getattr(module, name)
             is_op = isinstance(op, type) and issubclass(op, kit.OpDef) and op.op_name
             if is_op and (position % 25 == 0 or not op.__module__.endswith(".generated")):

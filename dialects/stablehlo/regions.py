@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from typing import Any
@@ -67,6 +67,16 @@ def _need_signature(region: Any, arguments: Sequence[Any], results: Sequence[Any
         _need_types(returned, results, "its region to return")
 
 
+def _unless_generic(check: Callable[[Any, Op], None]) -> Callable[[Any, Op], None]:
+    """Skip a check if the file has StableHLO only in generic syntax, as `mlir-opt` would."""
+
+    def verify(cls: Any, op: Op) -> None:
+        if not isinstance(op, Op) or not op.name.startswith(op.ir_version.preamble.generic):
+            check(cls, op)
+
+    return verify
+
+
 @contextmanager
 def _blamed(draft: Any) -> Iterator[None]:
     try:
@@ -109,6 +119,7 @@ class reduce(generated.reduce):
         )
 
     @classmethod
+    @_unless_generic
     def verify(cls, op: Op) -> None:
         inputs, results, dimensions = _types(op.inputs), op.head.types, cls.dimensions.read(op)
         need(len(inputs) == len(results) > 0, "a result for each input, and at least one")
@@ -242,6 +253,7 @@ class reduce_window(generated.reduce_window):
         return windows(sizes, op.window_dimensions, getattr(op.padding, "values", None), *steps)
 
     @classmethod
+    @_unless_generic
     def verify(cls, op: Op) -> None:
         results: Any = op.head.types
         need(len(op.inputs) == len(results), "a result for each input")
@@ -266,6 +278,7 @@ class scatter(generated.scatter):
         _build(self, **values, **flags, result_=_types(inputs))
 
     @classmethod
+    @_unless_generic
     def verify(cls, op: Op) -> None:
         inputs, results = _types(op.inputs), op.head.types
         need(len(inputs) == len(results), "a result for each input")
@@ -282,6 +295,7 @@ class sort(generated.sort):
         _build(self, inputs=inputs, comparator=built, **options, result_=_types(inputs))
 
     @classmethod
+    @_unless_generic
     def verify(cls, op: Op) -> None:
         _need_types(op.head.types, _types(op.inputs), "the results")
         _need_signature(op.regions[0], _compared(op.inputs), [attributes.TensorType((), "i1")])
@@ -301,6 +315,7 @@ class while_(generated.while_, traits=kit.Traits(recursive=True, loop=True)):
         _build(self, operand=inits, cond=first, body=second, result_=types)
 
     @classmethod
+    @_unless_generic
     def verify(cls, op: Op) -> None:
         carried = _types(op.operands)
         _need_types(op.head.types, carried, "the results")
@@ -352,6 +367,7 @@ class while_(generated.while_, traits=kit.Traits(recursive=True, loop=True)):
 
 class _Choice(kit.GeneratedOp):
     @classmethod
+    @_unless_generic
     def verify(cls, op: Op) -> None:
         need(op.regions and not _types(op.operands)[0].shape, "a scalar operand, and a branch")
         for region in op.regions:

@@ -33,7 +33,7 @@ class BuiltInFields:
     decomposition = deduplicate = default = default_arguments = _
     default_type_converter_region = depth = desc_handle = desc_op = _
     desired_bit_alignment = dest = dialect_name = dilations = dim = dimension = _
-    dimension_numbers = dimensions = _
+    dimension_numbers = dimensions = dims = _
     disable_multi_reduction_to_contract_patterns = _
     disable_transfer_permutation_map_lowering_patterns = disjoint = divisor = _
     doc = dot_dimension_numbers = dst_map = dump_alias_sets = dynamic_basis = _
@@ -53,18 +53,19 @@ class BuiltInFields:
     forwarded_outputs = full_unroll = func_name = function = _
     function_boundary_type_conversion = function_name = function_type = _
     fused_loop = fused_op = generate_gpu_launch = get_global = global_ = _
-    grad_offset = grad_operand = grad_output = grad_scale = grid_dims = _
+    grad_offset = grad_operand = grad_output = grad_scale = grid_dims = group_id = _
     group_sizes = groups = handle = handles = has_dynamic_root = has_side_effect = _
     high = high_size = ignore_dynamic_info = illegal_dialects = illegal_ops = _
-    imaginary = img2col_tensor = in_bounds = inclusive = index_ = index_bitwidth = _
-    indexing_maps = indices = indices_are_sorted = infeed_config = init = _
-    init_or_alloc_op = init_value = init_values = initial_state = initial_value = _
-    inits = inner_dims_pos = inner_parallel = inner_perm = inner_tiles = input = _
-    input_channel = input_inst_data = input_sg_data = input_sg_layout = _
-    input_to_transpose = inputs = insert_after = insert_split_dimension = _
-    insertion_point = inst_data = interchange = interface = interior_padding = _
-    iota_dimension = is_all = is_associative = is_data_cache = is_host_transfer = _
-    is_inverted = is_reverse = is_stable = is_write = isolated_from_above = _
+    imaginary = img2col_tensor = in_bounds = in_shardings = inclusive = index_ = _
+    index_bitwidth = indexing_maps = indices = indices_are_sorted = _
+    infeed_config = init = init_or_alloc_op = init_value = init_values = _
+    initial_state = initial_value = inits = inner_dims_pos = inner_parallel = _
+    inner_perm = inner_tiles = input = input_channel = input_inst_data = _
+    input_sg_data = input_sg_layout = input_to_transpose = inputs = _
+    insert_after = insert_split_dimension = insertion_point = inst_data = _
+    interchange = interface = interior_padding = iota_dimension = is_all = _
+    is_associative = is_data_cache = is_host_transfer = is_inverted = _
+    is_reverse = is_stable = is_write = isolated_from_above = _
     iteration_interval = iterator_interchange = iterator_types = k = keys = kind = _
     known_expanding_dimensions = known_nonexpanding_dimensions = layout = _
     left_side = legal_dialects = legal_ops = lhs = lhs_dilation = library_call = _
@@ -73,18 +74,19 @@ class BuiltInFields:
     lower_bound_operands = lower_bounds = lower_bounds_groups = _
     lower_bounds_map = lower_pad_like_with_insert_slice = _
     lower_unpad_like_with_extract_slice = lowering_strategy = m = made_name = _
-    mantissa_bits = map = map_operands = mapper = mapping = mask = mask_dim_sizes = _
-    mask_region = matched = matcher = matchers = matmul_inner_dims_order = _
-    matmul_packed_sizes = matmul_padded_sizes_next_multiple_of = max = _
-    max_iterations = max_num_rewrites = max_transfer_rank = mean = memcpy_op = _
-    memory_space = memref = memref_type = memrefs = message = min = module = _
-    multi_index = multiway = n = name_ = native = negated = new_containing_op = _
-    new_convert_op = new_op = new_ops = new_values = no_inline = nofold = _
-    nofold_flags = nontemporal = nth_parent = num = num_elements = num_loops = _
-    num_threads = offset = offsets = on_false = on_true = op_attrs = op_name_ = _
-    op_names = operand = operand0 = operand_handle = operand_layouts = _
-    operand_number = operand_values = operands_ = operands_to_promote = ops = _
-    options = otherwise = otherwise_arguments = outer_dims_perm = outer_perm = _
+    mantissa_bits = manual_axes = map = map_operands = mapper = mapping = mask = _
+    mask_dim_sizes = mask_region = matched = matcher = matchers = _
+    matmul_inner_dims_order = matmul_packed_sizes = _
+    matmul_padded_sizes_next_multiple_of = max = max_iterations = _
+    max_num_rewrites = max_transfer_rank = mean = memcpy_op = memory_space = _
+    memref = memref_type = memrefs = mesh = message = min = module = multi_index = _
+    multiway = n = name_ = native = negated = new_containing_op = new_convert_op = _
+    new_op = new_ops = new_values = no_inline = nofold = nofold_flags = _
+    nontemporal = nth_parent = num = num_elements = num_loops = num_threads = _
+    offset = offsets = on_false = on_true = op_attrs = op_name_ = op_names = _
+    operand = operand0 = operand_handle = operand_layouts = operand_number = _
+    operand_values = operands_ = operands_to_promote = ops = options = otherwise = _
+    otherwise_arguments = out_shardings = outer_dims_perm = outer_perm = _
     outfeed_config = output = output_channel = output_dimensions = output_image = _
     output_operand_aliases = output_shape = output_state = outputs = overflow = _
     overflow_result = pack_op = packed_num_threads = packed_op = packed_sizes = _
@@ -107,11 +109,11 @@ class BuiltInFields:
     rng_distribution = root_ = root_op = rounding = scalable_sizes = scale = _
     scan_dim_size = scatter = scatter_dimension = scatter_dimension_numbers = _
     scatter_indices = scope = select = selected = selected_region_attr = _
-    selected_region_param = sg_data = sg_layout = shape = sin = single = size = _
-    size_hint = size_limit = sizes = skip_analysis = skip_regions = slice_dims = _
-    slice_sizes = source = source_indices = source_target_pairs = split_count = _
-    split_dimension = split_factor = split_linalg_op = split_list = split_op = _
-    split_point = split_transfer_strategy = src_map = start_indices = _
+    selected_region_param = sg_data = sg_layout = shape = sharding = sin = single = _
+    size = size_hint = size_limit = sizes = skip_analysis = skip_regions = _
+    slice_dims = slice_sizes = source = source_indices = source_target_pairs = _
+    split_count = split_dimension = split_factor = split_linalg_op = split_list = _
+    split_op = split_point = split_transfer_strategy = src_map = start_indices = _
     static_basis = static_chunk_sizes = static_high = static_inner_tiles = _
     static_input_inst_data = static_input_sg_data = static_input_sg_layout = _
     static_inst_data = static_low = static_lower = static_matmul_packed_sizes = _

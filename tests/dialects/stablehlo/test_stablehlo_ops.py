@@ -129,6 +129,14 @@ def test_the_verifier_checks_result_types(op):
         verify(module)
 
 
+def test_regions_are_verified_unless_the_file_is_all_generic():
+    loop = LOOP.replace("return %y : !t", "return %p : tensor<i1>")
+    module = parse(f"!t = {T}\nfunc.func @f(%x: !t, %p: tensor<i1>) {{ %0 = {loop} return }}")
+    with pytest.raises(IRError, match="requires its region to return"):
+        verify(module)
+    assert verify(parse(to_text(module, generic=True))) is None
+
+
 def test_patterns_and_fields():
     flipped = hlo.transpose(full(2), [1, 0])
     match hlo.tanh(hlo.dot_general(full(1), flipped, contracting=([1], [0]))):
