@@ -92,6 +92,8 @@ CASES = [
     (*folding("divide", "i8", "4", "[0, 1]"), KEPT),
     (*folding("divide", "i8", "-128", "-1"), KEPT),
     (*folding("power", "f32", "2.0", "0.3"), KEPT),
+    ("t<i32>", "%c = constant dense<16842753> : T; %r = convert %c : (T) -> t<bf16>", KEPT),
+    ("t<i32>", "%c = constant dense<257> : T; %r = convert %c : (T) -> t<bf16>", "constant"),
     ("t<4xi8>", "%r = compare LE, %x, %x : (T, T) -> t<4xi1>", "constant"),
     ("t<4xf32>", "%r = compare EQ, %x, %x : (T, T) -> t<4xi1>", KEPT),
     ("t<?xi8>", "%r = subtract %x, %x : T", KEPT),
