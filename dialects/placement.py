@@ -1,21 +1,24 @@
 """Ops whose validity or cost depends on where they stand. A rule that moves ops checks for these.
 
-The ops in question mostly have no definition here, so the checks go by names and types, and err on
-the side of leaving an op where it is.
+The checks go by names, so that they load no dialect. Where an op has no definition, they err on the
+side of leaving things where they are.
 """
 
 import re
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import Any
 
 from ..ir import Op, Value
 from ..ir.core.trampoline import Task, finish
-from ..ir.mlir.attributes import MemRefType, ShapedType, Type, index
+from ..ir.mlir.attributes import IndexType, MemRefType, ShapedType, Type, index
 from ..ir.mlir.store.effects import NO_EFFECTS, effects_of
-from ..ir.mlir.store.registry import UNKNOWN, definition
+from ..ir.mlir.store.registry import UNKNOWN, definition, is_opaque
 
 _POINTER = re.compile(r"!\w+\.(ptr|pointer|ref)\b")
 _AFFINE_SCOPES = frozenset({"builtin.module", "func.func", "gpu.func", "gpu.launch", "llvm.func"})
+_AFFINE_LOOPS = frozenset({"affine.for", "affine.parallel"})
+_ALLOCATION_SCOPES = _AFFINE_LOOPS | {"func.func", "memref.alloca_scope", "scf.for", "scf.parallel"}
 _DIVISIONS = frozenset({"arith.divsi", "arith.divui", "arith.ceildivsi", "arith.ceildivui"})
 _KEEP_DIMS = frozenset({"affine.apply", "affine.linearize_index", "affine.delinearize_index"})
 
@@ -46,7 +49,7 @@ class _Scope:
     def _is_scope(self, op: Op) -> bool:
         if op.name in _AFFINE_SCOPES:
             return True
-        return self.trusting and (op.traits is UNKNOWN or op.traits.isolated)
+        return self.trusting and (is_opaque(op.traits) or op.traits.isolated)
 
     def role(self, value: Value) -> Task[Role]:
         if value not in self.roles:
@@ -109,9 +112,12 @@ def _holder(value: Value) -> Op | None:
     return value.block.parent if value.block else None
 
 
-def role(value: Value, user: Op | None = None) -> Role:
-    """What `user`, or an op just after the value's definition, may certainly use it as."""
-    return finish(_Scope(user.parent if user else _holder(value), False).role(value))
+def is_dimension(value: Value, user: Op | None = None, certainly: bool = False) -> bool:
+    """Whether it may be, or `certainly` is, only a dimension, at `user` or at its definition."""
+    scopes = [_Scope(user.parent if user else _holder(value), each) for each in (False, True)]
+    if not any(op.name in _AFFINE_LOOPS for op in scopes[0].nested):
+        return False
+    return (all if certainly else any)(finish(each.role(value)) is Role.DIM for each in scopes)
 
 
 def misplaced_operand(op: Op, trusting: bool = False) -> str | None:
@@ -127,41 +133,26 @@ def misplaced_operand(op: Op, trusting: bool = False) -> str | None:
             if needed and finish(scope.role(value)) < needed:
                 return "operand cannot be used as a " + ("dimension id", "symbol")[needed - 1]
             # A symbol of `affine.apply` may be any value but one that is only a dimension.
-            if is_symbol and not needed and finish(scope.role(value)) is Role.DIM:
+            if is_symbol and not needed and is_dimension(value, op, certainly=trusting):
                 return "dimensional operand cannot be used as a symbol"
     return None
 
 
-def affine_inputs(root: Op) -> list[Value]:
-    """The indices that the affine ops in `root` use, and the values those are computed from.
+def misplaces_operands(edited: Op, changed: Iterable[Op]) -> bool:
+    """Whether an edit may have made an affine op invalid, by moving ops or changing their operands.
 
-    An affine op accepts such a value only because of where it is defined: as a rule, at the top
-    level of the function. The search stops at values that are defined outside `root`.
+    `changed` has those ops, from before the edit or after it. What they compute is followed.
     """
-    ops = list(root.walk())
-    users = (op for op in ops if op.name.startswith("affine."))
-    found = list(dict.fromkeys(v for op in users for v in op.operands if v.type is index))
-    unvisited = set(ops) if found else set()
-    for value in found:
-        if (source := value.op) in unvisited and source is not None:
-            unvisited.remove(source)
-            found += source.operands
-    return found
-
-
-def is_top_level(value: Value) -> bool:
-    """Whether a value is defined directly in the body of a function."""
-    return value.block is not None and value.block.parent.name == "func.func"
-
-
-def preserves_symbols(op: Op) -> bool:
-    """Whether the results of an op are valid affine symbols at any depth, if its operands are."""
-    if op.name in ("affine.apply", "affine.min", "affine.max", "memref.dim", "tensor.dim"):
-        return True
-    known = definition(op.name)
-    if known is None or known.traits.effects != frozenset() or op.regions or known.can_trap(op):
-        return False
-    return all(value.type is index for value in (*op.operands, *op.results))
+    found = [op.ir_with_version(edited.ir_version) for op in changed]
+    seen = set()
+    for op in found:
+        if op not in seen and not op.is_vacant:
+            seen.add(op)
+            if misplaced_operand(op):
+                return True
+            for result in op.results if op.traits.effects is not None else ():
+                found += result.users if isinstance(result.type, IndexType | MemRefType) else ()
+    return False
 
 
 def may_allocate_on_stack(op: Op) -> bool:
@@ -181,7 +172,7 @@ def is_only_allocation_scope(op: Op) -> bool:
     """Whether a loop holds a `memref.alloca` that would be in no allocation scope without it."""
     outer = op.parent
     while outer is not None:
-        if outer.name in ("func.func", "memref.alloca_scope", "scf.for", "scf.parallel"):
+        if outer.name in _ALLOCATION_SCOPES:
             return False
         outer = outer.parent
     return any(inner.name == "memref.alloca" for inner in op.walk())

@@ -1,3 +1,3 @@
 """Translates MLIR to Python source. Importing these modules registers their translations."""
 
-from . import control, memrefs, scalars  # noqa: F401
+from . import affine, control, memrefs, scalars  # noqa: F401

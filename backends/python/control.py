@@ -128,7 +128,7 @@ def _while(w: Writer, op: Op) -> Task[None]:
         yield w.region(after.region, before.arguments)
 
 
-def _grid_loop_header(w: Writer, body: Block, *bounds: list[str]) -> str:
+def grid_loop_header(w: Writer, body: Block, *bounds: list[str]) -> str:
     axes = ", ".join(f"steps({', '.join(axis)})" for axis in zip(*bounds))
     return f"for [{', '.join(w.targets(body.arguments))}] in grid({axes})"
 
@@ -139,7 +139,7 @@ def _parallel(w: Writer, op: Op) -> Task[None]:
     *bounds, inits = segments(op)
     body = op.regions[0].blocks[0]
     w.assign(op.results, inits)
-    with w.indented(_grid_loop_header(w, body, *map(w.names, bounds))):
+    with w.indented(grid_loop_header(w, body, *map(w.names, bounds))):
         w.use_fuel()
         reduce = yield w.block(body)
         for total, value, region in zip(op.results, reduce.operands, reduce.regions):
@@ -156,6 +156,6 @@ def _forall(w: Writer, op: Op) -> Task[None]:
     keys = "staticLowerBound", "staticUpperBound", "staticStep"
     bounds = [mixed_list(w, static_list(op, key), values) for key, values in zip(keys, dynamic)]
     body = op.regions[0].blocks[0]
-    with w.indented(_grid_loop_header(w, body, *bounds)):
+    with w.indented(grid_loop_header(w, body, *bounds)):
         w.use_fuel()
         yield w.block(body)

@@ -14,7 +14,7 @@ from .plan import Plan, attribute, is_scalar
 from .scalars import expression
 from .writer import Writer, mixed_list, segments, static_list, translates
 
-_ATOMICS = """
+ATOMICS = """
     addf addi andi assign maximumf maxnumf maxsi maxui minimumf minnumf minsi minui mulf muli ori
     xori""".split()  # noqa: SIM905
 
@@ -167,7 +167,7 @@ def _view(w: Writer, op: Op) -> None:
 @translates("memref", "atomic_rmw")
 def _atomic_rmw(w: Writer, op: Op) -> None:
     value, memref, *indices = w.names(op.operands)
-    name, kind = _ATOMICS[attribute(op, "kind").value], w.kind(op.type)
+    name, kind = ATOMICS[attribute(op, "kind").value], w.kind(op.type)
     w.emit(op.results, f"{memref}.load({', '.join(indices)})")
     if name != "assign":
         value = expression(name, [w.name(op.result), value], kind, kind)

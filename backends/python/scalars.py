@@ -1,4 +1,4 @@
-"""Translations of the arith and math ops, each to one expression."""
+"""Translations of the arith, math and index ops, each to one expression."""
 
 from __future__ import annotations
 
@@ -61,7 +61,11 @@ _ARITH = """
 _MATH = """
     absi ctlz cttz ctpop ipowi absf copysign clampf fma fpowi rsqrt sincos isnan isinf isfinite
     isnormal"""
+_INDEX = """
+    add sub mul divs divu ceildivs ceildivu floordivs rems remu maxs maxu mins minu shl shrs shru
+    and or xor casts castu"""
 
+_PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
 _CMPI = ["==", "!=", "<", "<=", ">", ">=", "<", "<=", ">", ">="]
 _FIRST_UNSIGNED = 6
 _ORDERED = [
@@ -154,7 +158,20 @@ def _scaling(w: Writer, op: Op) -> None:
         _set_results(w, op, f"{r}.convert({t}.divf({x}, {t}.round({scale})), {mode!r})")
 
 
+@translates("index", _INDEX)
+def _index(w: Writer, op: Op) -> None:
+    name, t = op.name.removeprefix("index."), w.kind(op.operands[0].type)
+    name = {"casts": "index_cast", "castu": "index_castui"}.get(name, f"{name}i")
+    w.emit(op.results, expression(name, w.names(op.operands), t, w.kind(op.type)))
+
+
+@translates("index", "sizeof")
+def _sizeof(w: Writer, op: Op) -> None:
+    w.emit(op.results, f"{w.kind(op.type)}.width")
+
+
 @translates("arith", "constant")
+@translates("index", "constant bool.constant")
 def _constant(w: Writer, op: Op) -> None:
     kind, value = w.kind(op.type), attribute(op, "value")
     if not isinstance(value, FloatAttr):
@@ -166,8 +183,10 @@ def _constant(w: Writer, op: Op) -> None:
 
 
 @translates("arith", "cmpi")
+@translates("index", "cmp")
 def _cmpi(w: Writer, op: Op) -> None:
-    predicate, kind = attribute(op, "predicate").value, w.kind(op.operands[0].type)
+    is_index, kind = op.name == "index.cmp", w.kind(op.operands[0].type)
+    predicate = _PREDICATES.index(op.pred) if is_index else attribute(op, "predicate").value
     a, b = w.names(op.operands)
     if predicate >= _FIRST_UNSIGNED:
         a, b = f"{kind}.unsigned({a})", f"{kind}.unsigned({b})"

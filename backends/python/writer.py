@@ -19,6 +19,7 @@ Translation: TypeAlias = Callable[["Writer", Op], Task[None] | None]
 T = TypeVar("T", bound=Translation)
 
 _TRANSLATIONS: dict[str, Translation] = {}
+_YIELDS = "scf.yield", "affine.yield", "memref.alloca_scope.return", "memref.atomic_yield"
 _MAX_DEPTH = 14
 """CPython allows 20 nested loops, and one op may open several. Deeper ops are outlined."""
 
@@ -166,7 +167,7 @@ class Writer:
         self.stack = outer
 
     def _terminator(self, last: Op, results: Sequence[Value], looping: bool) -> Task[None]:
-        if last.name in ("scf.yield", "memref.alloca_scope.return", "memref.atomic_yield"):
+        if last.name in _YIELDS:
             self.assign(results, last.operands)
             if looping:
                 self.line("break")

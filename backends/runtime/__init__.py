@@ -10,7 +10,7 @@ from .control import (
     unsigned_steps as unsigned_steps,
 )
 from .floats import Float as Float, ninf as ninf, nnan as nnan
-from .integers import Int as Int
+from .integers import Int as Int, greatest as greatest, least as least, positive as positive
 from .memory import allocate as allocate, global_ as global_
 from .poison import observed as observed, select as select
 

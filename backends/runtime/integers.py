@@ -13,6 +13,16 @@ def _truncated(a: int, b: int) -> int:
     return a // b if (a < 0) == (b < 0) else -(-a // b)
 
 
+def positive(divisor: int) -> int:
+    """Return the divisor of an affine op, which is undefined unless that is positive."""
+    if divisor <= 0:
+        raise undefined(f"divides by {divisor}, which is not positive")
+    return divisor
+
+
+least, greatest = strict(min), strict(max)
+
+
 class Int:
     """The operations of one integer width. A method named after an op implements that op."""
 
@@ -29,6 +39,10 @@ class Int:
 
     from_bits = wrap
     bits = unsigned
+
+    @strict
+    def fitted(self, exact: int) -> Any:
+        return exact if self.wrap(exact) == exact else Poison("overflows")
 
     # Flags. Each takes the op's result, and the exact result or the remainder.
 

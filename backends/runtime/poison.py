@@ -25,7 +25,7 @@ class Poison:
 
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = __abs__ = _propagate
     __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = __rshift__ = _propagate
-    __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = _propagate
+    __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = __floordiv__ = __mod__ = _propagate
 
     def _raise(self, *others: object) -> NoReturn:
         error = undefined("depends on a poison value")

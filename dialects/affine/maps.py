@@ -14,8 +14,7 @@ from ...ir.mlir.attributes import (
     IntegerSetAttr,
 )
 from ...ir.mlir.ssa.drafts import Operand
-from ..arith import constant_value
-from ..placement import Role, role
+from ..placement import is_dimension
 
 Mapping: TypeAlias = AffineMapAttr | IntegerSetAttr
 Index: TypeAlias = "Operand | int"
@@ -91,13 +90,12 @@ def _substituted(
     numbers: dict[Any, Any] = {}
     for at, (inner, values) in enumerate(sources):
         for position, value in enumerate(values):
-            number = value if isinstance(value, int) else constant_value(value)
-            if isinstance(number, int):
+            if (number := number_in(value)) is not None:
                 numbers[value] = number
             elif at < map.num_dims and position < inner.num_dims:
                 is_symbol.setdefault(value, False)
             else:
-                is_dim = demotes and isinstance(value, Value) and role(value, user) is Role.DIM
+                is_dim = demotes and isinstance(value, Value) and is_dimension(value, user)
                 is_symbol[value] = not is_dim
     kept = sorted(is_symbol, key=is_symbol.__getitem__)
     dims = len(kept) - sum(is_symbol.values())
@@ -116,14 +114,23 @@ def _applied(value: Any) -> tuple[AffineMapAttr, Sequence[Any]] | None:
     source = value.op if isinstance(value, Value) else value
     if not isinstance(source, Op | Draft) or source.name != "affine.apply":
         return None
-    # In a graph region, an apply may depend on itself.
-    if isinstance(source, Op) and not all(_precedes(each.op, source) for each in source.operands):
+    if isinstance(source, Op) and not follows_operands(source):
         return None
     return source.head.properties["map"], source.operands  # type: ignore[index]
 
 
-def _precedes(source: Op | None, user: Op) -> bool:
-    return source is None or source.block != user.block or source.is_before(user)
+def follows_operands(op: Op) -> bool:
+    """Whether its operands come before it. If not, in a graph region, it may depend on itself."""
+    sources = (each.op for each in op.operands)
+    return all(not each or each.block != op.block or each.is_before(op) for each in sources)
+
+
+def number_in(value: Any) -> int | None:
+    """An int as it is, or the number that a constant of type index holds."""
+    source = value.op if isinstance(value, Value) else value
+    if isinstance(source, Op | Draft) and source.name in ("arith.constant", "index.constant"):
+        source = getattr(source.head.properties["value"], "value", None)  # type: ignore[index]
+    return source if isinstance(source, int) else None
 
 
 def extreme(map: AffineMapAttr, sign: int) -> AffineMapAttr:

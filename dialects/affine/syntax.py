@@ -1,8 +1,9 @@
 """The custom directives of affine's ops: maps and sets, with the values they are applied to."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from ...ir import Region, Type, Value
@@ -114,11 +115,24 @@ def reads_back(map: AffineMapAttr, values: Sequence[Value], sizes: Iterable[int]
     used = [v.position + dims * v.is_symbolic for v in variables(map.results)]
     if sorted(used, key=lambda at: at >= dims) != [*range(len(values))]:
         return False
-    groups = [values[:dims], values[dims:]] + [
-        [values[v.position + dims * v.is_symbolic] for v in variables(islice(results, size))]
-        for size in sizes or [len(map.results)]
-    ]
-    return map.num_inputs == len(values) and all(len({*each}) == len(each) for each in groups)
+    if map.num_inputs != len(values):
+        return False
+    groups = [values[:dims], values[dims:]]
+    for size in sizes or [len(map.results)]:
+        found = re.findall(r"([ds])(\d+)", " ".join(str(each) for each in islice(results, size)))
+        mentions = [int(at) + dims * (kind == "s") for kind, at in found]
+        groups.append([values[at] for at in {*mentions}])
+        # MLIR's parser takes `%x#0` for any earlier `%x#1` or `%x#0`, and then stops at the `#`.
+        groups.append([first for at in mentions if (first := _first_of_pack(values[at]))])
+    return all(len({*each}) == len(each) for each in groups)
+
+
+def _first_of_pack(value: Value) -> Value | None:
+    """`%x#0`, if the value is printed as `%x#n`."""
+    results = value.op.results if value.op else ()
+    starts = [each.index for each in results if not each.index or each.name]
+    packs = (results[start:end] for start, end in pairwise([*starts, len(results)]))
+    return next((pack[0] for pack in packs if len(pack) > 1 and value in pack), None)
 
 
 def parse_subscripts(p: Parser) -> tuple[AffineMapAttr, list[Use]]:

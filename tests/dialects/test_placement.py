@@ -44,8 +44,13 @@ BODIES = {
         set(SITES),
     ),
     "loaded": (f"%k = memref.load %m[%n] : memref<?xindex> {LOOP}", {"top"}),
-    "quotient": (f"%k = arith.divui %n, %n : index {LOOP}", {"top"}),
+    "quotient": (f"%k = arith.divui %n, %n : index {LOOP}", {"top", "constant"}),
     "second block": (f"cf.br ^next(%n : index) ^next(%k: index): {LOOP}", {"top"}),
+    "dimension": ("affine.store %n, %m[%n] : memref<?xindex>", SYMBOLS | {"affine counter"}),
+    "applied symbol": (
+        "%k = affine.apply affine_map<()[s] -> (s + 1)>()[%n]",
+        set(SITES) - {"affine counter"},
+    ),
     "constant bound": ("affine.for %j = 0 to 8 {}", set(SITES)),
 }
 
@@ -55,6 +60,16 @@ def test_affine_ops_are_inlined_only_where_they_stay_valid(body):
     text, allowed = BODIES[body]
     inlined = {s for s in SITES if "@part" not in checked(func.inline, program(text, SITES[s]))}
     assert inlined == allowed
+
+
+def test_a_call_stays_if_its_result_would_become_a_dimension_in_place_of_a_symbol():
+    text = """func.func private @same(%n: index) -> index { return %n : index }
+    affine.for %i = 0 to 4 {
+      %j = func.call @same(%i) : (index) -> index
+      %k = affine.apply affine_map<(d) -> (d + 1)>(%j)
+      %l = affine.apply affine_map<()[s] -> (s + 1)>()[%k]
+    }"""
+    assert "call @same" in checked(func.inline, text)
 
 
 @pytest.mark.parametrize(
@@ -106,13 +121,15 @@ def test_ifs_stay_apart_if_an_affine_op_needs_the_result_of_the_first(use, ifs):
         "scf.for %i = %c0 to %c1 step %c1",
         "scf.parallel (%i) = (%c0) to (%c1) step (%c1)",
         "scf.forall (%i) in (1)",
+        "affine.for %i = 0 to 1",
     ],
 )
 def test_a_stack_allocation_keeps_its_only_scope(loop):
     text = f"""%c0 = arith.constant 0 : index %c1 = arith.constant 1 : index
     {loop} {{ %m = memref.alloca() : memref<i32> "my.use"(%m) : (memref<i32>) -> () }}"""
-    assert "scf." in checked(one_shot(scf.unroll_fully) >> canonicalize, text)
-    assert "scf." not in checked(canonicalize, f"func.func @f() {{ {text} return }}")
+    name = loop.split()[0]
+    assert name in checked(one_shot(scf.unroll_fully) >> canonicalize, text)
+    assert name not in checked(canonicalize, f"func.func @f() {{ {text} return }}")
 
 
 @pytest.mark.parametrize("bounds", ["%z to %z step %s", "%s to %z step %s", "%z to %s step %s"])

@@ -12,10 +12,9 @@ from ....ir.mlir.attributes import (
 )
 from ....ir.mlir.kit.index_lists import DYNAMIC, mixed
 from ....ir.mlir.store.nodes import Head
-from ... import arith
-from ...placement import Role, role
+from ...placement import Role, is_dimension
 from .. import generated
-from ..maps import SYMBOL, Index, compose, extreme
+from ..maps import SYMBOL, Index, compose, extreme, number_in
 from ..syntax import DIRECTIVES
 from .mapped import Computed, MapLike, Mapped, as_map, as_value
 
@@ -78,7 +77,7 @@ def folded(op: type[apply | min | max], map: MapLike, operands: Sequence[Index] 
         return values[0]
     # `apply` refuses a dimension in a symbol's place, which a product or a division may still need.
     symbols = (each for each in values[found.num_dims :] if isinstance(each, Value))
-    return (min if any(role(each) is Role.DIM for each in symbols) else apply)(found, values)
+    return (min if any(is_dimension(each) for each in symbols) else apply)(found, values)
 
 
 def _basis(entries: Iterable[Index]) -> dict[str, Any]:
@@ -87,6 +86,12 @@ def _basis(entries: Iterable[Index]) -> dict[str, Any]:
         "static_basis": [each if isinstance(each, int) else DYNAMIC for each in given],
         "dynamic_basis": [each for each in given if not isinstance(each, int)],
     }
+
+
+def _radices(op: Any, rank: int) -> list[Any]:
+    """The basis without the bound on the first digit."""
+    basis = mixed(op.dynamic_basis, op.static_basis)
+    return basis[1:] if len(basis) == rank else basis
 
 
 def _check_basis(op: Any, rank: int) -> None:
@@ -101,6 +106,7 @@ class delinearize_index(generated.delinearize_index, traits=kit.PARTIAL):
     """
 
     basis = Computed(lambda op: mixed(op.dynamic_basis, op.static_basis))
+    radices = Computed(lambda op: _radices(op, len(op.results)))
 
     def __init__(self, linear_index: Index, basis: Sequence[Any]) -> None:
         given = _basis(basis[1:] if basis and basis[0] is None else basis)
@@ -116,13 +122,14 @@ class delinearize_index(generated.delinearize_index, traits=kit.PARTIAL):
 
     @classmethod
     def can_trap(cls, op: Any) -> bool:
-        return any((arith.constant_value(each) or 0) <= 0 for each in op.dynamic_basis)
+        return any((number_in(each) or 0) <= 0 for each in op.dynamic_basis)
 
 
 class linearize_index(generated.linearize_index):
     """The number with these digits in a mixed radix: `affine.linearize_index([i, j], [4, n])`."""
 
     basis = Computed(lambda op: mixed(op.dynamic_basis, op.static_basis))
+    radices = Computed(lambda op: _radices(op, len(op.multi_index)))
 
     def __init__(
         self, multi_index: Iterable[Index], basis: Sequence[Any], disjoint: bool = False

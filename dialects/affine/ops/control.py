@@ -12,13 +12,15 @@ from ....ir.mlir.attributes import (
     AffineExpr,
     AffineMapAttr,
     AffineSymbol,
+    FloatType,
     IntegerSetAttr,
+    IntegerType,
     Type,
     index,
 )
 from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types, yielded_types
 from ....ir.mlir.ssa.drafts import Argument, DraftResult, Operand
-from ...placement import Role, role
+from ...placement import is_dimension
 from .. import generated
 from ..maps import Index, compose
 from ..syntax import DIRECTIVES, are_groups, group_sizes
@@ -45,7 +47,7 @@ def _varies(value: Any) -> bool:
     """Whether a bound depends on an induction variable, and so cannot be a symbol."""
     found = [value]
     for each in found:
-        if isinstance(each, _Counter) or (isinstance(each, Value) and role(each) is Role.DIM):
+        if isinstance(each, _Counter) or (isinstance(each, Value) and is_dimension(each)):
             return True
         if isinstance(each, Op | DraftResult):
             found.append(each.result if isinstance(each, Op) else each.draft)
@@ -205,6 +207,10 @@ class parallel(
                 raise kit.Mismatch("requires a lower bound and an upper bound for each step")
         if len(op.reductions) != len(op.head.types):
             raise kit.Mismatch("a reduction must be specified for each output")
+        for kind, type_ in zip(op.reductions, op.head.types):
+            needed = FloatType if kind.endswith("f") else IntegerType
+            if kind != "assign" and not isinstance(type_, needed):
+                raise kit.Mismatch(f"cannot reduce the type '{type_}' with '{kind}'")
 
     @classmethod
     def verify(cls, op: Op) -> None:

@@ -108,6 +108,7 @@ class vector_store(
 class prefetch(
     generated.prefetch,
     Access,
+    traits=generated.store.traits,  # without an effect it would be dead
     syntax=f"{_AT} `,` custom<Access>($is_write) `,` `locality` `<` $locality_hint `>` `,` "
     "custom<Cache>($is_data_cache) attr-dict `:` type($memref)",
     directives=DIRECTIVES,

@@ -1,10 +1,9 @@
 """Deciding whether a function may be inlined at a call."""
 
-from ....ir import Op, Value
+from ....ir import Op
 from ....ir.core.trampoline import Task, finish
-from ....ir.mlir.attributes import index
 from ....ir.mlir.ssa.symbols import lookup
-from ...placement import affine_inputs, is_top_level, may_allocate_on_stack, preserves_symbols
+from ...placement import may_allocate_on_stack
 from ..ops import call, constant, return_
 
 MAX_INLINED = 10_000
@@ -20,8 +19,7 @@ class Callee:
         ops = list(function.walk())
         self.function, self.size = function, len(ops)
         self.uses_stack = any(map(may_allocate_on_stack, ops))
-        self.symbols = [value for value in affine_inputs(function) if is_top_level(value)]
-        """The values that affine ops accept because they are at the top level."""
+        self.has_affine_ops = any(op.name.startswith("affine.") for op in ops)
         names = [op.callee for op in ops if op.name == call.op_name]
         names += [op.value for op in ops if op.name == constant.op_name]
         self.targets = [each for name in dict.fromkeys(names) if (each := lookup(function, name))]
@@ -45,19 +43,7 @@ class Callee:
         at_top = parent is not None and parent.name == function.name
         if self.uses_stack and not (parent and at_top and op.block == parent.body.entry):
             return "allocates on the stack, which only a return frees"
-        if not at_top and not all(self._stays_symbol(value, op) for value in self.symbols):
-            return "has an affine op whose operands would not be valid here"
         return "is recursive" if self.is_recursive else None
-
-    def _stays_symbol(self, value: Value, op: Op) -> bool:
-        """Whether one of `symbols` remains valid when it is inlined into a nested region."""
-        if value.op is not None:
-            return value.type is index and preserves_symbols(value.op)
-        if value.block != self.function.body.entry:
-            return False
-        passed = op.operands[value.index]
-        is_constant = passed.type is index and passed.op is not None and passed.op.traits.constant
-        return is_constant or is_top_level(passed)
 
 
 class CallGraph:

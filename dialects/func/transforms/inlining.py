@@ -4,7 +4,7 @@ from typing import Any
 
 from ....drivers import greedy, one_shot
 from ....ir import Draft, Failure, Handle, Location, Op
-from ....ir.mlir.attributes import UNKNOWN_LOCATION, CallSiteLocation
+from ....ir.mlir.attributes import UNKNOWN_LOCATION, CallSiteLocation, index
 from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ....ir.mlir.ssa.references import erase_unreached, reached_symbols
 from ....ir.mlir.ssa.symbols import lookup
@@ -12,6 +12,7 @@ from ....ir.mlir.store.editor import Editor
 from ....ir.mlir.store.nodes import OpNode, ValueNode
 from ....strategies import Guarantees, Strategy, rule, strategy
 from ....strategies.core import Steps, constant
+from ...placement import misplaces_operands
 from ..ops import call, func, return_
 from .callees import Callee, CallGraph
 
@@ -43,22 +44,36 @@ def _callee(op: Op, graph: CallGraph) -> Callee | Failure:
     return Failure(f"@{op.callee} {why}") if (why := callee.obstacle(op)) else callee
 
 
-def _inline(op: Op, callee: Callee) -> Op:
+def _inline(op: Op, callee: Callee) -> Op | Failure:
+    result = _replace_call(op, callee)
+    if op.parent and op.parent.name == func.op_name:
+        return result  # what was at the top level still is
+    changed = [user for value in op.results if value.type is index for user in value.users]
+    if callee.has_affine_ops:
+        version = result.ir_version
+        slots = range(op.ir_version.size, version.size)
+        changed += [Op(version, slot) for slot in slots if type(version.node(slot)) is OpNode]
+    if misplaces_operands(result, changed):
+        return Failure(f"inlining @{op.callee} would give an affine op an invalid operand")
+    return result
+
+
+def _replace_call(op: Op, callee: Callee) -> Op:
     body = callee.function.body
     if len(body.blocks) == 1:
         drafts, returned = body.entry.clone(op.operands)
         return _add_call_site(op, op.replace(returned, before=drafts))
     wrapper = op.replace(Draft("scf.execute_region", (), op.head.types, regions=[body]))
-    for index in reversed(range(len(op.operands))):
-        wrapper = wrapper.body.entry.arguments[index].replace_uses(op.operands[index])
-        wrapper = wrapper.body.entry.erase_argument(index)
+    for at in reversed(range(len(op.operands))):
+        wrapper = wrapper.body.entry.arguments[at].replace_uses(op.operands[at])
+        wrapper = wrapper.body.entry.erase_argument(at)
     for last in _exits(wrapper, return_.op_name):
         last = last.ir_with_version(wrapper.ir_version)
         wrapper = wrapper.ir_revisit(last.replace(Draft("scf.yield", last.operands)))
     wrapper = _add_call_site(op, wrapper, skip=wrapper.ir_slot)
-    if not callee.symbols or wrapper.parent is None or wrapper.parent.name != func.op_name:
+    if not callee.has_affine_ops or wrapper.parent is None or wrapper.parent.name != func.op_name:
         return wrapper
-    edit = CfgEdit(wrapper)  # affine ops need those values at the top level
+    edit = CfgEdit(wrapper)  # affine ops need their symbols at the top level
     edit.unwrap(_exits(wrapper, "scf.yield"), "cf.br")
     return edit.finish()
 

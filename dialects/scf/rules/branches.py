@@ -8,7 +8,7 @@ from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ....ir.mlir.ssa.drafts import BlockDraft, Operand
 from ... import arith, cf
 from ...cf.rules.dataflow import assume, constant_bool, is_within, negated
-from ...placement import affine_inputs
+from ...placement import misplaces_operands
 from ..ops.branches import execute_region, if_, index_switch
 from ..ops.checks import only_block
 from ..ops.terminators import yield_
@@ -126,8 +126,8 @@ def nested_ifs(op: Op) -> Op | None:
 def adjacent_ifs(op: Op) -> Op | None:
     """if c { a } else { b }; if c { d } else { e } => if c { a; d } else { b; e }
 
-    Either condition may also be the negation of the other. No affine op in the second `if` may
-    depend on a result of the first.
+    Either condition may also be the negation of the other. The affine ops in the second `if` must
+    stay valid, though what replaces a result of the first there is not at the top level.
     """
     second = op.next
     if second is None or second.name != "scf.if" or second.attributes != op.attributes:
@@ -140,8 +140,7 @@ def adjacent_ifs(op: Op) -> Op | None:
         return None
     if any(op.encloses(user) for user in second.users):
         return None  # possible in a graph region
-    if any(map(second.encloses, op.users)) and set(op.results) & set(affine_inputs(second)):
-        return None  # the values that would replace those results are not at the top level
+    changed = list(filter(second.encloses, op.users))
     if arms[1].entry and not op.otherwise.entry:
         op = op.otherwise.append(BlockDraft([yield_()]))
         second = op.next
@@ -161,7 +160,8 @@ def adjacent_ifs(op: Op) -> Op | None:
             edit.set_operands(end, [*end.operands, *more])
     edit.keep_results([*op.results, *second.results])
     edit.erase(second)
-    return edit.finish()
+    merged = edit.finish()
+    return None if misplaces_operands(merged, changed) else merged
 
 
 # This is last because it may scan whole regions, which grow as `adjacent_ifs` merges ifs.

@@ -97,7 +97,7 @@ class BuiltInFields:
     pattern = pattern_name = patterns = peel_epilogue = peel_front = peeled_loop = _
     permutation = permutation_map = pos = position = precision_config = pred = _
     predicate = preserve_handles = print_conflicts = producer = producer_op = _
-    projected_permutation = promoted = punctuation = q = _
+    projected_permutation = promoted = punctuation = q = radices = _
     ragged_dot_dimension_numbers = rank = raw_dim_list = raw_position_list = _
     read_latency = read_only = real = reassociate_fp_reductions = reduced = _
     reduction = reduction_dim = reduction_dims = reduction_position = _
