@@ -21,7 +21,7 @@ Index: TypeAlias = "Operand | int"
 M = TypeVar("M", AffineMapAttr, IntegerSetAttr)
 
 SYMBOL = AffineMapAttr.get(0, 1, [AffineSymbol(0)])
-MAX_TEXT = 2000
+MAX_TEXT = 300
 """The longest map that composing may make. Without a limit, each step could double the length."""
 
 

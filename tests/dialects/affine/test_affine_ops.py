@@ -151,3 +151,11 @@ def test_only_what_is_safe_is_hoisted(loop, op, moves):
 def test_what_an_unknown_op_computes_is_not_known_to_be_a_dimension():
     body = '%x = "a.make"() : () -> index' + apply("%y", "(a, b) -> (a + b)", "(%i, %x)")
     verify(parse(judged(function(in_loop(body + apply("%z", "()[s] -> (s)", "()[%y]"))))))
+
+
+def test_composing_does_not_double_a_map_at_every_step():
+    steps = (apply(f"%k{n + 1}", "(d) -> (d floordiv 2 + d mod 3)", f"(%k{n})") for n in range(12))
+    body = apply("%k0", "(d) -> (d)", "(%n)") + "".join(steps) + use("%k12")
+    text = to_text(canonicalize(parse(function(body))).root)
+    assert 1 < text.count("affine.apply") < 12
+    assert len(text) < 2000
