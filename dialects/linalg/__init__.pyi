@@ -1,4 +1,9 @@
 from .structured import Structured as Structured
+from .transforms.elementwise import fuse_elementwise as fuse_elementwise
+from .transforms.fusion import fuse_producer as fuse_producer
+from .transforms.generalizing import generalize as generalize, interchange as interchange
+from .transforms.loops import to_loops as to_loops
+from .transforms.tiling import tile as tile
 
 # isort: split
 # The imports below are written by tools/generate_dialects.py.

@@ -1,0 +1,1 @@
+"""Transforms of structured ops. They run only on request, not in `canonicalize`."""
