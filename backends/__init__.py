@@ -1,4 +1,4 @@
-"""Runs MLIR programs as Python source or with JAX, and reads JAX functions."""
+"""Runs MLIR programs as Python source, as machine code or with JAX, and reads JAX functions."""
 
 from .comparing import same_results
 from .compiled import compile_module, to_python

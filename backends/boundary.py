@@ -98,6 +98,9 @@ class Signature:
 class Function(ABC):
     """A compiled function. It returns None, a single result, or a tuple of results."""
 
+    may_crash = False
+    """Whether a faulty program can end the process that calls it."""
+
     def __init__(self, op: Op) -> None:
         self.signature = Signature(op)
 

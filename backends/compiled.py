@@ -80,7 +80,8 @@ def compile_module(
     """Verify a module, and compile its functions: `compile_module(module).main(1, 2)`.
 
     `only` lists the functions to compile; code that they do not reach may contain unsupported ops.
-    The `backend` "jax" runs StableHLO on arrays, or on pytrees of them.
+    The `backend` "native" makes machine code with MLIR's tools, and runs tensors, linalg and vector
+    too. It does not detect undefined behaviour. "jax" runs StableHLO on arrays, or pytrees of them.
 
     The rest applies to the backend "python". With `fuel`, a call raises `LimitExceeded` after that
     many loop iterations and calls. Globals keep their contents between calls.
@@ -115,7 +116,20 @@ def _jax(module: Op, entries: dict[str, Op]) -> dict[str, Function]:
     return compile_functions(module, entries)
 
 
-BACKENDS: dict[str, Callable[..., dict[str, Function]]] = {"python": _python, "jax": _jax}
+def _native(module: Op, entries: dict[str, Op]) -> dict[str, Function]:
+    try:
+        from .native.calls import compile_functions
+    except ModuleNotFoundError as error:
+        message = "the backend 'native' needs NumPy: pip install 'stratagem[numpy]'"
+        raise ImportError(message, name=error.name) from error
+    return compile_functions(entries)
+
+
+BACKENDS: dict[str, Callable[..., dict[str, Function]]] = {
+    "python": _python,
+    "native": _native,
+    "jax": _jax,
+}
 """Each compiles some functions of a verified module, and imports what it needs only then."""
 
 

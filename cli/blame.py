@@ -82,7 +82,7 @@ def _execution_check(module: Op, entry: str, texts: list[str]) -> Check:
         hint = f"ENTRY can be {', '.join(known)}" if known else "it has none"
         raise UsageError(f"--blame=run:ENTRY: the input has no function '{entry}': {hint}")
     try:
-        return same_results(module, entry, *parse_values(texts, Signature(known[entry])))
+        return same_results(module, entry, *parse_values(texts, Signature(known[entry]), "python"))
     except ArgumentError as error:
         raise UsageError(f"--blame=run:{entry}:ARG,...: {error.message}") from None
     except ExecutionError as error:

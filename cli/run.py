@@ -29,9 +29,8 @@ def add_command(commands: Any) -> None:
     help = "one per parameter: a number, true or false, or for an array [[1, 2], [3, 4]]"
     add("arguments", nargs="+", default=[], metavar="ARG", help=help).required = False
     add("--entry", default="main", metavar="NAME", help="the function to call (default: main)")
-    add(
-        "--backend", default="python", metavar="NAME", help="python (default), or jax for StableHLO"
-    )
+    help = "python (default), native for tensors, linalg and vector, or jax for StableHLO"
+    add("--backend", default="python", metavar="NAME", help=help)
     add("--fuel", type=int, metavar="N", help="stop after N loop iterations and calls")
     add("--emit-python", action="store_true", help="print the Python source instead of running it")
     add_load_flag(parser.add_argument)
@@ -64,7 +63,8 @@ def run(options: Namespace) -> int:
             return 0
         compiled = compile_module(module, backend=options.backend, only=[entry], fuel=options.fuel)
         function = compiled[entry]
-        outcome = function(*values.parse_values(options.arguments, function.signature))
+        arguments = values.parse_values(options.arguments, function.signature, options.backend)
+        outcome = function(*arguments)
     except ImportError as error:
         raise CommandError(f"stratagem: error: {error}") from None
     except ArgumentError as error:

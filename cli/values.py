@@ -11,25 +11,28 @@ from typing import Any
 
 from ..backends.boundary import Signature, convert_scalar, element_of
 from ..ir import Type
-from ..ir.mlir.attributes import ComplexType, FloatType, ShapedType, TensorType, i1
+from ..ir.mlir.attributes import ComplexType, FloatType, ShapedType, i1
 
 _ELEMENT = re.compile(r"[^\[\],\s]+")
 
 
-def parse_values(texts: Sequence[str], signature: Signature) -> list[Any]:
+def parse_values(texts: Sequence[str], signature: Signature, backend: str) -> list[Any]:
     signature.check_count(len(texts))
-    if not all(isinstance(each, TensorType) for each in signature.inputs):
+    if backend == "python":
         signature.start()  # raises if a type cannot be passed
     found: list[Any] = []
     try:
         for text, type_ in zip(texts, signature.inputs):
-            found.append((_array if isinstance(type_, ShapedType) else _scalar)(text, type_))
+            is_array = isinstance(type_, ShapedType)
+            found.append(_array(text, type_, backend) if is_array else _scalar(text, type_))
     except ValueError as problem:
         raise signature.mismatch(len(found), problem) from None
     return found
 
 
 def _scalar(text: str, type_: Type) -> Any:
+    if isinstance(type_, ComplexType):
+        return _scalar(text, type_.element)
     if type_ is i1 and text in ("true", "false"):
         return text == "true"
     try:
@@ -45,16 +48,16 @@ def _scalar(text: str, type_: Type) -> Any:
         raise ValueError(f"{text!r} is not {wanted}") from None
 
 
-def _array(text: str, type_: Any) -> Any:
+def _array(text: str, type_: Any, backend: str) -> Any:
     from ..backends.arrays import from_values, tensor_of  # NumPy is optional
 
     try:
         outline = json.loads(_ELEMENT.sub("0", text))
     except (ValueError, RecursionError):
         raise ValueError(f"{text!r} is not a list such as [[1, 2], [3, 4]]") from None
-    if isinstance(type_, TensorType):
-        real = type_.element.element if isinstance(type_.element, ComplexType) else type_.element
-        return tensor_of(outline, [_scalar(x, real) for x in _ELEMENT.findall(text)], type_.element)
+    if backend != "python":
+        numbers = [_scalar(x, type_.element) for x in _ELEMENT.findall(text)]
+        return tensor_of(outline, numbers, type_.element)
     element = element_of(type_.element)
     items = [convert_scalar(_scalar(x, type_.element), element) for x in _ELEMENT.findall(text)]
     return from_values(outline, items, element)

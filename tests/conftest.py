@@ -29,6 +29,23 @@ def jax():
     return pytest.importorskip("jax")
 
 
+@pytest.fixture(scope="session")
+def native():
+    """Compiles a module, or its text, to machine code."""
+    from stratagem.backends import compile_module
+    from stratagem.ir import parse
+
+    from oracle import program, tool
+
+    tool("mlir-runner"), program("cc")
+
+    def compile_(module, **options):
+        module = parse(module, "in.mlir") if isinstance(module, str) else module
+        return compile_module(module, backend="native", **options)
+
+    return compile_
+
+
 def pytest_collection_modifyitems(items):
     """Run the tests that import JAX last, since a process that has its threads must not fork."""
     items.sort(key=lambda item: "jax" in item.fixturenames)

@@ -30,6 +30,19 @@ def find_tool(name: str, package: str, chosen: str | os.PathLike[str] | None = N
     return found
 
 
+def find_c_compiler() -> tuple[str, ...]:
+    """The command that `CC` holds, or `cc` by default."""
+    try:
+        command = tuple(shlex.split(os.environ.get("CC", ""))) or ("cc",)
+    except ValueError as error:
+        raise ToolError(f"CC is not a command: {error}") from None
+    if not shutil.which(command[0]):
+        raise ToolError(
+            f"the C compiler {command[0]!r} was not found: install gcc or clang, or set CC to one"
+        )
+    return command
+
+
 def run_tool(
     command: Sequence[str], data: bytes = b"", timeout: float | None = None
 ) -> subprocess.CompletedProcess[bytes]:

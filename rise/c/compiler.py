@@ -3,7 +3,6 @@
 import ctypes
 import os
 import shlex
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -12,6 +11,8 @@ from pathlib import Path
 
 from attrs import frozen
 
+from ...ir.core.errors import ToolError
+from ...ir.mlir.tools import find_c_compiler
 from .errors import CompileError
 
 _PROBE = "int probe(void) { return 0; }\n"
@@ -53,13 +54,9 @@ if hasattr(os, "register_at_fork"):
 def find_compiler() -> Compiler:
     """Return the compiler that `CC` names, or `cc` by default."""
     try:
-        command = tuple(shlex.split(os.environ.get("CC", ""))) or ("cc",)
-    except ValueError as error:
-        raise CompileError(f"CC is not a command: {error}") from None
-    if not shutil.which(command[0]):
-        raise CompileError(
-            f"the C compiler {command[0]!r} was not found: install gcc or clang, or set CC to one"
-        )
+        command = find_c_compiler()
+    except ToolError as error:
+        raise CompileError(str(error)) from None
     return _configure(command)
 
 

@@ -1,0 +1,1 @@
+"""Machine code from MLIR's own tools. `source`, `lowering`, `library` and `calls` are its steps."""
