@@ -58,6 +58,7 @@ def add_flags(flags: Flags) -> None:
         step(f"--{name}", "GROUP,...", partial(parse_rules, driver), help)
     step("--specialize", "F:SHAPE,...", parse_sizes, "set a function's argument shapes: 'f:4x?,_'")
     step("--pass-pipeline", "TEXT", partial(_parse, pipeline), "run 'builtin.module(cse)'")
+    step("--mlir-opt", "PIPELINE", _upstream, "run upstream's passes, with mlir-opt")
     step("--pass", "NAME{OPTIONS}", parse_pass, "run any registered pass")
     step(PASS_FLAG, "FLAG", partial(_parse_pass_flag, flags), SUPPRESS)
     for flag, each in _FLAGS.items():
@@ -87,6 +88,13 @@ def _parse_pass_flag(flags: Flags, argument: str, names: Names) -> Strategy:
         problem = unknown("flag or pass", name, sorted(known), otherwise=hint)
         raise UnknownFlag(f"unrecognized argument {flag}: {problem}")
     return _parse(_on_the_module, f"{name}{{{options}}}", names)
+
+
+def _upstream(pipeline: str, names: Names) -> Strategy:
+    try:
+        return drivers.mlir_opt(pipeline)
+    except ValueError as error:
+        raise UsageError(f"--mlir-opt: {error}") from None
 
 
 def parse_rules(driver: _Driver, text: str, names: Names) -> Strategy:

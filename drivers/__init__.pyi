@@ -21,6 +21,7 @@ from .mlir.pipelines import (
 from .mlir.selection import select as select
 from .mlir.specialize.driver import specialize as specialize
 from .mlir.symbol_dce import symbol_dce as symbol_dce
+from .mlir.upstream.passes import mlir_opt as mlir_opt
 from .one_shot import one_shot as one_shot
 from .searching.alternatives import at_place as at_place, each_place as each_place, grid as grid
 from .searching.driver import search as search

@@ -1,3 +1,6 @@
+from .interpreter import interpret as interpret, load as load
+from .single import apply as apply
+
 # isort: split
 # The imports below are written by tools/generate_dialects.py.
 from .generated import (

@@ -138,6 +138,14 @@ def apply_once(groups: tuple[str, ...]) -> Strategy:
     return try_(stay(apply_once(choice(*map(progress, flatten(groups))))))
 
 
+@register_pass(title="InterpreterPass", on="builtin.module")
+def transform_interpreter(
+    entry_point: str = "__transform_main", debug_payload_root_tag: str = ""
+) -> Any:
+    """Run the transform script that is in the input, with mlir-opt."""
+    return _dialect("transform").interpret(entry_point, debug_payload_root_tag)
+
+
 def _dialect(name: str) -> Any:
     """Load a dialect by name. Dialects import the drivers, so they cannot be imported here."""
     return load_dialect(name)

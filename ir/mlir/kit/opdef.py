@@ -127,7 +127,7 @@ class OpDef(_Base, metaclass=_Pattern):
     _options: ClassVar[dict[str, Any]] = {}
     _sizes: ClassVar[tuple[Sizes | None, Sizes | None]] = None, None
     _has_own_match_args: ClassVar[bool] = False
-    _format: ClassVar[str | None] = None
+    ir_format: ClassVar[str | None] = None
     _relations: ClassVar[tuple[Relation, ...]] = ()
     _directives: ClassVar[Mapping[str, Directive]] = {}
     ir_schema: ClassVar[Schema]
@@ -183,7 +183,7 @@ class OpDef(_Base, metaclass=_Pattern):
         cls.traits = options.get("traits", cls.traits)
         cls.default_dialect = options.get("default_dialect", cls.default_dialect)
         cls.parents = options.get("parents", cls.parents)
-        cls._format = options.get("syntax", cls._format)
+        cls.ir_format = options.get("syntax", cls.ir_format)
         cls._relations = (*cls._relations, *options.get("relations", ()))
         cls._directives = {**cls._directives, **options.get("directives", {})}
         cls._sizes = (
@@ -227,8 +227,8 @@ class OpDef(_Base, metaclass=_Pattern):
         cls.ir_schema = Schema(name, cls.fields, cls._relations, cls._sizes, cls.ir_is_open)
         cls._builder = Builder(cls.ir_schema)
         custom = {"parse", "print"} & _overridden(cls)
-        if cls._format is not None:
-            cls._syntax = cls._compile_syntax(cls._format)
+        if cls.ir_format is not None:
+            cls._syntax = cls._compile_syntax(cls.ir_format)
             cls.templated = cls._syntax is not None and cls._syntax.templated and not custom
         elif len(custom) == 1:
             raise DeclarationError("without a syntax, it needs both `parse` and `print`")

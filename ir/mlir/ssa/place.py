@@ -135,6 +135,9 @@ class Place(Handle):
     def ir_track(self, later: Self) -> Self | Failure:
         get, slot = later.ir_version.content, self.ir_slot
         while type(node := get(slot)) is Tombstone:
+            if node.heirs:
+                made = f"{node.step.author} made {node.heirs} ops from it"
+                return Failure(f"{describe_op(node)} is now ambiguous: {made}")
             if (
                 node.replacement
                 and node.was.regions

@@ -22,12 +22,13 @@ from .version import Program
 
 
 class Editor:
-    __slots__ = ("anchor", "base", "events", "nodes", "size", "step", "table")
+    __slots__ = ("anchor", "base", "events", "nodes", "preamble", "size", "step", "table")
 
     def __init__(self, version: Program, anchor: int, rule: str | None = None) -> None:
         """Start an edit at the op `anchor`."""
         self.base = version.plain()
         self.table = self.base.table
+        self.preamble = self.base.preamble
         self.anchor = anchor
         self.size = version.size
         self.step = Step(version.step)
@@ -46,7 +47,7 @@ class Editor:
             return base
         step.where = (events := tuple(self.events)), tuple(self.nodes)
         table = write(self.table, self.nodes)
-        version = Program(step, base.labels, base.listeners, table, self.size, base.preamble)
+        version = Program(step, base.labels, base.listeners, table, self.size, self.preamble)
         if base.listeners is not None and base.listeners.hooks:
             step.events = hooks.edit_events(base, version, self.anchor, events)
         return version
@@ -227,7 +228,11 @@ class Editor:
         self.modify(self.get(self.get(blocks[0]).parent).parent)
         for block in blocks:
             self.unlink(block)
-        self._erase_all(self._contents(*blocks))
+        self.erase_unlinked(blocks)
+
+    def erase_unlinked(self, slots: Sequence[int]) -> None:
+        """Erase ops and blocks that are in no list any more. They may use each other."""
+        self._erase_all(self._contents(*slots))
 
     def erase_argument(self, value: int) -> None:
         node = self.get(value)

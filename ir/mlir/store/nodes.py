@@ -133,6 +133,8 @@ class Tombstone:
     """The op that was put in this op's place."""
     value: int = 0
     """The value that replaced this value."""
+    heirs: int = 0
+    """If a tool made several ops from this op, and any of them may stand for it: how many."""
 
     @property
     def born(self) -> object:

@@ -2,7 +2,7 @@
 
 import pytest
 from stratagem.dialects import transform
-from stratagem.ir import ParseError, kit, parse, to_text
+from stratagem.ir import ParseError, parse, to_text
 
 from dialect_texts import check_round_trip
 from oracle import judged
@@ -23,7 +23,7 @@ module attributes {{transform.with_named_sequence}} {{
 
 def test_every_op_has_its_syntax():
     classes = [getattr(transform, name) for name in transform.__all__]
-    assert [op for op in classes if issubclass(op, kit.OpDef) and not op.has_syntax] == []
+    assert [op for op in classes if not getattr(op, "has_syntax", True)] == []
 
 
 def test_syntax():

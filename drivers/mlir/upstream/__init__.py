@@ -1,0 +1,1 @@
+"""Running `mlir-opt` as a strategy."""
