@@ -200,6 +200,16 @@ class parallel(
         )
 
     @classmethod
+    def applications(cls, op: Any) -> list[tuple[Any, int, tuple[Any, ...]]]:
+        """MLIR does not check the number of operands. If it is wrong, the maps are left alone."""
+        wanted = op.lower_bounds_map.num_inputs + op.upper_bounds_map.num_inputs
+        return super().applications(op) if len(op.operands) == wanted else []
+
+    @classmethod
+    def printable(cls, op: Op) -> bool:
+        return super().printable(op) and bool(cls.applications(op))
+
+    @classmethod
     def check(cls, op: Any) -> None:
         groups = op.lower_bounds_groups, op.upper_bounds_groups
         for sizes, (map, _, _) in zip(groups, cls.applications(op)):
