@@ -132,9 +132,11 @@ def _owner(text: Listing, slot: int) -> int:
 
 
 def _regions_reordered(old: Listing, new: Listing, slot: int) -> bool:
-    """Whether the regions print in a new order, as when an op switches to the generic form."""
+    """Whether other regions print, or in a new order, as when an op goes to the generic form."""
     node = new.program.node(slot)
-    if type(node) is not OpNode or len(node.regions) < 2:
+    if type(node) is not OpNode or not node.regions:
         return False
     was, now = old.layout(slot).regions, new.layout(slot).regions
+    if any(old.has(r) and old.program.node(r).first for r in was.keys() ^ now.keys()):
+        return True
     return [r for r in was if r in now] != [r for r in now if r in was]

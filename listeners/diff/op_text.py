@@ -12,7 +12,7 @@ from ...ir.core.trampoline import Task, finish
 from ...ir.mlir.ssa.op import Op
 from ...ir.mlir.store import registry
 from ...ir.mlir.store.nodes import BlockNode, OpNode, RegionNode
-from ...ir.mlir.store.traverse import replacement
+from ...ir.mlir.store.traverse import members, replacement
 from ...ir.mlir.store.version import ROOT, Program
 from ...ir.mlir.text.aliases import Aliases
 from ...ir.mlir.text.names import linked
@@ -51,8 +51,7 @@ class _OpPrinter(Printer):
         op = self._program.node(slot)
         try:
             self._print(slot, op, generic=False)
-            blocks = (self._program.node(r).first for r in op.regions if r not in self._openings)
-            is_complete = not any(blocks)
+            is_complete = all(r in self._openings or self._can_omit(op, r) for r in op.regions)
         except Exception:  # custom syntax may assume a valid op, but a rule may be part-way done
             is_complete = False
         if not is_complete:
@@ -61,6 +60,13 @@ class _OpPrinter(Printer):
         # The last line's key is the slot, so lines can be inserted after an op without printing it.
         keys: list[Key] = [*(f"{slot}.{n}" for n in range(len(texts) - 1)), slot]
         return Layout([Line(k, depth, text) for k, text in zip(keys, texts)], self._openings)
+
+    def _can_omit(self, op: OpNode, region: int) -> bool:
+        """Syntax may imply a body, as `linalg.matmul` does. `Listing.shown` relies on this test."""
+        node = self._program.node
+        ops = [node(each) for block in members(node, region) for each in members(node, block)]
+        is_flat = not any(each.regions for each in ops)
+        return not node(region).first or (is_flat and not registry.traits(op.head.name).isolated)
 
     def _print(self, slot: int, op: OpNode, generic: bool) -> None:
         self.pieces, self._openings, self.generic, self._dialect = [], {}, generic, "builtin"
@@ -93,6 +99,15 @@ class Listing:
         return slot < self.program.size and isinstance(
             self.program.node(slot), OpNode | BlockNode | RegionNode
         )
+
+    def shown(self, slot: int) -> int:
+        """An op or a block itself, or the op around it if that op's syntax leaves it out."""
+        node = self.program.node
+        block = node(slot).parent if type(node(slot)) is OpNode else slot
+        owner: int = block and node(region := node(block).parent).parent
+        if not owner or registry.traits(node(owner).head.name).isolated:
+            return slot
+        return slot if region in self.layout(owner).regions else owner
 
     def listing(self) -> list[Line]:
         node, lines = self.program.node, []

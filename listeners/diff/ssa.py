@@ -54,7 +54,7 @@ class ProgramLines(Differ):
 
     def locate(self, place: Op) -> Key | None:
         text = self._text(place.ir_version, place.ir_version.size)
-        return text.lines(place.ir_slot)[0].key if text.has(place.ir_slot) else None
+        return text.lines(text.shown(place.ir_slot))[0].key if text.has(place.ir_slot) else None
 
     def _name_new_values(self, program: Program) -> set[int]:
         """Move on to a later version, and return the slots that were written on the way."""
@@ -79,7 +79,8 @@ def _runs(text: Listing, slots: list[int]) -> dict[Key | None, Run]:
     """Group the lines of these ops and blocks into runs, indexed by the key of the line above."""
     below: dict[Key | None, tuple[Line, tuple[int, int]]] = {}
     for slot in slots:
-        if text.has(slot) and type(text.program.node(slot)) is not RegionNode:
+        has_lines = text.has(slot) and type(text.program.node(slot)) is not RegionNode
+        if has_lines and text.shown(slot) == slot:
             for number, line in enumerate(text.lines(slot)):
                 below[text.key_above(slot, number)] = line, (slot, number)
     keys = {line.key for line, _ in below.values()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from random import Random
 
 import pytest
-from stratagem.dialects import arith, func, scf
+from stratagem.dialects import arith, func, linalg, scf
 from stratagem.drivers import canonicalize, cse, greedy, loop_invariant_code_motion, one_shot
 from stratagem.ir import DATA, Cursor, IRError, parse, register_tree, verify
 from stratagem.listeners import Listener
@@ -273,3 +273,23 @@ def test_a_cycle_is_refused():
     loop.body.append(loop)
     with pytest.raises(IRError, match="cycle"):
         Lines().listing(Cursor(loop))
+
+
+def test_a_body_that_the_syntax_implies_is_shown_only_while_it_is_another():
+    module = parse("""
+    func.func @f(%m: memref<4xf32>) {
+      linalg.add ins(%m, %m : memref<4xf32>, memref<4xf32>) outs(%m : memref<4xf32>)
+      linalg.map { arith.addf } ins(%m, %m : memref<4xf32>, memref<4xf32>) outs(%m : memref<4xf32>)
+      return
+    }""")
+
+    @rule(arith.FloatBinary)
+    def change(op, name):
+        return op.replace(getattr(arith, name)(*op.operands))
+
+    there_and_back = one_shot(change("subf")) >> one_shot(change("addf"))
+    schedule = there_and_back >> one_shot(linalg.tile(2)) >> canonicalize
+    assert "^" not in text(replay(rewrites(schedule, module)))
+    diffs = ["\n".join(each) for each in shown(one_shot(change("subf")), module)]
+    assert any("+ linalg.map { arith.subf }" in each and "yield" not in each for each in diffs)
+    assert any('+ "linalg.add"' in each and "arith.subf %" in each for each in diffs)

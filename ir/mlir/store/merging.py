@@ -157,11 +157,9 @@ class Merge:
             editor.get(op).heirs = count
         for op, successor in successors.items():
             editor.get(op).replacement = successor
-            self._pass_on_name(editor.get(op), successor)
         for value, substitute in values.items():
             editor.get(value).value = substitute
-
-    def _pass_on_name(self, gone: Tombstone, successor: int) -> None:
-        if successor >= self.editor.base.size:
-            node: OpNode = self.editor.change(successor)
-            node.name = node.name or gone.was.name
+        for value, substitute in (successors | values).items():
+            if substitute >= editor.base.size:
+                node = editor.change(substitute)
+                node.name = node.name or old(value).name
