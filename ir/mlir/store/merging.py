@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ..attributes import UNKNOWN_LOCATION, Location
 from .editor import Editor
-from .nodes import BlockNode, OpNode, RegionNode, Tombstone, ValueNode
+from .nodes import BlockNode, RegionNode, ValueNode
 from .pairing import Pairing
 from .registry import traits
 from .traverse import members, owner_of

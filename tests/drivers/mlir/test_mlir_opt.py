@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from stratagem.cli import main
-from stratagem.dialects import scf
+from stratagem.dialects import linalg, scf
 from stratagem.drivers import canonicalize, mlir_opt
 from stratagem.ir import Listener, ToolError, equivalent, parse, to_text, verify
 from stratagem.listeners import Trace
@@ -189,3 +189,18 @@ def test_it_is_a_value():
     assert str(CLEAN) == "mlir_opt('builtin.module(canonicalize,cse)')"
     with pytest.raises(ValueError, match="expected a pipeline"):
         mlir_opt("--cse")
+
+
+@pytest.mark.parametrize("size", ["64", "50", "?"])
+@pytest.mark.parametrize("kind", ["tensor", "memref"])
+def test_the_labels_of_a_tiled_product_survive(module, kind, size):
+    result = " -> !t" * (kind == "tensor")
+    product = parse(f"""!t = {kind}<{size}x{size}xf32>
+      func.func @f(%a: !t, %c: !t){result} {{
+        {result and "%r ="} linalg.matmul ins(%a, %a : !t, !t) outs(%c : !t){result}
+        return {result and "%r : !t"}
+      }}""")
+    cleaned = (apply_once(linalg.tile(8, 16, 4)) >> CLEAN)(product).unwrap()
+    outer, inner, tiled = map(cleaned.labelled, ["outer", "inner", "tiled"])
+    assert (tiled.name, tiled.parent, inner.parent.parent) == ("linalg.matmul", inner, outer)
+    assert cleaned == outer and at("tiled", linalg.tile(2))(cleaned)
