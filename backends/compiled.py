@@ -91,9 +91,7 @@ def compile_module(
     1.0`, `x / 1.0`, `x + -0.0`, `x - 0.0` and a `truncf` that undoes an `extf`. If an op has two
     NaN operands, or produces a NaN from none, the bits of its result depend on the machine.
     """
-    if backend not in BACKENDS:
-        raise ValueError(f"there is no backend {backend!r}: choose from {', '.join(BACKENDS)}")
-    if fuel is not None and backend != "python":
+    if checked_backend(backend) != "python" and fuel is not None:
         raise ValueError(f"only the backend 'python' counts fuel, not {backend!r}")
     options = {} if fuel is None else {"fuel": fuel}
     return CompiledModule(BACKENDS[backend](module, _entries(module, only), **options))
@@ -131,6 +129,12 @@ BACKENDS: dict[str, Callable[..., dict[str, Function]]] = {
     "jax": _jax,
 }
 """Each compiles some functions of a verified module, and imports what it needs only then."""
+
+
+def checked_backend(name: str) -> str:
+    if name not in BACKENDS:
+        raise ValueError(f"there is no backend {name!r}: choose from {', '.join(BACKENDS)}")
+    return name
 
 
 def to_python(module: Op, *, only: Iterable[str] | None = None, fuel: int | None = None) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -17,12 +18,18 @@ if TYPE_CHECKING:
     from ..listeners.blame import Check
 
 
-def parse_check(text: str, names: Names) -> Callable[[Op], Check]:
-    """Parse the flag's value into a function that builds the check for an input module."""
-    kind, _, rest = text.partition(":")
+def parse_check(options: Namespace, names: Names) -> Callable[[Op], Check] | None:
+    """Parse the flags into a function that builds the check for an input module."""
+    text, backend, tolerance = options.blame, options.blame_backend, options.blame_tolerance
+    kind, _, rest = (text or "").partition(":")
     if kind == "run":
         entry, _, arguments = rest.partition(":")
-        return lambda module: _execution_check(module, entry or "main", _split(arguments))
+        run = entry or "main", _split(arguments), backend or "python", tolerance or 0.0
+        return lambda module: _execution_check(module, *run)
+    if backend is not None or tolerance is not None:
+        raise UsageError("--blame-backend and --blame-tolerance need --blame=run")
+    if text is None:
+        return None
     checks: dict[str, Check] = {
         name: value
         for name, value in names.loaded.items()
@@ -69,20 +76,30 @@ def _split(text: str) -> list[str]:
     return [piece.strip() for piece in pieces] if text else []
 
 
-def _execution_check(module: Op, entry: str, texts: list[str]) -> Check:
+def _execution_check(
+    module: Op, entry: str, texts: list[str], backend: str, tolerance: float
+) -> Check:
     # Deferred for start-up time.
     from ..backends import ArgumentError, ExecutionError, same_results
     from ..backends.boundary import Signature
-    from ..backends.compiled import functions_of
+    from ..backends.comparing import checked_tolerance
+    from ..backends.compiled import checked_backend, functions_of
     from .values import parse_values
 
+    try:
+        backend, tolerance = checked_backend(backend), checked_tolerance(tolerance)
+    except ValueError as error:
+        raise UsageError(f"--blame=run: {error}") from None
     known = functions_of(module)
     entry = entry if entry in known else entry.removeprefix("@")
     if entry not in known:
         hint = f"ENTRY can be {', '.join(known)}" if known else "it has none"
         raise UsageError(f"--blame=run:ENTRY: the input has no function '{entry}': {hint}")
     try:
-        return same_results(module, entry, *parse_values(texts, Signature(known[entry]), "python"))
+        arguments = parse_values(texts, Signature(known[entry]), backend)
+        return same_results(module, entry, *arguments, backend=backend, tolerance=tolerance)
+    except ImportError as error:
+        raise CommandError(f"stratagem: error: {error}") from None
     except ArgumentError as error:
         raise UsageError(f"--blame=run:{entry}:ARG,...: {error.message}") from None
     except ExecutionError as error:

@@ -62,6 +62,9 @@ def add_command(commands: Any) -> Flags:
     add("--profile", metavar="FILE.json", help="write a timeline of passes and rules, for Perfetto")
     checks = "verify, run[:ENTRY[:ARG,...]] or a loaded function"
     add("--blame", metavar="CHECK", help=f"find the rewrite that makes a check fail: {checks}")
+    add("--blame-backend", metavar="NAME", help="for --blame=run: python (default), native or jax")
+    help = "for --blame=run: let a float x change by X * (1 + |x|)"
+    add("--blame-tolerance", type=float, metavar="X", help=help)
     add("--max-steps", type=int, metavar="N", help="allow at most N rewrites in each step")
     switch("--verify-each", help="verify after every step and every pass")
     switch("--verify-roundtrip", help="check that the input can be printed and parsed back")
@@ -112,7 +115,7 @@ def _build_steps(options: Namespace) -> list[Strategy]:
     with filtering_groups(names.without_disabled):  # also for the groups that passes look up
         steps = [build(names) for build in options.steps]
     names.check_disabled()
-    options.make_check = None if options.blame is None else parse_check(options.blame, names)
+    options.make_check = parse_check(options, names)
     return steps
 
 

@@ -39,6 +39,7 @@ def add_command(commands: Any) -> None:
 def run(options: Namespace) -> int:
     # Deferred, so that the other commands start faster.
     from ..backends import ArgumentError, ExecutionError, compile_module, to_python
+    from ..backends.comparing import observe
     from ..backends.compiled import BACKENDS, functions_of
     from . import values
 
@@ -64,7 +65,7 @@ def run(options: Namespace) -> int:
         compiled = compile_module(module, backend=options.backend, only=[entry], fuel=options.fuel)
         function = compiled[entry]
         arguments = values.parse_values(options.arguments, function.signature, options.backend)
-        outcome = function(*arguments)
+        results = observe(function, arguments, None).values()
     except ImportError as error:
         raise CommandError(f"stratagem: error: {error}") from None
     except ArgumentError as error:
@@ -72,6 +73,5 @@ def run(options: Namespace) -> int:
     except ExecutionError as error:
         raise CommandError("\n".join([str(error), *getattr(error, "__notes__", ())])) from None
     types = function.signature.results
-    results = [outcome] if len(types) == 1 else outcome or ()
     files.write("-", "".join(f"{values.show(*pair)}\n" for pair in zip(results, types)))
     return 0

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from inspect import Parameter
 from random import Random
 from typing import Any
 
+from ..backends.comparing import checked_tolerance
+from ..backends.compiled import checked_backend
 from ..dialects.arith import constant_value
 from ..drivers.options import Rules
-from ..ir import Op
+from ..ir import Op, Type
+from ..ir.core.isolation import checked_timeout
 from ..ir.core.signatures import signature
+from ..ir.mlir.attributes import MemRefType, TensorType
 from .generator import Inputs, examples
 from .handles import program_of
 from .literals import FLOATS, INTEGERS, neighbours, numbers
@@ -31,7 +36,10 @@ def check_meaning(
     evaluate: Oracle | None = None,
     *,
     variables: type | Inputs = int,
-    cases: int = 3000,
+    backend: str = "python",
+    tolerance: float = 0.0,
+    timeout: float = 2.0,
+    cases: int | None = None,
     seed: int = 0,
 ) -> Report:
     """Check that each rule, wherever it fires, preserves the value of the whole program.
@@ -40,21 +48,33 @@ def check_meaning(
     trees and other IRs it calls `evaluate(root)` or `evaluate(root, env)`, where `env[name]`
     returns a value from `variables` for any name. If `evaluate` raises `Undefined` on the input,
     any output is accepted.
+
+    The default evaluator uses `backend`. A native run that crashes, or takes over `timeout`
+    seconds, is undefined. A float `x` may change by `tolerance * (1 + abs(x))`. There are 3,000
+    `cases` by default, or 50 with a backend other than "python", which is slower to compile.
     """
     __tracebackhide__ = True
     rule_list, values = nonempty_rules(rules), _values(variables)
+    tolerance, is_python = checked_tolerance(tolerance), checked_backend(backend) == "python"
+    if evaluate and not is_python:
+        raise TypeError("check_meaning takes evaluate= or backend=, not both")
+    evaluator = evaluate or default_evaluator(backend, checked_timeout(timeout))
+    cases = cases if cases is not None else 3000 if is_python else 50
 
     def test(case: TestCase) -> None:
-        evaluator = evaluate or default_evaluator(case.start)
+        if not (evaluate or isinstance(case.start, Op)):
+            raise TypeError("except on MLIR, check_meaning needs evaluate=, to compute a value")
         rewrites = list(case.rewrites(rule_list))
         if not rewrites:
             return
         before, random = case.start.root, Random(case.case_seed)
         takes_arguments, hints = _takes_two_arguments(evaluator), _constants(before)
         for run in range(_ARGUMENT_SETS):
-            extra = [_arguments(before, values, run, random, hints)] if takes_arguments else []
+            extra = []
+            if takes_arguments:
+                extra.append(_arguments(before, values, run, random, hints, not tolerance))
             try:
-                expected = evaluator(before, *extra)
+                expected = evaluator(before, *map(_copied, extra))
             except Undefined:
                 continue
             except Exception as error:
@@ -64,7 +84,8 @@ def check_meaning(
             for rule, _, result in rewrites:
                 case.tested.add(str(rule))
                 try:
-                    if same_value(expected, found := evaluator(result.root, *extra)):
+                    found = evaluator(result.root, *map(_copied, extra))
+                    if same_value(expected, found, tolerance):
                         continue
                 except Exception as error:
                     found = error
@@ -90,7 +111,9 @@ class _Environment(dict[Any, Any]):
         return value
 
 
-def _arguments(program: Any, values: Domain, run: int, random: Random, hints: Sequence[Any]) -> Any:
+def _arguments(
+    program: Any, values: Domain, run: int, random: Random, hints: Sequence[Any], is_exact: bool
+) -> Any:
     def draw(domain: Domain) -> Any:
         if run < 3:  # simple values come first, to keep counterexamples readable
             return domain.common[run % len(domain.common)]
@@ -98,9 +121,21 @@ def _arguments(program: Any, values: Domain, run: int, random: Random, hints: Se
             return random.choice(domain.common[-3:])
         return domain.draw(random.randrange, hints)
 
+    def argument(type_: Type) -> Any:
+        if not isinstance(type_, TensorType | MemRefType):
+            return draw(numbers(type_))
+        from .arrays import array  # NumPy is optional
+
+        return array(type_, run, random, hints, is_exact)
+
     if isinstance(program, Op):
-        return tuple(draw(numbers(type_)) for type_ in parameters(program))
+        return tuple(map(argument, parameters(program)))
     return _Environment(lambda: draw(values))
+
+
+def _copied(arguments: Any) -> Any:
+    """An evaluator may write to the arrays that it is given."""
+    return tuple(map(copy, arguments)) if isinstance(arguments, tuple) else arguments
 
 
 def _constants(program: Any) -> list[Any]:

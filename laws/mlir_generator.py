@@ -20,6 +20,7 @@ from ..ir.mlir.kit.fields import REQUIRED, Arity, OperandField, Property, Span, 
 from ..ir.mlir.store.registry import definition
 from .generator import Generator
 from .literals import numbers
+from .tensor_generator import DIALECTS, tensor_programs
 from .terms import Domain, Form, Sort, Term
 
 TYPES = ("i32", "i8", "i1", "i64", "index", "f32", "f64")
@@ -34,7 +35,7 @@ _BOUNDS = {"lower": (0, 1, 2, -1), "upper": (0, 1, 2, 3, 4, 5, 7, 8), "step": (1
 
 def programs(
     ops: Iterable[Any] | None = None,
-    types: Iterable[Type | str] = TYPES,
+    types: Iterable[Type | str] | None = None,
     *,
     flags: bool = False,
     depth: int = 4,
@@ -44,12 +45,22 @@ def programs(
     Give each op by its name or its class. It may be `scf.for`, `scf.if`, or any defined op that has
     no variadic or optional operands or results, and whose required properties are all enums. With
     `flags`, ops may have flags such as `nsw`. Loops have few iterations.
+
+    If `ops` has the name of the dialect "tensor", "linalg" or "stablehlo", or some of their ops,
+    the programs are on tensors and have no undefined behaviour. `types` are then tensor types, or
+    element types (by default `f32` and `i32`) for small tensors of several shapes.
     """
     if isinstance(ops, str) or isinstance(types, str):
         raise TypeError("programs() takes a list of ops and a list of types")
+    names = OPS if ops is None else [getattr(op, "op_name", op) for op in ops]
+    on_tensors = any(str(name).partition(".")[0] in DIALECTS for name in names)
+    if types is None:
+        types = ("f32", "i32") if on_tensors else TYPES
     chosen = tuple(dict.fromkeys(map(as_type, types)))
     if not chosen:
         raise ValueError("programs() needs at least one type")
+    if on_tensors:
+        return tensor_programs([*map(str, names)], chosen, depth)
     forms: dict[Sort, list[Form]] = {
         type_: [
             Form("variable", (), type_, _POSITIONS),
@@ -57,7 +68,7 @@ def programs(
         ]
         for type_ in (*chosen, i1)
     }
-    for name in OPS if ops is None else [getattr(op, "op_name", op) for op in ops]:
+    for name in names:
         found = _forms(name, chosen, flags)
         if not found and ops is not None and name != "arith.constant":
             raise ValueError(f"'{name}' cannot be made of the types {', '.join(map(str, chosen))}")

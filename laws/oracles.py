@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from ..backends import AssertionFailed, LimitExceeded, UndefinedBehaviour, compile_module
+from ..backends.boundary import Function
+from ..backends.comparing import observe, same_number
 from ..backends.compiled import functions_of
 from ..ir import Block, Handle, IRError, Op, equivalent, parse, to_text, verify
 from .mlir_generator import first_function
@@ -17,31 +18,44 @@ Oracle: TypeAlias = Callable[..., Any]
 
 _FUEL = 100_000
 """The number of loop iterations and calls after which a run counts as undefined."""
+_CACHED = 100
 
 
-def default_evaluator(start: Handle) -> Oracle:
+def default_evaluator(backend: str, timeout: float | None) -> Oracle:
     """Return an evaluator that runs the first MLIR function. A failed assertion is a result."""
-    if not isinstance(start, Op):
-        raise TypeError("except on MLIR, check_meaning needs evaluate=, to compute a value")
+    by_text: dict[str, Function] = {}
 
-    @cache
-    def compiled(module: Op) -> Oracle:
+    def compile_(module: Op) -> Function:
         function = first_function(module)
         if function is None:
             raise ValueError("the program has no function to run")
         (name,) = functions_of(function)
+        if backend == "python":
+            return compile_module(function, fuel=_FUEL)[name]
+        # The other backends are slow to compile, and rewrites often give the same program.
+        if (text := to_text(module)) not in by_text:
+            if len(by_text) == _CACHED:
+                del by_text[next(iter(by_text))]
+            owner = function.parent or module
+            by_text[text] = compile_module(owner, backend=backend, only=[name])[name]
+        return by_text[text]
+
+    @lru_cache(_CACHED)
+    def compiled(module: Op) -> Callable[[], Function]:
         # Compile for each run, so that no run sees what an earlier one stored in a global.
         if any(op.name == "memref.global" for op in module.walk()):
-            return lambda *arguments: compile_module(function, fuel=_FUEL)[name](*arguments)
-        return compile_module(function, fuel=_FUEL)[name]
+            return lambda: compile_(module)
+        function = compile_(module)
+        return lambda: function
 
     def evaluate(module: Op, arguments: Sequence[Any]) -> Any:
         try:
-            return compiled(module)(*arguments)
+            outputs = tuple(observe(compiled(module)(), arguments, timeout).values())
         except AssertionFailed:
             return "a failed assertion"
         except (UndefinedBehaviour, LimitExceeded) as error:
             raise Undefined(error.message) from error
+        return outputs[0] if len(outputs) == 1 else outputs or None
 
     return evaluate
 
@@ -58,19 +72,15 @@ def _verify(module: Op) -> None:
         raise IRError("its printed text parses as a different program")
 
 
-def same_value(a: Any, b: Any) -> bool:
-    """Like `==`, but floats are compared by their bits, and all NaNs are equal."""
+def same_value(a: Any, b: Any, tolerance: float = 0.0) -> bool:
+    """Like `==`, but numbers are compared by `same_number`."""
     a, b = (each.tolist() if hasattr(each, "tolist") else each for each in (a, b))
     if isinstance(a, list | tuple) and isinstance(b, list | tuple):
-        return len(a) == len(b) and all(map(same_value, a, b))
+        return len(a) == len(b) and all(same_value(*pair, tolerance) for pair in zip(a, b))
     if isinstance(a, Mapping) and isinstance(b, Mapping):
-        return a.keys() == b.keys() and all(same_value(a[key], b[key]) for key in a)
-    if isinstance(a, complex) and isinstance(b, complex):
-        return same_value((a.real, a.imag), (b.real, b.imag))
-    if isinstance(a, int | float) and isinstance(b, int | float):
-        if a == 0 == b:
-            return math.copysign(1, a) == math.copysign(1, b)
-        return a == b or (a != a and b != b)
+        return a.keys() == b.keys() and all(same_value(a[key], b[key], tolerance) for key in a)
+    if isinstance(a, int | float | complex) and isinstance(b, int | float | complex):
+        return same_number(a, b, tolerance)
     return bool(a == b)
 
 

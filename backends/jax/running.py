@@ -19,6 +19,7 @@ from ...ir.mlir.attributes import IntegerType, TensorType, arrays
 from ..boundary import Function
 from ..errors import ExecutionError, Unsupported
 from ..python.plan import attribute, symbol_name
+from . import require_threads
 
 _DIAGNOSTIC = re.compile(r'(?:error: )?"?-"?:(\d+):\d+: (?:error: )?(.*)')
 _OP_LINE = re.compile(r' *(%[^="]*= )?"')
@@ -34,6 +35,7 @@ class JaxFunction(Function):
             _ = self._program
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        require_threads()
         signature, program = self.signature, self._program
         leaves = jax.tree.leaves((args, kwargs))
         signature.check_count(len(leaves))
@@ -96,6 +98,7 @@ class JaxFunction(Function):
 
 
 def compile_functions(module: Op, entries: dict[str, Op]) -> dict[str, Function]:
+    require_threads()
     text = to_text(module, generic=True)
     return {name: JaxFunction(op, module, text) for name, op in entries.items()}
 

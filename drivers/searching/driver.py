@@ -11,13 +11,14 @@ from typing import Any, Literal
 from attrs import Factory, define, evolve
 
 from ...ir import Failure, Handle
+from ...ir.core.isolation import checked_timeout
 from ...ir.core.scalars import from_numpy
 from ...strategies import Strategy
 from ...strategies.search import as_handle
 from .alternatives import EachPlace, Stage, expand, flatten
 from .dedup import Deduplicator
 from .display import ProgressCallback, progress_callback
-from .jobs import CostJob, Rejection, RewriteJob
+from .jobs import CostJob, IsolatedJob, Rejection, RewriteJob
 from .records import Candidate, SearchProgress, SearchResult
 from .transport import PortableHandle
 from .workers import Job, Workers
@@ -33,6 +34,7 @@ def search(
     executor: Executor | Callable[[], Executor] | None = None,
     progress: bool | ProgressCallback = True,
     max_steps: int | None = None,
+    timeout: float | None = None,
 ) -> SearchResult:
     """Choose one alternative from each stage, in order, to find the result of lowest `cost`.
 
@@ -45,8 +47,12 @@ def search(
 
     Programs are sent to an `executor` with their labels, but without their history. No rewriting
     runs while a stage is costed. Dask accepts lambdas, and rules defined in a script or a notebook,
-    but `register_tree` calls and dialects must be in a module that its workers import. If a
-    candidate kills its process, the outcome depends on the executor:
+    but `register_tree` calls and dialects must be in a module that its workers import.
+
+    With a `timeout`, each rewriting and each cost runs in a fork, of this process or of a worker,
+    for at most that many seconds. A candidate that hangs or crashes then loses only itself.
+    Programs must pickle, and side effects on Python's objects are lost. Without one, if a candidate
+    kills its process, the outcome depends on the executor:
 
     - With no executor, or with threads, the search ends.
     - A process pool breaks. That candidate and all unfinished ones are marked "crashed".
@@ -64,9 +70,10 @@ def search(
             raise TypeError(f"{name} is a function of a program, not {function!r}")
     if beam is not None and (type(beam := from_numpy(beam)) is not int or beam < 1):
         raise ValueError(f"beam is a count from 1, or None to try everything, not {beam!r}")
+    timeout = checked_timeout(timeout)
 
     with closing(Workers(executor)) as workers, progress_callback(progress) as report:
-        run = _Search(len(choices), workers, report, key, max_steps)
+        run = _Search(len(choices), workers, report, key, max_steps, timeout)
         frontier: dict[int, Handle] = {_INPUT: as_handle(program)}
         for run.stage, stage in enumerate(choices):
             frontier = run.advance(frontier, stage)
@@ -91,6 +98,7 @@ class _Search:
     report: ProgressCallback
     key: Callable[[Any], Hashable] | None
     max_steps: int | None
+    timeout: float | None
     stage: int = 0
     records: list[Candidate] = Factory(list)
 
@@ -158,6 +166,8 @@ class _Search:
 
     def _run(self, activity: Literal["rewriting", "costing"], jobs: Sequence[Job]) -> list[Any]:
         """Run the jobs. The outcomes are in job order, so the result does not depend on timing."""
+        if self.timeout is not None:
+            jobs = [IsolatedJob(job, self.timeout) for job in jobs]
         outcomes: list[Any] = [None] * len(jobs)
         self.report(SearchProgress(self.stage, self.stages, activity, 0, len(jobs)))
         for done, (index, outcome) in enumerate(self.workers.run(jobs), 1):

@@ -10,6 +10,7 @@ from typing import Any, SupportsFloat
 from attrs import frozen
 
 from ...ir import Failure
+from ...ir.core.isolation import Crashed, TimedOut, isolated
 from ...ir.core.scalars import from_numpy
 from ...strategies import Diverged, Strategy
 from .records import Status
@@ -57,6 +58,24 @@ class CostJob:
         if isinstance(cost, int):
             return cost
         return Rejection("failed", "its cost is NaN") if isnan(cost) else float(cost)
+
+
+@frozen(eq=False)
+class IsolatedJob:
+    """A job that runs in a fork of the process that calls it."""
+
+    job: Callable[[], Any]
+    timeout: float
+
+    def __call__(self) -> Any:
+        try:
+            return isolated(lambda: attempt(self.job), self.timeout)
+        except TimedOut as problem:
+            return Rejection("timed out", f"it {problem}")
+        except Crashed as cause:
+            return Rejection("crashed", str(cause))
+        except Exception as error:  # from pickling the outcome
+            return Rejection.of("crashed", error)
 
 
 def attempt(job: Callable[[], Any], unique_id: str = "") -> Any:

@@ -11,7 +11,7 @@ from ...ir import StrategyFailed
 from ...strategies import Strategy
 
 Status: TypeAlias = Literal[
-    "kept", "pruned", "duplicate", "failed", "raised", "diverged", "crashed"
+    "kept", "pruned", "duplicate", "failed", "raised", "diverged", "crashed", "timed out"
 ]
 
 _MAX_SHOWN = 5
@@ -29,7 +29,8 @@ class Candidate:
     - "failed": it returned a `Failure`, or its cost was a `Failure` or NaN.
     - "raised": a rule, `key` or `cost` raised an exception.
     - "diverged": it raised `Diverged`.
-    - "crashed": the executor failed to run it twice: its worker died or it could not be pickled.
+    - "crashed": its process died, or it could not be pickled. An executor tries it twice.
+    - "timed out": its rewriting or its cost took longer than `timeout`.
 
     A place where `each_place` found no match is not a candidate.
     """

@@ -5,6 +5,7 @@ import math
 import os
 import pickle
 import random
+import signal
 import subprocess
 import sys
 import threading
@@ -267,9 +268,9 @@ def first(op): return op.replace(op.operands[0])
 
 def cost(e): return abs(e.value - 25)
 
-def run(executor):
+def run(executor, timeout=None):
     stages = [[twice(double), triple >> label("it"), die], grid(at, ["it"], grid(plus, [1, 4]))]
-    found = search(Num(7), stages, cost, executor=executor)
+    found = search(Num(7), stages, cost, executor=executor, timeout=timeout)
     print(found.strategy, found.program == Num(25), *(c.status for c in found.candidates))
 
 def run_ssa(executor):
@@ -302,6 +303,33 @@ run(lambda: ProcessPoolExecutor(2, get_context("fork")))
     )
 
 
+def risky(e):
+    if e.value == 1:
+        signal.raise_signal(signal.SIGSEGV)
+    while e.value == 2:
+        pass
+    return 1 / (e.value - 3)
+
+
+@pytest.mark.parametrize("executor", [None, ThreadPoolExecutor, lambda: ProcessPoolExecutor(2)])
+def test_with_a_timeout_a_candidate_that_crashes_or_hangs_loses_only_itself(executor):
+    found = search(Num(0), [grid(plus, range(1, 6))], risky, executor=executor, timeout=1)
+    assert statuses(found) == ["crashed", "timed out", "raised", "kept", "kept"]
+    reasons = [each.reason for each in found.candidates[:2]]
+    assert reasons == ["Segmentation fault", "it did not finish in 1 s"]
+    assert (found.program.value, found.cost) == (5, 0.5)
+
+
+def test_a_timeout_covers_rules_too_and_keeps_labels():
+    assert script("run(None, timeout=float('inf'))") == FOUND
+
+
+@pytest.mark.parametrize("timeout", [0, -1, math.nan, "1", True])
+def test_a_timeout_is_a_positive_number(timeout):
+    with pytest.raises(ValueError, match="timeout is a positive number of seconds"):
+        search(Num(0), [identity], value, timeout=timeout)
+
+
 def test_a_lent_pool_that_breaks_leaves_a_record():
     with ProcessPoolExecutor(1) as pool:
         pool.submit(os._exit, 1).exception()
@@ -322,5 +350,6 @@ with LocalCluster(
 ) as cluster, Client(cluster) as client:
     run(client.get_executor())
     run_ssa(client.get_executor())
+    run(client.get_executor(), timeout=60)
 """)
-    assert printed == FOUND + "3\n"
+    assert printed == FOUND + "3\n" + FOUND

@@ -239,3 +239,5 @@ def test_the_command(native, tmp_path, capfd):
     command = ["run", str(file), "--backend=native", "[1.5, -2]", "[0.5]", "7"]
     assert main([*command, "2"]) == 0
     assert capfd.readouterr().out == "7\n[2.25, 4.0]\n[0.5]\n3\n"
+    assert main([*command, "0"]) == 1
+    assert "in.mlir:2:5: error: @main crashed (Floating point exception)" in capfd.readouterr().err
