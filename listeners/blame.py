@@ -11,6 +11,7 @@ from attrs import field, frozen
 from ..ir import Failure, IRError
 from ..ir.core.handle import Handle
 from ..ir.core.rewrite import Rewrite
+from .diff.source import Show
 from .tracing.builder import EntryBuilder
 from .tracing.entry import Timeline, counted, step_title
 
@@ -49,6 +50,7 @@ class Blame:
     _summary: str = field(default="", kw_only=True)
     _parts: Timeline = field(default=(), kw_only=True)
     """All the rewrites since the last good program: several, if a rule called other rules."""
+    _show: Show | None = field(default=None, kw_only=True)
 
     @property
     def rule(self) -> str | None:
@@ -61,7 +63,7 @@ class Blame:
         return f"<Blame: {self._summary}>"
 
     def __str__(self) -> str:
-        parts, builder = self._parts, EntryBuilder()
+        parts, builder = self._parts, EntryBuilder(self._show)
         lines = [self._summary + (f" ({counted(self.checks, 'check')})" if self.checks else "")]
         if len(parts) > 1:
             steps = f"steps {parts[0][0]} to {parts[-1][0]}"
@@ -72,7 +74,7 @@ class Blame:
         return "\n".join([*lines, self.complaint] if self.complaint else lines)
 
 
-def bisect(timeline: Timeline, check: Check) -> Blame:
+def bisect(timeline: Timeline, check: Check, show: Show | None) -> Blame:
     """Find a rewrite that makes `check` fail. It is the first if all later versions fail too."""
     if not callable(check):
         raise TypeError(f"a check must be a function of a program, not {check!r}")
@@ -104,7 +106,9 @@ def bisect(timeline: Timeline, check: Check) -> Blame:
     number, culprit = parts[-1]
     complaint, summary = checker(culprit.after), f"{step_title(number, culprit)}, broke the check"
     checks = len(checker.messages)
-    return Blame("found", checks, complaint, number, culprit, summary=summary, parts=parts)
+    return Blame(
+        "found", checks, complaint, number, culprit, summary=summary, parts=parts, show=show
+    )
 
 
 class _CachedCheck:

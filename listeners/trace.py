@@ -13,6 +13,7 @@ from ..ir.core.events import Event, Instrument
 from ..ir.core.rewrite import Rewrite
 from ..ir.core.scalars import from_numpy
 from .blame import Blame, Check, bisect
+from .diff.source import Show, checked_show
 from .origins import Origin, origin
 from .tracing import output as output
 from .tracing.builder import EntryBuilder
@@ -37,6 +38,8 @@ class Trace(Instrument):
     `rules` and `ops` filter the entries. `failures` adds the attempts that failed, and `dropped`
     adds the rewrites of abandoned branches. None of these changes `rewrites` or `events`.
 
+    Diffs compare the lines of `show(program)`, if it is given.
+
     When printed, a diff stops at 8 removed and 8 added lines, long lines are cut around their
     changes, and control characters are escaped. A notebook shows the first 100 entries.
     """
@@ -52,9 +55,11 @@ class Trace(Instrument):
         dropped: bool = False,
         jsonl: TextIO | None = None,
         logger: Logger | None = None,
+        show: Show | None = None,
     ) -> None:
         keep = from_numpy(keep)
         _check_arguments(keep, file, jsonl, logger)
+        self._show = checked_show(show)
         self.events: list[Event] = []
         self.rewrites: list[Rewrite] = []
         self.count = 0
@@ -70,7 +75,7 @@ class Trace(Instrument):
         self._logger = logger
         self._sinks = [] if file is None else [output.to_file(file)]
         self._sinks += [] if jsonl is None else [to_jsonl(jsonl)]
-        self._builder = EntryBuilder()
+        self._builder = EntryBuilder(show)
         self._pending = PendingEntries(self._add_unkept) if failures or dropped else None
         # The engine calls only the hooks that are overridden, so these are set only if needed.
         if self._pending is not None:
@@ -98,7 +103,7 @@ class Trace(Instrument):
 
     def entries(self) -> Iterator[TraceEntry]:
         """The stored entries that pass the filters, in order, as plain data."""
-        builder = EntryBuilder()
+        builder = EntryBuilder(self._show)
         for number, item in self._stored():
             if entry := self._entry(builder, number, item):
                 yield entry
@@ -139,7 +144,7 @@ class Trace(Instrument):
 
     def blame(self, check: Check) -> Blame:
         """Bisect for the first rewrite after which `check(program)` is false or raises."""
-        return bisect(self._timeline(), check)
+        return bisect(self._timeline(), check, self._show)
 
     def _timeline(self) -> Timeline:
         if self.count and not self.rewrites:

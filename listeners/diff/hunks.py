@@ -48,10 +48,10 @@ def common_prefix(old: Sequence[object], new: Sequence[object], differ: Any = ne
     return next(compress(count(), map(differ, old, new)), min(len(old), len(new)))
 
 
-def common_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
+def common_ends(old: Sequence[object], new: Sequence[object], differ: Any = ne) -> tuple[int, int]:
     """The lengths of the common prefix, and of the common suffix of what follows it."""
-    start = common_prefix(old, new)
-    return start, common_prefix(old[start:][::-1], new[start:][::-1])
+    start = common_prefix(old, new, differ)
+    return start, common_prefix(old[start:][::-1], new[start:][::-1], differ)
 
 
 def hunks_between(after: Key | None, old: list[Line], new: list[Line]) -> Iterator[Hunk]:

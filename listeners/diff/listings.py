@@ -8,7 +8,8 @@ from ...ir.detect import is_op
 from ...ir.tree.cursor import Cursor
 from ...ir.tree.shapes import has_own
 from .hunks import Differ, Hunk, Key, Line
-from .text import TermLines, TextLines
+from .source import Show, printer_for
+from .text import ShownLines, SourceLines, TermLines, TextLines
 from .trees import TreeLines
 
 _MAX_PRINTED_NODES = 20_000
@@ -22,7 +23,8 @@ class Lines:
     a single diff, `standalone` saves the time of naming the whole program.
     """
 
-    def __init__(self, standalone: bool = False) -> None:
+    def __init__(self, standalone: bool = False, show: Show | None = None) -> None:
+        self._show = show
         self._standalone = standalone
         self._differ: Differ | None = None
         self._latest: Handle | None = None
@@ -60,6 +62,8 @@ class Lines:
         return self._differ
 
     def _choose(self, start: Handle) -> Differ:
+        if self._show is not None:
+            return ShownLines(self._show)
         if is_op(start):
             from .ssa import ProgramLines  # here, so that other IRs do not load MLIR
 
@@ -67,6 +71,8 @@ class Lines:
         if not isinstance(start, Cursor):
             return TextLines()
         root, limit = start.root, _MAX_PRINTED_NODES
+        if printer := printer_for(root):
+            return SourceLines(printer)
         prints_itself = hasattr(type(root), "__preview__") and has_own(root, "__str__")
         if prints_itself and start.ir_meter.size(start, limit) < limit:
             return TermLines()

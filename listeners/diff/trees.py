@@ -182,6 +182,12 @@ class TreeLines(Differ):
             pending += reversed(self._below(entry, repeats))
 
 
+def outline_text(tree: Any) -> str:
+    """The outline of a tree. Indentation is capped, or its length would be quadratic in depth."""
+    lines = TreeLines().listing(Cursor(tree))
+    return "\n".join("  " * min(line.depth, 60) + line.text for line in lines)
+
+
 def _key_above(parent: Entry | None, above: Entry | None) -> Key | None:
     while above and above.below:
         above = above.below[-1]

@@ -10,6 +10,7 @@ from attrs import frozen
 from ...ir.core.rewrite import Rewrite
 from ...ir.detect import is_op
 from ...ir.tree.cursor import Cursor
+from ..diff.source import describe
 from ..tracing.entry import Timeline, step_title
 from .trees import PathTracker, place_of
 
@@ -28,7 +29,7 @@ class Link(NamedTuple):
         return self.rewrite.rule
 
     def __str__(self) -> str:
-        source = f", from {self.source.ir_describe()}" if self.how == "made" else ""
+        source = f", from {describe(self.source)}" if self.how == "made" else ""
         return f"{self.how} by {step_title(self.step, self.rewrite)}{source}"
 
 
@@ -59,11 +60,11 @@ class Origin:
 
     def __repr__(self) -> str:
         rules = ", ".join(link.rule for link in self.links) or "no rewrite"
-        return f"<Origin of {self.place.ir_describe()}: {rules}>"
+        return f"<Origin of {describe(self.place)}: {rules}>"
 
     def __str__(self) -> str:
         end = "in the input" if self.is_complete else "earlier steps were not kept; earliest known"
-        lines = [self.place.ir_describe(), *self.links, f"{end}: {self.source.ir_describe()}"]
+        lines = [describe(self.place), *self.links, f"{end}: {describe(self.source)}"]
         return "\n  ".join(map(str, lines))
 
 

@@ -9,6 +9,7 @@ from ...ir.core.handle import Handle
 from ...ir.core.rewrite import Rewrite
 from ..diff import Lines
 from ..diff.escapes import unescape
+from ..diff.source import Show, checked_show, describe
 from ..saving import save
 from ..statistics import Statistics
 from .document import document
@@ -20,13 +21,17 @@ class Report(Statistics):
 
     It can be attached to many runs. The same runs produce the same bytes, unless `times` is set.
     As with `Statistics`, the rules in `expected` are listed even if they are never tried.
+    The page has the lines of `show(program)`, if it is given.
     """
 
-    def __init__(self, *expected: Any, title: str = "Report", times: bool = False) -> None:
+    def __init__(
+        self, *expected: Any, title: str = "Report", times: bool = False, show: Show | None = None
+    ) -> None:
         super().__init__(*expected)
         self._title = title
         self._times = times
-        self._lines = Lines()
+        self._show = checked_show(show)
+        self._lines = Lines(show=self._show)
         self._history = LineHistory()
         self._latest: Handle | None = None
         self._prefix = self._strategy = ""
@@ -50,7 +55,7 @@ class Report(Statistics):
             self._history.mark(self._lines.locate(place), len(self._entries))
         self._latest = rewrite.after
         path = self._prefix + (" / ".join(rewrite.within) or self._strategy)
-        self._add("step", rewrite.rule, unescape(rewrite.place.ir_describe()), path)
+        self._add("step", rewrite.rule, unescape(describe(rewrite.place)), path)
 
     def failed(self, message: object) -> None:
         """Add an error after the steps so far. `message` is an exception, a `Failure` or a text."""
@@ -73,7 +78,7 @@ class Report(Statistics):
 
     def start_program(self, program: Handle | None, name: str = "Input") -> None:
         """Show `program` as a new input. Pass None before parsing, so a parse error shows none."""
-        self._lines = Lines()
+        self._lines = Lines(show=self._show)
         self._jump_to(program)
         if program is not None:
             self._add("input", name, "")

@@ -7,6 +7,7 @@ from ...ir.core.rewrite import Rewrite
 from ...ir.detect import is_op
 from ...ir.tree.cursor import Cursor
 from ..diff import Lines
+from ..diff.source import Show
 from .entry import TraceEntry
 from .filters import name_of
 from .pending import FailedAttempt
@@ -15,8 +16,9 @@ from .pending import FailedAttempt
 class EntryBuilder:
     """Builds the entries of a run. Pass the rewrites in order, so that values keep their names."""
 
-    def __init__(self) -> None:
-        self._lines = Lines()
+    def __init__(self, show: Show | None) -> None:
+        self._show = show
+        self._lines = Lines(show=show)
 
     def entry(self, number: int | None, item: Rewrite | FailedAttempt) -> TraceEntry:
         """The entry for a rewrite or a failed attempt. `number` is None unless it was kept."""
@@ -24,7 +26,8 @@ class EntryBuilder:
         if isinstance(item, FailedAttempt):
             return TraceEntry("failed", None, *common, reason=item.failure.reason)
         if number is None:
-            return TraceEntry("dropped", None, *common, _diff(Lines(standalone=True), item))
+            lines = Lines(standalone=True, show=self._show)
+            return TraceEntry("dropped", None, *common, _diff(lines, item))
         return TraceEntry("kept", number, *common, _diff(self._lines, item))
 
     def skip(self, rewrite: Rewrite) -> None:

@@ -254,13 +254,14 @@ def test_an_inserted_statement_is_one_line():
         return ast.FunctionDef(node.name, node.args, [ast.Pass(), *node.body], [])
 
     tree = ast.parse("def f(x):\n  y = g(x + 1, 'some text', x)\n  return None").body[0]
-    assert text(Lines().listing(Cursor(tree))).splitlines()[:4] == [
-        "FunctionDef(name='f')",
-        "  args: arguments(args=[arg('x')])",
-        "  body: list",
-        "    Assign",
+    assert shown(begin, tree) == [["+ pass"]]
+    assert text(Lines().listing(Cursor(Neg(tree)))).splitlines()[1:5] == [
+        "  operand: FunctionDef(name='f')",
+        "    args: arguments(args=[arg('x')])",
+        "    body: list",
+        "      Assign",
     ]
-    assert shown(begin, tree) == [["+ Pass()"]]
+    assert shown(topdown(begin), Neg(tree)) == [["+ Pass()"]]
 
 
 def test_a_deep_tree_is_listed():

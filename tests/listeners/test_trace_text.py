@@ -45,10 +45,10 @@ def test_a_long_line_is_cut_around_each_change(wide):
 
 
 def test_a_long_line_without_a_counterpart_keeps_its_ends():
-    module = parse(f"%c = arith.constant dense<{list(range(999))}> : tensor<999xi32>")
+    module = parse(f"%c = arith.constant dense<{list(range(99))}> : tensor<99xi32>")
     removed, _ = printed(traced(topdown(rule("arith.constant")(lambda op: op.erase())), module))
     assert removed.startswith("  - %c = arith.constant dense<[0, 1")
-    assert removed.endswith("<999xi32>") and len(removed) < 210
+    assert removed.endswith("<99xi32>") and len(removed) < 210
 
 
 @dataclass
