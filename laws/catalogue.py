@@ -6,6 +6,7 @@ from attrs import frozen
 
 from ..drivers.options import Rules
 from ..ir import Cursor
+from ..listeners.diff.source import Show
 from ..strategies import (
     all_,
     all_bottomup,
@@ -36,7 +37,7 @@ from ..strategies import (
 )
 from .equations import Equation, check_equation, format_equation
 from .generator import Inputs, as_generator
-from .handles import as_handle
+from .handles import Key, as_handle
 from .reports import Report
 from .strategy_generator import nonempty_rules
 
@@ -49,10 +50,21 @@ class Law:
     on_ssa: bool = True
     """False if the law needs a rewrite to leave its siblings alone, which only trees guarantee."""
 
-    def check(self, rules: Rules, inputs: Inputs, *, cases: int = 100, seed: int = 0) -> Report:
+    def check(
+        self,
+        rules: Rules,
+        inputs: Inputs,
+        *,
+        key: Key | None = None,
+        show: Show | None = None,
+        cases: int = 100,
+        seed: int = 0,
+    ) -> Report:
         """Check this law with `check_equation`."""
         __tracebackhide__ = True
-        return check_equation(self.equation, rules, inputs, cases=cases, seed=seed)
+        return check_equation(
+            self.equation, rules, inputs, key=key, show=show, cases=cases, seed=seed
+        )
 
     @property
     def __name__(self) -> str:  # pytest uses this as the ID of a test parameter
@@ -69,11 +81,22 @@ def laws_for(inputs: Inputs) -> list[Law]:
     return [law for law in _LAWS if law.on_ssa or isinstance(as_handle(sample), Cursor)]
 
 
-def check_laws(rules: Rules, inputs: Inputs, *, cases: int = 100, seed: int = 0) -> list[Report]:
+def check_laws(
+    rules: Rules,
+    inputs: Inputs,
+    *,
+    key: Key | None = None,
+    show: Show | None = None,
+    cases: int = 100,
+    seed: int = 0,
+) -> list[Report]:
     """Check each law in `laws_for(inputs)`, using strategies built from `rules`."""
     __tracebackhide__ = True
     rule_list, generator = nonempty_rules(rules), as_generator(inputs, seed)
-    return [law.check(rule_list, generator, cases=cases, seed=seed) for law in laws_for(generator)]
+    return [
+        law.check(rule_list, generator, key=key, show=show, cases=cases, seed=seed)
+        for law in laws_for(generator)
+    ]
 
 
 _LAWS = (

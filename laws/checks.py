@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ..drivers.options import Rules
-from ..ir import equivalent
-from ..strategies import Diverged, choice, innermost, normalize, progress
+from ..ir import Handle, equivalent
+from ..listeners.diff.source import Show, describe
+from ..strategies import Diverged, Strategy, choice, innermost, normalize, progress
 from .generator import Inputs
-from .handles import program_of
+from .handles import Key, compared
 from .oracles import Oracle, default_validator, same_normal_form
 from .reports import Report
 from .search import CaseFailed, TestCase, run_bounded, search
@@ -16,7 +17,13 @@ from .strategy_generator import nonempty_rules
 
 
 def check_valid(
-    rules: Rules, inputs: Inputs, valid: Oracle | None = None, *, cases: int = 1000, seed: int = 0
+    rules: Rules,
+    inputs: Inputs,
+    valid: Oracle | None = None,
+    *,
+    show: Show | None = None,
+    cases: int = 1000,
+    seed: int = 0,
 ) -> Report:
     """Check that each rule, wherever it fires in a valid program, produces a valid program.
 
@@ -34,9 +41,9 @@ def check_valid(
         for rule, _, result in rewrites:
             case.tested.add(str(rule))
             if (problem := _validation_error(is_valid, result.root)) is not None:
-                raise CaseFailed({"rule": rule, "output": program_of(result), "problem": problem})
+                raise CaseFailed({"rule": rule, "output": result, "problem": problem})
 
-    return search(f"{rules} keeps programs valid", test, rule_list, inputs, cases, seed)
+    return search(f"{rules} keeps programs valid", test, rule_list, inputs, cases, seed, show)
 
 
 def _validation_error(valid: Oracle, program: Any) -> str | None:
@@ -47,24 +54,41 @@ def _validation_error(valid: Oracle, program: Any) -> str | None:
     return None if outcome is None or outcome else f"valid(output) is {outcome!r}"
 
 
-def check_idempotent(rules: Rules, inputs: Inputs, *, cases: int = 1000, seed: int = 0) -> Report:
-    """Check that each rule or strategy, rerun where it just fired, fails or changes nothing."""
+def check_idempotent(
+    rules: Rules,
+    inputs: Inputs,
+    *,
+    key: Key | None = None,
+    show: Show | None = None,
+    cases: int = 1000,
+    seed: int = 0,
+) -> Report:
+    """Check that each rule or strategy, rerun where it just fired, fails or changes nothing.
+
+    Programs agree if they are equivalent, or with `key`, if `key(a)` and `key(b)` are.
+    """
     __tracebackhide__ = True
-    rule_list = nonempty_rules(rules)
+    rule_list, view = nonempty_rules(rules), compared(key)
 
     def test(case: TestCase) -> None:
         for rule, place, once in case.rewrites(rule_list):
             twice = case.run(rule, place.ir_revisit(once), 1000)
-            if twice and not equivalent(first := program_of(once), second := program_of(twice)):
-                raise CaseFailed({"rule": rule, "once": first, "twice": second})
+            if twice and not equivalent(view(once), view(twice)):
+                raise CaseFailed({"rule": rule, "once": once, "twice": twice})
             if twice is not None:
                 case.tested.add(str(rule))
 
-    return search(f"{rules} is idempotent", test, rule_list, inputs, cases, seed)
+    return search(f"{rules} is idempotent", test, rule_list, inputs, cases, seed, show)
 
 
 def check_ends(
-    rules: Rules, inputs: Inputs, *, max_steps: int = 300, cases: int = 500, seed: int = 0
+    rules: Rules,
+    inputs: Inputs,
+    *,
+    max_steps: int = 300,
+    show: Show | None = None,
+    cases: int = 500,
+    seed: int = 0,
 ) -> Report:
     """Check that `normalize` and `innermost` of the rules terminate within `max_steps` rewrites.
 
@@ -88,33 +112,40 @@ def check_ends(
             except Exception as error:
                 raise CaseFailed({"running": run, "raises": error}) from error
 
-    return search(f"rewriting with {rules} ends", test, rule_list, inputs, cases, seed)
+    return search(f"rewriting with {rules} ends", test, rule_list, inputs, cases, seed, show)
 
 
 def check_confluent(
-    rules: Rules, inputs: Inputs, *, max_steps: int = 100, cases: int = 500, seed: int = 0
+    rules: Rules,
+    inputs: Inputs,
+    *,
+    max_steps: int = 100,
+    key: Key | None = None,
+    show: Show | None = None,
+    cases: int = 500,
+    seed: int = 0,
 ) -> Report:
     """Check that the normal form is the same whichever rule fires first, and wherever it fires.
 
     If the rules terminate, this means that every order of rewrites reaches the same normal form.
-    Cases that diverge are skipped.
+    Cases that diverge are skipped. With `key`, the keys of the normal forms are compared.
     """
     __tracebackhide__ = True
-    rule_list = nonempty_rules(rules)
+    rule_list, view = nonempty_rules(rules), compared(key)
     to_normal_form = normalize(choice(*map(progress, rule_list)))
 
     def test(case: TestCase) -> None:
-        first: tuple[str, Any] | None = None
+        first: tuple[Strategy, Handle, Handle, Any] | None = None
         for rule, place, result in case.rewrites(rule_list, max_steps):
             end = case.run(to_normal_form, case.start.ir_revisit(result), max_steps)
             if not end:
                 return
             case.tested.add(str(rule))
-            step, normal = f"{rule} at {place.ir_describe()}", program_of(end)
             if first is None:
-                first = step, normal
-            elif not same_normal_form(first[1], normal):
-                one = {"one first step": first[0], "its normal form": first[1]}
-                raise CaseFailed(one | {"another first step": step, "that normal form": normal})
+                first = rule, place, end, view(end)
+            elif not same_normal_form(first[3], view(end)):
+                steps = f"{first[0]} at {describe(first[1])}", f"{rule} at {describe(place)}"
+                one = {"one first step": steps[0], "its normal form": first[2]}
+                raise CaseFailed(one | {"another first step": steps[1], "that normal form": end})
 
-    return search(f"{rules} has one normal form", test, rule_list, inputs, cases, seed)
+    return search(f"{rules} has one normal form", test, rule_list, inputs, cases, seed, show)

@@ -8,10 +8,11 @@ from typing import Any, TypeAlias
 from ..drivers.options import Rules
 from ..ir import equivalent
 from ..ir.core.signatures import signature
+from ..listeners.diff.source import Show, describe
 from ..strategies import Strategy, fail, rule, try_
 from ..strategies.core import Result, as_strategy
 from .generator import Inputs
-from .handles import position_of, program_of
+from .handles import Key, compared, position_of
 from .reports import Report
 from .search import CaseFailed, TestCase, search
 from .strategy_generator import nonempty_rules, strategies
@@ -26,6 +27,8 @@ def check_equation(
     inputs: Inputs,
     *,
     max_steps: int = 20,
+    key: Key | None = None,
+    show: Show | None = None,
     cases: int = 1000,
     seed: int = 0,
 ) -> Report:
@@ -33,14 +36,15 @@ def check_equation(
 
     Starting at each place of each input, either both sides must fail, or both must return
     equivalent programs and end at the same position. A case is skipped if a side needs more than
-    `max_steps` rewrites, or keeps running without rewriting.
+    `max_steps` rewrites, or keeps running without rewriting. With `key`, the keys of the programs
+    are compared.
 
     Failure reasons, events, labels and edit counts are not compared. The check raises `Vacuous`
     unless a rule matched some input on which both sides succeeded. If one side is `fail` itself, an
     input on which both sides failed counts too.
     """
     __tracebackhide__ = True
-    claim = format_equation(equation)
+    claim, view = format_equation(equation), compared(key)
     rule_list, names = nonempty_rules(rules), list(signature(equation).parameters)
 
     def test(case: TestCase) -> None:
@@ -54,9 +58,9 @@ def check_equation(
             right = None if left is None else case.run(sides[1], place, max_steps)
             if left is None or right is None:
                 return
-            if difference := _difference(left, right):
+            if difference := _difference(left, right, view):
                 details = dict(zip(names, chosen))
-                start = {} if place == case.start else {"starting at": place.ir_describe()}
+                start = {} if place == case.start else {"starting at": describe(place)}
                 raise CaseFailed(details | start | difference)
             informative = informative or bool(left)
         if informative:
@@ -65,7 +69,9 @@ def check_equation(
             case.vacuous_because = "failed on both sides"
 
     extra = [strategies(rule_list)] * len(names)
-    return search(claim, test, rule_list, inputs, cases, seed, variables=extra, every_rule=False)
+    return search(
+        claim, test, rule_list, inputs, cases, seed, show, variables=extra, every_rule=False
+    )
 
 
 def format_equation(equation: Equation) -> str:
@@ -83,12 +89,12 @@ def _sides(equation: Equation, *arguments: Strategy) -> list[Strategy]:
     return [as_strategy(side) for side in sides]
 
 
-def _difference(left: Result, right: Result) -> dict[str, Any] | None:
+def _difference(left: Result, right: Result, view: Key) -> dict[str, Any] | None:
     if not left and not right:
         return None
-    shown = {"left": left and program_of(left), "right": right and program_of(right)}
-    if not left or not right or not equivalent(shown["left"], shown["right"]):
+    shown: dict[str, Any] = {"left": left, "right": right}
+    if not left or not right or not equivalent(view(left), view(right)):
         return shown
     if position_of(left) != position_of(right):
-        return shown | {"left ends at": left.ir_describe(), "right ends at": right.ir_describe()}
+        return shown | {"left ends at": describe(left), "right ends at": describe(right)}
     return None

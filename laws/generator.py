@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from ..ir import Handle
 from ..ir.core.scalars import from_numpy
+from ..listeners.diff.source import source_text
 from .reports import show
 from .terms import Domain, Form, Rand, Sort, Term, pick
 
@@ -140,13 +141,15 @@ def examples(source: Inputs, count: int = 100, seed: int = 0) -> list[Any]:
         found.append(value)
 
     sample()
-    return sorted(found, key=lambda x: len(show(x) if isinstance(x, Handle) else str(x)))
+    return sorted(
+        found, key=lambda x: len(show(x) if isinstance(x, Handle) else source_text(x) or str(x))
+    )
 
 
 def _families(forms: Iterable[Form]) -> _Families:
     found: dict[str, list[Form]] = {}
     for form in forms:
-        found.setdefault(form.name, []).append(form)
+        found.setdefault(form.name, []).extend([form] * form.weight)
     return list(found.values())
 
 

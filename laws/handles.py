@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from ..ir import Cursor, Handle, Op
+
+Key: TypeAlias = Callable[[Any], Any]
+"""A function of a whole program. Two programs agree if their keys are equivalent."""
 
 
 def as_handle(program: Any) -> Handle:
@@ -20,6 +24,15 @@ def program_of(place: Handle) -> Any:
     while place.parent is not None:
         place = place.parent
     return place
+
+
+def compared(key: Key | None) -> Callable[[Handle], Any]:
+    """A function from a result to what is compared in its place: its program, or that one's key."""
+    if key is None:
+        return program_of
+    if not callable(key):
+        raise TypeError(f"key= takes a function of a program, not {key!r}")
+    return lambda place: key(place.root)
 
 
 def position_of(place: Handle) -> Any:

@@ -16,6 +16,11 @@ _PLAIN = (0.0, 1.0, -1.0, -0.0, 2.0, 0.5, 3.0, -2.0, 0.1, 10.0, math.inf, -math.
 INTEGERS = Domain(
     _SMALL, lambda value: value if type(value) is int else None, lambda rand: rand(600) - 300
 )
+NATURALS = Domain(
+    [n for n in _SMALL if n >= 0],
+    lambda value: value if type(value) is int and value >= 0 else None,
+    lambda rand: rand(300),
+)
 NAMES = Domain(("x", "y", "z"), lambda value: value if type(value) is str else None)
 
 

@@ -16,12 +16,12 @@ from ..ir import Op, Type
 from ..ir.core.isolation import checked_timeout
 from ..ir.core.signatures import signature
 from ..ir.mlir.attributes import MemRefType, TensorType
+from ..listeners.diff.source import Show
 from .generator import Inputs, examples
-from .handles import program_of
 from .literals import FLOATS, INTEGERS, neighbours, numbers
 from .mlir_generator import parameters
 from .oracles import Oracle, default_evaluator, same_value
-from .reports import Report, Undefined, show
+from .reports import Report, Undefined, show as text_of
 from .search import CaseFailed, TestCase, search
 from .strategy_generator import nonempty_rules
 from .terms import Domain
@@ -39,6 +39,7 @@ def check_meaning(
     backend: str = "python",
     tolerance: float = 0.0,
     timeout: float = 2.0,
+    show: Show | None = None,
     cases: int | None = None,
     seed: int = 0,
 ) -> Report:
@@ -78,7 +79,7 @@ def check_meaning(
             except Undefined:
                 continue
             except Exception as error:
-                error.add_note(f"while evaluating the input {show(case.program)}")
+                error.add_note(f"while evaluating the input {text_of(case.start, show)}")
                 error.add_note("If it has no meaning, raise stratagem.laws.Undefined.")
                 raise
             for rule, _, result in rewrites:
@@ -89,7 +90,7 @@ def check_meaning(
                         continue
                 except Exception as error:
                     found = error
-                details = {"rule": rule, "output": program_of(result)}
+                details = {"rule": rule, "output": result}
                 details |= {"with": extra[0]} if any(extra) else {}
                 raise CaseFailed(details | {"value before": expected, "value after": found})
             if not any(extra):
@@ -97,7 +98,7 @@ def check_meaning(
         if not case.tested:
             case.skipped_because = "were undefined"
 
-    return search(f"{rules} keeps meaning", test, rule_list, inputs, cases, seed)
+    return search(f"{rules} keeps meaning", test, rule_list, inputs, cases, seed, show)
 
 
 class _Environment(dict[Any, Any]):

@@ -9,6 +9,9 @@ from typing import Any
 from attrs import frozen
 
 from ..ir import Cursor, Failure, Handle, Op
+from ..ir.tree.shapes import has_own, is_node
+from ..listeners.diff.source import Show, shown_text, source_text
+from ..listeners.diff.trees import outline_text
 
 
 @frozen
@@ -32,14 +35,22 @@ class Report:
 class Counterexample(AssertionError):
     """A claim is false. `input` is the shrunk program, and `details` the rest of the message."""
 
-    def __init__(self, claim: str, input: Any, details: Mapping[str, Any], seed: int) -> None:
-        super().__init__(claim, input, details, seed)
+    def __init__(
+        self,
+        claim: str,
+        input: Any,
+        details: Mapping[str, Any],
+        seed: int,
+        texts: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(claim, input, details, seed, texts)
         self.claim, self.input, self.details, self.seed = claim, input, details, seed
+        self._texts = texts or {}
 
     def __str__(self) -> str:
         lines = [f"it is false that {self.claim} (seed={self.seed})"]
         for name, value in {"input": self.input, **self.details}.items():
-            text = show(value).rstrip()
+            text = (self._texts[name] if name in self._texts else show(value)).rstrip()
             lines.append(f"{name}:\n{indent(text, '  ')}" if "\n" in text else f"{name}: {text}")
         return "\n  ".join("\n".join(lines).splitlines())
 
@@ -52,11 +63,22 @@ class Undefined(Exception):
     """Raise this in an evaluator if a program has no defined value, as on division by zero."""
 
 
-def show(value: Any) -> str:
+def show(value: Any, printer: Show | None = None) -> str:
+    """The text of a value in a message. A `printer` is only for programs."""
+    if isinstance(value, Handle) and (printer or isinstance(value, Cursor)):
+        value = value.root
+    if printer:
+        return _or_outline(shown_text(value, printer), value)
     if isinstance(value, Failure):
         return "fails"
-    if isinstance(value, Cursor):
-        return repr(value.root)
     if isinstance(value, Op | str):
         return str(value)
-    return value.ir_text() if isinstance(value, Handle) else repr(value)
+    if isinstance(value, Handle):
+        return value.ir_text()
+    if is_node(value) and not has_own(value, "__repr__"):  # it would be only an address
+        return _or_outline(source_text(value), value)
+    return source_text(value) or _or_outline(shown_text(value, repr), value)
+
+
+def _or_outline(text: str | None, tree: Any) -> str:
+    return outline_text(tree) if text is None else text

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from random import Random
 from typing import Any
 
 from ..ir import Handle
 from ..ir.core.scalars import from_numpy
+from ..listeners.diff.source import Show, checked_show
 from ..strategies import Diverged, Strategy
 from ..strategies.budget import Budget
 from ..strategies.core import Result, Steps, primitive
 from .fuzzer import Fuzzer
 from .generator import Generator, Inputs, as_generator
-from .handles import as_handle
+from .handles import as_handle, program_of
 from .inspection import RuleInspector
-from .reports import Counterexample, Report, Vacuous
+from .reports import Counterexample, Report, Vacuous, show as text_of
 from .shrinking import shrink
+from .snapshots import Snapshot
 from .terms import Term
 
 _MAX_CASES_FACTOR = 10
@@ -24,7 +27,10 @@ _MAX_CASES_FACTOR = 10
 
 
 class CaseFailed(Exception):
-    """Raised when a test case fails. Its argument is the `details` of the counterexample."""
+    """Raised when a test case fails. Its argument is the `details` of the counterexample.
+
+    A handle among them stands for its whole program.
+    """
 
 
 class TestCase:
@@ -39,6 +45,9 @@ class TestCase:
         """Why part of the case could not be tested. It follows the words "cases that"."""
         self.vacuous_because: str | None = None
         """Why the case passed without being evidence for the claim, in the same form."""
+        self._snapshot = Snapshot(self.start)
+        self._unchecked: list[tuple[Strategy, Handle, int]] = []
+        """The runs since the input was last seen to be unchanged."""
 
     def rewrites(
         self, rules: Sequence[Strategy], max_steps: int = 1000
@@ -53,13 +62,30 @@ class TestCase:
 
     def run(self, strategy: Strategy, place: Handle, max_steps: int) -> Result | None:
         """Run `strategy`. Return None if it diverges. Any other exception is a counterexample."""
+        self._unchecked.append((strategy, place, max_steps))
         try:
-            return run_bounded(strategy, place, max_steps)
+            result = run_bounded(strategy, place, max_steps)
         except Diverged:
             self.skipped_because = "diverged"
             return None
         except Exception as error:
             raise CaseFailed({"running": strategy, "raises": error}) from error
+        if result:  # most runs fail, and those are checked together
+            self.check_unchanged()
+        return result
+
+    def check_unchanged(self) -> None:
+        """Fail if a strategy has assigned to the input. Whoever did, undo it."""
+        runs, self._unchecked = self._unchecked, []
+        for strategy, place, max_steps in runs if self._snapshot.restore() else ():
+            with suppress(Exception):
+                run_bounded(strategy, place, max_steps)
+            if changed := self._snapshot.restore():
+                problem = (
+                    f"it assigns to its input, at {' and '.join(changed)}. Earlier versions share "
+                    "those objects, so a rule must make new ones"
+                )
+                raise CaseFailed({"running": strategy, "problem": problem})
 
 
 def run_bounded(strategy: Strategy, place: Handle, max_steps: int) -> Result:
@@ -79,13 +105,14 @@ def search(
     inputs: Inputs,
     cases: int,
     seed: int,
+    show: Show | None,
     *,
     variables: Sequence[Generator] = (),
     every_rule: bool = True,
 ) -> Report:
     """Run `test` on inputs that `rules` tend to match, with a strategy from each of `variables`."""
     __tracebackhide__ = True
-    cases, seed = from_numpy(cases), from_numpy(seed)
+    cases, seed, show = from_numpy(cases), from_numpy(seed), checked_show(show)
     if not isinstance(cases, int) or cases < 1:
         raise ValueError(f"cases must be an integer, 1 or more, not {cases!r}")
     random, generators = Random(seed), [as_generator(inputs, seed), *variables]
@@ -97,7 +124,10 @@ def search(
         program, *strategies = (each.build(term) for each, term in zip(generators, terms))
         case = TestCase(program, strategies, case_seed)
         try:
-            test(case)
+            try:
+                test(case)
+            finally:  # an assignment explains any other failure, so it takes its place
+                case.check_unchanged()
         except CaseFailed as failure:
             return case, failure
         return case, None
@@ -107,7 +137,12 @@ def search(
         case, failure = attempt(small, case_seed)
         if failure is None:
             raise RuntimeError(f"a case failed and then passed, so some code is impure: {claim}")
-        found = Counterexample(claim, case.program, failure.args[0], seed)
+        details = failure.args[0]
+        places = {name: it for name, it in details.items() if isinstance(it, Handle)}
+        programs = {"input": case.start, **places} if show else {}
+        texts = {name: text_of(place, show) for name, place in programs.items()}
+        details |= {name: program_of(place) for name, place in places.items()}
+        found = Counterexample(claim, case.program, details, seed, texts)
         found.__cause__ = failure.__cause__
         return found
 

@@ -79,6 +79,8 @@ class Form:
     """Forms with the same name and variant differ only in their sorts."""
     depth: float = 1
     """How much of the generator's depth limit it uses."""
+    weight: int = 1
+    """How often it is chosen, relative to the other forms of the same name."""
 
 
 class Term(NamedTuple):

@@ -9,14 +9,16 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
 from functools import partial
+from math import inf
 from types import NoneType, UnionType
 from typing import Annotated, Any, ForwardRef, Literal, TypeVar, Union, get_args, get_origin
 
 import attrs
 
-from ..ir.core.signatures import annotations_of
+from ..ir.core.signatures import annotations_of, signature
+from . import ast_grammar
 from .generator import Generator, Inputs, examples
-from .literals import FLOATS, INTEGERS, NAMES
+from .literals import FLOATS, INTEGERS, NAMES, NATURALS
 from .terms import Domain, Form, Sort
 
 _SCALARS = {
@@ -26,8 +28,11 @@ _SCALARS = {
     bool: Domain((False, True)),
     bytes: Domain((b"", b"a")),
     NoneType: Domain((None,)),
+    ast_grammar.Natural: NATURALS,
 }
 _COLLECTIONS = {tuple: tuple, list: list, abc.Sequence: tuple, frozenset: frozenset, set: set}
+_SHORT, _LONGEST = 3, 20
+"""Four collections in five are short. The others have only leaves, so that inputs stay small."""
 
 
 def trees(
@@ -38,11 +43,14 @@ def trees(
     A base class stands for its subclasses. A field annotated `object` or `Any`, or not annotated,
     holds any of `classes`. `overrides` maps a type, or a field written as `"Num.value"`, to another
     annotation, a list of values or a Hypothesis strategy.
+
+    `classes` may also be those of `ast` expressions and operators. `ast.expr` stands for a common
+    set of them, and with `ast.Expression` the inputs are ready for `compile`.
     """
     if not classes:
         raise TypeError("trees() needs the classes of the nodes, as in trees(Num, Add)")
     builder = _GrammarBuilder(classes, overrides or {})
-    root = builder.sort(object, None, "the root")
+    root = builder.sort(ast_grammar.root_of(classes), None, "the root")
     if unused := [key for key in builder.overrides if key not in builder.overridden]:
         raise ValueError(f"the override for {unused[0]!r} matches no field or type of these trees")
     names = ", ".join(getattr(each, "__name__", None) or str(each) for each in classes)
@@ -80,8 +88,13 @@ class _GrammarBuilder:
             inner = [self.resolve(hint, owner, where)]
         elif get_origin(hint) is Annotated:
             inner = get_args(hint)[:1]
+        elif isinstance(hint, dataclasses.InitVar) or hint is dataclasses.InitVar:
+            inner = [getattr(hint, "type", object)]
         elif hint in self.overrides:
             inner = None
+        elif ast_grammar.is_ast(hint):
+            yield from ast_grammar.concrete(hint, self.names.values())
+            return
         elif hint is object or hint is Any:
             inner = self.roots
         elif get_origin(hint) in (Union, UnionType):
@@ -127,6 +140,8 @@ class _GrammarBuilder:
             return [Form(hint.__name__, domain=_SCALARS[hint])]
         if origin is Literal or (isinstance(hint, type) and issubclass(hint, Enum)):
             return [Form(str(hint), domain=Domain(arguments or tuple(hint)))]
+        if ast_grammar.is_ast(hint):
+            return [self.ast_form(hint, fields) for fields in ast_grammar.variants(hint)]
         if _is_record(hint):
             self.names.setdefault(hint.__name__, hint)
             fields = _fields(hint)
@@ -143,6 +158,10 @@ class _GrammarBuilder:
             pair = [self.sort(x, owner, f"an item of {where}") for x in arguments or (str, object)]
             return _repeated(tuple(pair), lambda *flat: dict(zip(flat[::2], flat[1::2])))
         raise TypeError(f"{where}: cannot make a {hint!r}. Give it values with overrides=")
+
+    def ast_form(self, cls: type, fields: Mapping[str, Any]) -> Form:
+        parts = [self.sort(hint, None, f"{cls.__name__}.{name}") for name, hint in fields.items()]
+        return Form(cls.__name__, tuple(parts), partial(ast_grammar.construct, cls, list(fields)))
 
     def override(self, key: Any, owner: type | None) -> list[Form]:
         given = self.overrides[key]
@@ -189,12 +208,21 @@ def _subclasses(cls: type) -> list[type]:
 
 def _fields(cls: Any) -> list[tuple[str, str, Any]]:
     """Return the name, keyword and annotation of each field that the constructor takes."""
-    if attrs.has(cls):
-        return [(f.name, f.alias, f.type or object) for f in attrs.fields(cls) if f.init]
-    if dataclasses.is_dataclass(cls):
-        return [(f.name, f.name, f.type) for f in dataclasses.fields(cls) if f.init]
     hints = {k: v for base in cls.__mro__[::-1] for k, v in annotations_of(base).items()}
-    return [(name, name, hints.get(name, object)) for name in cls._fields]
+    declared = {name: (name, hints.get(name, object)) for name in getattr(cls, "_fields", ())}
+    if dataclasses.is_dataclass(cls):
+        declared = {f.name: (f.name, f.type) for f in dataclasses.fields(cls) if f.init}
+    for f in attrs.fields(cls) if attrs.has(cls) else ():
+        declared |= {f.alias: (f.name, f.type or object)} if f.init else {}
+    # The constructor has the last word: it may take an `InitVar`, or be written by hand.
+    taken = signature(cls).parameters.values()
+    keywords = [p.name for p in taken if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+    if len(keywords) < len(taken):
+        keywords = list(declared)
+    own = annotations_of(cls.__init__) if inspect.isfunction(cls.__init__) else {}
+    declared = {k: (k, hint) for k, hint in (own | hints).items()} | declared
+    found = (declared.get(keyword, (keyword, object)) for keyword in keywords)
+    return [(name, keyword, hint) for keyword, (name, hint) in zip(keywords, found)]
 
 
 def _construct(cls: type, keywords: list[str], *values: Any) -> Any:
@@ -206,4 +234,7 @@ def _construct(cls: type, keywords: list[str], *values: Any) -> Any:
 
 
 def _repeated(parts: tuple[Sort, ...], make: Callable[..., Any]) -> list[Form]:
-    return [Form("items", parts * n, make, variant=n, depth=0.25) for n in range(4)]
+    form = partial(Form, "items", payload=make)
+    weight = _LONGEST - _SHORT
+    short = [form(parts * n, variant=n, depth=0.25, weight=weight) for n in range(_SHORT + 1)]
+    return short + [form(parts * n, variant=n, depth=inf) for n in range(_SHORT + 1, _LONGEST + 1)]
