@@ -33,11 +33,12 @@ def evaluate(tree, env):
 
 def test_ast_expressions_are_what_the_parser_makes():
     more = ast.Call, ast.Attribute, ast.Subscript, ast.Tuple, ast.List, ast.Pow, ast.operator
-    sample = examples(trees(ast.Expression, ast.expr, *more, depth=2), 150)
+    sample, copy = [], rule(ast.Expression)(lambda e: ast.Expression(e.body))
+    check_valid(copy, trees(ast.Expression, ast.expr, *more), sample.append, cases=300)
     for tree in sample:
         assert ast.dump(ast.parse(ast.unparse(tree), mode="eval")) == ast.dump(tree)
     classes = {type(node) for tree in sample for node in ast.walk(tree)}
-    assert {ast.BoolOp, ast.IfExp, ast.Compare, ast.Mod, *more[:-1]} <= classes
+    assert {ast.BoolOp, ast.IfExp, ast.LtE, ast.Mod, *more[:-1]} <= classes
 
 
 def test_the_classes_given_are_the_only_ones_of_their_kind():
