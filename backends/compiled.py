@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ from ..ir import Op, verify
 from ..ir.core.garbage import defer_full_gc
 from ..ir.core.scalars import from_numpy
 from .boundary import Function
-from .errors import LimitExceeded
+from .errors import LimitExceeded, Unsupported
 from .jax import require_jax
 from .python.module import write
 from .python.plan import Plan, symbol_name
@@ -98,7 +99,14 @@ def compile_module(
 
 
 def _python(module: Op, entries: dict[str, Op], fuel: int | None = None) -> dict[str, Function]:
-    lines = write(plan := _plan(entries, fuel))
+    try:
+        lines = write(plan := _plan(entries, fuel))
+    except Unsupported as error:
+        if re.search(r"'(stablehlo|chlo)\.", error.message):
+            error.add_note("the backend 'jax' runs StableHLO")
+        elif re.search(r"'(tensor|linalg|vector|complex)[.<]", error.message):
+            error.add_note("the backend 'native' runs tensors, linalg, vectors and complex numbers")
+        raise
     namespace: dict[str, Any] = {OPS: [line.op for line in lines] + [None]}
     source = "\n".join(line.text for line in lines)
     exec(compile(source, "<stratagem>", "exec", dont_inherit=True), namespace)

@@ -103,6 +103,8 @@ def _execution_check(
     except ArgumentError as error:
         raise UsageError(f"--blame=run:{entry}:ARG,...: {error.message}") from None
     except ExecutionError as error:
-        raise CommandError(
-            f"{error}\nnote: nothing to blame: the input itself does not run"
-        ) from None
+        notes = [
+            *getattr(error, "__notes__", ()),
+            "nothing to blame: the input itself does not run",
+        ]
+        raise CommandError("\nnote: ".join([str(error), *notes])) from None

@@ -69,6 +69,13 @@ _LOWER = """
     convert-vector-to-llvm{vector-contract-lowering=outerproduct} convert-to-llvm
     reconcile-unrealized-casts
 """
+_UNSOUND = """
+    IndexCastOfIndexCast IndexCastUIOfIndexCastUI TruncFSIToFPToSIToFP TruncFUIToFPToUIToFP
+    AddIAddConstant AddISubConstantLHS AddISubConstantRHS MulIMulIConstant SubILHSAddConstant
+    SubILHSSubConstantLHS SubILHSSubConstantRHS SubIRHSAddConstant SubIRHSSubConstantLHS
+    SubIRHSSubConstantRHS
+"""
+"""Patterns of `canonicalize` that skip a narrowing or a rounding, or regroup but keep `nsw`."""
 
 
 def write_object(source: Source, path: Path) -> None:
@@ -97,7 +104,7 @@ def _lower(source: Source) -> bytes:
     script = script.replace("!any", "!transform.any_op")
     text = _MODULE.format(symbols=source.symbols, script=script, resources=source.resources)
     for passes in _pipelines(source):
-        pipeline = f"--pass-pipeline=builtin.module({','.join(passes.split()).replace(';', ' ')})"
+        pipeline = f"--pass-pipeline=builtin.module({passes})"
         done = _mlir_opt(text.encode(errors="surrogateescape"), pipeline, "--emit-bytecode")
         if not done.returncode:
             return done.stdout
@@ -123,12 +130,15 @@ def _pipelines(source: Source) -> Iterator[str]:
             escaping += signature.results
         has_tensors |= any(isinstance(each, TensorType) for each in types)
         escaping += (each.element for each in types if isinstance(each, MemRefType))
-    if not has_tensors:  # MLIR's patterns change the results of a few scalar programs
-        yield f"{_DECOMPOSE} {_LOWER}".replace("canonicalize", "")
-        return
-    if not any(isinstance(each, MemRefType) for each in escaping):
-        yield f"{_DECOMPOSE} {_BUFFERISE} {_DEALLOCATE} {_LOWER}"
-    yield f"{_DECOMPOSE} {_BUFFERISE} {_LOWER}"
+    if has_tensors and not any(isinstance(each, MemRefType) for each in escaping):
+        yield _joined(f"{_DECOMPOSE} {_BUFFERISE} {_DEALLOCATE} {_LOWER}")
+    yield _joined(f"{_DECOMPOSE} {_BUFFERISE * has_tensors} {_LOWER}")
+
+
+def _joined(passes: str) -> str:
+    disabled = ",".join(f"(anonymous namespace)::{name}" for name in _UNSOUND.split())
+    text = ",".join(passes.split()).replace(";", " ")
+    return text.replace("canonicalize", "canonicalize{disable-patterns={" + disabled + "}}")
 
 
 def _mlir_opt(data: bytes, *flags: str) -> CompletedProcess[bytes]:

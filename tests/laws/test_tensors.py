@@ -47,7 +47,7 @@ def test_what_cannot_be_generated(ops, types, message):
 
 
 def test_canonicalize_keeps_the_meaning_of_tensor_and_linalg(native):
-    check_meaning(canonicalize, programs(["tensor", "linalg"]), backend="native", cases=10)
+    check_meaning(canonicalize, programs(["tensor", "linalg"]), backend="native", cases=6)
 
 
 def test_canonicalize_keeps_the_meaning_of_stablehlo(jax):

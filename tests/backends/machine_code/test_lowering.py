@@ -1,6 +1,7 @@
 """The dialects that compile to machine code, against NumPy, and the errors of those that do not."""
 
 import math
+import resource
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from numpy.testing import assert_allclose
 from stratagem.backends import Unsupported, compile_module
 from stratagem.cli import main
 from stratagem.ir import ToolError, parse
+from stratagem.ir.core.isolation import isolated
 
 from oracle import CASES, expected, mlir_opt
 
@@ -150,9 +152,36 @@ def test_a_product_before_and_after_its_script_has_masked_it(native):
         assert_allclose(native(text).main(a, b, c), a @ b + c, atol=1e-5)
 
 
-@pytest.mark.parametrize("case", CASES[::4], ids=lambda case: case.stem)
-def test_programs_that_expose_miscompilations(native, case):
+@pytest.mark.parametrize("name", ["cast_through_narrow", "float_rounding", "overflow_flag_regroup"])
+def test_programs_that_mlir_s_own_patterns_would_change(native, name):
+    [case] = [each for each in CASES if each.stem == f"fold_{name}"]
     assert native(case.read_text("utf-8"), only=["main"]).main() == expected(case)
+
+
+def test_temporaries_are_freed_while_a_call_runs(native):
+    program = native("""
+    func.func @main(%low: index, %high: index, %x: i8) -> i8 {
+      %one = arith.constant 1 : index
+      %r = scf.for %n = %low to %high step %one iter_args(%last = %x) -> i8 {
+        %t = tensor.splat %last[%n] : tensor<?xi8>
+        %i = arith.index_cast %last : i8 to index
+        %u = tensor.insert %x into %t[%one] : tensor<?xi8>
+        %again = tensor.extract %u[%i] : tensor<?xi8>
+        scf.yield %again : i8
+      }
+      return %r : i8
+    }""")
+
+    def peak(turns):
+        assert program.main(2**22, 2**22 + turns, 3) == 3
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # in kB
+
+    assert isolated(lambda: peak(100), None) < isolated(lambda: peak(1), None) + 100_000
+
+
+def test_the_python_backend_points_here():
+    with pytest.raises(Unsupported, match="the backend 'native' runs tensors"):
+        compile_module(parse(SCHEDULED))
 
 
 def test_tensors_beside_loops_of_branches_and_deallocs(native):
