@@ -12,19 +12,20 @@ from pathlib import Path
 
 from ..core.errors import ToolError
 
-_VERSIONS = (22, *range(30, 22, -1), *range(21, 16, -1))
+_SUFFIXES = ("-22", "", *(f"-{n}" for n in (*range(30, 22, -1), *range(21, 16, -1))))
 """The version that the dialects come from is best, since syntax changes between versions."""
 
 
 def find_tool(name: str, package: str, chosen: str | os.PathLike[str] | None = None) -> str:
-    """The path of `chosen`, or else of `$MLIR_OPT`, `mlir-opt` or `mlir-opt-22`, for "mlir-opt"."""
+    """The path of `chosen`, or else, for "mlir-opt", of `$MLIR_OPT` or the first on the PATH."""
     variable = name.upper().replace("-", "_")
     chosen = chosen or os.environ.get(variable)
-    names = [os.fspath(chosen)] if chosen else [name, *(f"{name}-{n}" for n in _VERSIONS)]
-    found = next(filter(None, map(shutil.which, names)), None)
+    names = [os.fspath(chosen)] if chosen else [name + suffix for suffix in _SUFFIXES]
+    paths = (shutil.which(each, path=folder) for folder in os.get_exec_path() for each in names)
+    found = next(filter(None, paths), None)
     if found is None:
         raise ToolError(
-            f"{names[0]} was not found: install it (Debian: {package}), "
+            f"{chosen or name} was not found: install it (Debian: {package}), "
             f"or set {variable} to the path of {name}"
         )
     return found

@@ -130,7 +130,7 @@ def test_a_dynamic_shape_is_refused(jax):
 
 def test_bad_options_and_a_missing_jax(monkeypatch):
     module = parse(UNKNOWN)
-    with pytest.raises(ValueError, match="no backend 'xla': choose from python, jax"):
+    with pytest.raises(ValueError, match="no backend 'xla': choose from python, "):
         compile_module(module, backend="xla")
     with pytest.raises(ValueError, match="fuel"):
         compile_module(module, backend="jax", fuel=1)

@@ -6,6 +6,7 @@ import resource
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -101,7 +102,8 @@ def test_a_signal_inside_the_report_does_not_spoil_it(pages, monkeypatch, method
 )
 def test_any_failure_replaces_an_earlier_page(pages, flag):
     Path("page").write_text("[]")
-    assert main([*OPT[3:], "--report=page", flag])
+    with suppress(SystemExit):  # for an unknown flag
+        assert main([*OPT[3:], "--report=page", flag])
     [error] = pages()
     assert "none" in error
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _LABEL = re.compile(rf"\^({NAME})")
 
-_NOT_IN_MLIR_OPT = ("chlo.", "stablehlo.")
+_NOT_IN_MLIR_OPT = ("chlo.", "sdy.", "stablehlo.")
 """The built-in dialects that a tool may be able to read only in generic syntax."""
 
 

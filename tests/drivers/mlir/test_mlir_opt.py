@@ -8,6 +8,7 @@ from stratagem.cli import main
 from stratagem.dialects import linalg, scf
 from stratagem.drivers import canonicalize, mlir_opt
 from stratagem.ir import Listener, ToolError, equivalent, parse, to_text, verify
+from stratagem.ir.mlir.tools import find_tool
 from stratagem.listeners import Trace
 from stratagem.strategies import apply_once, at, identity, repeat
 
@@ -204,3 +205,13 @@ def test_the_labels_of_a_tiled_product_survive(module, kind, size):
     outer, inner, tiled = map(cleaned.labelled, ["outer", "inner", "tiled"])
     assert (tiled.name, tiled.parent, inner.parent.parent) == ("linalg.matmul", inner, outer)
     assert cleaned == outer and at("tiled", linalg.tile(2))(cleaned)
+
+
+def test_the_first_folder_on_the_path_wins_and_then_the_best_version(tmp_path, monkeypatch):
+    for name in "a/mlir-opt", "a/mlir-opt-19", "b/mlir-opt", "b/mlir-opt-22":
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch(0o755)
+    monkeypatch.delenv("MLIR_OPT", raising=False)
+    for first, second, expected in ("a", "b", "mlir-opt"), ("b", "a", "mlir-opt-22"):
+        monkeypatch.setenv("PATH", f"{tmp_path / first}:{tmp_path / second}")
+        assert find_tool("mlir-opt", "") == str(tmp_path / first / expected)

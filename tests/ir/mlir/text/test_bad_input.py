@@ -59,7 +59,7 @@ def refusal(text, filename="in.mlir"):
         ("#a = 1\n§#a = 2", "redefinition of alias"),
         ("#a = [§#b]\n#b = 1", "undefined alias"),
         ('§"x.o', "does not end"),
-        ("§linalg.matmul", "mlir-opt --mlir-print-op-generic in.mlir | stratagem opt -"),
+        ("§gpu.barrier", "mlir-opt --mlir-print-op-generic in.mlir | stratagem opt -"),
     ],
 )
 def test_errors_point_at_their_cause(text, message):
