@@ -244,7 +244,8 @@ class Printer:
         definition = None if self.generic else registry.definition(op.head.name)
         if definition is None or not definition.has_syntax:
             return None
-        if definition.ir_is_open and op.head.name.startswith(self._program.preamble.generic):
+        is_built_in = definition.__module__.startswith("stratagem.")
+        if is_built_in and op.head.name.startswith(self._program.preamble.generic):
             return None
         if op.next and definition.traits.terminator:
             return None  # a bare `return` would take the next op's results for its operands
