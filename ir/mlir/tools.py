@@ -7,7 +7,7 @@ import shlex
 import shutil
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..core.errors import ToolError
@@ -16,19 +16,26 @@ _SUFFIXES = ("-22", "", *(f"-{n}" for n in (*range(30, 22, -1), *range(21, 16, -
 """The version that the dialects come from is best, since syntax changes between versions."""
 
 
-def find_tool(name: str, package: str, chosen: str | os.PathLike[str] | None = None) -> str:
-    """The path of `chosen`, or else, for "mlir-opt", of `$MLIR_OPT` or the first on the PATH."""
+def find_tool(
+    name: str,
+    package: str,
+    chosen: str | os.PathLike[str] | None = None,
+    prefer: Callable[[str], bool] = bool,
+) -> str:
+    """The path of `chosen`, or else, for "mlir-opt", of `$MLIR_OPT` or the first on the PATH.
+
+    One whose path passes `prefer` comes before those that do not.
+    """
     variable = name.upper().replace("-", "_")
     chosen = chosen or os.environ.get(variable)
     names = [os.fspath(chosen)] if chosen else [name + suffix for suffix in _SUFFIXES]
     paths = (shutil.which(each, path=folder) for folder in os.get_exec_path() for each in names)
-    found = next(filter(None, paths), None)
-    if found is None:
+    if not (found := [*filter(None, paths)]):
         raise ToolError(
             f"{chosen or name} was not found: install it (Debian: {package}), "
             f"or set {variable} to the path of {name}"
         )
-    return found
+    return next(filter(prefer, found), found[0])
 
 
 def find_c_compiler() -> tuple[str, ...]:

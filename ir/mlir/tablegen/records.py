@@ -67,14 +67,21 @@ def read(path: str, includes: Sequence[str] = ()) -> dict[str, Any]:
     return dump
 
 
+def _own_includes(tool: str) -> Path:
+    """The folder of an installation that has MLIR's own .td files, unless it is of LLVM alone."""
+    return Path(tool).resolve().parents[1] / "include"
+
+
 def _run_tblgen(path: str, includes: Sequence[str]) -> bytes:
+    def has_mlir(tool: str) -> bool:
+        return (_own_includes(tool) / "mlir").is_dir()
+
     try:
-        tool = find_tool("llvm-tblgen", "llvm-22 and libmlir-22-dev")
+        tool = find_tool("llvm-tblgen", "llvm-22 and libmlir-22-dev", prefer=has_mlir)
     except ToolError as error:
         other = "You can also pass the JSON that `llvm-tblgen --dump-json` writes"
         raise TableGenError(f"{error}. {other}") from None
-    # MLIR's own .td files are in the `include` folder of the tool's installation.
-    source, own = Path(path).absolute(), Path(tool).resolve().parents[1] / "include"
+    source, own = Path(path).absolute(), _own_includes(tool)
     flags = [f"-I{folder}" for folder in (*includes, source.parent, own)]
     done = run_tool([tool, "--dump-json", *flags, str(source)])
     if done.returncode:

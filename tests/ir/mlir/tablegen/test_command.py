@@ -169,6 +169,15 @@ def test_a_missing_tool_says_what_to_install(tmp_path):
     assert "llvm-tblgen was not found: install it (Debian: llvm-22" in error
 
 
+def test_a_tool_that_came_without_mlir_is_passed_over(folder, tmp_path):
+    (other := tmp_path / "bin/llvm-tblgen").parent.mkdir()
+    other.write_text("#!/bin/sh\nexit 1\n")
+    other.chmod(0o755)
+    path = os.pathsep.join([str(other.parent), os.environ["PATH"]])
+    source = stratagem("dialect", AUDIO, cwd=tmp_path, env={"PATH": path}).stdout
+    assert source == (folder / "audio.py").read_text()
+
+
 def test_text_in_a_declaration_stays_text(tmp_path):
     mlir_include()
     (tmp_path / "odd.td").write_text(r"""
