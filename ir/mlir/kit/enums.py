@@ -57,7 +57,7 @@ class DialectEnum(Enum):
 
     def __init__(self, name: str, cases: str | Mapping[str, int], *, brackets: bool = True) -> None:
         self.dialect, _, self.mnemonic = name.partition(".")
-        self._template = "<{}>" if brackets else " {}"
+        self.brackets, self._template = brackets, "<{}>" if brackets else " {}"
         super().__init__(cases)
         self.openers = ("#", "<") if brackets else ("#", *self.openers)
 
@@ -75,7 +75,7 @@ class DialectEnum(Enum):
     def parse(self, p: Parser) -> Attribute:
         if p.peek("#"):
             return self.canonical(p.attribute())
-        if "<" not in self._template:
+        if not self.brackets:
             return super().parse(p)
         p.expect("<")
         found = super().parse(p)

@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 from .directives import Custom, Directive, Group, OIList, Struct
 from .elements import AttrDict, Element, Literal, Space
+from .enums import DialectEnum
 from .errors import DeclarationError
 from .fields import REQUIRED, Arity, Property, RegionField, ResultField, Span, Typed
 from .kinds import UNIT
@@ -127,6 +128,10 @@ class FormatReader:
         return Struct(values)
 
     def _literal(self, text: str) -> Element:
+        if not text and self.tokens[-1].startswith("$"):
+            kind = getattr(self._field(self.tokens[-1][1:]), "kind", None)
+            if isinstance(kind, DialectEnum) and not kind.brackets:
+                return Space(" ")  # in MLIR, such an enum prints a space of its own
         if text in ("", " ", "\n", "\\n"):
             return Space(text.replace("\\n", "\n"))
         if not _LITERAL.fullmatch(text):

@@ -7,6 +7,7 @@ import pytest
 from stratagem.drivers import canonicalize
 from stratagem.ir import parse, to_text
 
+from dialect_texts import check_round_trip
 from oracle import mlir_opt
 
 NUMBERS = 0, 1, -1, 7, -7, 31, 33, 2**31, -(2**31), 2**32 + 5, -(2**63)
@@ -67,3 +68,9 @@ def test_a_fold_must_hold_at_both_widths(op, type_, expected):
 def test_identities():
     text = program(["index.add %c0, %x", "index.divs %0, %c1", "index.shru %1, %c0"])
     assert to_text(canonicalize(parse(text)).root).count('"test.use"(%x)') == 3
+
+
+def test_syntax():
+    ops = [*(f"{op} %x, %x" for op in BINARY.split()), "cmp ule(%x, %x)", "bool.constant true"]
+    body = "\n".join(f"%{n} = index.{op}" for n, op in enumerate(ops))
+    check_round_trip(f"func.func @f(%x: index) {{\n{body}\nreturn }}")
