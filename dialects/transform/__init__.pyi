@@ -173,7 +173,6 @@ from .generated import (
     scf_take_assumed_branch as scf_take_assumed_branch,
     select as select,
     sequence as sequence,
-    smt_constrain_params as smt_constrain_params,
     sparse_tensor_match_sparse_inout as sparse_tensor_match_sparse_inout,
     split_handle as split_handle,
     structured_bufferize_to_allocation as structured_bufferize_to_allocation,
@@ -235,6 +234,7 @@ from .generated import (
 )
 from .ops import (
     named_sequence as named_sequence,
+    smt_constrain_params as smt_constrain_params,
     structured_continuous_tile_sizes as structured_continuous_tile_sizes,
     structured_multitile_sizes as structured_multitile_sizes,
     structured_split as structured_split,

@@ -22,6 +22,12 @@ class named_sequence(generated.named_sequence, FunctionLike):
     function_type: kit.Property[FunctionType] = kit.prop(FUNCTION_TYPE)
 
 
+class smt_constrain_params(generated.smt_constrain_params):
+    """Constrains parameters by a region of the smt dialect."""
+
+    body: kit.Body = kit.region(terminator="smt.yield")
+
+
 class structured_split(
     generated.structured_split,
     syntax="$target `after` custom<SplitPoint>($static_chunk_sizes, $dynamic_chunk_sizes) "

@@ -134,14 +134,20 @@ class AttrDict(Element):
     def parse(self, p: Parser, parts: OpParts) -> None:
         parts.attributes = parse_keyword_dictionary(p) if self.keyword else p.dictionary()
 
-    def print(self, out: Output, parts: OpParts) -> None:
+    def present(self, parts: OpParts) -> bool:
+        return bool(self._entries(parts))
+
+    def _entries(self, parts: OpParts) -> dict[str, Attribute]:
         entries, known = dict(parts.attributes), parts.known
         defaults = {s.target: s.compute(*map(known.get, s.sources)) for s in self.schema.defaults}
         for field in self.schema.properties:
             value, default = known[field.name], defaults.get(field.name, field.implied)
             if field.name not in self.shown and value not in (default, field.kind.elided):
                 entries[field.key] = value
-        if entries:
+        return entries
+
+    def print(self, out: Output, parts: OpParts) -> None:
+        if entries := self._entries(parts):
             out.p.write(f"{' attributes' * self.keyword} {out.p.dictionary(entries)}")
             out.wants_space, out.after_punctuation = True, False
 

@@ -12,13 +12,14 @@ from ..text import (
     Printer as Printer,
     Use,
 )
-from .directives import Directive
-from .elements import OpParts, Output, Pending, run_steps
+from .directives import Directive, Group
+from .elements import Literal, OpParts, Output, Pending, run_steps
 from .errors import Mismatch
 from .fields import Arity
 from .format import FormatReader
 from .relations import as_tuple
 from .schema import Schema
+from .variables import AllOperands, Items
 
 
 class Syntax:
@@ -88,7 +89,19 @@ class Syntax:
             self.schema.infer(self.plan, inferred := dict(parts.known), parts.items)
             if inferred != parts.known:
                 return False
+        if not op.operands and self._awaits_operand(parts) and op.next and op.next.results:
+            return False  # it would take the next op's results for its operands
         return all(element.round_trips(parts) for element in self.elements)
+
+    def _awaits_operand(self, parts: OpParts) -> bool:
+        """Whether the text may end at a place where an optional operand could follow."""
+        for element in reversed(self.elements):
+            if isinstance(element, Literal) or element.present(parts):
+                return False
+            first = element.first if isinstance(element, Group) else element
+            if isinstance(first, AllOperands) or (isinstance(first, Items) and first.sigil == "%"):
+                return True
+        return False
 
     def _take_apart(self, op: Op) -> OpParts:
         schema, head, operands = self.schema, op.head, op.operands

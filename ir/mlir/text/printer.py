@@ -182,6 +182,8 @@ class Printer:
             for used in op.operands:
                 signature_key.append(read(used).type)
                 operands.append(printed.get(used) or names.value(used))
+            if not operands and op.next:  # see `Syntax.round_trips`
+                signature_key.append(not read(op.next).head.types)
             template = None
             if not op.regions and not op.successors:
                 template = templates.get(key := tuple(signature_key)) or self._learn(key, slot, op)

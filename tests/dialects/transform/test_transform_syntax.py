@@ -2,7 +2,7 @@
 
 import pytest
 from stratagem.dialects import transform
-from stratagem.ir import ParseError, parse, to_text
+from stratagem.ir import ParseError, parse, to_text, verify
 
 from dialect_texts import check_round_trip
 from oracle import judged
@@ -60,6 +60,12 @@ def test_syntax():
     transform.tune.alternatives<"b"> selected_region = %n : !p { transform.yield }
     """)
     )
+
+
+def test_a_terminator_from_another_dialect_is_implied():
+    text = script("transform.smt.constrain_params(%n) : (!p) -> () { ^bb0(%x: !smt.int): }")
+    verify(module := parse(text))
+    assert judged(to_text(module, generic=True)) == judged(to_text(module)) == judged(text)
 
 
 def test_an_op_whose_text_would_lose_something_is_generic():

@@ -7,7 +7,7 @@ from stratagem.ir import IRError, ParseError, VerifyError, parse, to_text, verif
 from stratagem.ir.attributes import AffineMapAttr
 
 from dialect_texts import built, check_round_trip
-from oracle import run_mlir_opt
+from oracle import judged, run_mlir_opt
 
 HEADER = """
 #dot = {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> ()>],
@@ -130,3 +130,10 @@ def test_a_masked_op_is_not_merged_with_an_unmasked_one():
     "test.use"(%0, %1) : (f32, f32) -> ()
     """)
     assert to_text(cse(parse(text)).root).count("vector.reduction") == 2
+
+
+def test_an_op_without_its_optional_operand_does_not_take_the_next_ops_result():
+    newline = "vector.print punctuation <newline>\n"
+    text = function(f'{newline * 2} %0 = vector.vscale vector.print str "a" %1 = vector.vscale')
+    printed = to_text(parse(text))
+    assert judged(printed) == judged(text) and printed.count('"vector.print"') == 1
