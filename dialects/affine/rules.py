@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from ...drivers.mlir.batch import REPAIRS
 from ...drivers.mlir.folding import simplifies
+from ...drivers.one_shot import one_shot
 from ...ir import Draft, Op, Value
 from ...ir.mlir.attributes import AffineConstant, AffineMapAttr, DenseArrayAttr, i32
 from ...ir.mlir.ssa.cfg_edit import CfgEdit
 from ...ir.mlir.store.registry import definition
-from ..placement import is_only_allocation_scope
+from ...strategies.rules import rule
+from ..placement import is_only_allocation_scope, misplaced_operand
 from .maps import Mapping, compose, extreme, follows_operands, number_in
 from .ops import arithmetic, memory
 from .ops.arithmetic import apply, delinearize_index, folded, linearize_index
@@ -39,6 +42,22 @@ def fold_map(op: Op) -> Op | None:
     if new.name == op.name and not _is_simpler(new.map, new.operands, op.map, op.operands):
         return None
     return op.replace(new.but(attributes=op.attributes))
+
+
+@rule(apply)
+def demote_symbols(op: Op) -> Op | None:
+    """apply ()[s] => apply (d), if `s` is now only a dimension
+
+    A hoisted value is a symbol, so its sum with an induction variable has become a dimension.
+    """
+    if not misplaced_operand(op):
+        return None
+    new: Any = folded(apply, op.map, op.operands)
+    is_existing = isinstance(new, int | Value)
+    return op.replace(as_value(new) if is_existing else new.but(attributes=op.attributes))
+
+
+REPAIRS.append(one_shot(demote_symbols))
 
 
 @simplifies(*_ACCESSES, for_, parallel, if_)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias, cast
 
 from ...ir.core.handle import Handle
 from ...ir.mlir.attributes import Location, fuse
@@ -15,6 +15,9 @@ from ...strategies.core import Guarantees, Steps, Strategy, strategy
 
 Pass: TypeAlias = "Callable[[Batch, int], Iterator[None]]"
 """A generator that edits at and below an op, and yields each time the program is valid again."""
+
+REPAIRS: list[Strategy] = []
+"""What dialects need to run after values were hoisted, or replaced by ones from further out."""
 
 
 class Batch:
@@ -41,7 +44,7 @@ class Batch:
                 yield
 
 
-def batched(name: str, function: Pass) -> Strategy:
+def batched(name: str, function: Pass, repairs: Sequence[Strategy] = ()) -> Strategy:
     """Make a pass a strategy. Its edits are attributed to `name`, and ignored by `max_steps`."""
 
     def steps(here: Handle) -> Steps:
@@ -55,6 +58,9 @@ def batched(name: str, function: Pass) -> Strategy:
                 if has_listeners:
                     batch.editor = Editor(version := batch.editor.commit(), slot, name)
                     yield identity, Op(version, slot)  # lets the machine deliver the events
-        return Op(batch.editor.commit(), slot) if batch.editor.nodes or has_listeners else here
+        done = Op(batch.editor.commit(), slot) if batch.editor.nodes or has_listeners else here
+        for repair in repairs if done.ir_version.table is not here.ir_version.table else ():
+            done = cast(Op, (yield repair, done))
+        return done
 
     return strategy(steps, Guarantees(local=True, infallible=True))

@@ -12,7 +12,7 @@ from ...ir.mlir.store.traverse import Get, members, nested_ops
 from ...ir.mlir.verification.dominators import Dominators
 from ...strategies.basic import seq
 from ...strategies.core import Strategy, constant
-from .batch import Batch, batched
+from .batch import REPAIRS, Batch, batched
 from .dce import dce
 
 _Table = dict[Any, int]
@@ -102,7 +102,7 @@ def _common(batch: Batch, scope: int) -> Iterator[None]:
             return
 
 
-merge_common = batched("cse", _common)
+merge_common = batched("cse", _common, REPAIRS)
 
 
 def _structure(get: Get, op: int) -> tuple[Any, ...]:

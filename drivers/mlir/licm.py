@@ -13,7 +13,7 @@ from ...ir.mlir.store.nodes import OpNode
 from ...ir.mlir.store.registry import DECLARED_PURE, definition, traits
 from ...ir.mlir.store.traverse import Get, child_ops, definer
 from ...strategies.core import Strategy, constant
-from .batch import Batch, batched
+from .batch import REPAIRS, Batch, batched
 
 _MAX_POISON_SEARCH = 64
 """How many values the search for poison may look at."""
@@ -115,4 +115,4 @@ def loop_invariant_code_motion() -> Strategy:
     if `a` is from outside the loop, and f has no effect and cannot trap, since the loop may have no
     iterations. Branching on poison counts as trapping.
     """
-    return batched("hoist_invariants", _hoist)
+    return batched("hoist_invariants", _hoist, REPAIRS)

@@ -193,3 +193,23 @@ def test_a_reduction_starts_from_its_identity(kind, type_, x, total):
       return %y : {type_}
     }}"""
     assert compile_module(parse(text)).f(x) == total
+
+
+@pytest.mark.parametrize("strategy", [cse, loop_invariant_code_motion], ids=str)
+@pytest.mark.parametrize("form, expected", [("s + 1", 3 + 4 + 5), ("s * s", 4 + 9 + 16)])
+def test_an_apply_stays_valid_when_its_symbol_becomes_a_dimension(strategy, form, expected):
+    module = parse(f"""func.func @f(%n: i32) -> (index, index) {{
+      %outer = arith.index_cast %n : i32 to index
+      %total = affine.for %i = 0 to 3 iter_args(%sum = %outer) -> index {{
+        %inner = arith.index_cast %n : i32 to index
+        %s = affine.apply affine_map<(a, b) -> (a + b)>(%i, %inner)
+        %x = affine.apply affine_map<()[s] -> ({form})>()[%s]
+        %next = arith.addi %sum, %x : index
+        affine.yield %next : index
+      }}
+      return %outer, %total : index, index
+    }}""")
+    assert mlir_opt(to_text(module))
+    result = strategy(module).unwrap()
+    assert result != module and mlir_opt(to_text(result))
+    assert compile_module(result).f(2) == (2, 2 + expected)
