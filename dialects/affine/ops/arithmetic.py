@@ -13,10 +13,11 @@ from ....ir.mlir.attributes import (
 from ....ir.mlir.kit.index_lists import DYNAMIC, mixed
 from ....ir.mlir.store.nodes import Head
 from ...placement import Role, is_dimension
+from ...shaped_common.checks import Computed
 from .. import generated
 from ..maps import SYMBOL, Index, compose, extreme, number_in
 from ..syntax import DIRECTIVES
-from .mapped import Computed, MapLike, Mapped, as_map, as_value
+from .mapped import MapLike, Mapped, as_map, as_value
 
 
 class apply(

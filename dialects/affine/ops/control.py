@@ -21,11 +21,12 @@ from ....ir.mlir.attributes import (
 from ....ir.mlir.kit.callbacks import BodyLike, build_body, check_yielded_types, yielded_types
 from ....ir.mlir.ssa.drafts import Argument, DraftResult, Operand
 from ...placement import is_dimension
+from ...shaped_common.checks import Computed
 from .. import generated
 from ..maps import Index, compose
 from ..syntax import DIRECTIVES, are_groups, group_sizes
 from .arithmetic import apply
-from .mapped import Computed, MapLike, Mapped, as_map, as_value
+from .mapped import MapLike, Mapped, as_map, as_value
 
 Bound: TypeAlias = "Index | tuple[MapLike, Sequence[Index]] | list[Index]"
 """A number, a value, a map with its operands, or a list whose maximum or minimum is taken."""

@@ -11,7 +11,6 @@ from ....ir.mlir.attributes import (
     IntegerSetAttr,
     index,
 )
-from ....ir.mlir.kit.fields import Field
 from ....ir.mlir.ssa.drafts import Operand
 from ... import arith
 from ...placement import Role, misplaced_operand
@@ -19,18 +18,6 @@ from ..maps import Index, expressions, may_trap
 
 MapLike: TypeAlias = AffineMapAttr | str | Callable[..., Any]
 """A map, its text such as `"(i)[n] -> (i + n)"`, or a function such as `lambda i: i + 1`."""
-
-
-class Computed(Field[Any, Any]):
-    """A field that is read from other fields."""
-
-    noun = "field"
-
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        self.function = function
-
-    def read(self, op: Op | Draft) -> Any:
-        return self.function(op)
 
 
 class Mapped(kit.GeneratedOp):

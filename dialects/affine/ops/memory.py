@@ -12,10 +12,11 @@ from ....ir.mlir.attributes import (
 )
 from ....ir.mlir.ssa.drafts import Operand
 from ...placement import Role
+from ...shaped_common.checks import Computed
 from .. import generated
 from ..maps import Index, compose
 from ..syntax import DIRECTIVES, parse_subscripts, reads_back, subscripts
-from .mapped import Computed, MapLike, Mapped, as_map, as_value
+from .mapped import MapLike, Mapped, as_map, as_value
 
 
 def _subscripts(indices: Sequence[Index], map: MapLike | None) -> dict[str, Any]:
@@ -126,7 +127,7 @@ class prefetch(
         self.ir_build(memref=memref, **_subscripts(indices, map), **defaults | hints)
 
 
-def _side(number: int, part: str) -> Computed:
+def _side(number: int, part: str) -> Computed[Any]:
     def read(op: Op | Draft) -> Any:
         kind = dma_start if op.name == dma_start.op_name else dma_wait
         map, start, values = kind.applications(op)[number]
