@@ -28,9 +28,11 @@ _NAMED = {
     "kit.Traits(effects=frozenset(), may_trap=False, constant=True)": "kit.CONSTANT",
     "kit.Traits()": None,
 }
+_CONTAINER = r"(::)?(mlir::)?(Shaped|Vector|Complex|(Ranked)?Tensor|(Base)?MemRef)Type"
 _TRANSFORMS = {
     r"\$_self|::llvm::cast<[\w:]*Type>\(\$_self\)": "kit.same_type",
-    r"[\w:]*cast<[\w:]+>\(\$_self\)\.getElementType\(\)": "kit.element_type",
+    # The elements of a dialect's own type are not known.
+    rf"[\w:]*cast<{_CONTAINER}>\(\$_self\)\.getElementType\(\)": "kit.element_type",
     r"[\w:]*getElementTypeOrSelf\(\$_self\)": "kit.element_type",
     r"[\w:]*getI1SameShape\(\$_self\)": "kit.mask_type",
 }

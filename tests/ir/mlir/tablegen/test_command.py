@@ -142,6 +142,17 @@ def test_tosa_works_from_its_declarations(tmp_path):
     assert judged(output) == judged(mlir_opt(TOSA, "--cse"))
 
 
+def test_the_elements_of_a_dialects_own_type_are_not_guessed(tmp_path):
+    stratagem("dialect", mlir_include() / "mlir/Dialect/GPU/IR/GPUOps.td", "-ogpu.py", cwd=tmp_path)
+    text = """!m = !gpu.mma_matrix<16x16xf32, "AOp">
+    func.func @f(%m: !m, %i: index) {
+      %x = gpu.subgroup_mma_extract_thread_local %m[%i] : !m -> f32
+      return
+    }"""
+    output = stratagem("opt", "--load=gpu.py", input=text, cwd=tmp_path).stdout
+    assert judged(output) == judged(text)
+
+
 @pytest.mark.parametrize(
     "name, text, message",
     [
