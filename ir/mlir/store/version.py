@@ -29,13 +29,15 @@ class Preamble:
     """The text of each `{-# ... #-}` section."""
     generic: tuple[str, ...] = ()
     """The prefixes of the ops that stay in generic syntax, because the file has them only so."""
+    resources: frozenset[str] = frozenset()
+    """The names of the blobs that the file's `dense_resource` attributes use."""
     symbols: dict[int, Any] = field(factory=dict, eq=False, repr=False, init=False)
     """Hints for `symbols.lookup`, which all versions share. No result depends on them."""
     analyses: dict[str, Any] = field(factory=dict, eq=False, repr=False, init=False)
     """Each analysis's last result, and the table that it is for. No result depends on it."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Preamble, (self.aliases, self.metadata, self.generic)
+        return Preamble, (self.aliases, self.metadata, self.generic, self.resources)
 
 
 class Program(Version):

@@ -48,11 +48,11 @@ class Aliases:
                 pending += reversed([*part.parts])
         return "".join(out)
 
-    def definitions(self, body: str, end: int) -> str:
-        """The definitions of the aliases that `body[:end]` uses, directly or through others."""
+    def definitions(self, body: str) -> str:
+        """The definitions of the aliases that `body` uses, directly or through others."""
         if not self._definitions:
             return ""
-        used = {name for pattern in _USES for name in pattern.findall(body, 0, end)}
+        used = {name for pattern in _USES for name in pattern.findall(body)}
         lines = []
         for name, text in reversed(self._definitions):
             if name in used:

@@ -32,7 +32,8 @@ def parse(text: str | bytes, filename: str = "<string>") -> Op:
             parser.make(parser.position, finish, parser.operations())
     nodes = parser.assembly.finish(filename)
     parser.settle_locations(nodes)
-    preamble = Preamble((*parser.aliases.items(),), (*metadata,), parser.generic_prefixes)
+    aliases, used = (*parser.aliases.items(),), frozenset(parser.used_blobs)
+    preamble = Preamble(aliases, (*metadata,), parser.generic_prefixes, used)
     return Op(Program.from_nodes(nodes, preamble), ROOT)
 
 

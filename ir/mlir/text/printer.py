@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ...core.errors import IRError
@@ -55,11 +55,15 @@ def to_text(op: Op, *, generic: bool = False, locations: bool = False, local: bo
     finish(printer.operation(op.ir_slot, node))
     if not whole:
         return "".join(printer.pieces)
-    length = sum(map(len, printer.pieces))
-    for section in *program.preamble.metadata, "":
-        printer.pieces += "\n", section
+    printer.write("\n")
     text = "".join(printer.pieces)
-    return aliases.definitions(text, length) + text
+    text = aliases.definitions(text) + text
+    sections: Iterable[str] = program.preamble.metadata
+    if program.preamble.resources:
+        from .resources import without_unused
+
+        sections = without_unused(sections, program.preamble.resources, text)
+    return "".join([text, *(piece for section in sections for piece in (section, "\n"))])
 
 
 class Printer:

@@ -27,6 +27,7 @@ class Reader(Scanner):
         """The types and attributes of built-in dialects so far, by sigil, dialect and body."""
         self.distinct: dict[int, Attribute] = {}
         self.blobs: dict[str, bytes] | None = None
+        self.used_blobs: set[str] = set()
         """The file's resources by name, once an attribute has needed them."""
         self._nesting = 0
         self._budget = errors.MAX_EXPANSION + 16 * len(self.text)

@@ -2,19 +2,27 @@
 
 import re
 from binascii import a2b_hex
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from ..attributes.escaping import bare_or_quoted
+from ..attributes.source import Source
 from .errors import ParseError
 from .reader import Reader
 from .scanner import Scanner
 
 _MARK = re.compile(r'"|//[^\n]*|\{-#')
+_USE = re.compile(r'dense_resource<\s*("(?:[^"\\]|\\.)*"|[^\s>]*)')
 
 
-def section(scanner: Scanner, blobs: dict[str, bytes] | None = None) -> slice:
+def section(
+    scanner: Scanner,
+    blobs: dict[str, bytes] | None = None,
+    groups: list[dict[str, slice]] | None = None,
+) -> slice:
     """Check `{-# dialect_resources: {group: {key: "value"}} #-}`, and return where it is.
 
-    The builtin dialect's blobs are added to `blobs`.
+    The builtin dialect's blobs are added to `blobs`, and the places of their entries to `groups`.
     """
 
     def key() -> str:
@@ -25,17 +33,22 @@ def section(scanner: Scanner, blobs: dict[str, bytes] | None = None) -> slice:
     def group(kind: str) -> None:
         is_builtin = (kind, key()) == ("dialect_resources", "builtin")
         scanner.expect("{")
+        entries: dict[str, slice] = {}
+        if groups is not None and is_builtin:
+            groups.append(entries)
         for _ in scanner.items("}"):
-            name = key()
+            at, name = scanner.position, key()
             if not scanner.peek('"0x'):
                 scanner.name("a resource's value")
+                entries[name] = slice(at, scanner.position)
                 continue
             start, end = scanner.skip_string()
+            entries[name] = slice(at, end)
             if blobs is not None and is_builtin:
                 with suppress(ValueError):  # reported if the data is asked for
                     blobs[name] = a2b_hex(scanner.text[start + 3 : end - 1])
 
-    def groups() -> None:
+    def part() -> None:
         if not (scanner.peek("dialect_resources") or scanner.peek("external_resources")):
             scanner.expected("'dialect_resources' or 'external_resources'")
         kind = key()
@@ -44,7 +57,7 @@ def section(scanner: Scanner, blobs: dict[str, bytes] | None = None) -> slice:
     start = scanner.position
     scanner.expect("{-#")
     if not scanner.peek("#-}"):
-        scanner.separated(groups)
+        scanner.separated(part)
     end = scanner.position
     scanner.expect("#-}")
     return slice(start, end + 3)
@@ -61,4 +74,21 @@ def blob(reader: Reader, name: str) -> bytes | None:
                     scanner.skip_string()
                 elif found[0] == "{-#":
                     section(scanner, reader.blobs)
+    reader.used_blobs.add(name)
     return reader.blobs.get(name)
+
+
+def without_unused(sections: Iterable[str], names: Iterable[str], text: str) -> Iterator[str]:
+    """The sections, less each of these blobs that `text` does not use."""
+    used = set(_USE.findall(text))
+    unused = {name for name in names if bare_or_quoted(name) not in used}
+    for each in sections:
+        groups: list[dict[str, slice]] = []
+        if unused:
+            section(Scanner(Source("", each)), groups=groups)
+        for group in (group for group in reversed(groups) if unused & group.keys()):
+            start = min(at.start for at in group.values())
+            end = max(at.stop for at in group.values())
+            kept = (each[at] for name, at in group.items() if name not in unused)
+            each = each[:start] + ",\n      ".join(kept) + each[end:]
+        yield each

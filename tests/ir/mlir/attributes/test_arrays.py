@@ -219,3 +219,19 @@ def test_unreadable_resources():
         np.asarray(resource_in(parse(with_resource("010002"))))
     with pytest.raises(ValueError, match="no hex blob"):
         np.asarray(parse_attribute("dense_resource<w> : tensor<2xi16>"))
+
+
+@pytest.mark.parametrize("erased", ["", "a", "b", "c", "ac", "abc"])
+def test_a_blob_goes_with_its_last_use(erased):
+    module = parse("""#alias = dense_resource<b> : tensor<1xi8>
+    "x.a"() {w = dense_resource<a> : tensor<1xi8>} : () -> ()
+    "x.b"() {w = #alias} : () -> ()
+    "x.c"() {w = dense_resource<"c c"> : tensor<1xi8>} : () -> ()
+    {-# dialect_resources: {other: {a: "0x010000000E"}, builtin: {a: "0x010000000A",
+      never: "0x010000000D", b: "0x010000000B", "c c": "0x010000000C"}} #-}""")
+    for name in erased:
+        module = next(op for op in module.children() if op.name == f"x.{name}").erase().root
+    text = to_text(module)
+    assert [name for name in "abcde" if f'"0x010000000{name.upper()}"' not in text] == [*erased]
+    for op in parse(text).children():
+        assert np.asarray(op.attributes["w"]).tolist() == [int(op.name[-1], 16)]
