@@ -10,7 +10,14 @@ from attrs import Factory, define
 from ..kit.opdef import is_reserved
 from ..kit.parametric import RESERVED
 from .constraints import constraint
-from .kinds import ANY, KindSource, attribute_kind, default_value, parameter_kind
+from .kinds import (
+    ANY,
+    KindSource,
+    attribute_kind,
+    default_value,
+    has_unknown_spelling,
+    parameter_kind,
+)
 from .names import Constants, call, identifier, literal, snake_case
 from .records import Record, unqualified
 from .traits import OpTraits, op_name
@@ -109,6 +116,9 @@ def op_class(op: Record, constants: Constants) -> ClassSource:
                 made.fields.append(_value(made, python_name, noun, record, constants))
             else:
                 made.fields.append(_property(made, python_name, name, record, constants))
+                is_shown = re.search(rf"\${re.escape(name)}\b", op["assemblyFormat"] or "")
+                if is_shown and has_unknown_spelling(record):
+                    made.obstacle = f"the flags '{name}' are parsed by C++"
     for noun, declared in ("region", op["regions"]), ("successor", op["successors"]):
         for number, (name, record) in enumerate(declared):
             name = name or f"{noun}{number}"

@@ -73,6 +73,13 @@ def attribute_kind(record: Record, constants: Constants) -> KindSource:
     return _BY_STORAGE.get(storage, ANY)
 
 
+def has_unknown_spelling(record: Record) -> bool:
+    """Whether it is an enum that has no kind, so a format cannot show it as MLIR does."""
+    while base := record["baseAttr"]:
+        record = base
+    return record.is_a("EnumAttr", "EnumAttrInfo") and attribute_kind(record, Constants()) is ANY
+
+
 def _array(function: str, element: KindSource, constants: Constants) -> KindSource:
     source = constants.name(call(function, element.source), "array")
     return KindSource(source, f"tuple[{element.reads_as}, ...]")

@@ -189,6 +189,21 @@ def test_a_tool_that_came_without_mlir_is_passed_over(folder, tmp_path):
     assert source == (folder / "audio.py").read_text()
 
 
+def test_flags_that_are_stored_as_a_number_are_not_printed_as_one(tmp_path):
+    mlir_include()
+    (tmp_path / "bits.td").write_text("""
+        include "mlir/IR/EnumAttr.td"
+        include "mlir/IR/OpBase.td"
+        def D : Dialect { let name = "bits"; }
+        def F : I32BitEnumAttr<"F", "", [I32BitEnumAttrCaseBit<"a", 0>]>;
+        class O<string name> : Op<D, name> { let arguments = (ins F:$flags); }
+        def A : O<"shown"> { let assemblyFormat = "$flags attr-dict"; }
+        def B : O<"hidden"> { let assemblyFormat = "attr-dict"; }
+    """)
+    listed = stratagem("dialect", "bits.td", cwd=tmp_path).stderr.splitlines()[1:]
+    assert listed == ["  bits.shown: the flags 'flags' are parsed by C++"]
+
+
 def test_text_in_a_declaration_stays_text(tmp_path):
     mlir_include()
     (tmp_path / "odd.td").write_text(r"""
