@@ -42,6 +42,13 @@ class Repeats:
     def __init__(self) -> None:
         self._seen: dict[int, Any] = {}
         self._count = 0
+        self._texts: dict[int, tuple[Any, str | None]] = {}
+
+    def one_line(self, value: Any) -> str | None:
+        """`one_line`, computed once for a shared subtree."""
+        if id(value) not in self._texts:
+            self._texts[id(value)] = value, one_line(value)
+        return self._texts[id(value)][1]
 
     def is_excessive(self, value: Any) -> bool:
         if id(value) not in self._seen:
@@ -163,7 +170,7 @@ class TreeLines(Differ):
             old_at, new_at = old_to + 1, new_to + 1
 
     def _entry(self, depth: int, label: str, value: Any, repeats: Repeats) -> Entry:
-        text = None if id(value) in self._large else one_line(value)
+        text = None if id(value) in self._large else repeats.one_line(value)
         if text is None and repeats.is_excessive(value):
             text = f"{heading(value)} ... (shared)"
         return Entry(next(self._keys), depth, label, value, text)

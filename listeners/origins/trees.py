@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any, Literal, TypeAlias
 
@@ -67,7 +68,7 @@ def place_of(node: Any, somewhere: Cursor) -> Cursor:
 
     Each read of `root` rebuilds the ancestors of an edit, so they can only be found by equivalence.
     """
-    places = [each for each in _descend(somewhere, []).walk() if type(each.node) is type(node)]
+    places = [each for each in _occurrences(_descend(somewhere, [])) if type(each.node) is type(node)]
     same = [each for each in places if each.node is node]
     match list(islice(same or (each for each in places if equivalent(each.node, node)), 2)):
         case [place]:
@@ -77,6 +78,19 @@ def place_of(node: Any, somewhere: Cursor) -> Cursor:
         case several:
             problem = f"is at {' and at '.join(f'root{place.path}' for place in several)}"
     raise ValueError(f"{preview(node)} {problem}: pass a handle, such as one from `result.walk()`")
+
+
+def _occurrences(top: Cursor) -> Iterator[Cursor]:
+    """`top.walk()`, but with at most two places for each node, however often it is shared."""
+    visits: Counter[int] = Counter()
+    nodes, stack = [], [top]  # the nodes are kept alive, so that their ids are not reused
+    while stack:
+        place = stack.pop()
+        visits[id(place.node)] += 1
+        if visits[id(place.node)] <= 2:
+            nodes.append(place.node)
+            yield place
+            stack += reversed(list(place.children()))
 
 
 def _descend(somewhere: Cursor, path: list[int]) -> Cursor:

@@ -11,7 +11,9 @@ from stratagem.drivers import greedy, loop_invariant_code_motion, one_shot
 from stratagem.ir import DATA, Cursor, parse, register_tree, verify
 from stratagem.listeners import Report, Trace
 from stratagem.listeners.diff import Lines
-from stratagem.strategies import rule, topdown
+from stratagem.strategies import innermost, rule, topdown
+
+from work import calls_made
 
 WIDE = "x" * 300
 
@@ -130,6 +132,24 @@ def test_a_tree_with_shared_nodes_is_not_expanded_in_full(edit):
     twice(doubled(0, 40), listeners=[trace := Trace(), report := Report()])
     assert [0 < len(entry.diff) < 10_000 for entry in trace.entries()] == [True, True]
     assert len(report.html()) < 200_000
+
+
+def test_the_work_on_shared_nodes_grows_with_the_nodes_and_not_the_paths():
+    def work(depth):
+        lower = doubled(0, depth)
+        tree, trace, report = Pair(doubled(1, depth), Pair(lower, None)), Trace(), Report()
+        unwrap = innermost(rule(Pair)(lambda e: e.lhs if e.rhs is None else None))
+
+        def run():
+            unwrap(tree, listeners=[trace, report])
+            assert str(trace) and report.html() and trace.blame(lambda e: e.rhs is not lower)
+            assert trace.origin(lower).source.path == ".rhs.lhs"
+            with pytest.raises(ValueError, match=r"is at root\.rhs\.lhs and at root\.rhs\.rhs"):
+                trace.origin(lower.lhs)
+
+        return calls_made(run)
+
+    assert work(60) < 2 * work(30)
 
 
 def test_a_few_shared_nodes_are_shown_in_full():
