@@ -13,6 +13,7 @@ from .scanner import Scanner
 
 _MARK = re.compile(r'"|//[^\n]*|\{-#')
 _USE = re.compile(r'dense_resource<\s*("(?:[^"\\]|\\.)*"|[^\s>]*)')
+_EMPTY = re.compile(r"\{-#\s*dialect_resources\s*:\s*\{\s*builtin\s*:\s*\{\s*\}\s*\}\s*#-\}")
 
 
 def section(
@@ -91,4 +92,5 @@ def without_unused(sections: Iterable[str], names: Iterable[str], text: str) -> 
             end = max(at.stop for at in group.values())
             kept = (each[at] for name, at in group.items() if name not in unused)
             each = each[:start] + ",\n      ".join(kept) + each[end:]
-        yield each
+        if not (groups and _EMPTY.fullmatch(each)):
+            yield each

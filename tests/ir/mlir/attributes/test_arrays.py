@@ -235,3 +235,8 @@ def test_a_blob_goes_with_its_last_use(erased):
     assert [name for name in "abcde" if f'"0x010000000{name.upper()}"' not in text] == [*erased]
     for op in parse(text).children():
         assert np.asarray(op.attributes["w"]).tolist() == [int(op.name[-1], 16)]
+
+
+def test_a_section_goes_with_its_last_blob():
+    _, op = parse(with_resource("01000200").replace(', other: {w: "0x00"}', "")).walk()
+    assert "dialect_resources" in str(op.root) and "{-#" not in str(op.erase().root)
