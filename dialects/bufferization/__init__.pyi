@@ -3,8 +3,11 @@
 from .generated import (
     clone as clone,
     dealloc_tensor as dealloc_tensor,
-    materialize_in_destination as materialize_in_destination,
     to_buffer as to_buffer,
     to_tensor as to_tensor,
 )
-from .ops import alloc_tensor as alloc_tensor, dealloc as dealloc
+from .ops import (
+    alloc_tensor as alloc_tensor,
+    dealloc as dealloc,
+    materialize_in_destination as materialize_in_destination,
+)

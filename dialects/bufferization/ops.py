@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ...ir import kit
-from ...ir.mlir.attributes import i1
+from ...ir.mlir.attributes import TensorType, i1
 from ...ir.mlir.ssa.drafts import Operand
 from . import generated
 
@@ -48,3 +48,22 @@ class dealloc(
         retained: Iterable[Operand] = (),
     ) -> None:
         self.ir_build(memrefs=memrefs, conditions=conditions, retained=retained)
+
+
+class materialize_in_destination(
+    generated.materialize_in_destination,
+    relations=[
+        kit.derived(
+            "result_",
+            lambda dest: dest if isinstance(dest, TensorType) else None,
+            "dest",
+            summary="it returns the new tensor, if its destination is one",
+        )
+    ],
+):
+    """Puts a tensor's elements in the buffer of `dest`, a tensor or a `writable` memref."""
+
+    def __init__(
+        self, source: Operand, dest: Operand, restrict: bool = False, writable: bool = False
+    ) -> None:
+        self.ir_build(source=source, dest=dest, restrict=restrict, writable=writable)

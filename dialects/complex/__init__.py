@@ -2,6 +2,6 @@
 
 import lazy_loader
 
-from . import attributes  # noqa: F401  (importing it registers the ops)
+from . import attributes, ops  # noqa: F401  (importing them registers the ops)
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -10,7 +10,6 @@ from .generated import (
     conj as conj,
     constant as constant,
     cos as cos,
-    create as create,
     div as div,
     eq as eq,
     exp as exp,
@@ -32,3 +31,4 @@ from .generated import (
     tan as tan,
     tanh as tanh,
 )
+from .ops import create as create

@@ -9,6 +9,7 @@ from ...ir import Argument, BlockDraft, Draft, Op, kit
 from ...ir.core.trampoline import Task
 from ...ir.mlir.attributes import AffineMapAttr, ArrayAttr, DictionaryAttr, StringAttr
 from ...ir.mlir.kit.callbacks import BodyLike
+from ...ir.mlir.kit.index_lists import DYNAMIC
 from ...ir.mlir.kit.opdef import Folded
 from ...ir.mlir.ssa.drafts import Operand
 from ...ir.mlir.store.registry import definition
@@ -233,6 +234,54 @@ class broadcast(generated.broadcast, Dimensional):
 
     def __init__(self, input: Operand, init: Operand, dimensions: Iterable[int]) -> None:
         self._fill(input, init, dimensions=dimensions)
+
+
+class softmax(generated.softmax):
+    """The softmax of `input` along one dimension, written to `output`."""
+
+    def __init__(self, input: Operand, output: Operand, dimension: int) -> None:
+        types = tensors(types_of([output]))
+        self.ir_build(input=input, output=output, dimension=dimension, result_=types)
+
+
+def _packing(tiles: Iterable[int | Operand], outer: Iterable[int]) -> dict[str, Any]:
+    sizes = list(tiles)
+    return {
+        "static_inner_tiles": [each if isinstance(each, int) else DYNAMIC for each in sizes],
+        "inner_tiles": [each for each in sizes if not isinstance(each, int)],
+        "outer_dims_perm": list(outer) or None,
+    }
+
+
+class pack(generated.pack):
+    """Cuts dimensions into tiles, whose sizes are numbers or values: `pack(a, b, [0], [8])`."""
+
+    def __init__(
+        self,
+        source: Operand,
+        dest: Operand,
+        inner_dims_pos: Iterable[int],
+        inner_tiles: Iterable[int | Operand],
+        padding_value: Operand | None = None,
+        outer_dims_perm: Iterable[int] = (),
+    ) -> None:
+        rest = _packing(inner_tiles, outer_dims_perm) | {"padding_value": padding_value}
+        self.ir_build(source=source, dest=dest, inner_dims_pos=inner_dims_pos, **rest)
+
+
+class unpack(generated.unpack):
+    """The inverse of `pack`."""
+
+    def __init__(
+        self,
+        source: Operand,
+        dest: Operand,
+        inner_dims_pos: Iterable[int],
+        inner_tiles: Iterable[int | Operand],
+        outer_dims_perm: Iterable[int] = (),
+    ) -> None:
+        rest = _packing(inner_tiles, outer_dims_perm)
+        self.ir_build(source=source, dest=dest, inner_dims_pos=inner_dims_pos, **rest)
 
 
 class yield_(generated.yield_, syntax="($values^)? attr-dict (`:` type($values)^)?"):

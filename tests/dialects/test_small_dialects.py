@@ -23,11 +23,19 @@ def test_syntax():
 
 def test_builders():
     def body(m, c, x):
-        number = complex.create(x, x, "complex<f32>")
+        number = complex.create(x, x)
         kept = bufferization.dealloc([m], [c], [m])
         return [kept, ub.poison("i8"), complex.abs(complex.mul(number, number))]
 
     assert "-> (i1, i8, f32)" in built(["memref<2xf32>", "i1", "f32"], body)
+
+
+def test_materializing_returns_a_tensor_only_for_a_tensor():
+    def body(t, m):
+        put = bufferization.materialize_in_destination
+        return [put(t, m, writable=True), put(t, t)]
+
+    assert ") -> tensor<2xf32> {" in built(["tensor<2xf32>", "memref<2xf32>"], body)
 
 
 def test_a_complex_number_has_fields():

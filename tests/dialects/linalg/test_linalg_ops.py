@@ -167,3 +167,14 @@ def test_canonicalize_agrees_with_mlir_opt(ops, result):
     ours = canonicalize(parse(text)).root
     assert structured(ours) == []
     assert judged(to_text(ours)) == judged(mlir_opt(text, "--canonicalize"))
+
+
+def test_builders_of_the_ops_that_are_not_structured():
+    def body(t, tiles, m, n, x):
+        packed = linalg.pack(linalg.softmax(t, t, 0), tiles, [0, 1], [n, 2], x, [1, 0])
+        return [linalg.softmax(m, m, 0), linalg.unpack(packed, t, [0, 1], [n, 2])]
+
+    types = ["tensor<?x?xf32>", "tensor<?x?x?x2xf32>", "memref<4xf32>", "index", "f32"]
+    text = built(types, body)
+    assert text.count("inner_tiles = [%arg3, 2]") == 2 and text.count("outer_dims_perm") == 1
+    check_round_trip(text)
