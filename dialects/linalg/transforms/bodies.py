@@ -20,9 +20,12 @@ def uses_index(op: Op) -> bool:
 
 def has_effects(op: Op, allowed: frozenset[Effect] = NO_EFFECTS) -> bool:
     """Whether the body may have an effect that is not allowed."""
-    version = op.ir_version
     ops = (inner for inner in op.body.entry.ops[:-1] if not isinstance(inner, index))
-    return any(effects_of(version.node, each.ir_slot, allowed, version) is None for each in ops)
+    return not all(is_effect_free(each, allowed) for each in ops)
+
+
+def is_effect_free(op: Op, allowed: frozenset[Effect] = NO_EFFECTS) -> bool:
+    return effects_of(op.ir_version.node, op.ir_slot, allowed, op.ir_version) is not None
 
 
 def arguments_like(op: Op) -> list[Argument]:

@@ -38,7 +38,7 @@ def why_ordered(op: Op, swaps: Iterable[tuple[int, int]]) -> str | None:
         return None
     if has_effects(op, READING):
         return "the iterations would be reordered, and the body may have side effects"
-    if overlap := _overlap(op):
+    if overlap := find_overlap(op):
         return f"the iterations would be reordered, and {overlap}"
     # One output's element may feed another's, so a loop that repeats any orders them all.
     maps = op.indexing_maps[len(op.inputs) :]
@@ -71,29 +71,29 @@ def _commutes(op: Op, output: int) -> bool:
     return False
 
 
-def _overlap(op: Op) -> str | None:
+def find_overlap(op: Op) -> str | None:
     """Describe an output that visibly shares memory with something else that the op accesses."""
     operands, maps = op.operands, op.indexing_maps
     for at in range(len(op.inputs), len(operands)):
         output = operands[at]
         for other, value in enumerate(operands[:at]):
             in_place = (value, maps[other]) == (output, maps[at]) and maps[at].is_permutation
-            if not in_place and _share_memory(value, output):
+            if not in_place and share_memory(value, output):
                 return f"operands #{other} and #{at} may overlap"
-        if any(_share_memory(value, output) for value in captured_values(op.body)):
+        if any(share_memory(value, output) for value in captured_values(op.body)):
             return f"the body may read operand #{at}"
     return None
 
 
-def _share_memory(first: Value, second: Value) -> bool:
+def share_memory(first: Value, second: Value) -> bool:
     if not all(isinstance(each.type, MemRefType) for each in (first, second)):
         return False
     buffers = {global_name(origin(each)) or origin(each) for each in (first, second)}
-    views = product(_subviews(first), _subviews(second))
+    views = product(subviews(first), subviews(second))
     return len(buffers) == 1 and not any(a.source == b.source and _apart(a, b) for a, b in views)
 
 
-def _subviews(value: Value) -> list[Any]:
+def subviews(value: Value) -> list[Any]:
     """The subviews that a memref lies in, from the smallest."""
     found: list[Any] = []
     while isinstance(view := value.op, memref.subview) and view not in found:

@@ -84,9 +84,9 @@ def _identity(item: Any) -> object:
     if (number := constant_int(item)) is not None:
         return number
     source: Any = item.op if isinstance(item, Value) else item
-    if isinstance(source, tensor.dim):
+    if isinstance(source, tensor.dim | memref.dim):
         at = constant_int(source.dimension)
         if at is not None and 0 <= at < len(shape(source.source.type)):
             found: Any = size(source.source, at)
-            return (found.source, at) if isinstance(found, tensor.dim) else found
+            return (found.source, at) if isinstance(found, tensor.dim | memref.dim) else found
     return item

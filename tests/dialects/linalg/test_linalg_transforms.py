@@ -159,7 +159,7 @@ def then_fuse(operand, *sizes):
         ("tensor", then_fuse(3, 8), "there is no operand #3"),
         ("tensor", then_fuse(0, 8), "not a slice of a structured op's result"),
         ("tensor", then_fuse(2, 8, 8, 8), "as a tiled reduction loop does"),
-        ("memref", then_fuse(2, 8), "is a memref"),
+        ("memref", then_fuse(2, 8), "not a subview of what a structured op"),
     ],
 )
 def test_failures_say_why(kind, strategy, reason):
