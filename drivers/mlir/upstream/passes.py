@@ -8,6 +8,7 @@ from typing import Any
 
 from ....ir.core.failure import Failure
 from ....ir.core.handle import Handle
+from ....ir.core.isolation import checked_timeout
 from ....ir.mlir.ssa.op import Op
 from ....ir.mlir.store.editor import Editor
 from ....strategies.core import Steps, combinator
@@ -38,6 +39,7 @@ def mlir_opt(
     if pipeline.lstrip().startswith("-") or not pipeline.strip():
         raise ValueError(f"expected a pipeline such as 'builtin.module(cse)', not {pipeline!r}")
     anchor, inner = _split(pipeline)
+    timeout = checked_timeout(timeout)
 
     @rule(name=f"mlir_opt({pipeline!r})")
     def run(op: Op) -> Op | Failure:
@@ -84,7 +86,7 @@ def _scope(here: Op, anchor: str) -> Op:
 
 
 def _without_other_bodies(op: Op) -> Op:
-    """The program to send. The tool would run a function's passes on all the functions by it."""
+    """The program to send. The tool would run a function's passes on its siblings too."""
     editor = Editor(op.ir_with_listeners(None).ir_version, op.ir_slot)
     others = [each for each in op.parent.children() if each != op] if op.parent else []
     for other in others:

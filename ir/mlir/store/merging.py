@@ -138,7 +138,8 @@ class Merge:
         }
         users = {pairing.kept[op]: op for op in pairing.new_ops if op in pairing.kept}
         users |= {op: found[0] for op, found in namesakes.items() if len(found) == 1}
-        values = {v: self.slots[w] for v, w in pairing.substitutes(users).items() if w}
+        evidence = pairing.substitutes(users)
+        values = {v: self.slots[w] for v, w in evidence.items() if w}
         successors, ambiguous = {}, {}
         for op, found in heirs.items():
             results = range(op, op + len(old(op).head.types))
@@ -147,7 +148,9 @@ class Merge:
             if len(found) > 1 and (op in namesakes or not is_replaced):
                 ambiguous[op] = len(found)
             elif len(found) == 1 and (op in namesakes or not is_replaced):
-                successors[op] = self.slots[found[0]]
+                successors[op] = heir = self.slots[found[0]]
+                if editor.get(heir).head.types == old(op).head.types:
+                    values |= {v: heir + n for n, v in enumerate(results) if v not in evidence}
             elif len(owners) == 1 and (owner := owners.pop()) >= editor.base.size:
                 successors[op] = owner
             if is_replaced or op in successors:

@@ -16,7 +16,8 @@ def origins(old: Program, new: Program) -> dict[int, list[int]]:
         for kind, slot in step.where[0]:
             if kind == "replace" and slot < old.size:
                 results = range(slot, slot + len(old.node(slot).head.types))
-                new_ops = [_producer(get, result) for result in results] or [replacement(get, slot)]
+                producers = [_producer(get, result) for result in results]
+                new_ops = producers if any(producers) else [replacement(get, slot)]
                 for new_op in dict.fromkeys(
                     op for each in new_ops for op in _through_casts(get, each)
                 ):

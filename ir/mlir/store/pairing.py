@@ -126,7 +126,16 @@ class Pairing:
             return [*news] if len(olds) == 1 else []
         heirs = dict.fromkeys(self.heirs[tag] if len(self.tagged[tag]) == 1 else ())
         outermost = (op for op in heirs if parent_op(self.new, op) not in heirs)
-        return [op for op in outermost if not traits(self.new(op).head.name).constant]
+        found = [op for op in outermost if not traits(self.new(op).head.name).constant]
+        is_remnant = len(found) == 1 and self._has_body_outside(gone, found[0])
+        return [] if is_remnant else found
+
+    def _has_body_outside(self, gone: int, heir: int) -> bool:
+        """Whether the old op's body has outlived it, as a loop's does when it is unrolled."""
+        if self.new(heir).regions:
+            return False
+        inside = nested_ops(self.old, gone)[1:]
+        return any(op != heir for each in inside for op in self.heirs[self.tags[each]])
 
     def substitutes(self, users: Mapping[int, int]) -> dict[int, int]:
         """The new value that stands for each old one that is gone, going by what its users use.

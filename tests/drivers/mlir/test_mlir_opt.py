@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from stratagem.cli import main
 from stratagem.dialects import linalg, scf
-from stratagem.drivers import canonicalize, mlir_opt
+from stratagem.drivers import canonicalize, keeping, mlir_opt
 from stratagem.ir import Listener, ToolError, equivalent, parse, to_text, verify
 from stratagem.ir.mlir.tools import find_tool
 from stratagem.listeners import Trace
@@ -103,6 +103,26 @@ def test_a_label_on_an_op_that_was_copied_is_ambiguous(module):
     assert "ambiguous" in peeled.labelled("outer").reason
 
 
+def test_a_loop_that_was_unrolled_is_not_followed_to_its_arithmetic(module):
+    nest = parse("""func.func @f(%m: memref<2xf32>, %x: f32) {
+      affine.for %i = 0 to 2 { affine.store %x, %m[%i] : memref<2xf32> }
+      return
+    }""")
+    result = mlir_opt("func.func(affine-loop-unroll{unroll-factor=2})")(nest).unwrap()
+    assert "affine.apply" in to_text(result) and not named(nest, "affine.for").track(result)
+
+
+def test_values_and_kept_attributes_follow_an_op_that_was_converted(module):
+    result = mlir_opt("convert-scf-to-cf,convert-to-llvm")(module).unwrap()
+    assert named(module, "sum").result.track(result).op.name == "llvm.add"
+    tagged = parse("""func.func @f(%x: f32, %t: tensor<4xf32>) -> tensor<4xf32> {
+      %r = linalg.fill {my.tag} ins(%x : f32) outs(%t : tensor<4xf32>) -> tensor<4xf32>
+      return %r : tensor<4xf32>
+    }""")
+    lower = mlir_opt("one-shot-bufferize{bufferize-function-boundaries},convert-linalg-to-loops")
+    assert "my.tag" in named(keeping("my.tag", lower)(tagged), "scf.for").attributes
+
+
 def test_listeners_hear_one_rewrite_of_only_what_changed(module):
     class Rewrites(Listener, list):
         def on_rewrite(self, rewrite):
@@ -190,6 +210,8 @@ def test_it_is_a_value():
     assert str(CLEAN) == "mlir_opt('builtin.module(canonicalize,cse)')"
     with pytest.raises(ValueError, match="expected a pipeline"):
         mlir_opt("--cse")
+    with pytest.raises(ValueError, match="positive number"):
+        mlir_opt("cse", timeout=-1)
 
 
 @pytest.mark.parametrize("size", ["64", "50", "?"])
