@@ -20,6 +20,9 @@ T = TypeVar("T", bound=Translation)
 
 _TRANSLATIONS: dict[str, Translation] = {}
 _YIELDS = "scf.yield", "affine.yield", "memref.alloca_scope.return", "memref.atomic_yield"
+_OTHER_BACKENDS = {"stablehlo": "jax", "chlo": "jax"} | dict.fromkeys(
+    ("bufferization", "complex", "linalg", "tensor", "vector"), "native"
+)
 _MAX_DEPTH = 14
 """CPython allows 20 nested loops, and one op may open several. Deeper ops are outlined."""
 
@@ -129,7 +132,10 @@ class Writer:
             self.op = op
             translation = _TRANSLATIONS.get(op.name)
             if translation is None:
-                raise Unsupported.at(op, "cannot be run: the backend does not know its meaning")
+                other = _OTHER_BACKENDS.get(op.name.partition(".")[0])
+                hint = f' (try the backend "{other}")' if other else ""
+                problem = f"cannot be run: the backend does not know its meaning{hint}"
+                raise Unsupported.at(op, problem)
             if self._body.depth > _MAX_DEPTH and op.regions:
                 yield self._outline(op)
             elif (task := translation(self, op)) is not None:

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from stratagem.backends import ArgumentError, Unsupported, to_python
+from stratagem.backends import ArgumentError, Unsupported, compile_module, to_python
 from stratagem.cli import main
 from stratagem.dialects import arith
 from stratagem.ir import parse
@@ -130,3 +130,9 @@ def test_the_laws_let_a_rule_remove_undefined_behaviour_and_not_add_it():
     assert check_meaning(divide_by_itself, inputs, cases=50).fired["divide_by_itself"]
     with pytest.raises(Counterexample, match="despite nsw"):
         check_meaning(promise, inputs)
+
+
+def test_an_op_on_tensors_names_the_backend_that_runs_it():
+    module = parse("func.func @main() { %t = tensor.empty() : tensor<2xf32> return }")
+    with pytest.raises(Unsupported, match='try the backend "native"'):
+        compile_module(module).main()
