@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from attrs import define, frozen
 
 from ..ir import Location, ParseError, VerifyError
 from ..ir.mlir.attributes.locations import SourceLocation
 from ..ir.mlir.attributes.source import Source
+from ..ir.mlir.tools import ToolDiagnostic, collected_diagnostics
 from .errors import CommandError, StepFailed
 from .regex import to_python
 
@@ -42,14 +44,30 @@ class _Diagnostic:
     """The error to report if no comment expects it."""
 
 
-def check(source: Source, error: ExpectedError | None, only_expected: bool) -> None:
-    """Raise `CommandError` unless `error` has the diagnostics that `source` expects.
+@contextmanager
+def collecting() -> Iterator[list[ToolDiagnostic]]:
+    """Collect what `mlir-opt` reports while the steps run."""
+    reported: list[ToolDiagnostic] = []
+    token = collected_diagnostics.set(reported)
+    try:
+        yield reported
+    finally:
+        collected_diagnostics.reset(token)
+
+
+def check(
+    source: Source,
+    error: ExpectedError | None,
+    reported: Sequence[ToolDiagnostic],
+    only_expected: bool,
+) -> None:
+    """Raise `CommandError` unless `error` and `reported` are the diagnostics that `source` expects.
 
     Any other diagnostic is an error too, unless `only_expected`.
     """
     expectations = _parse_comments(source)
     errors = []
-    for message in _diagnostics(source, error):
+    for message in _diagnostics(source, error, reported):
         matches = [
             each
             for each in expectations
@@ -105,18 +123,22 @@ def _pattern(text: str, at: Location) -> re.Pattern[str]:
         raise CommandError(at.diagnostic(f"invalid regex: {problem}")) from None
 
 
-def _diagnostics(source: Source, error: ExpectedError | None) -> Iterator[_Diagnostic]:
+def _diagnostics(
+    source: Source, error: ExpectedError | None, reported: Sequence[ToolDiagnostic]
+) -> Iterator[_Diagnostic]:
     def located(severity: str, location: Location, text: str) -> _Diagnostic:
         place = location.place
         line = place.line if place and place.filename == source.name else None
         unexpected = location.diagnostic(f"unexpected {severity}: {text}")
         return _Diagnostic(severity, text, line or None, unexpected)
 
+    yield from (located(*each) for each in reported)
     if isinstance(error, ParseError):
         prefixed = ParseError(f"unexpected error: {error.message}", *error.args[1:])
         yield _Diagnostic("error", error.message, error.line, str(prefixed))
     elif isinstance(error, StepFailed):
-        yield located("error", error.location, error.message)
+        if all(severity != "error" for severity, _, _ in reported):  # or else the tool has said why
+            yield located("error", error.location, error.message)
     elif error is not None:
         for diagnostic in error.diagnostics:
             yield located("error", diagnostic.location, diagnostic.message)

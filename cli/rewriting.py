@@ -23,7 +23,25 @@ def process(
     source: Source, steps: list[Strategy], options: Namespace, meters: Meters, page: ReportWriter
 ) -> str:
     """Return the output text. It is empty if the program fails as its comments expect."""
-    text, error, timing = "", None, Timing()
+    if not options.verify_diagnostics:
+        return _process(source, steps, options, meters, page)
+    from . import diagnostics  # deferred for start-up time
+
+    text, error = "", None
+    with diagnostics.collecting() as reported:
+        try:
+            text = _process(source, steps, options, meters, page)
+        except (ParseError, VerifyError, StepFailed) as problem:
+            error = problem
+            page.failed(problem)
+    diagnostics.check(source, error, reported, options.verify_diagnostics == "only-expected")
+    return text
+
+
+def _process(
+    source: Source, steps: list[Strategy], options: Namespace, meters: Meters, page: ReportWriter
+) -> str:
+    timing = Timing()
     try:
         with timing.measuring("Parser"), meters.measuring("Parser"):
             module = parse(source.text, source.name)
@@ -42,20 +60,10 @@ def process(
             module = _rewrite(module, steps, listeners, options, page)
         options.programs.append(module)
         with timing.measuring("Output"), meters.measuring("Output"):
-            text = as_text(module, options)
-    except (ParseError, VerifyError, StepFailed) as problem:
-        if not options.verify_diagnostics:
-            raise
-        error = problem
-        page.failed(problem)
+            return as_text(module, options)
     finally:
         if options.mlir_timing:
             print_stderr(timing)
-    if options.verify_diagnostics:
-        from .diagnostics import check  # deferred for start-up time
-
-        check(source, error, options.verify_diagnostics == "only-expected")
-    return text
 
 
 def _verify_roundtrip(module: Op) -> None:

@@ -6,45 +6,61 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 from ...drivers.mlir.upstream.exchange import TIMEOUT, Answer, Exchange, Tool
 from ...ir import Draft, Failure, Handle, Op, parse, parse_file, verify
-from ...ir.mlir.attributes import as_type
+from ...ir.core.isolation import checked_timeout
+from ...ir.mlir.attributes import UnitAttr, as_type
 from ...ir.mlir.ssa.drafts import Argument, BlockDraft, Operand
 from ...strategies.core import Steps, combinator
 from ...strategies.rules import rule
 from . import generated
+from .keywords import ANY_OP
 
-ANY_OP = "!transform.any_op"
 MAIN = "__transform_main"
 _ENTRY = "__stratagem_main"
 _PRINTED = re.compile(r"^(?=\[\[\[ IR printer:)", re.M)
 
+_Script: TypeAlias = "str | os.PathLike[str] | Op"
+
 
 @combinator
 def load(
-    script: str | os.PathLike[str] | Op,
+    script: _Script,
     *,
     entry: str = MAIN,
+    libraries: Sequence[_Script] = (),
     tool: Tool = None,
     timeout: float | None = TIMEOUT,
 ) -> Callable[[Handle], Steps]:
     """The strategy that runs a transform script, with this place as its argument.
 
-    The script is MLIR text, a `Path` or a module, and starts at its named sequence `entry`. If a
-    listener is attached, each op of that sequence is a rewrite of its own, named after its line.
+    The script is MLIR text, a `Path` or a module. It starts at its named sequence `entry`, or else
+    at its one `transform.sequence`. `libraries` are scripts that define the sequences it declares.
+
+    If a listener is attached, each op of the entry is a rewrite of its own, named after its line.
     Failures, exceptions, `tool` and `timeout` are as for `drivers.mlir_opt`.
     """
+    if not isinstance(libraries, list | tuple):
+        raise TypeError(f"libraries is a list of scripts, not {libraries!r}")
+    module = _read(script)
+    main = _find_entry(module, entry)
+    unnamed = [op for op in module.children() if isinstance(op, generated.sequence)]
+    if not main and entry == MAIN and len(unnamed) == 1:
+        main = _checked(unnamed[0], "the sequence")
+    if not main:
+        raise ValueError(main.reason)
+    return partial(_interpret, main, [*map(_read, libraries)], tool, checked_timeout(timeout))
+
+
+def _read(script: _Script) -> Op:
     if isinstance(script, str) and "\n" not in script and script.endswith(".mlir"):
         raise ValueError(f"a string is the text of a script: pass Path({script!r}) for a file")
     if not isinstance(script, Op):
         script = parse(script, "<script>") if isinstance(script, str) else parse_file(script)
     verify(script)
-    main = _find_entry(script, entry)
-    if not main:
-        raise ValueError(main.reason)
-    return partial(_interpret, main, tool, timeout)
+    return script
 
 
 @combinator
@@ -58,7 +74,7 @@ def interpret(entry: str = MAIN, root_tag: str = "") -> Callable[[Handle], Steps
         if main and root_tag and len(targets) != 1:
             return Failure(f"{len(targets)} ops have the transform.target_tag {root_tag!r}")
         target = targets[0] if root_tag else here
-        result = main and (yield from _interpret(main, None, TIMEOUT, target))
+        result = main and (yield from _interpret(main, (), None, TIMEOUT, target))
         return result and here.ir_revisit(result)
 
     return steps
@@ -67,13 +83,23 @@ def interpret(entry: str = MAIN, root_tag: str = "") -> Callable[[Handle], Steps
 def _find_entry(module: Op, name: str) -> Op | Failure:
     for op in *module.children(), *module.walk():
         if isinstance(op, generated.named_sequence) and op.sym_name == name and op.body.entry:
-            if len(op.body.entry.arguments) == 1:
-                return op
-            return Failure(op.location.diagnostic(f"@{name} must take one argument, the payload"))
+            return _checked(op, f"@{name}")
     return Failure(module.location.diagnostic(f"there is no transform.named_sequence @{name}"))
 
 
-def _interpret(main: Op, tool: Tool, timeout: float | None, here: Handle) -> Steps:
+def _checked(main: Any, name: str) -> Op | Failure:
+    """An entry is run by copying its ops, so it must behave as a named sequence of one argument."""
+    if len(main.body.entry.arguments) != 1:
+        return Failure(main.location.diagnostic(f"{name} must take one argument, the payload"))
+    if isinstance(main, generated.sequence) and main.failure_propagation_mode != "propagate":
+        advice = f"write failures(propagate), or put it in a transform.named_sequence @{MAIN}"
+        return Failure(main.location.diagnostic(f"{name} cannot be the entry: {advice}"))
+    return main  # type: ignore[no-any-return]
+
+
+def _interpret(
+    main: Op, libraries: Sequence[Op], tool: Tool, timeout: float | None, here: Handle
+) -> Steps:
     if not isinstance(here, Op) or here.is_vacant:
         return Failure("it needs an op to work on")
     listeners = here.ir_version.listeners
@@ -90,7 +116,7 @@ def _interpret(main: Op, tool: Tool, timeout: float | None, here: Handle) -> Ste
                 yield Draft("transform.print", properties={"name": _ENTRY})
 
     exchange, root = Exchange(tool, timeout), here.root
-    answer = run_entry(exchange, root, main.ir_with_listeners(None), body)
+    answer = run_entry(exchange, root, main.ir_with_listeners(None), body, libraries)
     if isinstance(answer, Failure):
         return answer
     snapshots = _snapshots(exchange, answer)
@@ -127,16 +153,21 @@ def _snapshots(exchange: Exchange, answer: Answer) -> list[str]:
 
 
 def run_entry(
-    exchange: Exchange, root: Op, sibling: Op, body: Callable[[Argument], Iterator[Draft]]
+    exchange: Exchange,
+    root: Op,
+    sibling: Op,
+    body: Callable[[Argument], Iterator[Draft]],
+    libraries: Sequence[Op] = (),
 ) -> Answer | Failure:
     """Run a new sequence. It is put beside `sibling`, and so can use the other sequences there."""
     payload = Argument(ANY_OP)
     block = BlockDraft([*body(payload), Draft("transform.yield")], [payload])
     properties = {"sym_name": _ENTRY, "function_type": as_type(f"({ANY_OP}) -> ()")}
     entry = Draft("transform.named_sequence", properties=properties, regions=[block])
-    library = sibling.insert(entry).parent
-    assert library is not None
-    return exchange.run(root, f"transform-interpreter{{entry-point={_ENTRY}}}", library)
+    script: Any = sibling.insert(entry).parent
+    named = {"transform.with_named_sequence": UnitAttr()}
+    modules = [each.set_attributes(named) for each in (script, *libraries)]
+    return exchange.run(root, f"transform-interpreter{{entry-point={_ENTRY}}}", modules)
 
 
 def handle_to(op: Op, root: Argument) -> Operand:

@@ -7,18 +7,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ...drivers.mlir.upstream.exchange import TIMEOUT, Exchange, Tool
-from ...ir import Argument, BlockDraft, Draft, Failure, Handle, Op, parse
-from ...ir.mlir.kit.fields import Arity, OperandField, Property, RegionField
-from ...ir.mlir.store.registry import all_op_names, definition
+from ...ir import Argument, Draft, Failure, Handle, Op, parse
+from ...ir.core.isolation import checked_timeout
+from ...ir.mlir.store.registry import definition
 from ...strategies.core import Steps, combinator
-from ...strategies.groups import unknown
 from ...strategies.rules import rule
-from . import generated
-from .interpreter import ANY_OP, handle_to, run_entry
+from . import generated, keywords
+from .interpreter import handle_to, run_entry
+from .keywords import ANY_OP, ANY_VALUE
 
 _MARK = "stratagem.result"
-_EMPTY = "module attributes {transform.with_named_sequence} { module {} }"
-_INDEX_LIST = re.compile(r"`(\w+)` custom<\w*IndexList>\([^)]*\$(static_\w+)(, \$scalable_sizes)?")
+_EMPTY = "module { module {} loc(unknown) } loc(unknown)"
+_WRONG_RESULT = re.compile(r"op result #\d+ must be")
+_TYPE_HINT = 'note: give the types of the results, as in results={"n": "!transform.param<i64>"}'
 
 _Results = Sequence[str | None] | Mapping[str, str]
 
@@ -35,11 +36,11 @@ def apply(
 ) -> Callable[[Handle], Steps]:
     """Run one of upstream's transform ops, such as "structured.vectorize", on the op here.
 
-    `results` has a label for each of its results, or None to skip one. If a result is not a
-    `!transform.any_op`, give a dictionary from each label to its type. The other keywords are the
-    fields of the op's class, and these short forms:
+    `results` has labels for its first results, with None to skip one. A dictionary from each label
+    to a type also sets the types of those results. The other keywords are the fields of the op's
+    class, or the words that its syntax puts before them, such as `tile_sizes`:
 
-    - a list of sizes has the name that the op's syntax gives it, such as `tile_sizes`;
+    - an attribute is a Python value, an `Attribute` or its text, as in `mapping=["#gpu.block<x>"]`;
     - a further operand is the name of a label, as in `containing_op="outer"`;
     - a region is a list of drafts or of names, as in `patterns=["canonicalization"]`.
 
@@ -48,34 +49,40 @@ def apply(
     full = f"transform.{name.removeprefix('transform.')}"
     if isinstance(results, str):
         raise TypeError(f"results is a list of labels, not {results!r}")
-    known: Any = _definition(full, may_be_unknown=tool is not None)
+    timeout = checked_timeout(timeout)
+    known: Any = definition(full) if tool else keywords.find_op(full)  # a tool may have its own ops
     operands = [field.name for field in known.ir_schema.operands] if known else ["target"]
-    fields = _fields(known, attributes) if known else attributes
+    fields = keywords.as_fields(known, attributes) if known else attributes
     labels = {key: fields.pop(key) for key in operands[1:] if key in fields}
-    types = [*results.values()] if isinstance(results, Mapping) else [ANY_OP] * len(results)
+    operands = [*operands[:1], *labels]
+    types = [*results.values()] if isinstance(results, Mapping) else [None] * len(results)
 
-    def build(handles: Sequence[Any]) -> Draft:
+    def build(handles: Sequence[Any], targets: Sequence[Op] = ()) -> list[Draft]:
         if known is None:
-            return Draft(full, handles, types, attributes=fields)
-        return _build(known, fields | dict(zip([*operands[:1], *labels], handles)), types)
+            return [Draft(full, handles, [each or ANY_OP for each in types], attributes=fields)]
+        given = fields | dict(zip(operands, handles))
+        return keywords.build(known, given, types, dict(zip(operands, targets)))
 
-    example = build([Argument(ANY_OP)] * (1 + len(labels)))  # so that wrong arguments raise now
+    example = build([Argument(ANY_OP)] * len(operands))[-1]  # so that wrong arguments raise now
     if len(results) > len(example.results):
         raise ValueError(f"'{full}' has {len(example.results)} results, not {len(results)}")
 
     def run(targets: Sequence[Op], root: Op) -> Op | Failure:
         def body(payload: Argument) -> Iterator[Draft]:
-            yield (made := build([handle_to(op, payload) for op in targets]))
-            for index, (label, result) in enumerate(zip(results, made.results)):
-                if label is not None:
-                    is_value = str(result.type) == "!transform.any_value"
-                    ops = generated.get_defining_op(result, ANY_OP) if is_value else result
-                    yield generated.annotate(ops, f"{_MARK}{index}")
+            yield from (made := build([handle_to(op, payload) for op in targets], targets))
+            for index, (label, result) in enumerate(zip(results, made[-1].results)):
+                type_ = str(result.type)
+                if label is not None and type_ == ANY_VALUE:
+                    op = generated.get_defining_op(result, ANY_OP)
+                    yield generated.annotate(op, f"{_MARK}{index}")
+                elif label is not None and type_.startswith((ANY_OP, "!transform.op<")):
+                    yield generated.annotate(result, f"{_MARK}{index}")
 
         exchange = Exchange(tool, timeout)
         answer = run_entry(exchange, root, next(parse(_EMPTY).children()), body)
         if isinstance(answer, Failure):
-            return answer
+            needs_types = _WRONG_RESULT.search(answer.reason)
+            return Failure(f"{answer.reason}\n{_TYPE_HINT}") if needs_types else answer
         exchange.show(answer.printed)
         return _merge_with_labels(exchange, root, exchange.read(answer.program, root), results)
 
@@ -90,56 +97,6 @@ def apply(
         return result and here.ir_revisit(result)
 
     return steps
-
-
-def _definition(name: str, may_be_unknown: bool) -> Any:
-    known = definition(name)
-    if known is None and not may_be_unknown:
-        raise ValueError(unknown("op", name, all_op_names()))
-    return known
-
-
-def _fields(cls: Any, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The keywords of `apply`, by the names of the op's fields."""
-    names = {field.key: key for key, field in cls.fields.items() if isinstance(field, Property)}
-    lists = _INDEX_LIST.findall(cls.ir_format or "")
-    names |= {keyword: static for keyword, static, _ in lists if keyword not in names}
-    fields = {names.get(key, key): value for key, value in given.items()}
-    for key, value in fields.items():
-        if key not in cls.fields:
-            raise TypeError(unknown(f"field of '{cls.op_name}'", key, [*cls.fields, *names]))
-        if isinstance(cls.fields[key], OperandField) and not isinstance(value, str):
-            raise TypeError(f"'{key}' takes the name of a label, not {value!r}")
-        if isinstance(cls.fields[key], RegionField):
-            ops = [Draft(f"{cls.op_name}.{x}") if isinstance(x, str) else x for x in value]
-            for op in ops:
-                _definition(op.name, may_be_unknown=False)
-            fields[key] = BlockDraft(ops)
-    for _, static, is_scalable in lists:
-        if is_scalable and static in fields:
-            fields.setdefault("scalable_sizes", [False] * len(fields[static]))
-    return fields
-
-
-def _build(cls: Any, given: Mapping[str, Any], types: Sequence[str]) -> Draft:
-    """The op, with no operands or regions but those given, and results of these types."""
-    schema, fields, rest = cls.ir_schema, dict(given), list(types)
-    for field in schema.operands:
-        if field.arity is Arity.MANY:
-            fields[field.name] = [fields[field.name]] if field.name in fields else []
-        elif field.arity is Arity.OPTIONAL:
-            fields.setdefault(field.name, None)
-    for field in schema.regions:
-        fields.setdefault(field.name, BlockDraft())
-    for field in schema.results:
-        if field.arity is Arity.MANY:
-            fields[field.name], rest = rest, []
-        else:
-            wanted = rest.pop(0) if rest else ANY_OP if field.arity is Arity.ONE else None
-            fields[field.name] = field.constraint.only or wanted
-    made: Any = object.__new__(cls)
-    made.ir_build(**fields)
-    return made  # type: ignore[no-any-return]
 
 
 def _merge_with_labels(exchange: Exchange, root: Op, answer: Op, results: _Results) -> Op:

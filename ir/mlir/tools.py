@@ -8,9 +8,18 @@ import shutil
 import signal
 import subprocess
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from pathlib import Path
+from typing import TypeAlias
 
 from ..core.errors import ToolError
+from .attributes import Location
+
+ToolDiagnostic: TypeAlias = tuple[str, Location, str]
+"""A severity, a place in the user's program, and a message."""
+
+collected_diagnostics = ContextVar[list[ToolDiagnostic] | None]("diagnostics", default=None)
+"""While this holds a list, `mlir-opt`'s diagnostics are added to it, and remarks not printed."""
 
 _SUFFIXES = ("-22", "", *(f"-{n}" for n in (*range(30, 22, -1), *range(21, 16, -1))))
 """The version that the dialects come from is best, since syntax changes between versions."""

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -15,7 +15,7 @@ from attrs import evolve, frozen
 from ....ir.core.errors import ToolError
 from ....ir.core.failure import Failure
 from ....ir.core.trampoline import Task, finish
-from ....ir.mlir.attributes import Location, fuse
+from ....ir.mlir.attributes import UNKNOWN_LOCATION, Location, fuse
 from ....ir.mlir.attributes.locations import (
     CallSiteLocation,
     FileLocation,
@@ -28,7 +28,7 @@ from ....ir.mlir.store.merging import Merge
 from ....ir.mlir.store.pairing import Pairing
 from ....ir.mlir.store.traverse import members, nested_ops
 from ....ir.mlir.text import ParseError, parse, to_text
-from ....ir.mlir.tools import find_tool, run_tool
+from ....ir.mlir.tools import ToolDiagnostic, collected_diagnostics, find_tool, run_tool
 
 Tool: TypeAlias = "str | os.PathLike[str] | None"
 
@@ -36,6 +36,7 @@ TIMEOUT = 600.0
 _TAGS = "<stratagem>"
 """Each op goes to the tool with a line of this imaginary file as its location."""
 _DIAGNOSTIC = re.compile(rf"^{_TAGS}:(\d+):1: (\w+): (.*)$", re.M)
+_HEADING = re.compile(rf"^(?:{_TAGS}:(\d+):1|.*?:\d+): (error|warning|remark|note): ", re.M)
 _TAG = re.compile(rf'"{_TAGS}":(\d+):1')
 _FLAGS = (
     "--allow-unregistered-dialect",
@@ -63,25 +64,31 @@ class Exchange:
         self._restored: dict[Location, Location] = {}
         self._tags: dict[int, Location] = {}
 
-    def run(self, root: Op, pipeline: str, library: Op | None = None) -> Answer | Failure:
-        """Run a pipeline on a program. A `library` of transform scripts is loaded first."""
+    def run(self, root: Op, pipeline: str, libraries: Sequence[Op] = ()) -> Answer | Failure:
+        """Run a pipeline on a program. `libraries` of transform ops are loaded first."""
         with tempfile.TemporaryDirectory(prefix="stratagem-") as folder:
-            output, script = Path(folder, "output.mlir"), Path(folder, "script.mlir")
-            if library is not None:
+            output = Path(folder, "output.mlir")
+            scripts = [Path(folder, f"script{n}.mlir") for n in range(len(libraries))]
+            for script, library in zip(scripts, libraries):
                 script.write_bytes(self._tagged(library))
-                paths = f'{{"{script}"}}'  # a list of one, even if the path has a comma
-                preload = f"transform-preload-library{{transform-library-paths={paths}}}"
+            if scripts:
+                paths = ",".join(f'"{each}"' for each in scripts)  # a path may have a comma
+                preload = f"transform-preload-library{{transform-library-paths={{{paths}}}}}"
                 pipeline = f"{preload},{pipeline}"
             flag = f"--pass-pipeline={root.name}({pipeline})"
             command = [self.tool, *_FLAGS, flag, "-o", str(output)]
             done = run_tool(command, self._tagged(root), self.timeout)
-            name, messages = Path(self.tool).name, self._located(_decode(done.stderr))
+            name, messages = Path(self.tool).name, _decode(done.stderr)
+            if (collected := collected_diagnostics.get()) is not None:
+                collected += self._diagnostics(messages)
+            messages = self._located(messages)
             if done.returncode == 1:
                 return Failure(f"{name} reports:\n{messages.rstrip()}")
             if done.returncode or not output.exists():
                 status = f"{name} ended with status {done.returncode} and no program"
                 raise ToolError(f"{status}\n{messages}".rstrip())
-            self.show(messages)  # remarks and warnings
+            if collected is None:
+                self.show(messages)  # remarks and warnings
             return Answer(_decode(output.read_bytes()), _decode(done.stdout))
 
     def show(self, text: str) -> None:
@@ -128,6 +135,12 @@ class Exchange:
                 parts.append((yield self._restore(child)))
             self._restored[tag] = _with_children(tag, parts)
         return self._restored[tag]
+
+    def _diagnostics(self, messages: str) -> Iterator[ToolDiagnostic]:
+        parts = _HEADING.split(messages)
+        for line, severity, text in zip(parts[1::3], parts[2::3], parts[3::3]):
+            location = self._originals[int(line) - 1] if line else UNKNOWN_LOCATION
+            yield severity, location, self._located(text).rstrip()
 
     def _located(self, messages: str) -> str:
         def restored(found: re.Match[str]) -> str:

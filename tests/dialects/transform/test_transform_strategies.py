@@ -66,6 +66,96 @@ def test_single_ops_do_what_the_script_does(product):
     assert pickle.loads(pickle.dumps(tile)) == tile
 
 
+@pytest.mark.parametrize(
+    ("name", "keywords", "syntax", "results"),
+    [
+        ("tile_using_for", {"tile_sizes": [4, 0, [2]]}, "tile_sizes [4, 0, [2]]", 3),
+        (
+            "fuse",
+            {"tile_sizes": [4, 2], "interchange": [1, 0]},
+            "tile_sizes [4, 2] interchange [1, 0]",
+            3,
+        ),
+        ("tile_reduction_using_for", {"tile_sizes": [0, 0, 2]}, "by tile_sizes = [0, 0, 2]", 4),
+        ("pack", {"packed_sizes": [2, 2, 4]}, "packed_sizes = [2, 2, 4]", 1),
+        (
+            "tile_using_forall",
+            {"num_threads": [2], "mapping": ["#gpu.block<x>"]},
+            "num_threads [2] (mapping = [#gpu.block<x>])",
+            2,
+        ),
+        (
+            "pad",
+            {"padding_values": [1, 2.0, "3.0 : f32"], "pad_to_multiple_of": [3, 3, 3]},
+            "pad_to_multiple_of [3, 3, 3] {padding_values = [1.0 : f32, 2.0 : f32, 3.0 : f32], "
+            "padding_dimensions = [0, 1, 2]}",
+            3,
+        ),
+    ],
+)
+def test_keywords_follow_the_syntax_and_results_may_be_left_out(
+    product, name, keywords, syntax, results
+):
+    keywords = keywords | ({"padding_dimensions": [0, 1, 2]} if name == "pad" else {})
+    types = ", ".join(["!op"] * results)
+    ops = f"""%h:2 = transform.split_handle %all : (!op) -> (!op, !op)
+    %r:{results} = transform.structured.{name} %h#1 {syntax} : (!op) -> ({types})"""
+    result = transform.apply(f"structured.{name}", **keywords)(product).unwrap()
+    assert function(to_text(result.root)) == upstream(script(ops))
+
+
+def test_handles_get_the_types_that_an_op_needs(product):
+    schedule = (
+        transform.apply("structured.pack", ["packed"], packed_sizes=[2, 2, 2])
+        >> at("packed", transform.apply("get_operand", ["pack"], raw_position_list=[0]))
+        >> at("pack", transform.apply("structured.lower_pack", [None, None, "last"]))
+        >> at("packed", transform.apply("structured.tile_using_for", [None, "i"], tile_sizes=[3]))
+        >> at("i", transform.apply("loop.peel", ["main"]))
+    )
+    result = schedule(product).unwrap()
+    assert [result.labelled(each).name for each in ("last", "main")] == [
+        "linalg.transpose",
+        "scf.for",
+    ]
+    reason = transform.apply("num_associations")(product).reason
+    assert "results={" in reason and "<string>" not in reason
+    assert transform.apply("num_associations", {"n": "!transform.param<i64>"})(product)
+
+
+def test_a_script_may_be_a_plain_sequence_and_use_libraries(product):
+    library = script("transform.structured.generalize %all : (!op) -> !op")
+    old = """!op = !transform.any_op
+    transform.named_sequence private @step(%root: !op {transform.readonly})
+    transform.sequence failures(propagate) {
+    ^bb0(%root: !op):
+      transform.include @step failures(propagate) (%root) : (!op) -> ()
+    }"""
+    run = transform.load(old, libraries=[library.replace("__transform_main", "step")])
+    assert function(to_text(run(product.root).unwrap())) == upstream(library)
+    with pytest.raises(ValueError, match=r"write failures\(propagate\)"):
+        transform.load(old.replace("propagate", "suppress"))
+
+
+@pytest.mark.parametrize("offset", [0, 1])
+@pytest.mark.parametrize(
+    "ops",
+    [
+        """%p = transform.param.constant 1 -> !transform.any_param
+    // expected-remark @+LINE {{here}}
+    transform.debug.emit_param_as_remark %p, "here" : !transform.any_param""",
+        """// expected-error @+LINE {{expected to contain 3 payloads}}
+    %h:3 = transform.split_handle %all : (!op) -> (!op, !op, !op)""",
+    ],
+    ids=["remark", "error"],
+)
+def test_the_command_verifies_the_diagnostics_of_a_script(ops, offset, tmp_path):
+    text = PAYLOAD + script(ops.replace("LINE", str(1 + offset)))
+    (path := tmp_path / "in.mlir").write_text(text)
+    flags = "--transform-interpreter", "--verify-diagnostics"
+    assert oracle.run_mlir_opt(text, *flags).returncode == offset
+    assert main(["opt", str(path), *flags]) == offset
+
+
 def test_operands_are_labels_and_regions_are_names(product):
     schedule = (
         transform.apply("get_producer_of_operand", ["fill"], operand_number=2)
@@ -100,6 +190,8 @@ def test_an_op_that_does_not_apply_fails(product):
         ("structured.vectorize", {"results": ["a"]}, "has 0 results"),
         ("structured.generalize", {"results": "a"}, "a list of labels"),
         ("apply_patterns", {"patterns": ["canonicalisation"]}, "did you mean"),
+        ("structured.pack", {"packed_sizes": ["a"]}, "a list of integers"),
+        ("structured.tile_using_for", {"tile_sizes": [4], "results": [*"abc"]}, "has 2 results"),
         ("structured.hoist_pad", {}, "needs its property 'num_loops'"),
     ],
 )
