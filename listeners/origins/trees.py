@@ -68,7 +68,9 @@ def place_of(node: Any, somewhere: Cursor) -> Cursor:
 
     Each read of `root` rebuilds the ancestors of an edit, so they can only be found by equivalence.
     """
-    places = [each for each in _occurrences(_descend(somewhere, [])) if type(each.node) is type(node)]
+    places = [
+        each for each in _occurrences(_descend(somewhere, [])) if type(each.node) is type(node)
+    ]
     same = [each for each in places if each.node is node]
     match list(islice(same or (each for each in places if equivalent(each.node, node)), 2)):
         case [place]:

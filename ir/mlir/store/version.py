@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Self
 
 from attrs import field, frozen
@@ -20,13 +21,26 @@ ROOT = 1
 
 
 @frozen
+class Sections:
+    """The texts of a file's `{-# ... #-}` sections. They may be too large to copy."""
+
+    ranges: tuple[tuple[str, int, int], ...] = ()
+    """Each as a text, with its start and its end there."""
+
+    def __iter__(self) -> Iterator[str]:
+        return (text[start:end] for text, start, end in self.ranges)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Sections, (tuple((text, 0, len(text)) for text in self),)
+
+
+@frozen
 class Preamble:
     """What a file holds beside its ops."""
 
     aliases: tuple[tuple[str, Attribute | Type], ...] = ()
     """Each alias, with its `#` or `!`, in the order of definition."""
-    metadata: tuple[str, ...] = ()
-    """The text of each `{-# ... #-}` section."""
+    metadata: Sections = Sections()
     generic: tuple[str, ...] = ()
     """The prefixes of the ops that stay in generic syntax, because the file has them only so."""
     resources: frozenset[str] = frozenset()

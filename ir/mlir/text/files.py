@@ -8,7 +8,7 @@ from ...core.garbage import defer_full_gc
 from ...core.trampoline import finish
 from ..attributes import Attribute, Location, LocationAttr, Type
 from ..ssa.op import Op
-from ..store.version import ROOT, Preamble, Program
+from ..store.version import ROOT, Preamble, Program, Sections
 from .asm_parser import AsmParser
 from .decoding import check_size, decode
 from .errors import clipped
@@ -33,7 +33,7 @@ def parse(text: str | bytes, filename: str = "<string>") -> Op:
     nodes = parser.assembly.finish(filename)
     parser.settle_locations(nodes)
     aliases, used = (*parser.aliases.items(),), frozenset(parser.used_blobs)
-    preamble = Preamble(aliases, (*metadata,), parser.generic_prefixes, used)
+    preamble = Preamble(aliases, Sections((*metadata,)), parser.generic_prefixes, used)
     return Op(Program.from_nodes(nodes, preamble), ROOT)
 
 
@@ -85,10 +85,11 @@ def _parse_all(text: str, rule: Callable[[AsmParser], T]) -> T:
     return found
 
 
-def _section(parser: AsmParser) -> str:
+def _section(parser: AsmParser) -> tuple[str, int, int]:
     from . import resources
 
-    return parser.text[resources.section(parser)]
+    found = resources.section(parser)
+    return parser.text, found.start, found.stop
 
 
 def _alias(parser: Parser) -> None:

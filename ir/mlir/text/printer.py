@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from ...core.errors import IRError
@@ -58,12 +58,11 @@ def to_text(op: Op, *, generic: bool = False, locations: bool = False, local: bo
     printer.write("\n")
     text = "".join(printer.pieces)
     text = aliases.definitions(text) + text
-    sections: Iterable[str] = program.preamble.metadata
-    if program.preamble.resources:
-        from .resources import without_unused
+    if not program.preamble.metadata.ranges:
+        return text
+    from .resources import printed_sections
 
-        sections = without_unused(sections, program.preamble.resources, text)
-    return "".join([text, *(piece for section in sections for piece in (section, "\n"))])
+    return "".join([text, *printed_sections(program.preamble, text)])
 
 
 class Printer:

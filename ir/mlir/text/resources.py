@@ -2,15 +2,17 @@
 
 import re
 from binascii import a2b_hex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from ..attributes.escaping import bare_or_quoted
 from ..attributes.source import Source
+from ..store.version import Preamble
 from .errors import ParseError
 from .reader import Reader
 from .scanner import Scanner
 
+_PIECE = 1 << 16
 _MARK = re.compile(r'"|//[^\n]*|\{-#')
 _USE = re.compile(r'dense_resource<\s*("(?:[^"\\]|\\.)*"|[^\s>]*)')
 _EMPTY = re.compile(r"\{-#\s*dialect_resources\s*:\s*\{\s*builtin\s*:\s*\{\s*\}\s*\}\s*#-\}")
@@ -47,7 +49,7 @@ def section(
             entries[name] = slice(at, end)
             if blobs is not None and is_builtin:
                 with suppress(ValueError):  # reported if the data is asked for
-                    blobs[name] = a2b_hex(scanner.text[start + 3 : end - 1])
+                    blobs[name] = _from_hex(scanner.text, start + 3, end - 1)
 
     def part() -> None:
         if not (scanner.peek("dialect_resources") or scanner.peek("external_resources")):
@@ -62,6 +64,12 @@ def section(
     end = scanner.position
     scanner.expect("#-}")
     return slice(start, end + 3)
+
+
+def _from_hex(text: str, start: int, end: int) -> bytes:
+    """Decoded in pieces, which is twice as fast as copying all the digits first."""
+    starts = range(start, end, _PIECE)
+    return b"".join([a2b_hex(text[at : min(at + _PIECE, end)]) for at in starts])
 
 
 def blob(reader: Reader, name: str) -> bytes | None:
@@ -79,18 +87,20 @@ def blob(reader: Reader, name: str) -> bytes | None:
     return reader.blobs.get(name)
 
 
-def without_unused(sections: Iterable[str], names: Iterable[str], text: str) -> Iterator[str]:
-    """The sections, less each of these blobs that `text` does not use."""
-    used = set(_USE.findall(text))
-    unused = {name for name in names if bare_or_quoted(name) not in used}
-    for each in sections:
+def printed_sections(preamble: Preamble, body: str) -> Iterator[str]:
+    """The sections of a file, less each blob that it used and that `body` no longer does."""
+    used = set(_USE.findall(body)) if preamble.resources else set()
+    unused = {name for name in preamble.resources if bare_or_quoted(name) not in used}
+    for text, start, end in preamble.metadata.ranges:
         groups: list[dict[str, slice]] = []
         if unused:
-            section(Scanner(Source("", each)), groups=groups)
-        for group in (group for group in reversed(groups) if unused & group.keys()):
-            start = min(at.start for at in group.values())
-            end = max(at.stop for at in group.values())
-            kept = (each[at] for name, at in group.items() if name not in unused)
-            each = each[:start] + ",\n      ".join(kept) + each[end:]
-        if not (groups and _EMPTY.fullmatch(each)):
-            yield each
+            (scanner := Scanner(Source("", text))).move_to(start)
+            section(scanner, groups=groups)
+        pieces: list[str] = []
+        for group in (group for group in groups if unused & group.keys()):
+            kept = (text[at] for name, at in group.items() if name not in unused)
+            pieces += text[start : min(at.start for at in group.values())], ",\n      ".join(kept)
+            start = max(at.stop for at in group.values())
+        printed = "".join([*pieces, text[start:end]])
+        if not (pieces and _EMPTY.fullmatch(printed)):
+            yield from (printed, "\n")
