@@ -9,7 +9,6 @@ from typing import Any
 from attrs import frozen
 
 from ..ir import Cursor, Failure, Handle, Op
-from ..ir.tree.shapes import has_own, is_node
 from ..listeners.diff.source import Show, shown_text, source_text
 from ..listeners.diff.trees import outline_text
 
@@ -75,9 +74,11 @@ def show(value: Any, printer: Show | None = None) -> str:
         return str(value)
     if isinstance(value, Handle):
         return value.ir_text()
-    if is_node(value) and not has_own(value, "__repr__"):  # it would be only an address
-        return _or_outline(source_text(value), value)
-    return source_text(value) or _or_outline(shown_text(value, repr), value)
+    if (text := source_text(value)) is not None:
+        return text
+    text = shown_text(value, repr)
+    # An address says nothing about a node, and differs from run to run.
+    return _or_outline(None if text and " object at 0x" in text else text, value)
 
 
 def _or_outline(text: str | None, tree: Any) -> str:

@@ -32,6 +32,8 @@ class Snapshot:
         for node in nodes.values():
             for name, is_cache in _attributes(node).items():
                 value = getattr(node, name, _ABSENT)
+                if value is not getattr(node, name, _ABSENT):  # it is computed on each read
+                    continue
                 if not is_cache or id(value) in nodes or type(value) is list:
                     self._fields.append((node, name, value))
                     if id(value) not in nodes and isinstance(value, (*_MUTABLE, tuple)):
@@ -69,7 +71,8 @@ def _attributes(node: Any) -> dict[str, bool]:
     declared, slots = _declared(node.__class__)
     if declared is not None:
         return declared
-    return {name: name.startswith("_") for name in (*slots, *getattr(node, "__dict__", ()))}
+    names = *slots, *getattr(node, "__dict__", ())
+    return {name: name.startswith("_") or not hasattr(node, name) for name in names}
 
 
 @lru_cache(maxsize=1024)

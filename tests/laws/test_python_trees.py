@@ -132,6 +132,13 @@ def test_a_node_without_a_repr_is_shown_without_its_address():
         check_valid(rule(lambda _: Box([])), [Custom("plus", [])], lambda e: hasattr(e, "op"))
 
 
+def test_a_field_that_is_computed_on_each_read_is_no_assignment():
+    class Copying(Box):
+        items = property(lambda self: [], lambda self, items: None)
+
+    assert check_idempotent(rule(Copying)(lambda _: Box([])), [Copying([])], cases=1)
+
+
 @frozen
 class Var:
     name: str
