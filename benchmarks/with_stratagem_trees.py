@@ -142,7 +142,7 @@ def fib_more(e):
 EXPR = [add_zero, zero_add, mul_one, mul_zero, neg_neg, fold_add, fold_mul]
 PEANO = [plus_zero, plus_more, fib_zero, fib_one, fib_more]
 THREE = [add_zero, mul_one, neg_neg]
-IDLE = [rule(type(f"Other{i}", (), {}), name=f"idle{i}")(lambda e: Num(0)) for i in range(497)]
+IDLE = [rule(type(f"Other{i}", (Z,), {}), name=f"idle{i}")(lambda e: Num(0)) for i in range(497)]
 """Rules for classes that the workloads lack."""
 
 CLASSES = {cls.__name__.lower(): cls for cls in (Num, Var, Neg, Add, Mul, Z, S, Plus, Fib)}

@@ -9,6 +9,7 @@ from ..ir.core.events import Listener
 from ..ir.core.failure import Failure
 from ..ir.core.handle import Handle
 from ..ir.detect import is_op
+from ..ir.tree.cursor import Cursor
 from ..strategies.basic import repeat
 from ..strategies.budget import Budget, checked
 from ..strategies.core import (
@@ -20,6 +21,7 @@ from ..strategies.core import (
     primitive,
     strategy,
 )
+from ..strategies.everywhere import all_topdown
 from ..strategies.normal_forms import normal_form
 from .one_shot import one_shot
 from .options import Keep, Order, Rules, first_edit, flatten, is_post_order, with_options
@@ -61,7 +63,9 @@ def greedy(
     if max_rewrites is not None:
         checked(max_rewrites, "max_rewrites")
 
-    def on_trees(step: Strategy) -> Strategy:  # and on users' IRs
+    def on_trees(step: Strategy, simplifies: bool = False) -> Strategy:  # and on users' IRs
+        if simplifies:  # such a constructor must not see some children rewritten and others not
+            return all_topdown(repeat(step)) >> normal_form(step, post_order=True)
         return normal_form(step, post_order) if revisit else one_shot(step, order=order)
 
     def on_ops(start: Op, budget: Budget) -> Strategy:
@@ -80,7 +84,9 @@ def greedy(
         if is_op(here):
             driver = on_ops(here, budget)
         else:
-            driver = unlimited if max_rewrites is None else on_trees(_at_most(max_rewrites, step))
+            each = step if max_rewrites is None else _at_most(max_rewrites, step)
+            simplifies = revisit and not post_order and _has_custom_nodes(here)
+            driver = unlimited if each is step and not simplifies else on_trees(each, simplifies)
         if places is None:
             return (yield driver, here)
         # An edit in one place may let a rule apply in another.
@@ -90,6 +96,10 @@ def greedy(
     guarantees = Guarantees(local=all_local(step) and scope is None, infallible=True)
     driver = primitive(steps, guarantees)
     return with_options(driver, listeners=listeners, keep=keep, max_steps=max_steps)
+
+
+def _has_custom_nodes(here: Handle) -> bool:
+    return isinstance(here, Cursor) and here.ir_shapes.has_custom(here.node)
 
 
 def _at_most(rewrites: int, step: Strategy) -> Strategy:

@@ -34,3 +34,4 @@ from .tree.shapes import (
     register_data as register_data,
     register_tree as register_tree,
 )
+from .tree.splice import Splice as Splice

@@ -48,14 +48,18 @@ def seq(*strategies: StrategyLike) -> Strategy:
         for done, part in enumerate(parts):
             result = yield part, here
             if not result:
-                nearness = result.nearness + 3 * done  # a later part is a nearer miss
-                return Failure(f"step {done + 1} of {len(parts)}", None, None, (result,), nearness)
+                return failed_step(result, done, len(parts))
             here = result
         return here
 
     heads = parts[0].heads if parts else None
     infallible = all(part.guarantees.infallible for part in parts)
     return strategy(steps, Guarantees(heads, all_local(*parts), infallible))
+
+
+def failed_step(cause: Failure, done: int, count: int) -> Failure:
+    nearness = cause.nearness + 3 * done  # a later part is a nearer miss
+    return Failure(f"step {done + 1} of {count}", None, None, (cause,), nearness)
 
 
 @combinator

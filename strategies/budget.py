@@ -10,6 +10,8 @@ from typing import Any, NoReturn
 from ..ir.compare import equivalent
 from ..ir.core.handle import Handle
 from ..ir.core.scalars import from_numpy
+from ..ir.tree.compare import same_tree
+from ..ir.tree.cursor import Cursor
 
 
 class Diverged(Exception):
@@ -64,14 +66,19 @@ class Budget:
         self.may_cycle = False
         """There have been more rewrites than is usual for the input, so loops look for cycles."""
 
-    def check(self, here: Handle) -> None:
-        """Raise `Diverged` with `here`, or else set the counts at which to check again."""
+    def check(self, here: Handle, shares: bool = False) -> None:
+        """Raise `Diverged` with `here`, or else set the counts at which to check again.
+
+        A loop that `shares` rewrites a shared node once, so its limits count that node once.
+        """
         if self.limit:
             self.give_up(f"it needs more than max_steps={self.limit[1]} rewrites", here, False)
         # Counting a tree is expensive, and an input of this size is within every limit.
         enough = max(self.rewrites // 4, isqrt(self.work), self.depth // 50) + 1
         meter = here.ir_meter
-        size = meter.size(self.start, enough)
+        size = enough if shares else meter.size(self.start, enough)
+        distinct = meter.shared_size(self.start, size)
+        size = distinct if shares else size
         rewrites = meter.base_rewrites + 50 * size
         work = 2_000_000 + 200 * self.rewrites + 4 * size * size
         nodes = 10 * meter.base_rewrites + 50 * size
@@ -83,7 +90,7 @@ class Budget:
             self.give_up(f"the program has grown from {size:,} nodes to over {nodes:,}", here)
         if meter.is_too_deep(here, self.start):
             self.give_up("the program nests ever deeper", here)
-        self.may_cycle = self.rewrites > 4 * size + 200
+        self.may_cycle = self.rewrites > 4 * distinct + 200
         interval = min(self.rewrites + 64, meter.check_interval)
         self.check_at_rewrites = min(self.rewrites + interval, rewrites)
         self.check_at_work = min(self.work + self.work // 2, work) + 100_000
@@ -134,8 +141,14 @@ class CycleDetector:
             self.window = 24 if self.size < before + 200 else 0  # a growing program is no cycle
         else:
             self.window -= 1
-            if equivalent(self.saved, here.root):
+            if _is_same(self.saved, here):
                 self.budget.give_up("it keeps coming back to the same program", here, False)
+
+
+def _is_same(saved: Any, here: Handle) -> bool:
+    if isinstance(here, Cursor):  # a rule may count in a field that `equivalent` ignores
+        return same_tree(saved, root := here.root) and same_tree(saved, root, is_exact=True)
+    return equivalent(saved, here.root)
 
 
 def checked(max_steps: int, name: str = "max_steps") -> int:

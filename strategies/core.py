@@ -114,6 +114,10 @@ class Strategy(PickledByName):
         if isinstance(subject, Failure):
             return subject
         start = subject if isinstance(subject, Handle) else Cursor(subject)
+        if isinstance(start, Cursor) and start.ir_frame is None:
+            from .dead_heads import warn_of_dead_heads  # late, since MLIR does not need it
+
+            warn_of_dead_heads(self, start)
         return call(self, start, listeners, max_steps)
 
     def __rshift__(self, other: StrategyLike) -> Strategy:
@@ -274,7 +278,9 @@ def _build_combinator(function: Callable[..., StrategyLike], made: Expression) -
     arguments, named = made.args or (), dict(made.kwargs)
     body = as_strategy(function(*arguments, **named))
     level = max(body._level, _level((*arguments, *named.values())))
-    return primitive(body._apply, body.guarantees, body.plain_rules, level, made)
+    built = primitive(body._apply, body.guarantees, body.plain_rules, level, made)
+    vars(built).update(_body=body)  # it may have rules that are not among the arguments
+    return built
 
 
 def family(function: Callable[..., Any], name: str, build: Callable[[Expression], Any]) -> Any:

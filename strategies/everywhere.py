@@ -2,10 +2,23 @@
 
 from __future__ import annotations
 
-from .basic import fail, seq, try_, where
+from ..ir.core.handle import Handle
+from ..ir.tree.cursor import Cursor
+from .basic import fail, failed_step, seq, try_, where
+from .budget import Budget
 from .children import all_, some
-from .core import Strategy, StrategyLike, combinator
-from .places import stay
+from .core import (
+    Result,
+    Steps,
+    Strategy,
+    StrategyLike,
+    as_strategy,
+    combinator,
+    primitive,
+    strategy,
+)
+from .first_match import as_first_match
+from .places import at_each, stay
 from .recursion import fix
 
 
@@ -15,7 +28,7 @@ def all_topdown(s: StrategyLike, *, prune: StrategyLike = fail) -> Strategy:
 
     It descends into what `s` makes, but not below a place where `prune` succeeds.
     """
-    return fix(lambda x: stay(s) >> _below(x, prune))
+    return fix(lambda x: _then_at_each(stay(s), _below(x, prune)))
 
 
 @combinator
@@ -27,7 +40,19 @@ def all_bottomup(s: StrategyLike, *, prune: StrategyLike = fail) -> Strategy:
 @combinator
 def try_all(s: StrategyLike, *, prune: StrategyLike = fail) -> Strategy:
     """`all_bottomup(try_(s))`: one pass, children first, that never fails."""
-    return all_bottomup(try_(s), prune=prune)
+    general = all_bottomup(try_(s), prune=prune)
+    if prune is not fail or (step := as_first_match(as_strategy(s))) is None:
+        return general
+
+    def apply(here: Handle, budget: Budget) -> Result | Steps:
+        if isinstance(here, Cursor):
+            from .tree import fused  # late, since work on MLIR does not need it
+
+            if fused.can_run(step, here):
+                return fused.try_all(step, here, budget)
+        return general._apply(here, budget)
+
+    return primitive(apply, general.guarantees, level=general._level)
 
 
 @combinator
@@ -35,7 +60,7 @@ def downup(
     s: StrategyLike, up: StrategyLike | None = None, *, prune: StrategyLike = fail
 ) -> Strategy:
     """`s >> all_(x) >> up`: run `s` on the way down, and `up`, or `s` again, on the way up."""
-    return fix(lambda x: seq(stay(s), _below(x, prune), stay(s if up is None else up)))
+    return fix(lambda x: _then_at_each(stay(s), _below(x, prune), stay(s if up is None else up)))
 
 
 @combinator
@@ -58,3 +83,20 @@ def somebu(s: StrategyLike) -> Strategy:
 
 def _below(x: Strategy, prune: StrategyLike) -> Strategy:
     return all_(x) if prune is fail else where(prune) | all_(x)
+
+
+def _then_at_each(first: Strategy, *others: Strategy) -> Strategy:
+    """`first >> ...`, but if `first` splices, the others run at each node that it puts there."""
+    whole, rest = seq(first, *others), seq(*others)
+
+    def steps(here: Handle) -> Steps:
+        for done, part in enumerate((first, *others)):
+            result = yield part, here
+            if not result:
+                return failed_step(result, done, 1 + len(others))
+            if not done and (places := here.ir_spliced(result)) is not None:
+                return (yield from at_each(rest, places, here, result))
+            here = result
+        return here
+
+    return primitive(strategy(steps)._apply, whole.guarantees, None, whole._level, whole.expression)

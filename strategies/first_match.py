@@ -7,9 +7,10 @@ from typing import Any
 
 from ..ir.core.failure import Failure
 from ..ir.core.handle import Handle
-from .basic import any_head
+from .basic import any_head, progress, try_
 from .budget import Budget
-from .core import Result, Strategy
+from .core import Result, Strategy, all_local, as_strategy
+from .places import stay
 from .rules import Rule, RuleIndex
 
 
@@ -47,6 +48,17 @@ class FirstMatch(Strategy):
             result = first_match(index[here.ir_key], here, budget, skip_no_ops)
             return miss if result is None else result
 
-        super().__init__(apply, any_head(*rules), rules=rules if skip_no_ops else None)
+        super().__init__(
+            apply, any_head(*rules), all_local(*rules), rules=rules if skip_no_ops else None
+        )
         takes_place = any(rule.takes_place for rule in rules)
         vars(self).update(index=index, skip_no_ops=skip_no_ops, takes_place=takes_place)
+
+
+def as_first_match(s: Strategy) -> FirstMatch | None:
+    """A `FirstMatch` that makes the edits of `s`, if that is a choice of rules, wrapped or not."""
+    while (made := s.expression).function in (progress, try_, stay) and made.args:
+        s = as_strategy(made.args[0])
+    if isinstance(s, FirstMatch):
+        return s
+    return None if s.plain_rules is None else FirstMatch(s.plain_rules, skip_no_ops=False)

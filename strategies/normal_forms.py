@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from ..ir.core.failure import Failure
 from ..ir.core.handle import Handle, Key
 from ..ir.tree.cursor import Cursor
-from .basic import limited, progress, try_
+from .basic import limited, progress
 from .budget import Budget, CycleDetector
 from .core import (
     Admitted,
@@ -17,8 +18,8 @@ from .core import (
     combinator,
     primitive,
 )
-from .first_match import FirstMatch
-from .places import stay
+from .first_match import FirstMatch, as_first_match
+from .places import at_each
 
 
 @combinator
@@ -38,6 +39,19 @@ def normal_form(step: Strategy, post_order: bool) -> Strategy:
     admitted, local = Admitted(step), step.guarantees.local
 
     def apply(here: Handle, budget: Budget) -> Result | Steps:
+        outcome = at_one_place(here, budget)
+        return (
+            with_the_rest(here, outcome) if isinstance(here, Cursor) and here.ir_frame else outcome
+        )
+
+    def with_the_rest(here: Handle, outcome: Result | Steps) -> Steps:
+        """If the start is spliced, the sweep follows only one of the nodes that it becomes."""
+        result = outcome if isinstance(outcome, Handle | Failure) else (yield from outcome)
+        if result and (places := here.ir_spliced(result)):
+            return (yield from at_each(whole, places, here, result))
+        return result
+
+    def at_one_place(here: Handle, budget: Budget) -> Result | Steps:
         if isinstance(here, Cursor) and isinstance(step, FirstMatch):
             from .tree import fused  # late, since work on MLIR does not need it
 
@@ -60,14 +74,10 @@ def normal_form(step: Strategy, post_order: bool) -> Strategy:
         except StopIteration as done:
             return done.value  # type: ignore[no-any-return]
 
-    return primitive(apply, Guarantees(local=local, infallible=True))
+    whole = primitive(apply, Guarantees(local=local, infallible=True))
+    return whole
 
 
 def _editing(s: Strategy) -> Strategy:
     """`progress(s)`, as a `FirstMatch` if `s` is a choice of rules, wrapped or not."""
-    inner = s
-    while (made := inner.expression).function in (progress, try_, stay) and made.args:
-        inner = as_strategy(made.args[0])
-    if inner.plain_rules is None:
-        return progress(s)
-    return FirstMatch(inner.plain_rules, skip_no_ops=False)
+    return as_first_match(s) or progress(s)

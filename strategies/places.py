@@ -51,6 +51,17 @@ def at(name: str, s: StrategyLike) -> Strategy:
     return strategy(steps)
 
 
+def at_each(s: Strategy, places: list[Handle], start: Handle, latest: Handle) -> Steps:
+    """Run `s` at each of the `places` that `start` was spliced into, and return to `start`."""
+    for each in places:
+        if place := each.ir_revisit_child(latest):
+            result = yield s, place
+            if not result:
+                return result
+            latest = result
+    return start.ir_revisit(latest)
+
+
 def _check(name: str) -> None:
     if not isinstance(name, str):
         raise TypeError(f"the name of a label is a string, not {name!r}")

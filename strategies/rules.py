@@ -50,7 +50,8 @@ class Rule(Strategy):
         benefit: int = 0,
         produces: frozenset[str] | None = None,
     ) -> None:
-        super().__init__(self.run, heads, rules=(self,), expression=made)
+        local = not hasattr(function, "sees_context")
+        super().__init__(self.run, heads, local, rules=(self,), expression=made)
         vars(self).update(name=str(made), function=function, benefit=benefit, produces=produces)
         vars(self).update(__doc__=made.function.__doc__, _admitted=Admitted(self))
         vars(self).update(takes_place=hasattr(function, "takes_place"))
@@ -134,6 +135,7 @@ class RuleIndex(dict[Key, tuple[Any, ...]]):
 
 class RuleOptions(TypedDict, total=False):
     name: str | None
+    place: bool
     commutative: bool
     benefit: int
     produces: Iterable[str] | None
@@ -153,6 +155,7 @@ def rule(function: Callable[[Any], Any], /, **options: Unpack[RuleOptions]) -> R
 def rule(
     *heads: Any,
     name: str | None = None,
+    place: bool = False,
     commutative: bool = False,
     benefit: int = 0,
     produces: Iterable[str] | None = None,
@@ -161,6 +164,9 @@ def rule(
 
     The function is called with the node or the `Op`. It returns the new node or the edited `Op`,
     or else None or `Failure("why")`. It must be pure.
+
+    In a tree, it may also return a `Splice`. With `place`, it is called with the `Cursor` instead
+    of the node, and may return an edited cursor too.
 
     A function with further parameters makes a family of rules: after `@rule("scf.for")` on
     `def tile(op, size)`, `tile(32)` is a rule.
@@ -172,7 +178,9 @@ def rule(
     whose ops the rule makes: drivers load those dialects, and `--verify-each` checks the claim.
     """
     if len(heads) == 1 and callable(heads[0]) and not isinstance(heads[0], type):
-        bare = rule(name=name, commutative=commutative, benefit=benefit, produces=produces)
+        bare = rule(
+            name=name, place=place, commutative=commutative, benefit=benefit, produces=produces
+        )
         return bare(heads[0])
     keys = as_heads(heads)
     declared = _as_benefit(benefit), _as_dialects(produces)
@@ -181,6 +189,10 @@ def rule(
         if isinstance(function, Strategy):
             raise TypeError(f"{function} is a strategy already")
         title = name or getattr(function, "__name__", type(function).__name__)
+        if place:
+            from .with_place import WithPlace  # late, since few programs need it
+
+            function = WithPlace(function)
         if commutative:
             function = InAnyOrder(function)
         if _has_parameters(function):
@@ -201,8 +213,9 @@ def _member(function: Callable[..., Any], heads: Heads, declared: Any, made: Exp
     def bound(subject: Any) -> Any:
         return function(subject, *args, **kwargs)
 
-    if hasattr(function, "takes_place"):
-        vars(bound).update(takes_place=True)
+    vars(bound).update(
+        {mark: True for mark in ("takes_place", "sees_context") if hasattr(function, mark)}
+    )
     return Rule(bound, heads, made, *declared)
 
 

@@ -66,7 +66,4 @@ def _find(here: Handle, address: Any) -> Any:
     kind, position = address
     if isinstance(here, Op):
         return kind(here.ir_version, position)
-    place = Cursor(here.root, _version=here.ir_version)
-    for index in position:
-        place = place.ir_down((place.ir_path, index, place.ir_path[2] + 1))
-    return place
+    return here.ir_at(position)

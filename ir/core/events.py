@@ -49,8 +49,8 @@ class Listener:
     """Receives the edits that a strategy keeps. Override the methods that you need.
 
     Replacing an op sends, in order: `on_insert` for each new op, `on_modify` for each user,
-    `on_replace`, and `on_erase` for everything in the op and for the op itself. An edit to a tree
-    sends only `on_replace`.
+    `on_replace`, and `on_erase` for everything in the op and for the op itself. In a tree, a splice
+    does the same for the nodes in the sequence, and any other edit sends only `on_replace`.
 
     `on_attempt`, `on_success` and `on_failure` are *live*: they are called at once, even in a
     branch that is later dropped. The others are called only for what is kept.
@@ -63,7 +63,7 @@ class Listener:
         """`event.before` was erased. Users come before definitions, and children before parents."""
 
     def on_insert(self, event: Event) -> None:
-        """`event.after` is a new op."""
+        """`event.after` is a new op, or a new item of a sequence in a tree."""
 
     def on_modify(self, event: Event) -> None:
         """An op was moved, or its operands, attributes, types, successors or blocks changed."""

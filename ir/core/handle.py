@@ -257,6 +257,10 @@ class Handle:
         """`ir_revisit` for the next child of a traversal, or None if it has left its parent."""
         return self.ir_revisit(later)
 
+    def ir_spliced(self, later: Any) -> list[Self] | None:
+        """The places that this one has become in the version of `later`, unless it is still one."""
+        return None
+
     def ir_confine(self, later: Any) -> Handle:
         """Check a handle that a user's function returned, and keep it at or below this place."""
         if not later.ir_version.step.descends_from(self.ir_version.step):

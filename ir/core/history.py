@@ -49,15 +49,14 @@ class Step:
         self.events: PendingEvents | None = None
         self.pending = 0
         """`MID_RULE` or `MID_REWRITE`, or 0 if no rule had more edits to make."""
-        self.count: int = 0
         # Skew-binary jump pointers (Myers, 1983) reach any earlier step in O(log n) moves.
         self.jump: Step | None = previous
-        if previous is not None:
-            self.count = previous.count + 1
-            near = previous.jump
-            far = near and near.jump
-            if near and far and previous.count - near.count == near.count - far.count:
-                self.jump = far
+        if previous is None:
+            self.count: int = 0
+            return
+        self.count = (count := previous.count) + 1
+        if (near := previous.jump) is not None and (far := near.jump) is not None:
+            self.jump = far if count + far.count == 2 * near.count else previous
 
     def descends_from(self, earlier: Step) -> bool:
         step: Step | None = self

@@ -1,4 +1,4 @@
-"""The event of an edit that replaces one place, which is all that trees and users' IRs report."""
+"""The event of an edit that replaces one place."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Replacement(Event):
 
     def deliver(self, rule: str) -> None:
         self.rule = rule
-        for hook in self.listeners.hooks.get("replace", ()):
+        for hook in self.listeners.hooks.get(self.kind, ()):
             hook(self)
 
     def __str__(self) -> str:

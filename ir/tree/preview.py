@@ -70,11 +70,11 @@ def leaf_text(value: Any) -> str:
 
 def caption(place: Cursor) -> str:
     """A node's class and data, without its children."""
-    node = place.node
-    if next(place.children(), None) is None or (shape := SHAPES[type(node)]) is None:
+    node, shapes = place.node, place.ir_shapes
+    if next(place.children(), None) is None or (shape := shapes[type(node)]) is None:
         return preview(node)
     data = [
-        preview(part) for part in shape.split(node) if not SHAPES[type(part)] and part is not None
+        preview(part) for part in shape.split(node) if not shapes[type(part)] and part is not None
     ]
     return type(node).__name__ + (f"({', '.join(data)})" if data else "")
 

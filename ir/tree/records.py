@@ -7,18 +7,16 @@ from __future__ import annotations
 
 import ast
 from collections import namedtuple
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable
 from keyword import iskeyword
 from types import MemberDescriptorType, NoneType
 from typing import Any
 
-import attrs
+from .instances import CACHED_HASH, caches, contents, has_contents, members, slots, with_contents
 
 UNSET: Any = object()
 """The part for a field with no value: one with `init=False`, or an optional one of `ast`."""
 
-_CACHED_HASH = "_attrs_cached_hash"
 _STORES = MemberDescriptorType, type(vars(namedtuple("_", "field"))["field"])
 _PLAIN_LOOKUPS = [
     cls.__getattribute__ for cls in (object, ast.AST, NoneType, int, float, str, tuple, list, dict)
@@ -47,31 +45,32 @@ def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
 
     It copies the state by hand, since `__init__` would convert, validate and reset again.
     """
-    members = _members(cls)
-    slots = [name for name, member in members.items() if isinstance(member, MemberDescriptorType)]
-    caches, setters = sorted(_caches(cls, members)), {}
+    stored, dropped = slots(cls), sorted(caches(cls) - {CACHED_HASH})
+    setters: dict[str, Any] = {}
 
     def write(name: str, value: str) -> str:
-        if name in slots:
-            setters[setter := f"set{slots.index(name)}"] = members[name].__set__
+        if name in stored:
+            setters[setter := f"set{len(setters)}"] = stored[name].__set__
             return f"{setter}(made, {value})"
         return f"put(made, {name!r}, {value})"
 
     def copy_state(node: Any, made: Any) -> None:
         state = made.__dict__
         state.update(node.__dict__)
-        for name in caches:
+        for name in dropped:
             state.pop(name, None)
-        if _CACHED_HASH in state:
-            state[_CACHED_HASH] = None
+        if CACHED_HASH in state:
+            state[CACHED_HASH] = None
 
     lines = [f"[{_parts(names)}] = parts", "made = new(cls)"]
-    if "__dict__" in members:
+    if has_contents(cls):
+        lines[-1] = "made = with_contents(cls, *contents(node))"
+    if cls.__dictoffset__:
         lines += ["if not fields.issuperset(node.__dict__): copy_state(node, made)"]
-    for name in slots:
-        if name == _CACHED_HASH:
+    for name in stored:
+        if name == CACHED_HASH:
             lines += [write(name, "None")]
-        elif name not in (*names, *caches):
+        elif name not in (*names, *dropped):
             lines += [f"if hasattr(node, {name!r}): {write(name, read(name))}"]
     for at, name in enumerate(names):
         lines += [f"if part{at} is not UNSET: {write(name, f'part{at}')}"]
@@ -81,6 +80,8 @@ def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
         [*lines, "return made"],
         cls=cls,
         new=new,
+        contents=contents,
+        with_contents=with_contents,
         put=object.__setattr__,
         fields=frozenset(names),
         copy_state=copy_state,
@@ -90,30 +91,16 @@ def joiner(cls: type, names: list[str]) -> Callable[[Any, list[Any]], Any]:
 
 def is_transparent(cls: type) -> bool:
     """Whether the class overrides neither `__getattribute__` nor `__class__`."""
-    members = _members(cls)
-    has_plain_class = members["__class__"] is vars(object)["__class__"]
-    return has_plain_class and members["__getattribute__"] in _PLAIN_LOOKUPS
+    found = members(cls)
+    has_plain_class = found["__class__"] is vars(object)["__class__"]
+    return has_plain_class and found["__getattribute__"] in _PLAIN_LOOKUPS
 
 
 def is_stored(cls: type, name: str) -> bool:
     """Whether reading this attribute of a transparent class runs none of the user's code."""
-    members = _members(cls)
-    kind = type(members.get(name))
-    return "__getattr__" not in members and (kind in _STORES or not hasattr(kind, "__get__"))
-
-
-def _members(cls: type) -> dict[str, Any]:
-    return {name: member for base in cls.__mro__[::-1] for name, member in vars(base).items()}
-
-
-def _caches(cls: type, members: dict[str, Any]) -> Iterator[str]:
-    yield from (name for name, member in members.items() if isinstance(member, cached_property))
-    # attrs turns the cached properties of a slotted class into slots that are not fields.
-    if attrs.has(cls):
-        declared = {field.name for field in attrs.fields(cls)}
-        for base in cls.__mro__:
-            if "__attrs_attrs__" in vars(base):
-                yield from set(vars(base).get("__slots__", ())) - declared
+    found = members(cls)
+    kind = type(found.get(name))
+    return "__getattr__" not in found and (kind in _STORES or not hasattr(kind, "__get__"))
 
 
 def _parts(names: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""How to take a Python object apart and put it together again.
+"""Which classes are nodes.
 
 A *node* is a place in a tree. A *container*, such as a list, holds nodes but is not a place.
 Anything else is *data*.
@@ -8,17 +8,15 @@ from __future__ import annotations
 
 import ast
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from copy import copy
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
-from functools import partial
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, TypeVar
 
-import attrs
-from pyrsistent import PMap, PVector, pvector
-
+from .containers import container_shape, join_tuple, ordered_keys as ordered_keys
 from .records import joiner, splitter
+from .shape import Shape, custom_shape, subscript
 
 T = TypeVar("T")
 
@@ -26,58 +24,98 @@ DATA: Mapping[str, bool] = MappingProxyType({"stratagem.data": True})
 """Metadata for a field that holds no children: `type: Type = field(metadata=DATA)`."""
 
 _AST_DATA = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
+_LEAF = Shape(lambda node: (), lambda node, parts: node, subscript)
+
+_registered: dict[type, Shape | None] = {}
+_tables: dict[tuple[frozenset[type], bool], Shapes] = {}
 
 
-@attrs.frozen
-class Shape:
-    """How to take the instances of a class apart, and rebuild them.
+class Shapes(dict[type, Shape | None]):
+    """The shape of each class in one tree, computed when it is first needed. Data has none."""
 
-    `split(value)` lists its parts, which are children or data. `join(value, parts)` returns a copy
-    of `value` with other parts.
-    """
-
-    split: Callable[[Any], Sequence[Any]]
-    join: Callable[[Any, list[Any]], Any]
-    label: Callable[[Any, int], str]
-    """The Python syntax that selects a part, such as `.lhs` or `[2]`."""
-    is_node: bool = True
-    is_custom: bool = False
-    """`join` is the user's, and may simplify: it need not keep the class or the parts."""
-    sole: str | None = None
-    """The field that is its only part, if it has just one. Most leaves do."""
-    open: Callable[[Any], Any] = attrs.field()
-    """`split`, as a new list that the caller may change. It may be empty if no part is a child."""
-
-    @open.default
-    def _open(self) -> Callable[[Any], list[Any]]:
-        split = self.split
-        return list if split is tuple else lambda value: list(split(value))
-
-
-class _Shapes(dict[type, Shape | None]):
-    """The shape of each class, computed when it is first needed. Data has none."""
-
-    def __init__(self) -> None:
-        self.registered: dict[type, Shape | None] = {}
+    def __init__(self, named: frozenset[type], has_libraries: bool) -> None:
+        self.named = tuple(named)
+        """The classes that are nodes here, though they are not in every tree."""
+        self.has_libraries = has_libraries
+        """The nodes of all libraries count as named."""
         self.data: set[type] = set()
         """The classes met so far that have no shape."""
 
     def __missing__(self, cls: type) -> Shape | None:
-        base = next((base for base in cls.__mro__ if base in self.registered), None)
-        shape = self[cls] = self.registered[base] if base else _derive(cls)
+        shape = self[cls] = self._derive(cls)
         if shape is None:
             self.data.add(cls)
         return shape
 
-    def register(self, cls: type, shape: Shape | None) -> None:
-        if not isinstance(cls, type):
-            raise TypeError(f"expected a class, not {cls!r}")
-        self.registered[cls] = shape
-        self.clear()
-        self.data.clear()
+    def _derive(self, cls: type) -> Shape | None:
+        from .libraries import library_base, library_shape  # late, since MLIR does not need it
+
+        is_named, declared = issubclass(cls, self.named), fields(cls)
+        for base in filter(_registered.__contains__, cls.__mro__):
+            # What rebuilds a plain tuple or dict would not keep a record that derives from one.
+            if not (_registered[base] and declared is not None and base.__module__ == "builtins"):
+                return _registered[base]
+        if (library := library_base(cls)) and (is_named or self.has_libraries):
+            return library_shape(cls, library)
+        if issubclass(cls, (Enum, *_AST_DATA)):
+            return _LEAF if is_named else None
+        if declared is not None:
+            return self._record(cls, [name for name, has_children, _ in declared if has_children])
+        return container_shape(cls, is_named) or (_LEAF if is_named else None)
+
+    def _record(self, cls: type, names: list[str]) -> Shape:
+        from .libraries import with_conventions
+
+        def label(_: object, index: int) -> str:
+            return f".{names[index]}"
+
+        if issubclass(cls, tuple) and hasattr(cls, "_fields"):
+            return Shape(tuple, join_tuple, label)
+        sole = names[0] if len(names) == 1 else None
+        opener = splitter(names, self.data)
+        shape = Shape(splitter(names), joiner(cls, names), label, sole=sole, open=opener)
+        return with_conventions(cls, names, shape)
+
+    def is_node(self, value: object) -> bool:
+        shape = self[type(value)]
+        return shape is not None and shape.is_node
+
+    def values_in(self, top: Any) -> Iterator[Any]:
+        """`top` and the parts below it, data included. A shared value is opened only once."""
+        seen, stack = {}, [top]
+        while stack:
+            yield (value := stack.pop())
+            if (shape := self[type(value)]) and id(value) not in seen:
+                seen[id(value)] = value
+                stack += shape.split(value)
+
+    def has_custom(self, top: Any) -> bool:
+        """Whether a node at or below `top` is rebuilt by a constructor that may simplify."""
+        shapes = (self[type(value)] for value in self.values_in(top))
+        is_possible = bool(self.named) or any(_registered.values())
+        return is_possible and any(shape and shape.is_custom for shape in shapes)
 
 
-SHAPES = _Shapes()
+def _table(named: Iterable[type] = (), has_libraries: bool = False) -> Shapes:
+    key = frozenset(named), has_libraries
+    return _tables[key] if key in _tables else _tables.setdefault(key, Shapes(*key))
+
+
+SHAPES = _table()
+"""The shapes in a tree of the user's own classes."""
+ALL_SHAPES = _table(has_libraries=True)
+
+
+def shapes_of(root: Any, nodes: type | Iterable[type] = ()) -> Shapes:
+    """The shapes in the tree with this root, if the classes in `nodes` are nodes too."""
+    if not nodes and SHAPES[type(root)] is not None:
+        return SHAPES
+    from .libraries import library_base
+
+    named = list(nodes) if isinstance(nodes, Iterable) and not isinstance(nodes, type) else [nodes]
+    if not all(isinstance(cls, type) for cls in named):
+        raise TypeError(f"nodes= takes classes, such as (dict, list), not {nodes!r}")
+    return _table(filter(None, [*named, library_base(type(root))]))
 
 
 def register_tree(
@@ -88,15 +126,9 @@ def register_tree(
     """Make instances of `cls` and its subclasses nodes.
 
     `children(node)` lists a node's children, and `rebuild(node, children)` makes one like it with
-    other children. For SymPy: `register_tree(Basic, lambda e: e.args, lambda e, a: e.func(*a))`.
+    other children. After a splice, there may be more or fewer of them.
     """
-    shape = Shape(
-        lambda node: tuple(children(node)),
-        lambda node, parts: rebuild(node, tuple(parts)),
-        _subscript,
-        is_custom=True,
-    )
-    SHAPES.register(cls, shape)
+    _register(cls, custom_shape(children, rebuild))
 
 
 def register_data(cls: type[T]) -> type[T]:
@@ -104,13 +136,24 @@ def register_data(cls: type[T]) -> type[T]:
 
     It returns `cls`, so it can be used as a decorator.
     """
-    SHAPES.register(cls, None)
+    _register(cls, None)
     return cls
 
 
-def is_node(value: object) -> bool:
-    shape = SHAPES[type(value)]
-    return shape is not None and shape.is_node
+def _register(cls: type, shape: Shape | None) -> None:
+    if not isinstance(cls, type):
+        raise TypeError(f"expected a class, not {cls!r}")
+    _registered[cls] = shape
+    for table in _tables.values():
+        table.clear()
+        table.data.clear()
+
+
+def is_registered(cls: type) -> bool:
+    return any(base in _registered for base in cls.__mro__)
+
+
+is_node = SHAPES.is_node
 
 
 def has_own(value: object, method: str) -> bool:
@@ -120,85 +163,20 @@ def has_own(value: object, method: str) -> bool:
 
 def fields(cls: type) -> list[tuple[str, bool, bool]] | None:
     """The fields of a record class, each as (name, may hold children, is compared)."""
-    if attrs.has(cls):
-        found = [(f.name, f.metadata, f.eq) for f in attrs.fields(cls)]
-    elif dataclasses.is_dataclass(cls):
-        found = [(f.name, f.metadata, f.compare) for f in dataclasses.fields(cls)]
-    elif issubclass(cls, ast.AST | tuple) and hasattr(cls, "_fields"):
-        found = [(name, {}, True) for name in cls._fields]
-    else:
-        return None
-    return [(name, not meta.get("stratagem.data"), bool(eq)) for name, meta, eq in found]
+    return _fields(cls)
 
 
-def _derive(cls: type) -> Shape | None:
-    if issubclass(cls, (Enum, *_AST_DATA)):
-        return None
-    found = fields(cls)
-    if found is not None:
-        names = [name for name, has_children, _ in found if has_children]
-        if issubclass(cls, tuple):
-            return Shape(tuple, _join_named_tuple, lambda _, index: f".{names[index]}")
-        join = joiner(cls, names)
-        if issubclass(cls, getattr(ast, "Interpolation", ())):
-            join = partial(_join_interpolation, join)
-        return Shape(
-            splitter(names),
-            join,
-            lambda _, index: f".{names[index]}",
-            sole=names[0] if len(names) == 1 else None,
-            open=splitter(names, SHAPES.data),
-        )
-    if issubclass(cls, tuple):
-        return Shape(tuple, lambda _, parts: tuple.__new__(cls, parts), _subscript, False)
-    if issubclass(cls, list):
-        return Shape(tuple, _join_list, _subscript, False)
-    if issubclass(cls, PVector):
-        return Shape(tuple, lambda _, parts: pvector(parts), _subscript, False)
-    if issubclass(cls, dict | PMap | MappingProxyType):
-        return Shape(_split_mapping, _join_mapping, lambda m, i: f"[{ordered_keys(m)[i]!r}]", False)
-    return None
-
-
-def _subscript(_: object, index: int) -> str:
-    return f"[{index}]"
-
-
-def _join_named_tuple(node: Any, parts: list[Any]) -> Any:
-    return tuple.__new__(type(node), parts)
-
-
-def _join_interpolation(join: Callable[..., Any], old: Any, parts: list[Any]) -> Any:
-    """A field of a t-string also stores the text of its expression, which `ast.unparse` prints."""
-    new = join(old, parts)
-    if new.value is not old.value and isinstance(new.value, ast.expr):
-        # Inside braces, so that a lambda gets its parentheses.
-        new.str = ast.unparse(ast.FormattedValue(new.value, -1))[1:-1].lstrip()
-    return new
-
-
-def _join_list(old: list[Any], parts: list[Any]) -> list[Any]:
-    made = copy(old)
-    made[:] = parts
-    return made
-
-
-def ordered_keys(mapping: Mapping[Any, Any]) -> list[Any]:
-    # A pmap's own order changes with the hash seed.
-    return sorted(mapping, key=repr) if isinstance(mapping, PMap) else list(mapping)
-
-
-def _split_mapping(mapping: Mapping[Any, Any]) -> Sequence[Any]:
-    return [mapping[key] for key in ordered_keys(mapping)]
-
-
-def _join_mapping(old: Any, parts: list[Any]) -> Any:
-    items = dict(zip(ordered_keys(old), parts))
-    if isinstance(old, PMap):
-        return old.update(items)
-    if isinstance(old, MappingProxyType):
-        return MappingProxyType(items)
-    made = copy(old)
-    for key, part in items.items():
-        made[key] = part
-    return made
+@lru_cache(maxsize=1024)
+def _fields(cls: type) -> list[tuple[str, bool, bool]] | None:
+    if not (hasattr(cls, "__attrs_attrs__") or dataclasses.is_dataclass(cls)):
+        is_record = issubclass(cls, ast.AST | tuple) and hasattr(cls, "_fields")
+        return [(name, True, True) for name in cls._fields] if is_record else None  # type: ignore[attr-defined]
+    found: dict[str, tuple[str, bool, bool]] = {}
+    for base in cls.__mro__[::-1]:  # attrs and dataclasses each ignore the other's fields
+        own = [(f.name, f.metadata, f.eq) for f in vars(base).get("__attrs_attrs__", ())]
+        if "__dataclass_fields__" in vars(base):
+            own += [(f.name, f.metadata, f.compare) for f in dataclasses.fields(base)]
+        for name, metadata, is_compared in own:
+            found.pop(name, None)
+            found[name] = name, not metadata.get("stratagem.data"), bool(is_compared)
+    return list(found.values())

@@ -9,7 +9,8 @@ from typing import Any, Literal, TypeAlias
 
 from ...ir import equivalent
 from ...ir.core.rewrite import Rewrite
-from ...ir.tree.cursor import TOP, Cursor, is_prefix, path_indices
+from ...ir.tree.cursor import Cursor
+from ...ir.tree.paths import TOP, is_prefix, path_indices
 from ...ir.tree.preview import preview
 from ...ir.tree.shapes import SHAPES
 

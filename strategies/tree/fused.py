@@ -1,7 +1,8 @@
-"""The fast path of `normalize`, `innermost` and `greedy` on trees: one loop, with no handles.
+"""The fast path of `try_all`, `normalize`, `innermost` and the drivers on trees: one loop, with no
+handles.
 
-It needs plain rules and no listeners. For speed, each of the two loops inlines what it does
-at every node, and calls `Run` only where a rule may match.
+It needs plain rules and no listeners. For speed, each of the loops inlines what it does at every
+node, and calls `Run` only where a rule may match.
 """
 
 from __future__ import annotations
@@ -10,15 +11,30 @@ from ...ir.tree.cursor import Cursor
 from ..budget import Budget
 from ..first_match import FirstMatch
 from .innermost import innermost
+from .one_pass import one_pass
 from .outermost import outermost
-from .run import Run
+from .run import Run, SplicedAtStart
 
 
 def can_run(step: FirstMatch, here: Cursor) -> bool:
     listeners = here.ir_version.listeners
-    return not step.takes_place and not (listeners and (listeners.members or listeners.finish))
+    is_heard = listeners and (listeners.members or listeners.finish)
+    return not (step.takes_place or is_heard or here.is_vacant)
+
+
+def try_all(step: FirstMatch, start: Cursor, budget: Budget) -> Cursor:
+    run = Run(step, start, budget, may_cycle=False)
+    try:
+        return run.cursor(one_pass(run), start.ir_path, None)
+    except SplicedAtStart as spliced:
+        return start.ir_revisit(spliced.result)
 
 
 def normal_form(step: FirstMatch, start: Cursor, budget: Budget, post_order: bool) -> Cursor:
-    run = Run(step, start, budget)
-    return run.cursor((innermost if post_order else outermost)(run), start.ir_path, None)
+    while not start.is_vacant:
+        run = Run(step, start, budget)
+        try:
+            return run.cursor((innermost if post_order else outermost)(run), start.ir_path, None)
+        except SplicedAtStart as spliced:
+            start = start.ir_revisit(spliced.result)
+    return start

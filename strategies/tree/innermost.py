@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from ...ir.tree.frames import CYCLE_CHECK
-from ...ir.tree.shapes import SHAPES
-from .run import Run, Stack
+from .run import MARK, Run, Spliced, Stack
+from .sharing import UNSHARED, holders
 
 
 def innermost(run: Run) -> Any:
     """The normal form of the node at the start. After an edit, only new nodes are visited."""
-    plans, data = run.plans, SHAPES.data
+    plans, data = run.plans, run.shapes.data
     normal: dict[int, Any] = {}  # by id; holding a node keeps its id from being reused
     stack: Stack = None
     node, path, since, deepest = run.start.node, run.start.ir_path, run.step, CYCLE_CHECK
@@ -32,8 +32,13 @@ def innermost(run: Run) -> Any:
             ):
                 at += 1
                 continue
-            stack = node, plan, parts, at, path, since, stack
+            mark = (part, run.step) if holders(part) > UNSHARED else None
+            stack = node, plan, parts, at, path, since, mark, stack
             path = path, at, (depth := path[2] + 1)
+            if mark and (known := run.known.get(id(part))):
+                parts[at] = run.reuse(known, path, stack)
+                _, _, _, _, path, _, _, stack = stack
+                continue
             node, plan, parts = part, below, inner
             at, since = 0, run.step
             if depth > deepest:
@@ -48,12 +53,17 @@ def innermost(run: Run) -> Any:
         done = node if rules is None else run.first_match(plan, rules, node, path, stack)
         if done is node:
             normal[id(done)] = done
+        elif type(done) is Spliced:
+            node, plan, parts, at, path, since, _, stack = done.stack
+            continue
         elif stack is None or id(done) not in normal:
             node, plan, since = done, run.plan_at(done, stack), run.step
             parts, at = plan.open(node), 0
             continue
         if stack is None:
             return done
-        node, plan, parts, at, path, since, stack = stack
+        if stack[MARK]:
+            run.remember(done, path, stack)
+        node, plan, parts, at, path, since, _, stack = stack
         parts[at] = done
         at += 1

@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import define
 
-from ...ir.tree.shapes import SHAPES
+from ...ir.tree.shape import Shape
 from ..rules import Rule
 from .prefilter import Prefilter, Rules
 
@@ -22,6 +22,7 @@ class Plan:
     open: Callable[[Any], Any]
     join: Callable[[Any, list[Any]], Any]
     is_custom: bool
+    adopts: bool
     rules: Rules
     sole: str | None
     """The only field of a record that has no rules. If it holds data, the record is skipped."""
@@ -31,11 +32,11 @@ class Plan:
     reach: int = 0
 
 
-def make_plan(cls: type, admitted: Sequence[Rule]) -> Plan:
+def make_plan(shape: Shape | None, admitted: Sequence[Rule]) -> Plan:
     rules: Rules = None
     for rule in reversed(admitted):
         rules = rule.function, rule.name, rules
-    if (shape := SHAPES[cls]) is None:
-        return Plan(lambda data: (), lambda data, parts: data, False, rules, None, WARM_UP)
+    if shape is None:
+        return Plan(lambda data: (), lambda data, parts: data, False, False, rules, None, WARM_UP)
     sole = None if rules else shape.sole
-    return Plan(shape.open, shape.join, shape.is_custom, rules, sole, WARM_UP)
+    return Plan(shape.open, shape.join, shape.is_custom, bool(shape.adopt), rules, sole, WARM_UP)

@@ -14,7 +14,7 @@ from types import FunctionType, NoneType
 from typing import Any, TypeAlias
 
 from ...ir.tree.records import compile_function, is_stored, is_transparent, read
-from ...ir.tree.shapes import SHAPES, fields
+from ...ir.tree.shapes import SHAPES, Shapes, fields
 from .sources import patterns_of, resolve
 
 Rules: TypeAlias = "tuple[Callable[[Any], Any], str, Rules] | None"
@@ -28,12 +28,14 @@ _LARGEST = 100
 """The size of the largest pattern, in `ast` nodes. Python limits how deeply its test can nest."""
 
 
-def make_prefilter(cls: type, rules: Rules) -> tuple[Prefilter | None, int]:
+def make_prefilter(
+    cls: type, rules: Rules, shapes: Shapes = SHAPES
+) -> tuple[Prefilter | None, int]:
     """Return the prefilter, or None if it would not help, and the depth that it reads to.
 
     If it rejects every rule at a node, no edit below that depth, its `reach`, can change that.
     """
-    writer, lines, rest = _Writer(cls), [], rules
+    writer, lines, rest = _Writer(cls, shapes), [], rules
     while rest is not None and (test := writer.rule(rest[0])) != _CALL:
         lines += [f"    if {test}: return {writer.name(rest)}"]
         rest = rest[2]
@@ -47,9 +49,9 @@ def make_prefilter(cls: type, rules: Rules) -> tuple[Prefilter | None, int]:
 class _Writer:
     """Writes expressions that are false only if a pattern fails on `node`, whose type is `cls`."""
 
-    def __init__(self, cls: type) -> None:
+    def __init__(self, cls: type, shapes: Shapes) -> None:
         self.cls, self.reach = cls, 0
-        scalars = {kind for kind in (int, float, bool, str, NoneType) if SHAPES[kind] is None}
+        scalars = {kind for kind in (int, float, bool, str, NoneType) if shapes[kind] is None}
         self.scope: dict[str, Any] = {"scalars": scalars}
 
     def name(self, value: object) -> str:

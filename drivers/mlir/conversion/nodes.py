@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from enum import Enum
 from numbers import Number
 from typing import Any
@@ -11,7 +11,6 @@ from attrs import Factory, define
 
 from ....ir.core.failure import Failure
 from ....ir.tree.cursor import Cursor
-from ....ir.tree.shapes import SHAPES, is_node
 from .legalizer import Legalizer, Task, conversion_failure, not_legalized
 
 
@@ -27,24 +26,33 @@ class NodeLegalizer(Legalizer[Cursor]):
         while stack:
             place = stack.pop()
             if not self.target.is_recursively_legal(place):
-                legality = self.target.legality(place) if is_node(place.node) else True
+                legality = (
+                    self.target.legality(place) if place.ir_shapes.is_node(place.node) else True
+                )
                 if self.target.must_convert(legality):
                     failures.append(not_legalized(place, legality, self.tried.get(id(place.node))))
                 stack += reversed(list(place.children()))
         return conversion_failure(failures, "node") if failures else latest
 
     def legalize_results(self, old: Cursor, new: Cursor) -> Task:
-        return self._visit(old.ir_revisit(new), created=True)
+        made = old.ir_spliced(new)
+        return self._visit_each([old.ir_revisit(new)] if made is None else made, old, new, True)
+
+    def _visit_each(
+        self, places: Iterable[Cursor], start: Cursor, latest: Any, created: bool
+    ) -> Task:
+        for each in places:
+            place = each.ir_revisit_child(latest)
+            if place and not (latest := (yield self._visit(place, created))):
+                return latest
+        return start.ir_revisit(latest)
 
     def _visit(self, place: Cursor, created: bool) -> Task:
         if id(place.node) in self.done or self.target.is_recursively_legal(place):
             return place
-        latest = place
-        for child in place.children():
-            if not (latest := (yield self._visit(child.ir_revisit(latest), created))):
-                return latest
-        place = place.ir_revisit(latest)
-        if is_node(place.node) and not (legality := self.target.legality(place)):
+        if not (place := (yield self._visit_each(place.children(), place, place, created))):
+            return place
+        if place.ir_shapes.is_node(place.node) and not (legality := self.target.legality(place)):
             if created:
                 may_stay = not self.target.has_legal_list
                 result = yield self.legalize_created(place, legality, may_stay)
@@ -64,7 +72,7 @@ class NodeLegalizer(Legalizer[Cursor]):
         stack = [(place.node, 0)]
         while stack:
             value, depth = stack.pop()
-            shape = SHAPES[type(value)]
+            shape = place.ir_shapes[type(value)]
             if shape is None:
                 found.append(_data_signature(value))
             elif depth and self.done.get(id(value), (self.first_created,))[0] < self.first_created:

@@ -8,8 +8,9 @@ from unittest.mock import patch
 import pytest
 from attrs import frozen
 from hypothesis import assume, given, strategies as st
-from stratagem.drivers import greedy
-from stratagem.ir import Cursor, Failure, register_tree
+from stratagem.drivers import greedy, one_shot
+from stratagem.ir import Cursor, Failure, Splice, register_tree
+from stratagem.ir.tree.paths import SharedStep, path_indices
 from stratagem.listeners import Trace
 from stratagem.strategies import (
     Diverged,
@@ -22,6 +23,7 @@ from stratagem.strategies import (
     rule,
     stay,
     try_,
+    try_all,
 )
 from stratagem.strategies.budget import Budget
 from stratagem.strategies.tree import plans
@@ -29,6 +31,8 @@ from stratagem.strategies.tree.sources import patterns_of
 
 import definitions
 from languages import Add, Mul, Neg, Num, Var, X, Y, add_numbers, add_zero, neg_neg, rename, tower
+
+pytestmark = pytest.mark.filterwarnings("ignore:rule '(first|from_data)' is never offered")
 
 
 @frozen
@@ -99,9 +103,32 @@ def by_a_run_of_its_own(e):
     return innermost(rename("x", "z"))(e)
 
 
+@frozen
+class Item:
+    """It is only ever in a sequence."""
+
+    content: object
+
+
+@rule(Item)
+def splice(e):
+    match e.content:
+        case Num(0):
+            return Splice()
+        case Var("y"):
+            return Splice(Item(Num(1)), Neg(X), Item(Num(0)))
+        case Add(a, b):
+            return Splice(Item(a), Item(b))
+
+
+@rule(Call)
+def empty(e):
+    return Num(0) if e.arguments == [] else None
+
+
 RULES = [add_zero, add_numbers, neg_neg, rename("x", "y"), distribute, far_below, same]
 RULES += [unwrap, first, to_data, from_data, by_a_run_of_its_own]
-rule_lists = st.permutations(RULES).map(lambda rules: rules[:8])
+rule_lists = st.permutations(RULES).map(lambda rules: [*rules[:8], splice, empty])
 
 
 def trees(*more):
@@ -115,6 +142,8 @@ def trees(*more):
                 Call, several | several.map(tuple) | st.dictionaries(st.integers(0, 2), part)
             ),
             part.map(lambda shared: Add(shared, shared)),
+            st.builds(Call, st.lists(part.map(Item), max_size=4)),
+            part.map(lambda shared: Call([Item(shared)] * 2)),
             *(several.map(lambda parts, cls=cls: cls(*parts)) for cls in more),
         )
 
@@ -129,15 +158,28 @@ def starts(*more):
     return trees(*more).flatmap(places)
 
 
+def each_edit(since, until):
+    """The edits to a shared node are listed again for each of its places."""
+    edits = []
+    for step in until.back_to(since):
+        where = path_indices(step.where)
+        if isinstance(step, SharedStep):
+            inner = each_edit(step.since, step.until)
+            edits += [(name, where + path[step.source[2] :]) for name, path in inner]
+        else:
+            edits.append((step.rule, where))
+    return edits
+
+
 def story(s, start, max_steps=100, **options):
     """The result, each rule that fired and where, and what became of every old place."""
     try:
         end, has_ended = s(start, max_steps=max_steps, **options), True
     except Diverged as error:
         end, has_ended = error.handle, False
-    steps = end.ir_version.step.back_to(start.ir_version.step)
+    steps = each_edit(start.ir_version.step, end.ir_version.step)
     tracked = [repr(place.track(end)) for place in start.walk()]
-    return has_ended, repr(end.root), end.path, [(s.rule, s.where) for s in steps], tracked
+    return has_ended, repr(end.root), end.path, steps, tracked
 
 
 def stories(s, start, max_steps=100):
@@ -149,6 +191,11 @@ def stories(s, start, max_steps=100):
     return told
 
 
+def has_shared_nodes(start):
+    nodes = [id(place.node) for place in start.walk()]
+    return len(set(nodes)) < len(nodes) or any(type(place.node) is Mul for place in start.walk())
+
+
 def first_edit(rules):
     return definitions.choice(*map(progress, rules))
 
@@ -157,6 +204,8 @@ SPELLINGS = {
     "normalize": (lambda r: normalize(choice(*r)), lambda r: definitions.normalize(choice(*r))),
     "innermost": (lambda r: innermost(choice(*r)), lambda r: definitions.innermost(choice(*r))),
     "greedy": (greedy, lambda r: definitions.innermost(first_edit(r))),
+    "try_all": (lambda r: try_all(choice(*r)), lambda r: definitions.try_all(choice(*r))),
+    "one_shot": (one_shot, lambda r: definitions.try_all(first_edit(r))),
     "top_down": (
         lambda r: greedy(r, order="top_down"),
         lambda r: definitions.normalize(first_edit(r)),
@@ -167,13 +216,16 @@ SPELLINGS = {
 @pytest.mark.parametrize("fast, slow", SPELLINGS.values(), ids=SPELLINGS)
 @given(rules=rule_lists, start=starts(), limit=st.sampled_from([100, 100, 1, 3]))
 def test_each_loop_is_its_definition_even_when_cut_short(fast, slow, rules, start, limit):
+    assume(not isinstance(start.node, Item))  # the definitions follow only one node of a splice
     expected = story(slow(rules), start, limit)
-    assert stories(fast(rules), start, limit) == [expected] * 3
+    if expected[0] or not has_shared_nodes(start):  # reusing a result counts as one rewrite
+        assert stories(fast(rules), start, limit) == [expected] * 3
     assert story(fast(rules), start, limit, listeners=[Trace()]) == expected
 
 
 @given(rules=rule_lists, start=starts(Sum))
 def test_normalize_with_a_constructor_that_simplifies(rules, start):
+    assume(not isinstance(start.node, Item))
     expected = story(definitions.normalize(choice(*rules)), start)
     assert stories(normalize(choice(*rules)), start) == [expected] * 3
 
@@ -254,8 +306,9 @@ def test_prefilters_pass_over_no_rule_that_would_apply(spelling):
     for seed in range(100):
         rng = Random(f"{spelling} {seed}")
         rules = random_rules(rng)
-        start = Cursor(random_tree(rng, 5, custom=spelling in ("normalize", "top_down")))
-        assert stories(fast(rules), start, 30) == [story(slow(rules), start, 30)] * 3, seed
+        start = Cursor(random_tree(rng, 5, custom=spelling == "normalize"))
+        told, expected = stories(fast(rules), start, 30), story(slow(rules), start, 30)
+        assert told == [expected if expected[0] else told[2]] * 3, seed
 
 
 def test_what_a_constructor_makes_is_an_edit_to_the_prefilters_above_it():
