@@ -70,10 +70,10 @@ class Lines:
             return ProgramLines(start, self._standalone)
         if not isinstance(start, Cursor):
             return TextLines()
-        root, limit = start.root, _MAX_PRINTED_NODES
+        root, limit = start.ir_top().node, _MAX_PRINTED_NODES
         if printer := printer_for(root):
             return SourceLines(printer)
         prints_itself = hasattr(type(root), "__preview__") and has_own(root, "__str__")
         if prints_itself and start.ir_meter.size(start, limit) < limit:
             return TermLines()
-        return TreeLines()
+        return TreeLines(start.ir_shapes)

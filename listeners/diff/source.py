@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from ...ir.core.handle import Handle
 from ...ir.tree.cursor import Cursor
-from ...ir.tree.shapes import SHAPES
+from ...ir.tree.shapes import ALL_SHAPES
 
 Show: TypeAlias = Callable[[Any], str]
 """A function from a whole program to its text."""
@@ -91,7 +91,7 @@ def is_printable(tree: Any) -> bool:
     seen: dict[int, Any] = {}
     visits, stack = 0, [tree]
     while stack:
-        if shape := SHAPES[type(value := stack.pop())]:
+        if shape := ALL_SHAPES[type(value := stack.pop())]:
             seen[id(value)] = value
             if (visits := visits + 1) > 2000 + 10 * len(seen):
                 return False

@@ -107,7 +107,7 @@ class SourceLines(TextLines):
         self._printer = printer
 
     def sections(self, place: Cursor) -> Sequence[Any]:
-        return statements(place.root)
+        return statements(place.ir_top().node)
 
     def text(self, section: Any) -> str:
         text = source_text(section, self._printer)

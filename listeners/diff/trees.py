@@ -14,9 +14,10 @@ from typing import Any, TypeAlias
 from ...ir.core.errors import IRError
 from ...ir.core.history import Step
 from ...ir.tree.cursor import Cursor
-from ...ir.tree.shapes import is_node
+from ...ir.tree.paths import SpliceStep
+from ...ir.tree.shapes import Shapes
 from .hunks import Differ, Hunk, Key, Line, common_prefix, longest_increasing
-from .tree_text import WIDTH, branches, heading, one_line
+from .tree_text import WIDTH, TreeText
 
 _MAX_REPEATS = 2000
 """How many lines of a listing or a diff may repeat shared subtrees. After that, each is a line."""
@@ -28,18 +29,21 @@ class Entry:
 
     __slots__ = ("below", "is_small", "label", "line", "value")
 
-    def __init__(self, key: Key, depth: int, label: str, value: Any, text: str | None) -> None:
+    def __init__(
+        self, key: Key, depth: int, label: str, value: Any, text: str, is_small: bool
+    ) -> None:
         self.value = value
         self.label = label
-        self.is_small = text is not None
-        self.line = Line(key, depth, label + (heading(value) if text is None else text))
+        self.is_small = is_small
+        self.line = Line(key, depth, label + text)
         self.below: list[Entry] | None = None
 
 
 class Repeats:
     """Counts the lines that repeat a shared subtree: `n` nodes can be in `2**n` places."""
 
-    def __init__(self) -> None:
+    def __init__(self, text: TreeText) -> None:
+        self._text = text
         self._seen: dict[int, Any] = {}
         self._count = 0
         self._texts: dict[int, tuple[Any, str | None]] = {}
@@ -47,7 +51,7 @@ class Repeats:
     def one_line(self, value: Any) -> str | None:
         """`one_line`, computed once for a shared subtree."""
         if id(value) not in self._texts:
-            self._texts[id(value)] = value, one_line(value)
+            self._texts[id(value)] = value, self._text.one_line(value)
         return self._texts[id(value)][1]
 
     def is_excessive(self, value: Any) -> bool:
@@ -55,9 +59,9 @@ class Repeats:
             self._seen[id(value)] = value
             return False
         if self._count <= _MAX_REPEATS:
-            self._count += len(branches(value)[1])
+            self._count += len(self._text.branches(value)[1])
             if self._count > _MAX_REPEATS:
-                _check_for_cycle(value)
+                _check_for_cycle(value, self._text)
         return self._count > _MAX_REPEATS
 
 
@@ -66,7 +70,8 @@ Pair: TypeAlias = "tuple[Entry | None, Entry | None, Entry | None, Entry | None]
 
 
 class TreeLines(Differ):
-    def __init__(self) -> None:
+    def __init__(self, shapes: Shapes) -> None:
+        self._text = TreeText(shapes)
         self._keys = count()
         self._listed: dict[Step, Entry] = {}
         self._large: dict[int, Any] = {}
@@ -75,19 +80,39 @@ class TreeLines(Differ):
     def listing(self, place: Cursor) -> list[Line]:
         step = place.ir_version.step
         if step not in self._listed:
-            self._listed = {step: self._entry(0, "", place.root, Repeats())}
-        return list(self._lines(self._listed[step], Repeats()))
+            self._listed = {step: self._entry(0, "", place.ir_top().node, Repeats(self._text))}
+        return list(self._lines(self._listed[step], Repeats(self._text)))
 
     def diff(self, before: Cursor, after: Cursor) -> list[Hunk]:
         old = self._listed.pop(before.ir_version.step, None)
         if old is not None:
-            new = self._entry(0, "", self._root(after), Repeats())
+            new = self._entry(0, "", self._root(after), Repeats(self._text))
             self._listed[after.ir_version.step] = new
+        elif (
+            type(step := after.ir_version.step) is SpliceStep
+            and step.previous is before.ir_version.step
+        ):
+            return [self._splice(step, before, after)]
         else:
-            before, after = _enclosing(before, after)
-            depth, label = after.ir_path[2], _label(after)
-            old, new = (self._entry(depth, label, it.node, Repeats()) for it in (before, after))
+            before, after = _enclosing(before, after, self._text)
+            depth, label = after.ir_path[2], _label(after, self._text)
+            old, new = (
+                self._entry(depth, label, it.node, Repeats(self._text)) for it in (before, after)
+            )
         return self._compare(old, new)
+
+    def _splice(self, step: SpliceStep, before: Cursor, after: Cursor) -> Hunk:
+        """Only the items that came and went, however short or long their sequence is."""
+
+        def lines(nodes: list[Any]) -> list[Line]:
+            repeats = Repeats(self._text)
+            entries = [self._entry(step.where[2], "", node, repeats) for node in nodes]
+            return [line for entry in entries for line in self._lines(entry, repeats)]
+
+        old = [before.node] if step.removed and not step.is_kept else []
+        made = before.ir_spliced(after) or ()
+        new = [it.node for it in made if not (step.is_kept and it.ir_path[1] == step.landing[1])]
+        return Hunk(None, lines(old), lines(new))
 
     def locate(self, place: Cursor) -> Key | None:
         entry, ancestors = self._listed[place.ir_version.step], []
@@ -95,7 +120,7 @@ class TreeLines(Differ):
             ancestors.append(place)
             place = place.ir_up()
         for each in reversed(ancestors):
-            label, index = _label(each), each.ir_path[1]
+            label, index = _label(each, self._text), each.ir_path[1]
             below = enumerate(entry.below or ())
             found = [it for at, it in below if it.label == label and (label or at == index)]
             if not found:
@@ -108,7 +133,9 @@ class TreeLines(Differ):
         self._large, is_large = {}, False
         while (frame := place.ir_frame) is not None:
             place = place.ir_up()
-            is_large = (is_large and not frame.shape.is_custom) or one_line(place.node) is None
+            is_large = (is_large and not frame.shape.is_custom) or self._text.one_line(
+                place.node
+            ) is None
             if is_large:
                 self._large[id(place.node)] = place.node
         return place.node
@@ -116,7 +143,7 @@ class TreeLines(Differ):
     def _compare(self, old: Entry, new: Entry) -> list[Hunk]:
         """The hunks from `old` to `new`. Unchanged entries of `old` are reused in `new`."""
         hunks: list[Hunk] = []
-        in_old, in_new = Repeats(), Repeats()
+        in_old, in_new = Repeats(self._text), Repeats(self._text)
         stack: list[Iterator[Pair]] = [iter([(old, new, None, None)])]
         while stack:
             pair = next(stack[-1], None)
@@ -141,7 +168,7 @@ class TreeLines(Differ):
 
     def _pairs(self, was: list[Entry], new: Entry, repeats: Repeats) -> Iterator[Pair]:
         """Pair the old and new children: by identity or text if possible, or else by position."""
-        labels, values = branches(new.value)
+        labels, values = self._text.branches(new.value)
         before = [entry.value for entry in was]
         start = end = 0
         if [entry.label for entry in was[: len(labels)]] == labels[: len(was)]:
@@ -172,12 +199,13 @@ class TreeLines(Differ):
     def _entry(self, depth: int, label: str, value: Any, repeats: Repeats) -> Entry:
         text = None if id(value) in self._large else repeats.one_line(value)
         if text is None and repeats.is_excessive(value):
-            text = f"{heading(value)} ... (shared)"
-        return Entry(next(self._keys), depth, label, value, text)
+            text = f"{self._text.heading(value)} ... (shared)"
+        line = self._text.heading(value) if text is None else text
+        return Entry(next(self._keys), depth, label, value, line, is_small=text is not None)
 
     def _below(self, entry: Entry, repeats: Repeats) -> list[Entry]:
         if entry.below is None:
-            found = () if entry.is_small else zip(*branches(entry.value))
+            found = () if entry.is_small else zip(*self._text.branches(entry.value))
             entry.below = [self._entry(entry.line.depth + 1, *each, repeats) for each in found]
         return entry.below
 
@@ -191,7 +219,8 @@ class TreeLines(Differ):
 
 def outline_text(tree: Any) -> str:
     """The outline of a tree. Indentation is capped, or its length would be quadratic in depth."""
-    lines = TreeLines().listing(Cursor(tree))
+    top = Cursor(tree)
+    lines = TreeLines(top.ir_shapes).listing(top)
     return "\n".join("  " * min(line.depth, 60) + line.text for line in lines)
 
 
@@ -212,9 +241,9 @@ def _extend(hunks: list[Hunk], hunk: Hunk) -> None:
         hunks.append(hunk)
 
 
-def _check_for_cycle(node: Any) -> None:
+def _check_for_cycle(node: Any, text: TreeText) -> None:
     seen: dict[int, Any] = {}
-    pending = branches(node)[1]
+    pending = text.branches(node)[1]
     while pending and len(seen) < _MAX_CYCLE:
         value = pending.pop()
         if value is node:
@@ -222,43 +251,43 @@ def _check_for_cycle(node: Any) -> None:
                 f"the tree has a cycle: a {type(value).__name__} contains itself. "
                 "Give the field that points back up `metadata=stratagem.ir.DATA`"
             )
-        if id(value) not in seen and one_line(value) is None:
+        if id(value) not in seen and text.one_line(value) is None:
             seen[id(value)] = value
-            pending += branches(value)[1]
+            pending += text.branches(value)[1]
 
 
-def _enclosing(before: Cursor, after: Cursor) -> tuple[Cursor, Cursor]:
+def _enclosing(before: Cursor, after: Cursor, text: TreeText) -> tuple[Cursor, Cursor]:
     """The lowest place that contains all the edits and has its own line, in both versions."""
     top = before.ir_path
     for step in after.ir_version.step.back_to(before.ir_version.step):
-        path = step.where
+        path = step.where[0] if type(step) is SpliceStep else step.where
         while path is not top:
             path, top = (path[0], top) if path[2] > top[2] else (path, top[0])
     while before.ir_path[2] > top[2]:
         before = before.ir_up()
     while after.ir_path[2] > top[2]:
         after = after.ir_up()
-    while before.ir_frame is not None and (_is_inline(before) or _is_inline(after)):
+    while before.ir_frame is not None and (_is_inline(before, text) or _is_inline(after, text)):
         before, after = before.ir_up(), after.ir_up()
     return before, after
 
 
-def _is_inline(place: Cursor) -> bool:
+def _is_inline(place: Cursor, text: TreeText) -> bool:
     """Whether this node is printed on its parent's line: in a heading, or in a small subtree."""
     frame = place.ir_frame
     assert frame is not None
-    if one_line(place.node) is None:
+    if text.one_line(place.node) is None:
         return False
-    if frame.shape.is_node and not is_node(place.node):
+    if text.shapes.is_node(frame.value) and not text.shapes.is_node(place.node):
         return True
-    return len(frame.parts) < WIDTH and one_line(place.ir_up().node) is not None
+    return len(frame.parts) < WIDTH and text.one_line(place.ir_up().node) is not None
 
 
-def _label(place: Cursor) -> str:
+def _label(place: Cursor, text: TreeText) -> str:
     frame = place.ir_frame
     if frame is None or frame.shape.is_custom:
         return ""
     label = frame.shape.label(frame.value, place.ir_path[1])
-    if frame.shape.is_node:
+    if text.shapes.is_node(frame.value):
         return f"{label[1:]}: "
     return f"{label[1:-1]}: " if hasattr(frame.value, "keys") else ""

@@ -43,7 +43,8 @@ class Origin:
       op. It is "changed" when it is moved, or gets new operands, attributes, types or blocks.
     - A block argument is "made" from the argument that it replaced, or else from the source of the
       enclosing op. It is "changed" when it gets a new type.
-    - A tree node is "made" from the matched node. It is "changed" when a child is replaced.
+    - A tree node is "made" from the matched node. It is "changed" when a child is replaced,
+      erased or inserted.
 
     A rule that only moves a subtree is not listed. An object that occurs several times in the
     input, such as a SymPy symbol, may be traced to any of its occurrences.

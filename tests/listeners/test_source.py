@@ -5,6 +5,8 @@ import io
 
 import libcst as cst
 import pytest
+import sqlglot
+from sqlglot import exp
 from stratagem.ir import Cursor
 from stratagem.listeners import Report, Trace
 from stratagem.listeners.diff import Lines, source
@@ -38,6 +40,11 @@ def cst_plus_zero(e):
     return e.left if e.right.deep_equals(cst.Integer("0")) else None
 
 
+@rule(exp.Add)
+def sql_plus_zero(e):
+    return e.left if e.right == exp.Literal.number(0) else None
+
+
 def traced(strategy, program, **options):
     strategy(program, listeners=[trace := Trace(**options)]).unwrap()
     return trace
@@ -62,6 +69,13 @@ def test_libcst_keeps_its_layout():
     trace = traced(innermost(cst_plus_zero), cst.parse_module(SOURCE))
     assert diffs(trace)[:2] == [("-y = x  +  0", "+y = x"), ("-return [y + 0,", "+return [y,")]
     assert text(replay(trace.rewrites)) + "\n" == trace.at(3).code
+
+
+def test_sqlglot_is_on_one_line_if_it_is_short():
+    trace = traced(innermost(sql_plus_zero), sqlglot.parse_one("select a + 0 from t"))
+    assert diffs(trace) == [("-SELECT a + 0 FROM t", "+SELECT a FROM t")]
+    wide = sqlglot.parse_one(f"select a + 0, {'b' * 100} from t")
+    assert diffs(traced(innermost(sql_plus_zero), wide)) == [("-a + 0,", "+a,")]
 
 
 def test_a_report_has_the_source(monkeypatch):
