@@ -35,7 +35,7 @@ from ..strategies import (
     try_all,
     where,
 )
-from .equations import Equation, check_equation, format_equation
+from .equations import Equation, format_equation, search_equation
 from .generator import Inputs, as_generator
 from .handles import Key, as_handle
 from .reports import Report
@@ -49,6 +49,8 @@ class Law:
     equation: Equation
     on_ssa: bool = True
     """False if the law needs a rewrite to leave its siblings alone, which only trees guarantee."""
+    with_splices: bool = True
+    """False if it needs a child to stay one child. Then `check` sets aside what splices."""
 
     def check(
         self,
@@ -60,10 +62,11 @@ class Law:
         cases: int = 100,
         seed: int = 0,
     ) -> Report:
-        """Check this law with `check_equation`."""
+        """Check this law as `check_equation` does."""
         __tracebackhide__ = True
-        return check_equation(
-            self.equation, rules, inputs, key=key, show=show, cases=cases, seed=seed
+        options = key, show, cases, seed
+        return search_equation(
+            self.equation, rules, inputs, *options, with_splices=self.with_splices
         )
 
     @property
@@ -136,8 +139,12 @@ _LAWS = (
     Law(lambda: (some(fail), fail)),
     Law(lambda: (all_(fail), not_(child(0, identity)))),
     Law(lambda: (one(identity), child(0, identity))),
-    Law(lambda s, t: (all_(s) >> all_(t), all_(stay(s) >> t)), on_ssa=False),
-    Law(lambda s, t: (child(0, s) >> child(0, t), child(0, stay(s) >> t)), on_ssa=False),
+    Law(lambda s, t: (all_(s) >> all_(t), all_(stay(s) >> t)), on_ssa=False, with_splices=False),
+    Law(
+        lambda s, t: (child(0, s) >> child(0, t), child(0, stay(s) >> t)),
+        on_ssa=False,
+        with_splices=False,
+    ),
     Law(lambda s, t: (child(0, s) | child(0, t), child(0, s | t))),
     Law(lambda s: (not_(one(s)), all_(not_(s)))),
     Law(lambda s: (not_(all_(s)), one(not_(s))), on_ssa=False),

@@ -6,13 +6,14 @@ from typing import Any
 
 from ..drivers.options import Rules
 from ..ir import Handle, equivalent
+from ..ir.tree.splice import RootSpliceError
 from ..listeners.diff.source import Show, describe
 from ..strategies import Diverged, Strategy, choice, innermost, normalize, progress
 from .generator import Inputs
 from .handles import Key, compared
 from .oracles import Oracle, default_validator, same_normal_form
 from .reports import Report
-from .search import CaseFailed, TestCase, run_bounded, search
+from .search import SPLICED_ROOT, CaseFailed, TestCase, run_bounded, search
 from .strategy_generator import nonempty_rules
 
 
@@ -72,11 +73,12 @@ def check_idempotent(
 
     def test(case: TestCase) -> None:
         for rule, place, once in case.rewrites(rule_list):
-            twice = case.run(rule, place.ir_revisit(once), 1000)
-            if twice and not equivalent(view(once), view(twice)):
-                raise CaseFailed({"rule": rule, "once": once, "twice": twice})
-            if twice is not None:
-                case.tested.add(str(rule))
+            for made in place.ir_spliced(once) or [place.ir_revisit(once)]:
+                twice = case.run(rule, made, 1000)
+                if twice and not equivalent(view(once), view(twice)):
+                    raise CaseFailed({"rule": rule, "once": once, "twice": twice})
+                if twice is not None:
+                    case.tested.add(str(rule))
 
     return search(f"{rules} is idempotent", test, rule_list, inputs, cases, seed, show)
 
@@ -109,6 +111,8 @@ def check_ends(
                 firing = ", ".join(error.rules) or "nothing"
                 details = {"running": run, f"still firing after {max_steps} steps": firing}
                 raise CaseFailed(details) from None
+            except RootSpliceError:
+                case.skipped_because = SPLICED_ROOT
             except Exception as error:
                 raise CaseFailed({"running": run, "raises": error}) from error
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from ..drivers.options import Rules
-from ..ir import equivalent
+from ..ir import Cursor, Handle, equivalent
 from ..ir.core.signatures import signature
 from ..listeners.diff.source import Show, describe
 from ..strategies import Strategy, fail, rule, try_
@@ -14,7 +14,7 @@ from ..strategies.core import Result, as_strategy
 from .generator import Inputs
 from .handles import Key, compared, position_of
 from .reports import Report
-from .search import CaseFailed, TestCase, search
+from .search import SPLICED_ROOT, CaseFailed, TestCase, search
 from .strategy_generator import nonempty_rules, strategies
 
 Equation: TypeAlias = Callable[..., tuple[Strategy, Strategy]]
@@ -44,6 +44,22 @@ def check_equation(
     input on which both sides failed counts too.
     """
     __tracebackhide__ = True
+    return search_equation(equation, rules, inputs, key, show, cases, seed, max_steps)
+
+
+def search_equation(
+    equation: Equation,
+    rules: Rules,
+    inputs: Inputs,
+    key: Key | None,
+    show: Show | None,
+    cases: int,
+    seed: int,
+    max_steps: int = 20,
+    with_splices: bool = True,
+) -> Report:
+    """`check_equation`. Unless `with_splices`, the equation claims nothing if a side splices."""
+    __tracebackhide__ = True
     claim, view = format_equation(equation), compared(key)
     rule_list, names = nonempty_rules(rules), list(signature(equation).parameters)
 
@@ -57,7 +73,12 @@ def check_equation(
             left = case.run(sides[0], place, max_steps)
             right = None if left is None else case.run(sides[1], place, max_steps)
             if left is None or right is None:
+                if case.skipped_because == SPLICED_ROOT:
+                    continue
                 return
+            if not with_splices and any(_has_spliced(place, side) for side in (left, right)):
+                case.skipped_because = "spliced"
+                continue
             if difference := _difference(left, right, view):
                 details = dict(zip(names, chosen))
                 start = {} if place == case.start else {"starting at": describe(place)}
@@ -87,6 +108,12 @@ def _sides(equation: Equation, *arguments: Strategy) -> list[Strategy]:
     if not isinstance(sides, tuple | list) or len(sides) != 2:
         raise TypeError(f"an equation returns its two sides, (left, right), not {sides!r}")
     return [as_strategy(side) for side in sides]
+
+
+def _has_spliced(start: Handle, end: Result) -> bool:
+    if not isinstance(start, Cursor) or not isinstance(end, Cursor):
+        return False
+    return end.ir_version.splices > start.ir_version.splices
 
 
 def _difference(left: Result, right: Result, view: Key) -> dict[str, Any] | None:

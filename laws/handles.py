@@ -38,7 +38,7 @@ def compared(key: Key | None) -> Callable[[Handle], Any]:
 def position_of(place: Handle) -> Any:
     """A key that is equal for corresponding places in equivalent programs."""
     if isinstance(place, Cursor):
-        return place.ir_position
+        return place.ir_position, place.is_vacant
     # Elsewhere `ir_position` may be an identifier that depends on the edits made so far.
     places = list(program_of(place).walk())
     if isinstance(place, Op) and place.is_vacant and place.block is not None:

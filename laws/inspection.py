@@ -8,7 +8,7 @@ from contextlib import suppress
 from types import CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple
 
-from ..ir import Failure, Handle
+from ..ir import Failure, Handle, Splice
 from ..strategies import Rule, Strategy
 from .literals import neighbours
 
@@ -108,11 +108,12 @@ class RuleInspector:
                     ran.clear()
                     sys.settrace(enter)
                     try:
-                        outcome = rule.function(place.ir_subject)
+                        outcome = rule.function(place if rule.takes_place else place.ir_subject)
                     except Exception:  # the check runs the rule too, and reports this
                         outcome = None
                     finally:
                         sys.settrace(outer)
                     matched = outcome is not None and not isinstance(outcome, Failure)
+                    matched &= not (place is start and isinstance(outcome, Splice))
                     found.append(Coverage(number, matched, frozenset(ran)))
         return found

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..ir import Handle
 from ..ir.core.scalars import from_numpy
+from ..ir.tree.splice import RootSpliceError
 from ..listeners.diff.source import Show, checked_show
 from ..strategies import Diverged, Strategy
 from ..strategies.budget import Budget
@@ -24,6 +25,8 @@ from .terms import Term
 
 _MAX_CASES_FACTOR = 10
 """While rules have fired too rarely, a search runs up to this many times `cases`."""
+
+SPLICED_ROOT = "spliced the root"
 
 
 class CaseFailed(Exception):
@@ -61,12 +64,15 @@ class TestCase:
                         yield rule, place, result
 
     def run(self, strategy: Strategy, place: Handle, max_steps: int) -> Result | None:
-        """Run `strategy`. Return None if it diverges. Any other exception is a counterexample."""
+        """Run `strategy`. Return None if that must be skipped. An exception is a counterexample."""
         self._unchecked.append((strategy, place, max_steps))
         try:
             result = run_bounded(strategy, place, max_steps)
         except Diverged:
             self.skipped_because = "diverged"
+            return None
+        except RootSpliceError:  # a generated input may be a lone statement
+            self.skipped_because = SPLICED_ROOT
             return None
         except Exception as error:
             raise CaseFailed({"running": strategy, "raises": error}) from error

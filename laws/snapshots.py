@@ -13,6 +13,8 @@ from ..ir.tree.shapes import fields
 
 _ABSENT: Any = object()
 _MUTABLE = list, dict, set
+_LINKS = "parent", "arg_key", "index"
+"""What sqlglot's constructors set in their children. Rules work on a copy, so that is harmless."""
 
 
 class Snapshot:
@@ -25,13 +27,17 @@ class Snapshot:
     def __init__(self, start: Handle) -> None:
         self._fields: list[tuple[Any, str, Any]] = []
         self._contents: list[tuple[Any, list[Any], str]] = []
-        places = start.walk() if isinstance(start, Cursor) else ()
-        nodes = {id(place.node): place.node for place in places}
+        if not isinstance(start, Cursor):
+            return
+        nodes, shapes = {id(place.node): place.node for place in start.walk()}, start.ir_shapes
         stack: list[tuple[Any, str]]
         stack = [(node, "the root") for node in nodes.values() if isinstance(node, _MUTABLE)]
         for node in nodes.values():
+            is_linked = getattr(shapes[type(node)], "copy", None) is not None
             for name, is_cache in _attributes(node).items():
                 value = getattr(node, name, _ABSENT)
+                if is_linked and name in _LINKS:
+                    continue
                 if value is not getattr(node, name, _ABSENT):  # it is computed on each read
                     continue
                 if not is_cache or id(value) in nodes or type(value) is list:

@@ -28,6 +28,10 @@ class Splice:
         return f"Splice({', '.join(map(repr, self.nodes))})"
 
 
+class RootSpliceError(IRError):
+    """A splice at the root. It says more about the input than about the rule."""
+
+
 VACANT = Splice()
 """What a cursor holds where a node was erased."""
 
@@ -44,7 +48,7 @@ def fitted(old: Any, new: Any, shape: Shape | None, holder: Shape | None, *at: A
     if type(new) is not Splice:
         return new
     if holder is None:
-        raise IRError("cannot erase or splice the root, since it is not in a sequence")
+        raise RootSpliceError("cannot erase or splice the root, since it is not in a sequence")
     if holder.is_sequence:
         return new.nodes[0] if len(new.nodes) == 1 else new
     if not new.nodes and (absent := holder.absent(*at)) is not UNSET:

@@ -6,7 +6,9 @@ from dataclasses import InitVar, dataclass, field
 from itertools import count
 
 import pytest
+import sqlglot
 from attrs import frozen
+from sqlglot import exp
 from stratagem.ir import DATA, register_tree
 from stratagem.laws import (
     Counterexample,
@@ -232,3 +234,12 @@ class ByHand:
 def test_trees_pass_what_the_constructor_takes(cls):
     for made in examples(trees(cls), 5):
         assert list(map(type, made.operand)) == [Num, bool, Var]
+
+
+def test_sqlglot_may_reuse_a_child_but_not_set_one():
+    query = sqlglot.parse_one("SELECT a - b")
+    swapped = rule(exp.Sub)(lambda e: exp.Sub(this=e.right, expression=e.left))
+    with pytest.raises(Counterexample, match="input: SELECT a - b\n.*\n  once: SELECT b - a\n"):
+        check_idempotent(swapped, [query])
+    with pytest.raises(Counterexample, match=r"assigns to its input, at Sub\.args"):
+        check_idempotent(rule(exp.Sub)(lambda e: e.set("this", e.right)), [query])
