@@ -30,7 +30,7 @@ def lookup(table, key):
 
 
 def changed(node: Node, **fields: object) -> Node:
-    """A copy with other fields. It keeps the location, which `compile` needs."""
+    """A copy with other fields."""
     return type(node)(**vars(node) | fields)
 
 
@@ -63,7 +63,7 @@ def swap_branches(e: ast.IfExp) -> ast.expr | None:
 
 @rule(ast.If, ast.For, ast.While)
 def drop_pass(e: ast.If | ast.For | ast.While) -> ast.stmt | None:
-    """Drop each needless `pass`. To splice statements, rewrite the node that holds them."""
+    """Drop each needless `pass`. Only their parent can tell that a body would be empty."""
     body, orelse = ([s for s in part if not isinstance(s, ast.Pass)] for part in (e.body, e.orelse))
     body = body or e.body[:1]
     if len(body) == len(e.body) and len(orelse) == len(e.orelse):

@@ -1,11 +1,8 @@
-"""Rewrite SymPy expressions. One call of `register_tree` makes them trees."""
+"""Rewrite SymPy expressions. Its constructors rebuild them, and so simplify them too."""
 
 import sympy
-from stratagem.ir import register_tree
 from stratagem.strategies import Failure, innermost, rule, topdown
-from sympy import Add, Basic, Expr, Mul, Pow, cos, log, sin
-
-register_tree(Basic, lambda e: e.args, lambda e, args: e.func(*args))
+from sympy import Add, Expr, Mul, Pow, cos, log, sin
 
 
 @rule(Add)

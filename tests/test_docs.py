@@ -73,6 +73,9 @@ def test_the_architecture_names_files_that_exist():
     [
         ("simplify_tree", "Mul(lhs=Num(value=5), rhs=Var(name='x'))"),
         ("python_source", "return 'none' if found is None else found"),
+        ("codemod", "+import os  # both are needed\n+import sys\n"),
+        ("sql_optimiser", "+ SELECT a FROM t WHERE b IN (1, 3) OR (a <> b)\nthe same"),
+        ("json_migration", '"run": "make check",\n          "timeout": 60'),
         ("axes", "to tensor<1xf32, #axis.kinds<broadcast>>"),
         ("sympy_rules", "log(a) + log(b)"),
         ("check_laws", "it is false that divide_twice keeps meaning"),

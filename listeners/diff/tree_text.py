@@ -58,7 +58,7 @@ class TreeText:
         return [""] * len(parts), parts
 
     def _shown_fields(self, value: Any, show: Show) -> list[tuple[str, str | tuple[Any]]] | None:
-        """The fields to show, each with its text if it is data, or else with its child in a tuple."""
+        """The fields to show, each with its text if it is data, or else its child in a tuple."""
         shape, declared = self.shapes[type(value)], _fields(type(value))
         if shape is None or shape.is_custom or not shape.is_node:
             return None
@@ -140,7 +140,8 @@ class TreeText:
             with suppress(ValueError):  # an integer can have too many digits to print
                 return repr(value)
         if type(value) in (set, frozenset) and value:
-            items = f"{{{', '.join(sorted(map(self._data, value), key=lambda text: (len(text), text)))}}}"
+            texts = sorted(map(self._data, value), key=lambda text: (len(text), text))
+            items = f"{{{', '.join(texts)}}}"
             return items if type(value) is set else f"frozenset({items})"
         if isinstance(value, ast.AST) and self.shapes[type(value)] is None:
             return f"{type(value).__name__}()"

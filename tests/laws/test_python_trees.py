@@ -239,7 +239,7 @@ def test_trees_pass_what_the_constructor_takes(cls):
 def test_sqlglot_may_reuse_a_child_but_not_set_one():
     query = sqlglot.parse_one("SELECT a - b")
     swapped = rule(exp.Sub)(lambda e: exp.Sub(this=e.right, expression=e.left))
-    with pytest.raises(Counterexample, match="input: SELECT a - b\n.*\n  once: SELECT b - a\n"):
+    with pytest.raises(Counterexample, match=r"input: SELECT a - b\n.*\n  once: SELECT b - a\n"):
         check_idempotent(swapped, [query])
     with pytest.raises(Counterexample, match=r"assigns to its input, at Sub\.args"):
         check_idempotent(rule(exp.Sub)(lambda e: e.set("this", e.right)), [query])
