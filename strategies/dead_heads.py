@@ -47,7 +47,8 @@ def _heads(strategy: Any) -> dict[type | str, str]:
                 continue
             seen.add(id(each))
             for rule in each.plain_rules or ():
-                for head in sorted(rule.heads or (), key=str):
+                heads = rule.guarantees.heads or ()
+                for head in sorted(heads, key=str) if len(heads) > 1 else heads:
                     found.setdefault(head, rule.name)
             if each.plain_rules is None:
                 stack += [vars(each).get("_body"), *each.expression._atoms()]

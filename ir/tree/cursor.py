@@ -415,6 +415,7 @@ class Cursor(Handle, Generic[Root]):
 
 NOT_NODES = frozenset([bool, GeneratorType, Cursor, Splice])
 """The classes of those results of rules that cannot go in a tree as they are."""
+_NOT_ITEMS = frozenset([Failure, GeneratorType, Cursor])
 
 
 def as_node(outcome: Any) -> Any:
@@ -423,7 +424,7 @@ def as_node(outcome: Any) -> Any:
         raise TypeError(f"a rule returns a node, an Op, None or a Failure, not {outcome}")
     if type(outcome) is GeneratorType:
         raise TypeError("a rule cannot be a generator. For several nodes, return Splice(*nodes)")
-    if type(outcome) is Splice:
+    if type(outcome) is Splice and not _NOT_ITEMS.isdisjoint(map(type, outcome.nodes)):
         if any(type(node) in (Failure, GeneratorType) for node in outcome.nodes):
             raise TypeError("a Splice holds nodes, and not a Failure or a generator")
         return Splice(*(node.root if type(node) is Cursor else node for node in outcome.nodes))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -54,18 +54,22 @@ _POSITION = "lineno", "col_offset", "end_lineno", "end_col_offset"
 
 def _adopt_ast(old: Any, new: Any) -> Any:
     """Give the position of `old` to the new nodes that have none, since `compile` needs one."""
-    if isinstance(new, Iterator):
+    if hasattr(new, "__next__"):
         raise TypeError(f"a rule returns a node, a list or a Splice, not a {type(new).__name__}")
-    sources = [old] if old._attributes else ast.walk(old)
-    source = next((node for node in sources if hasattr(node, "lineno")), None)
+    source = old if old._attributes else next((n for n in ast.walk(old) if n._attributes), None)
+    if not hasattr(source, "lineno"):
+        return new
+    position = {name: getattr(source, name, None) for name in _POSITION}
     made = new.nodes if type(new) is Splice else [new]
     stack = [node for node in made if node is not old and isinstance(node, ast.AST)]
-    while stack and source:
-        node = stack.pop()
-        if node._attributes and not hasattr(node, "lineno"):
-            for name in _POSITION:
-                setattr(node, name, getattr(source, name, None))
-        stack += [child for child in ast.iter_child_nodes(node) if not hasattr(child, "lineno")]
+    while stack:
+        state = vars(node := stack.pop())
+        for part in map(state.get, node._fields):
+            for child in part if type(part) is list else (part,):
+                if isinstance(child, ast.AST) and not hasattr(child, "lineno"):
+                    stack.append(child)
+        if node._attributes and "lineno" not in state:
+            state.update(position)
     return new
 
 

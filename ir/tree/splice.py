@@ -60,4 +60,6 @@ def fitted(old: Any, new: Any, shape: Shape | None, holder: Shape | None, *at: A
 def _without_lists(new: Any) -> Any:
     if type(new) in (list, tuple):
         return Splice(*map(_without_lists, new))
-    return Splice(*map(_without_lists, new.nodes)) if type(new) is Splice else new
+    if type(new) is Splice and list in map(type, new.nodes):
+        return _without_lists(new.nodes)
+    return new

@@ -18,7 +18,8 @@ def innermost(run: Run) -> Any:
     plan = run.plan_at(node, stack)
     parts, at = plan.open(node), 0
     while True:
-        while at < len(parts):
+        count = len(parts)
+        while at < count:
             part = parts[at]
             try:
                 below = plans[type(part)]
@@ -40,7 +41,7 @@ def innermost(run: Run) -> Any:
                 _, _, _, _, path, _, _, stack = stack
                 continue
             node, plan, parts = part, below, inner
-            at, since = 0, run.step
+            at, count, since = 0, len(inner), run.step
             if depth > deepest:
                 deepest = run.refuse_cycle(node, path, stack)
         if since is not run.step:

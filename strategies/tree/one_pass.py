@@ -17,7 +17,8 @@ def one_pass(run: Run) -> Any:
     plan = run.plan_at(node, stack)
     parts, at = plan.open(node), 0
     while True:
-        while at < len(parts):
+        count = len(parts)
+        while at < count:
             part = parts[at]
             try:
                 below = plans[type(part)]
@@ -33,7 +34,7 @@ def one_pass(run: Run) -> Any:
                 part, inner = run.reuse(known, path, stack), ()
                 below = run.finished if known.is_whole else run.plan_at(part, None)
             node, plan, parts = part, below, inner
-            at, since = 0, run.step
+            at, count, since = 0, len(inner), run.step
             if depth > deepest:
                 deepest = run.refuse_cycle(node, path, stack)
         if since is not run.step:
