@@ -20,6 +20,7 @@ from .cse import merge_common
 from .fixpoint import Index, Policy, Run, fixpoint
 from .folding import fold
 from .operand_index import OperandIndex, fed_by, indexed, is_constant
+from .worklist import PostponingWorklist
 
 
 @fed_by(is_constant)
@@ -83,7 +84,9 @@ def canonicalizer(
             raise LookupError(unknown("simplification", name, known))
     if max_rewrites is not None:
         checked(max_rewrites, "max_rewrites")
-    policy = Policy(post_order=not top_down, dce=True, merge_constants=True)
+    policy = Policy(
+        post_order=not top_down, dce=True, merge_constants=True, worklist=PostponingWorklist
+    )
 
     def steps(here: Handle, budget: Budget) -> Steps:
         if not isinstance(here, Op):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...ir.mlir.store.dominance import is_graph
-from ...ir.mlir.store.effects import NO_EFFECTS, READING, REMOVABLE, effects_of, must_stay
+from ...ir.mlir.store.effects import NO_EFFECTS, READING, REMOVABLE, Known, effects_of, must_stay
 from ...ir.mlir.store.registry import DECLARED_PURE, is_opaque, traits
 from ...ir.mlir.store.traverse import Get, members, nested_ops
 from ...ir.mlir.verification.dominators import Dominators
@@ -26,6 +26,7 @@ class _Search:
         self.again = False
         """In a graph region, a merge can change ops that were already visited."""
         self.structures: dict[int, tuple[Any, ...]] = {}
+        self.effects: Known = {}
 
     def regions(self, op: int, table: _Table) -> Iterator[Any]:
         node = self.batch.editor.get(op)
@@ -51,7 +52,9 @@ class _Search:
                 yield self.regions(op, table)
                 get = batch.editor.get
             if node.regions or effects != NO_EFFECTS:
-                effects = effects_of(get, op, REMOVABLE, batch.editor.base)
+                effects = effects_of(get, op, REMOVABLE, batch.editor.base, self.effects)
+                if node.regions:
+                    self.effects[op] = effects
                 if effects is None:
                     reads.clear()
                 if effects is None or not effects <= READING:

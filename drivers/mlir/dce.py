@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Container, Iterator
 
-from ...ir.mlir.store.effects import is_dead
+from ...ir.mlir.store.effects import Known, is_dead
 from ...ir.mlir.store.nodes import BlockNode, OpNode, RegionNode
 from ...ir.mlir.store.registry import is_opaque, traits
 from ...ir.mlir.store.traverse import (
@@ -25,10 +26,11 @@ def _dead_code(batch: Batch, scope: int) -> Iterator[None]:
     pending = nested_ops(batch.editor.base.node, scope, multi_block=regions)[1:]
     yield from _erase_unreachable(batch, regions)
     inside = set(pending)
+    known: Known = {}
     while pending:  # users mostly come last, so they are visited first
         editor, op = batch.editor, pending.pop()
         node = editor.get(op)
-        if type(node) is OpNode and not node.users and is_dead(editor.get, op, editor.base):
+        if type(node) is OpNode and not node.users and is_dead(editor.get, op, editor.base, known):
             for inner in nested_ops(editor.get, op) if node.regions else (op,):
                 sources = (definer(editor.get, value) for value in editor.get(inner).operands)
                 pending += inside.intersection(sources)
@@ -79,14 +81,16 @@ def newly_unreachable(old: Program, new: Program, branches: list[int]) -> list[l
     safe = {source for source, _ in edges}
     if len(safe) > 1:
         safe.clear()
-        if all(type(get(to)) is BlockNode and at in _predecessors(get, to, ()) for at, to in edges):
+        if all(type(get(to)) is BlockNode and _is_reached(get, to, {at}, ()) for at, to in edges):
             return []
     dead: dict[int, None] = {}
     candidates = [to for _, to in edges]
     while candidates:
         block = candidates.pop()
-        if block not in dead and type(get(block)) is BlockNode:
-            for found in _unreachable_from_entry(get, block, safe, dead):
+        if block in dead or type(node := get(block)) is not BlockNode:
+            continue
+        if not _is_reached(get, block, {get(node.parent).first, *safe}, dead):
+            for found in _predecessors(get, block, dead):
                 dead[found] = None
                 candidates += successors(get, found)
     by_region: dict[int, list[int]] = {}
@@ -97,24 +101,32 @@ def newly_unreachable(old: Program, new: Program, branches: list[int]) -> list[l
     return list(by_region.values())
 
 
-def _unreachable_from_entry(
-    get: Get, block: int, safe: set[int], dead: Container[int]
-) -> list[int]:
-    """`block` and its transitive predecessors, unless the entry or a `safe` block is one."""
-    entry, found = get(get(block).parent).first, []
-    for each in _predecessors(get, block, dead):
-        if each == entry or each in safe:
-            return []
-        found.append(each)
-    return found
+def _is_reached(get: Get, block: int, sources: Container[int], ignored: Container[int]) -> bool:
+    """Whether `block` or a transitive predecessor is among `sources`.
+
+    Blocks take turns to give one predecessor each, since one of them may have thousands.
+    """
+    seen: set[int] = set()
+    turns: deque[Iterator[int]] = deque([iter([block])])
+    while turns:
+        if each := next(turns[0], 0):
+            if each in sources:
+                return True
+            turns.rotate(-1)
+            if each not in seen and each not in ignored:
+                seen.add(each)
+                turns.append(get(branch).parent for branch in get(each).users)
+        else:
+            turns.popleft()
+    return False
 
 
-def _predecessors(get: Get, block: int, ignored: Container[int]) -> Iterator[int]:
+def _predecessors(get: Get, block: int, ignored: Container[int]) -> list[int]:
     """`block` and its transitive predecessors, nearest first."""
     found, seen = [block], {block}
     for each in found:
-        yield each
         for branch in sorted(get(each).users):
             if (source := get(branch).parent) not in seen and source not in ignored:
                 seen.add(source)
                 found.append(source)
+    return found

@@ -10,7 +10,7 @@ from attrs import frozen
 from ...ir.core.handle import Key
 from ...ir.mlir.ssa.op import Op
 from ...ir.mlir.store.editor import Editor
-from ...ir.mlir.store.effects import is_dead
+from ...ir.mlir.store.effects import Known, is_dead
 from ...ir.mlir.store.miss_cache import MissCache, ReadTracker
 from ...ir.mlir.store.nodes import OpNode
 from ...ir.mlir.store.version import Program
@@ -45,7 +45,7 @@ class ListedRules(RuleIndex, Index):
 class Run:
     """The state of one run of a driver, which may call `fixpoint` several times."""
 
-    __slots__ = ("cache", "cycles", "first_new_slot", "index", "rewrites_left")
+    __slots__ = ("cache", "cycles", "effects", "first_new_slot", "index", "rewrites_left")
 
     def __init__(
         self,
@@ -61,6 +61,7 @@ class Run:
         """Ops from this slot on are not offered to the rules."""
         self.cache = MissCache(start.ir_version)
         self.cycles = CycleDetector(budget)
+        self.effects: Known = {}
 
 
 @frozen
@@ -118,7 +119,8 @@ def _round(scope: Op, work: Worklist, run: Run, dce: bool, budget: Budget) -> St
                 view = ReadTracker(version, cache)
             view.reader = slot
             rules: Any = index[node.head.name]
-            if dce and node.regions and is_dead(view.node, slot, view):  # it reads the nested ops
+            # This reads the nested ops, so it goes through the tracker.
+            if dce and node.regions and is_dead(view.node, slot, view, run.effects):
                 version, rules = _erase(version, slot), ()
             elif type(rules) is OperandIndex:
                 rules = rules.for_op(view, node)

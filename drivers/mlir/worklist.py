@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from ...ir.mlir.ssa.op import Op
 from ...ir.mlir.store.nodes import OpNode, Tombstone, ValueNode
+from ...ir.mlir.store.operands import WIDE, substitutions
 from ...ir.mlir.store.traverse import nested_ops, parent_op, replacement
 from ...ir.mlir.store.version import Program
 
 _FEW = 8
 """When an op changes, its users are revisited only if there are at most this many."""
+_DEEP = 16
+"""A nest is inlined from the outside once one edit has moved the ops of this many levels."""
 
 
 class Worklist:
@@ -101,7 +105,11 @@ class Worklist:
                     self.inside.clear()
                 if was.successors and not (is_live and node.successors == was.successors):
                     branches.append(slot)
-                for operand in was.operands:
+                lost = was.operands
+                if is_live and len(lost) > WIDE:
+                    pairs = substitutions(lost, node.operands)
+                    lost = lost if pairs is None else [value for value, _ in pairs]
+                for operand in lost:
                     source = get(operand)
                     if type(source) is not Tombstone and len(source.users) < 2:
                         found.append(source.owner if type(source) is ValueNode else operand)
@@ -113,3 +121,46 @@ class Worklist:
                 self.queued.add(slot)
                 self.stack.append(slot)
         return branches
+
+
+class PostponingWorklist(Worklist):
+    """Leaves until last the visits that would make the usual order quadratic.
+
+    Those are repeated visits to a wide op, which each edit next to it asks for, and visits to the
+    outer ops of a nest that is being inlined from the inside, where each level moves all the rest.
+    """
+
+    def __init__(self, scope: Op, post_order: bool, misses: set[int]) -> None:
+        super().__init__(scope, post_order, misses)
+        self.postponed: dict[int, None] = {}
+        self.moves: Counter[int] = Counter()
+        self.levels: tuple[Program, set[int]] = self.version, set()
+        """The latest version that moved ops, and how often each of those has moved in all."""
+
+    def __iter__(self) -> Iterator[int]:
+        postponed, seen_wide = self.postponed, set()
+        while self.stack:
+            for slot in super().__iter__():
+                node = self.version.node(slot)
+                if type(node) is not OpNode:
+                    continue
+                if slot in postponed or slot in seen_wide:
+                    postponed[slot] = None
+                    continue
+                if len(node.operands) + len(node.head.types) + len(node.successors) > WIDE:
+                    seen_wide.add(slot)
+                yield slot
+            self.stack += postponed
+            self.queued.update(postponed)
+            seen_wide.difference_update(postponed)
+            postponed.clear()
+
+    def _note_move(self, op: int) -> None:
+        super()._note_move(op)
+        self.moves[op] += 1
+        if self.levels[0] is not self.version:
+            self.levels = self.version, set()
+        self.levels[1].add(self.moves[op])
+        if len(self.levels[1]) == _DEEP:  # the last to be postponed is the first to be visited
+            while (op := parent_op(self.version.node, op)) and op not in self.postponed:
+                self.postponed[op] = None

@@ -1,12 +1,13 @@
 """Rules that remove blocks and block arguments."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 
 from ....drivers.mlir.folding import simplifies
 from ....ir import Block, Op, Value
 from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ..ops import Edge, br, branch_class, cond_br, edges_of, switch
-from .dataflow import dead_slice
+from .dataflow import DeadSlices, Targets
 
 
 def _branches_to(block: Block) -> Iterator[Op]:
@@ -63,38 +64,37 @@ def _destination(start: Edge) -> Edge:
 @simplifies(br, cond_br, switch)
 def uniform_arguments(op: Op) -> Op | None:
     """A block argument => x, if every incoming edge passes either x or the argument itself"""
-    for block in _owned_successors(op):
-        passed = [
-            e.arguments
-            for branch in _branches_to(block)
-            for e in edges_of(branch)
-            if e.target == block
-        ]
-        uniform = {}
-        for argument, values in zip(block.arguments, zip(*passed)):
+    if not (blocks := list(_owned_successors(op))):
+        return None
+    passed: dict[Block, list[tuple[Value, ...]]] = {block: [] for block in blocks}
+    for branch in dict.fromkeys(branch for block in blocks for branch in _branches_to(block)):
+        for target, arguments in edges_of(branch):
+            passed.get(target, []).append(arguments)
+    uniform: dict[Value, Value] = {}
+    for block, rows in passed.items():
+        for argument, values in zip(block.arguments, zip(*rows)):
             others = set(values) - {argument}
-            if len(others) == 1 and (value := others.pop()).block != block:
+            # In unreachable code, the arguments of two blocks may be each other's only value.
+            if len(others) == 1 and (value := others.pop()).block != block and value not in uniform:
                 uniform[argument] = value
-        if uniform:
-            return _drop_arguments(op, uniform)
-    return None
+    return _drop_arguments(op, uniform) if uniform else None
 
 
 @simplifies(br, cond_br, switch)
 def dead_arguments(op: Op) -> Op | None:
     """Remove a block argument that is unused, or only feeds other dead arguments."""
-    for block in _owned_successors(op):
-        dead: dict[Value, None] = {}
-        ops: dict[Op, None] = {}
-        for argument in block.arguments:
-            if argument not in dead and (found := dead_slice(argument, _forwarded_to)):
-                arguments = [value for value in found[0] if value.op is None]
-                if all(value.block and _has_known_edges(value.block) for value in arguments):
-                    dead |= dict.fromkeys(arguments)
-                    ops |= dict.fromkeys(found[1])
-        if dead:
-            return _drop_arguments(op, dead, ops)
-    return None
+    if not (seeds := [each for block in _owned_successors(op) for each in block.arguments]):
+        return None
+    slices, has_known_edges = DeadSlices(_forwarded_to), cache(_has_known_edges)
+    dead: dict[Value, None] = {}
+    ops: dict[Op, None] = {}
+    for seed in seeds:
+        if seed not in dead and (found := slices.of(seed)):
+            arguments = [value for value in found[0] if value.op is None]
+            if all(value.block and has_known_edges(value.block) for value in arguments):
+                dead |= dict.fromkeys(arguments)
+                ops |= dict.fromkeys(found[1])
+    return _drop_arguments(op, dead, ops) if dead else None
 
 
 def _owned_successors(op: Op) -> Iterator[Block]:
@@ -108,10 +108,10 @@ def _has_known_edges(block: Block) -> bool:
     return all(map(branch_class, _branches_to(block)))
 
 
-def _forwarded_to(user: Op, index: int) -> list[Value] | None:
-    arguments = [argument for edge in edges_of(user) for argument in edge.target.arguments]
-    index -= len(user.operands) - len(arguments)  # successor operands come last
-    return [arguments[index]] if index >= 0 else None
+def _forwarded_to(user: Op) -> Targets:
+    arguments = [[argument] for edge in edges_of(user) for argument in edge.target.arguments]
+    others = len(user.operands) - len(arguments) if arguments else 0
+    return [*[None] * others, *arguments]  # successor operands come last
 
 
 def _drop_arguments(op: Op, dropped: Mapping[Value, Value | None], users: Iterable[Op] = ()) -> Op:

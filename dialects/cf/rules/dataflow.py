@@ -8,8 +8,8 @@ from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ....ir.mlir.store.registry import definition
 from ... import arith
 
-Forwarding: TypeAlias = Callable[[Op, int], Sequence[Value] | None]
-"""For an op and an operand index, the values that the operand is only forwarded to, or None."""
+Targets: TypeAlias = Sequence[Sequence[Value] | None]
+"""For each operand of an op, the values that it is only forwarded to, or None."""
 
 _MAX_USES = 128
 """The most uses that one query inspects, which bounds its cost."""
@@ -28,24 +28,43 @@ def negated(value: Value) -> Value | None:
     )
 
 
-def dead_slice(seed: Value, forwarding: Forwarding) -> tuple[list[Value], list[Op]] | None:
-    """The values computed from `seed` and the ops that compute them, if all of them are dead."""
-    values, seen, looked = [seed], {seed}, 0
-    ops: dict[Op, None] = {}
-    for value in values:
-        looked += _user_count(value)
-        if looked > _MAX_USES:
-            return None
-        for user, index in value.uses:
-            if (further := forwarding(user, index)) is None:
-                if not _is_pure(user):
-                    return None
-                further, ops[user] = user.results, None
-            for each in further:
-                if each not in seen:
-                    seen.add(each)
-                    values.append(each)
-    return values, list(ops)
+class DeadSlices:
+    """Finds dead values in one version. It reads each op once, however many of them it uses."""
+
+    def __init__(self, forwarding: Callable[[Op], Targets]) -> None:
+        self._forwarding = forwarding
+        self._flows: dict[Op, dict[Value, list[Value] | None]] = {}
+
+    def of(self, seed: Value) -> tuple[list[Value], list[Op]] | None:
+        """The values computed from `seed` and the ops that compute them, if all are dead."""
+        values, seen, looked = [seed], {seed}, 0
+        ops: dict[Op, None] = {}
+        for value in values:
+            looked += _user_count(value)
+            if looked > _MAX_USES:
+                return None
+            for user in value.users:
+                further: Sequence[Value] | None = self._flow(user).get(value)
+                if further is None:
+                    if not _is_pure(user):
+                        return None
+                    further, ops[user] = user.results, None
+                for each in further:
+                    if each not in seen:
+                        seen.add(each)
+                        values.append(each)
+        return values, list(ops)
+
+    def _flow(self, user: Op) -> dict[Value, list[Value] | None]:
+        if user not in self._flows:
+            flow = self._flows[user] = {}
+            targets = self._forwarding(user)
+            for operand, further in zip(user.operands if targets else (), targets):
+                if further is None:
+                    flow[operand] = None
+                elif (found := flow.setdefault(operand, [])) is not None:
+                    found += further
+        return self._flows[user]
 
 
 def _is_pure(op: Op) -> bool:
@@ -75,10 +94,8 @@ def assume(op: Op, condition: Value, then: Block | None, otherwise: Block | None
 
 def _users_within(value: Value, block: Block) -> list[Op]:
     if _user_count(value) <= 16:
-        users = value.users
-    else:
-        users = tuple(op for top in block.ops for op in top.walk() if value in op.operands)
-    return [user for user in users if is_within(user, block)]
+        return [user for user in value.users if is_within(user, block)]
+    return [op for top in block.ops for op in top.walk() if value in op.operands]
 
 
 def is_within(op: Op, block: Block) -> bool:

@@ -9,7 +9,7 @@ from ...cf.rules.dataflow import constant_bool
 from ...placement import is_only_allocation_scope
 from ..ops.checks import only_block
 from ..ops.loops import for_, while_
-from .regions import duplicates, inline, is_dead, is_outside, terminator, without
+from .regions import dead_among, duplicates, inline, is_outside, terminator, without
 from .trip_count import for_trips
 
 
@@ -36,11 +36,8 @@ def needless_carried(op: Op) -> Op | None:
         if value in (argument, init) and init.op != op:
             dropped[index] = init, init
     if not dropped:
-        dropped = {
-            index: (init, init)
-            for index, (init, argument, result) in enumerate(zip(inits, arguments, results))
-            if not result.is_used and is_dead(argument)
-        }
+        dead = dead_among(each for each, result in zip(arguments, results) if not result.is_used)
+        dropped = {n: (inits[n], inits[n]) for n, each in enumerate(arguments) if each in dead}
     if not dropped:
         return None
     edit = CfgEdit(op)
@@ -85,7 +82,8 @@ def needless_while_inits(op: Op) -> Op | None:
         if forwarded.get(value, value) in (argument, init) and init.op != op:
             dropped[index] = init
     if not dropped:
-        dropped = {index: inits[index] for index, each in enumerate(arguments) if is_dead(each)}
+        dead = dead_among(arguments)
+        dropped = {index: inits[index] for index, each in enumerate(arguments) if each in dead}
     if not dropped:
         return None
     edit = CfgEdit(op)

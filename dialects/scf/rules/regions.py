@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from ....ir import Op, Region, Value
 from ....ir.mlir.ssa.cfg_edit import CfgEdit
 from ....ir.mlir.ssa.drafts import Operand
-from ...cf.rules.dataflow import dead_slice
+from ...cf.rules.dataflow import DeadSlices, Targets
 from ..ops.checks import only_block
 
 
@@ -49,23 +49,22 @@ def without(values: Sequence[Value], indices: Iterable[int]) -> list[Value]:
     return [value for index, value in enumerate(values) if index not in dropped]
 
 
-def is_dead(argument: Value) -> bool:
-    """Whether a loop-carried value has no influence on anything outside its own cycle."""
-    return dead_slice(argument, _forwarded_to) is not None
+def dead_among(arguments: Iterable[Value]) -> set[Value]:
+    """The loop-carried values that have no influence on anything outside their own cycles."""
+    return set(filter(DeadSlices(_forwarded_to).of, arguments))
 
 
-def _forwarded_to(user: Op, index: int) -> list[Value] | None:
-    if user.name == "scf.for" and index >= 3:
-        return [only_block(user.body).arguments[index - 2], user.results[index - 3]]
+def _forwarded_to(user: Op) -> Targets:
+    if user.name == "scf.for":
+        return [None, None, None, *zip(only_block(user.body).arguments[1:], user.results)]
     if user.name == "scf.while":
-        return [only_block(user.before).arguments[index]]
+        return list(zip(only_block(user.before).arguments))
     if user.name not in ("scf.yield", "scf.condition") or (parent := user.parent) is None:
-        return None
+        return ()
     if user.name == "scf.condition":
-        ends = only_block(parent.after).arguments, parent.results
-        return [each[index - 1] for each in ends] if index else None
+        return [None, *zip(only_block(parent.after).arguments, parent.results)]
     if parent.name == "scf.for":
-        return _forwarded_to(parent, index + 3)
+        return _forwarded_to(parent)[3:]
     if parent.name == "scf.while":
-        return _forwarded_to(parent, index)
-    return [parent.results[index]] if parent.name.startswith("scf.") else None
+        return _forwarded_to(parent)
+    return list(zip(parent.results)) if parent.name.startswith("scf.") else ()

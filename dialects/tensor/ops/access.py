@@ -52,7 +52,8 @@ class extract(
             found = source.value
         elif isinstance(source, from_elements):
             position = position_in(shape_of(source), op.indices)
-            found = None if position is None else source.elements[position]
+            if position is not None:  # `elements` would make a handle for each of them
+                found = op.ir_value_at(op.source.op.ir_node.operands[position])
         return element_at(attribute_of(source), op.indices) if found is None else found
 
 

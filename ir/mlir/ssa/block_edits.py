@@ -42,7 +42,7 @@ def erase_argument(block: Block, index: int) -> Outcome:
     editor, arguments = _editor(block), block.arguments
     if not -len(arguments) <= index < len(arguments):
         raise IRError(f"{block.ir_describe()} has no argument {index}")
-    editor.erase_argument(arguments[index].ir_slot)
+    editor.erase_arguments(block.ir_slot, [index % len(arguments)])
     return editor.commit(), editor.anchor
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 
 from ..store.editor import Editor
-from ..store.nodes import ValueNode
+from ..store.nodes import OpNode, ValueNode
 from ..store.traverse import members
 from .drafts import Draft, Operand
 from .op import Op
@@ -37,8 +37,8 @@ class CfgEdit:
         editor, size = self._editor, self._editor.size
         node = editor.get(before.ir_slot)
         slot = self._placer.value(value, InsertPoint(node.parent, node.previous))
-        for made in self._placer.made.values():
-            if made >= size:
+        for made in range(size, editor.size):
+            if type(editor.get(made)) is OpNode:
                 editor.set_operands(made, tuple(map(self._current, editor.get(made).operands)))
         return slot
 
@@ -68,10 +68,9 @@ class CfgEdit:
             operands = enumerate(self._editor.get(op.ir_slot).operands)
             self._editor.set_operands(op.ir_slot, tuple(v for n, v in operands if n not in indices))
 
-    def drop_arguments(self, block: Block, indices: Iterable[int]) -> None:
-        arguments = block.arguments
-        for index in sorted(indices, reverse=True):
-            self._editor.erase_argument(arguments[index].ir_slot)
+    def drop_arguments(self, block: Block, indices: Collection[int]) -> None:
+        if indices:
+            self._editor.erase_arguments(block.ir_slot, indices)
 
     def move_arguments(self, source: Block, target: Block) -> None:
         """Move the arguments of `source` to the end of those of `target`."""

@@ -16,6 +16,7 @@ from . import users
 from .dominance import why_not_usable
 from .naming import describe_op, describe_value
 from .nodes import GAP, BlockNode, Head, Node, OpNode, Tombstone, ValueNode
+from .operands import substitute
 from .table import write
 from .traverse import members, reachable_blocks
 from .version import Program
@@ -180,7 +181,7 @@ class Editor:
         target.users = target.users or ()  # it may itself have been redirected
         for user in sorted(ops):
             node = self.modify(user)
-            node.operands = tuple([new if value == old else value for value in node.operands])
+            node.operands = substitute(node.operands, old, new)
             target.users = users.add(target.users, user)
 
     def replace(self, op: int, values: Sequence[int], replacement: int = 0) -> None:
@@ -234,14 +235,15 @@ class Editor:
         """Erase ops and blocks that are in no list any more. They may use each other."""
         self._erase_all(self._contents(*slots))
 
-    def erase_argument(self, value: int) -> None:
-        node = self.get(value)
-        block = self.change(node.owner)
-        self.modify(self.get(block.parent).parent)
-        block.arguments = tuple(slot for slot in block.arguments if slot != value)
-        for later in block.arguments[node.index :]:
-            self.change(later).index -= 1
-        self.erase_value(value)
+    def erase_arguments(self, block: int, indices: Collection[int]) -> None:
+        node, dropped = self.change(block), set(indices)
+        self.modify(self.get(node.parent).parent)
+        old = node.arguments
+        node.arguments = tuple(slot for index, slot in enumerate(old) if index not in dropped)
+        for index in range(min(dropped), len(node.arguments)):
+            self.change(node.arguments[index]).index = index
+        for index in sorted(dropped, reverse=True):
+            self.erase_value(old[index])
 
     def _contents(self, *outer: int) -> list[int]:
         """The ops, blocks and regions to erase: users before definitions, parts before wholes."""

@@ -43,6 +43,7 @@ class Head(NamedTuple):
 class OpNode:
     head: Head
     operands: tuple[int, ...]
+    """A long one may be a `Substituted`, which behaves as a tuple."""
     regions: tuple[int, ...]
     successors: tuple[int, ...]
     location: Location
