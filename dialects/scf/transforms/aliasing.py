@@ -4,6 +4,7 @@ from ....ir import Value
 from ....ir.mlir.attributes import MemRefType, StridedLayoutAttr
 
 ALLOCATIONS = frozenset({"memref.alloc", "memref.alloca"})
+UNKNOWN_BUFFER, _OUTSIDE = 0, -1
 
 _SAME_INDEXING = frozenset({"memref.cast", "memref.assume_alignment", "memref.memory_space_cast"})
 """The views that map every subscript to the same element as their source does."""
@@ -58,6 +59,14 @@ def are_disjoint(first: Value, second: Value) -> bool:
     if all(is_allocation(each) or global_name(each) or _is_parameter(each) for each in (a, b)):
         return any(is_allocation(each) or _is_noalias(each) for each in (a, b))
     return False
+
+
+def alias_class(memref: Value) -> int:
+    """Memrefs of different classes are disjoint, unless one's is `UNKNOWN_BUFFER`."""
+    buffer = origin(memref)
+    if is_allocation(buffer) or _is_noalias(buffer):
+        return buffer.ir_slot
+    return _OUTSIDE if global_name(buffer) or _is_parameter(buffer) else UNKNOWN_BUFFER
 
 
 def _is_parameter(value: Value) -> bool:

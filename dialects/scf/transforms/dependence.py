@@ -35,7 +35,7 @@ def nest_obstacle(loops: Sequence[Op]) -> str | None:
     That is an element accessed by two iterations, one of which is later in one loop and earlier in
     another.
     """
-    found = _accesses(loops[0])
+    found = accesses(loops[0].walk())
     if isinstance(found, str):
         return found
     pairs = combinations_with_replacement(found, 2)
@@ -43,9 +43,12 @@ def nest_obstacle(loops: Sequence[Op]) -> str | None:
     return _conflict(pairs, levels, lambda signs: 1 in signs and -1 in signs)
 
 
-def fusion_obstacle(first: Op, second: Op) -> str | None:
-    """Why an iteration of the second loop depends on a later one of the first, or None."""
-    earlier, later = _accesses(first), _accesses(second)
+def fusion_obstacle(first: Op, second: Op, among: Iterable[Op]) -> str | None:
+    """Why an iteration of the second loop depends on a later one of the first, or None.
+
+    Of the ops in the first, only those `among` are considered.
+    """
+    earlier, later = accesses(among), accesses(second.walk())
     if isinstance(earlier, str):
         return earlier
     if isinstance(later, str):
@@ -53,10 +56,10 @@ def fusion_obstacle(first: Op, second: Op) -> str | None:
     return _conflict(product(earlier, later), [[first, second]], lambda signs: -1 in signs)
 
 
-def _accesses(loop: Op) -> list[Access] | str:
-    """The memory accesses in a loop, or the reason why they are not known."""
+def accesses(ops: Iterable[Op]) -> list[Access] | str:
+    """The memory accesses of these ops, or the reason why they are not known."""
     found = []
-    for op in loop.walk():
+    for op in ops:
         operands = op.operands
         match op.name:
             case "memref.load":

@@ -5,6 +5,7 @@ from ....strategies import rule
 from ..rules.regions import terminator
 from .dependence import fusion_obstacle
 from .edits import LoopEditor
+from .footprint import Footprint
 from .nests import can_trap
 from .ranges import Range, body, induction_var
 
@@ -28,7 +29,13 @@ def fuse(first: Op) -> Op | Failure:
         return Failure(f"the range of {second.ir_describe()} is not known to be the same")
     if any(map(second.encloses, first.users)):
         return Failure(f"{second.ir_describe()} uses a result of this loop")
-    if why := Range.of(first).step_error or fusion_obstacle(first, second):
+    if why := Range.of(first).step_error:
+        return Failure(why)
+    known = Footprint.take_from(first)
+    rivals = known.rivals(second) if known else None
+    # A failure always comes from the loop itself, so that a driver sees what it depends on.
+    is_safe = rivals is not None and not fusion_obstacle(first, second, rivals)
+    if not is_safe and (why := fusion_obstacle(first, second, first.walk())):
         return Failure(why)
 
     editor = LoopEditor(first)
@@ -36,7 +43,12 @@ def fuse(first: Op) -> Op | Failure:
         editor.move(op, before=first)
     fused = _carry_both(editor, first, second)
     _absorb(editor, fused, second)
-    return editor.finish(fused, fused=fused)
+    result = editor.finish(fused, fused=fused)
+    footprint = known or Footprint()
+    added = (op.ir_with_version(result.ir_version) for op in second.walk())
+    footprint.add((op for op in added if not op.is_vacant) if known else result.walk())
+    footprint.leave_at(result)
+    return result
 
 
 def _can_pass(op: Op, loop: Op) -> bool:
