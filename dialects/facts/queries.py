@@ -4,29 +4,30 @@ from __future__ import annotations
 
 from ...ir import IRError, Op, Value
 from ...ir.mlir.ssa.edits import slot_in
+from ...ir.mlir.store.miss_cache import ReadTracker, untracked
 from ...ir.mlir.store.nodes import OpNode
-from ...ir.mlir.store.table import Table
-from ...ir.mlir.store.version import Program
+from ...ir.mlir.store.table import Table, lookup
 from . import orderings
 from .analysis import Analysis
 from .assumptions import Assumptions
-from .incremental import IncrementalAnalysis
 from .ranges import Range, width_of
 from .reasoner import Query
+from .sharing import StateReaders, publish, resume
 
 
 class Facts:
     """The facts that hold whenever control reaches one op, in one version of a program."""
 
-    __slots__ = ("_known", "_op", "_states")
+    __slots__ = ("_known", "_op", "_states", "_trackers")
 
     def __init__(self, op: Op) -> None:
         _ = op.ir_node  # raises if the handle is vacant
-        # `plain` tells a driver that the rule may have read anything.
-        self._op = op = op.ir_with_version(op.ir_version.plain())
-        analysis = _resume(op.ir_version)
+        program, self._trackers = untracked(op.ir_version)
+        self._op = op.ir_with_version(program)
+        analysis = resume(program)
         self._known: Assumptions = analysis.state_at(op.ir_slot).before
-        self._states: Table = _publish(analysis)
+        self._states: Table = publish(analysis)
+        self._report(op.ir_slot)
 
     def range(self, value: Value) -> Range | None:
         """The range of an integer or index value, or None for a value of any other type."""
@@ -70,28 +71,28 @@ class Facts:
         analysis = Analysis(self._op.ir_version, self._states)
 
         def defined(slot: int) -> Range | None:
+            if type(analysis.get(slot)) is not OpNode:
+                return None
+            self._report(slot)
             # Compute the state if it is missing, so that the answer does not depend on the cache.
-            return analysis.state_at(slot).result if type(analysis.get(slot)) is OpNode else None
+            return analysis.state_at(slot).result
 
-        return Query(analysis.program, defined, self._known), slots
+        view = analysis.program
+        for cache, reader in self._trackers:
+            view = ReadTracker(view, cache, reader)
+        return Query(view, defined, self._known), slots
+
+    def _report(self, slot: int) -> None:
+        """Tell the drivers that the running rule has read the state of an op."""
+        for cache, reader in self._trackers:
+            if not lookup(self._states, slot):
+                cache.everything.append(reader)
+                continue
+            if not isinstance(readers := cache.analyses.get("facts"), StateReaders):
+                readers = cache.analyses["facts"] = StateReaders()
+            readers.add(self._states, slot, reader)
 
 
 def facts_at(op: Op) -> Facts:
     """The facts just before `op` runs, from branches, loop bounds and earlier assertions."""
     return Facts(op)
-
-
-def _resume(program: Program) -> Analysis:
-    table, states = program.preamble.analyses.get("facts") or (program.table, [])
-    return (
-        Analysis(program, states)
-        if table is program.table
-        else IncrementalAnalysis(program, table, states)
-    )
-
-
-def _publish(analysis: Analysis) -> Table:
-    """Cache the states for the next query. A race between threads is harmless: all are valid."""
-    states = analysis.commit()
-    analysis.program.preamble.analyses["facts"] = analysis.program.table, states
-    return states

@@ -30,7 +30,7 @@ class Reasoner:
     def __init__(
         self, program: Program, defined: Callable[[int], Range | None], known: Assumptions
     ) -> None:
-        self.program, self.get, self.defined, self.known = program, program.node, defined, known
+        self.program, self.get, self.defined, self.known = program, program.content, defined, known
 
     def width(self, slot: int) -> int:
         return width_of(self.get(slot).type)

@@ -45,17 +45,20 @@ class _Queue:
 
     def _block(self, get: Get, scope: int, block: int) -> _Position | None:
         """The position of a block, or None if it is outside the scope."""
-        if block not in self.blocks:
-            orders, at = [], block
-            while at:
-                region = get(get(at).parent)
-                orders += [get(at).order, region.order]
-                if region.parent == scope:
-                    break
-                orders.append(get(region.parent).order)
-                at = get(region.parent).parent
-            self.blocks[block] = tuple(orders[::-1]) if at else None
-        return self.blocks[block]
+        climbed, at = [], block
+        while at and at not in self.blocks:
+            climbed.append(at)
+            owner = get(get(at).parent).parent
+            at = 0 if owner == scope else get(owner).parent
+        position = self.blocks.get(at)
+        for at in reversed(climbed):
+            region = get(get(at).parent)
+            if region.parent == scope:
+                position = region.order, get(at).order
+            elif position is not None:
+                position += get(region.parent).order, region.order, get(at).order
+            self.blocks[at] = position
+        return position
 
     def __iter__(self) -> Iterator[int]:
         while self.heap:
@@ -83,16 +86,19 @@ def sweep(here: Op, admits: Callable[[Key], bool], post_order: bool, local: bool
         stale, placed = [slot, *cache.follow(new)], _placed(old, new)
         if not local and new.labels is not old.labels:
             placed.append(here.ir_slot)
-        for op in placed:
-            queue.blocks.clear()
-            stale += nested_ops(new.node, op)
+        for each in placed:
+            node = new.node(each)
+            if type(node) is BlockNode or node.regions:
+                queue.blocks.clear()
+            for op in members(new.node, each) if type(node) is BlockNode else (each,):
+                stale += nested_ops(new.node, op)
         for op in set(stale):
             queue.add(new.node, here.ir_slot, op)
     return here
 
 
 def _placed(old: Program, new: Program) -> list[int]:
-    """The ops that are new, or have a new position, which changes that of the ops in them too."""
+    """The ops and blocks that are new or have a new position, as the ops in them then do."""
     found: list[int] = []
     steps = new.step.back_to(old.step)
     for slot in dict.fromkeys(slot for step in steps for slot in step.where[1]):
@@ -100,5 +106,5 @@ def _placed(old: Program, new: Program) -> list[int]:
         if type(after) in (OpNode, BlockNode) and (
             before is None or (before.parent, before.order) != (after.parent, after.order)
         ):
-            found += [slot] if type(after) is OpNode else members(new.node, slot)
+            found.append(slot)
     return found

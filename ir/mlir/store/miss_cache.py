@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from .lens import Lens
 from .nodes import BlockNode, OpNode, RegionNode, ValueNode
@@ -31,10 +31,27 @@ _ASPECTS = {
 """For each kind of node, the fields that may be read through `content`, `links` and `uses`."""
 
 
+class AnalysisReaders(Protocol):
+    """The ops whose rules have read the results of an analysis, rather than the nodes under it."""
+
+    def follow(self, new: Program) -> list[int]:
+        """Move to another version. Return the ops for which the results may differ there."""
+
+
 class MissCache:
     """The ops where rules have failed, and what those rules read, in one version."""
 
-    __slots__ = ("content", "everything", "links", "misses", "uses", "version", "watched", "whole")
+    __slots__ = (
+        "analyses",
+        "content",
+        "everything",
+        "links",
+        "misses",
+        "uses",
+        "version",
+        "watched",
+        "whole",
+    )
 
     def __init__(self, version: Program) -> None:
         self.version = version
@@ -46,6 +63,7 @@ class MissCache:
         self.whole: _Readers = defaultdict(list)
         self.everything: list[int] = []
         """The ops whose rules bypassed the tracker, and so may have read any node."""
+        self.analyses: dict[str, AnalysisReaders] = {}
         self.watched: set[int] = set()
         """The slots to check on every write. The content of an op changes only with an event."""
 
@@ -60,6 +78,9 @@ class MissCache:
         if self.everything and mine is not theirs:
             stale += self.everything
             self.everything.clear()
+        if self.analyses and mine is not theirs:
+            for readers in self.analyses.values():
+                stale += readers.follow(new.plain())
         while mine is not theirs:
             if mine.count > theirs.count:
                 (events, written), mine = mine.where, mine.previous
@@ -125,3 +146,13 @@ class ReadTracker(Lens):
     def plain(self) -> Program:
         self.cache.everything.append(self.reader)
         return self.inner.plain()
+
+
+def untracked(version: Program) -> tuple[Program, list[tuple[MissCache, int]]]:
+    """The version under all lenses, and the caches and readers that the caller must report to."""
+    trackers = []
+    while isinstance(version, Lens):
+        if isinstance(version, ReadTracker):
+            trackers.append((version.cache, version.reader))
+        version = version.inner
+    return version, trackers

@@ -11,7 +11,8 @@ from stratagem.dialects import arith, cf
 from stratagem.dialects.facts import facts, facts_at
 from stratagem.drivers import canonicalize, greedy
 from stratagem.ir import IRError, VerifyError, parse, verify
-from stratagem.strategies import apply_once
+from stratagem.listeners import Trace
+from stratagem.strategies import apply_once, choice, normalize, progress, repeat, rule, topdown
 
 PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
 BINARY = ["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxui"]
@@ -110,6 +111,31 @@ def test_results_and_failed_assertions_are_the_same():
         assert list(outcomes(after)) == list(outcomes(before)), seed
         dropped += str(before).count("cf.assert") - str(after).count("cf.assert")
     assert dropped > 5
+
+
+@rule("arith.cmpi")
+def note_ranges(op):
+    """It applies again whenever the facts at a comparison change."""
+    ranges = str([facts_at(op).range(value) for value in op.operands])
+    noted = op.attributes.get("ranges")
+    return None if noted and noted.value == ranges else op.set_attributes(ranges=ranges)
+
+
+@rule("func.return")
+def drop_first_assertion(op):
+    """It edits far above the ops that have been tried."""
+    check = next((each for each in op.root.walk() if each.name == "cf.assert"), None)
+    return check and check.erase()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_normalize_repeats_every_query_whose_answer_changes(seed):
+    def history(strategy):
+        strategy(Writer(seed).function(), listeners=[trace := Trace()])
+        return [str(event) for event in trace.events]
+
+    rules = choice(note_ranges, drop_first_assertion, *(facts if seed % 2 else ()))
+    assert history(normalize(rules)) == history(repeat(topdown(progress(rules))))
 
 
 def answers(ops):
