@@ -1,5 +1,6 @@
 """Work grows in proportion to the width of an op, the depth of a nest, and the length of a run."""
 
+import io
 from functools import partial
 
 import pytest
@@ -9,9 +10,11 @@ from stratagem.drivers import canonicalize, cse, greedy
 from stratagem.drivers.mlir import worklist
 from stratagem.ir import parse, to_text, verify
 from stratagem.ir.mlir.store import operands
+from stratagem.listeners import Report, Trace
 from stratagem.strategies import normalize
 
 import facts as fact_shapes
+from languages import Add, Num, X, add_zero
 from work import lines_run
 
 SMALL, LARGE = 40, 160
@@ -145,6 +148,22 @@ def test_the_result_is_that_of_plain_tuples_and_the_plain_order(shape, monkeypat
     monkeypatch.setattr(worklist, "WIDE", 10**6)
     monkeypatch.setattr(worklist, "_DEEP", 10**6)
     assert to_text(result) == to_text(canonicalize(module))
+
+
+def test_a_trace_does_not_print_all_operands_for_each_that_changes():
+    def traced(module):
+        canonicalize(module, listeners=[Trace(io.StringIO(), keep=False)])
+
+    assert growth(traced, SHAPES["operands"]) < 1.15
+
+
+def test_a_report_on_a_long_tuple_is_linear():
+    def cost(n):
+        tree = Add(X, tuple(Add(Num(i), Num(0)) for i in range(n)))
+        return lines_run(lambda: greedy(add_zero)(tree, listeners=[Report()])) / n
+
+    cost(64)
+    assert cost(256) < 1.1 * cost(64)
 
 
 def loops(n, body):

@@ -13,10 +13,13 @@ from .hunks import longest_increasing
 from .op_text import Listing
 
 
-def dirty_slots(old: Listing, new: Listing, touched: set[int], modified: set[int]) -> set[int]:
+def dirty_slots(
+    old: Listing, new: Listing, touched: set[int], modified: set[int]
+) -> tuple[set[int], set[int]]:
     """The slots that must be printed again. All others keep their text and their relative order.
 
     `touched` has each slot whose node was written, and `modified` each op with a "modify" event.
+    The second set has those of the slots that use a value or a block with a new name or type.
     """
     found: set[int] = set()
     moved: list[int] = []
@@ -40,7 +43,8 @@ def dirty_slots(old: Listing, new: Listing, touched: set[int], modified: set[int
         moved += _reordered(old, new, slots, touched, modified)
     for text in old, new:
         found |= _subtrees(text, moved)
-    found.update([user for slot in sorted(found) for user in _affected_users(old, new, slot)])
+    users = {user for slot in sorted(found) for user in _affected_users(old, new, slot)}
+    found |= users
     for text in old, new:
         found.update([_owner(text, slot) for slot in found if text.has(slot)])
     for text in old, new:
@@ -51,7 +55,7 @@ def dirty_slots(old: Listing, new: Listing, touched: set[int], modified: set[int
     for slot in sorted(found):
         if old.has(slot) and new.has(slot) and _regions_reordered(old, new, slot):
             found |= _subtrees(old, [slot]) | _subtrees(new, [slot])
-    return found - {0}
+    return found - {0}, users
 
 
 def _place(node: Any) -> object:

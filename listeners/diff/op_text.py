@@ -12,6 +12,7 @@ from ...ir.core.trampoline import Task, finish
 from ...ir.mlir.ssa.op import Op
 from ...ir.mlir.store import registry
 from ...ir.mlir.store.nodes import BlockNode, OpNode, RegionNode
+from ...ir.mlir.store.operands import WIDE
 from ...ir.mlir.store.traverse import members, replacement
 from ...ir.mlir.store.version import ROOT, Program
 from ...ir.mlir.text.aliases import Aliases
@@ -19,6 +20,7 @@ from ...ir.mlir.text.names import linked
 from ...ir.mlir.text.printer import Printer
 from .escapes import unescape
 from .hunks import Key, Line
+from .long_lines import LongLine, marked
 from .names import StableNames
 
 if TYPE_CHECKING:
@@ -42,13 +44,21 @@ class Layout(NamedTuple):
 class _OpPrinter(Printer):
     """Prints one op with empty regions, and records where each region opens."""
 
-    def __init__(self, program: Program, aliases: Aliases, names: StableNames) -> None:
+    _names: StableNames
+
+    def __init__(
+        self, program: Program, aliases: Aliases, names: StableNames, long: dict[int, LongLine]
+    ) -> None:
         super().__init__(program, ROOT, aliases, generic=False, locations=False)
         self._names = names
+        self._long = long
         self._openings: dict[int, RegionStart] = {}
 
     def lay_out(self, slot: int, depth: int) -> Layout:
         op = self._program.node(slot)
+        is_long = len(op.operands) > WIDE and not op.regions and not op.successors
+        if is_long and (text := self._long_line(slot, op)):
+            return Layout([Line(slot, depth, text)], {})
         try:
             self._print(slot, op, generic=False)
             is_complete = all(r in self._openings or self._can_omit(op, r) for r in op.regions)
@@ -60,6 +70,25 @@ class _OpPrinter(Printer):
         # The last line's key is the slot, so lines can be inserted after an op without printing it.
         keys: list[Key] = [*(f"{slot}.{n}" for n in range(len(texts) - 1)), slot]
         return Layout([Line(k, depth, text) for k, text in zip(keys, texts)], self._openings)
+
+    def _long_line(self, slot: int, op: OpNode) -> str | None:
+        definition, names = registry.definition(op.head.name), self._names
+        if definition and definition.has_syntax and not definition.templated:
+            return None
+        line = self._long.pop(slot, None)
+        if line is None or not line.follow(op, self._program, names):
+            real = {value: names.value(value) for value in op.operands}
+            names.values |= {value: marked(value) for value in real}
+            self.pieces, self.generic, self._dialect = [], False, "builtin"
+            try:
+                finish(self._body(slot, op))
+            except Exception:  # as in `lay_out`
+                return None
+            finally:
+                names.values |= real
+            line = LongLine(op, unescape("".join(self.pieces)), self._program, names)
+        self._long[slot] = line
+        return f"{names.results(slot, op)} = {line}" if op.head.types else str(line)
 
     def _can_omit(self, op: OpNode, region: int) -> bool:
         """Syntax may imply a body, as `linalg.matmul` does. `Listing.shown` relies on this test."""
@@ -87,10 +116,12 @@ class _OpPrinter(Printer):
 class Listing:
     """The text of one version. Ops are printed on demand."""
 
-    def __init__(self, program: Program, aliases: Aliases, names: StableNames) -> None:
+    def __init__(
+        self, program: Program, aliases: Aliases, names: StableNames, long: dict[int, LongLine]
+    ) -> None:
         self.program = program
         self.names = names
-        self._printer = _OpPrinter(program, aliases, names)
+        self._printer = _OpPrinter(program, aliases, names, long)
         self._layouts: dict[int, Layout] = {}
         self._depths = {0: 0}
 

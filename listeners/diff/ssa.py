@@ -10,6 +10,7 @@ from ...ir.mlir.store.version import Preamble, Program
 from ...ir.mlir.text.aliases import Aliases
 from .dirty import dirty_slots
 from .hunks import Differ, Hunk, Key, Line, hunks_between
+from .long_lines import LongLine
 from .names import NameTable, StableNames
 from .op_text import Listing
 
@@ -27,6 +28,8 @@ class ProgramLines(Differ):
     def __init__(self, start: Op, standalone: bool) -> None:
         self._table = NameTable()
         self._aliases: tuple[Preamble, Aliases] | None = None
+        self._long: dict[int, LongLine] = {}
+        """The lines of wide ops. All their names and types are still right in `_named`."""
         self._named = program = start.ir_version.plain()
         """The latest version whose values all have names."""
         if not standalone:
@@ -43,14 +46,18 @@ class ProgramLines(Differ):
         events = (event for step in after.step.back_to(before.step) for event in step.where[0])
         modified = {slot for kind, slot in events if kind == "modify"}
         old, new = self._text(before, before.size), self._text(after, before.size)
-        changed = sorted(dirty_slots(old, new, touched, modified))
-        hunks = _in_order(old, _runs(old, changed), _runs(new, changed))
+        dirty, renamed = dirty_slots(old, new, touched, modified)
+        removed = _runs(old, changed := sorted(dirty))
+        for slot in renamed:
+            self._long.pop(slot, None)
+        hunks = _in_order(old, removed, _runs(new, changed))
         self._forget_erased(touched)
         return _removals_first(hunks)
 
     def skip(self, after: Op) -> None:
         if after.ir_version.step is not self._named.step:
             self._forget_erased(self._name_new_values(after.ir_version))
+            self._long.clear()
 
     def locate(self, place: Op) -> Key | None:
         text = self._text(place.ir_version, place.ir_version.size)
@@ -67,12 +74,15 @@ class ProgramLines(Differ):
         for slot in slots:
             if type(node := self._named.node(slot)) is Tombstone:
                 self._table.forget((slot, node.born))
+                self._long.pop(slot, None)
 
     def _text(self, program: Program, first_new: int) -> Listing:
         program = program.plain()
         if self._aliases is None or self._aliases[0] is not program.preamble:
             self._aliases = program.preamble, Aliases(program.preamble.aliases, locations=False)
-        return Listing(program, self._aliases[1], StableNames(program, self._table, first_new))
+            self._long.clear()
+        names = StableNames(program, self._table, first_new)
+        return Listing(program, self._aliases[1], names, self._long)
 
 
 def _runs(text: Listing, slots: list[int]) -> dict[Key | None, Run]:

@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 from ...ir.core.errors import IRError
 from ...ir.core.history import Step
 from ...ir.tree.cursor import Cursor
+from ...ir.tree.frames import Frame
 from ...ir.tree.paths import SpliceStep
 from ...ir.tree.shapes import Shapes
 from .hunks import Differ, Hunk, Key, Line, common_prefix, longest_increasing
@@ -86,7 +87,10 @@ class TreeLines(Differ):
     def diff(self, before: Cursor, after: Cursor) -> list[Hunk]:
         old = self._listed.pop(before.ir_version.step, None)
         if old is not None:
-            new = self._entry(0, "", self._root(after), Repeats(self._text))
+            if (hunks := self._diff_item(old, before, after)) is not None:
+                self._listed[after.ir_version.step] = old
+                return hunks
+            new = self._entry(0, "", self._ancestor(after, 0), Repeats(self._text))
             self._listed[after.ir_version.step] = new
         elif (
             type(step := after.ir_version.step) is SpliceStep
@@ -95,11 +99,31 @@ class TreeLines(Differ):
             return [self._splice(step, before, after)]
         else:
             before, after = _enclosing(before, after, self._text)
-            depth, label = after.ir_path[2], _label(after, self._text)
+            depth, label = after.ir_path[2], _label(after.ir_frame, after.ir_path[1], self._text)
             old, new = (
                 self._entry(depth, label, it.node, Repeats(self._text)) for it in (before, after)
             )
         return self._compare(old, new)
+
+    def _diff_item(self, top: Entry, before: Cursor, after: Cursor) -> list[Hunk] | None:
+        """Update `top` in place, if all the edits are in one item of a long container.
+
+        Rebuilding the container, and comparing its other items, would cost as much as its length.
+        """
+        if not _item_depth(before, self._text):
+            return None
+        after = _enclosing(before, after, self._text)[1]
+        depth = _item_depth(after, self._text)
+        way = self._way(top, after)[:depth]
+        if not depth or len(way) < depth:
+            return None
+        parent, index = way[-1]
+        items = parent.below or []
+        old, value = items[index], self._ancestor(after, depth)
+        items[index] = self._entry(depth, old.label, value, Repeats(self._text))
+        for entry, _ in way:
+            entry.value = object()  # it is out of date, so it must be identical to no later one
+        return self._compare(old, items[index], parent, items[index - 1] if index else None)
 
     def _splice(self, step: SpliceStep, before: Cursor, after: Cursor) -> Hunk:
         """Only the items that came and went, however short or long their sequence is."""
@@ -115,23 +139,33 @@ class TreeLines(Differ):
         return Hunk(None, lines(old), lines(new))
 
     def locate(self, place: Cursor) -> Key | None:
-        entry, ancestors = self._listed[place.ir_version.step], []
-        while place.ir_frame is not None:
-            ancestors.append(place)
-            place = place.ir_up()
-        for each in reversed(ancestors):
-            label, index = _label(each, self._text), each.ir_path[1]
-            below = enumerate(entry.below or ())
-            found = [it for at, it in below if it.label == label and (label or at == index)]
-            if not found:
-                break
-            entry = found[0]
+        entry = self._listed[place.ir_version.step]
+        for parent, index in self._way(entry, place)[-1:]:
+            entry = (parent.below or [])[index]
         return entry.line.key
 
-    def _root(self, place: Cursor) -> Any:
-        """Return the root. Ancestors of a large subtree are marked large without printing them."""
+    def _way(self, entry: Entry, place: Cursor) -> list[tuple[Entry, int]]:
+        """The way down to a place, as far as it has lines: each entry, and which child is next."""
+        frames, frame, path = [], place.ir_frame, place.ir_path
+        while frame is not None:
+            frames.append((frame, path[1]))
+            frame, path = frame.above, path[0]
+        way = []
+        for frame, index in reversed(frames):
+            below = entry.below or []
+            if self._text.shapes.is_node(frame.value) and not frame.shape.is_custom:
+                label = _label(frame, index, self._text)
+                index = next((at for at, it in enumerate(below) if it.label == label), len(below))
+            if index >= len(below):
+                break
+            way.append((entry, index))
+            entry = below[index]
+        return way
+
+    def _ancestor(self, place: Cursor, depth: int) -> Any:
+        """The value at a depth. Those above a large subtree are marked large without printing."""
         self._large, is_large = {}, False
-        while (frame := place.ir_frame) is not None:
+        while (frame := place.ir_frame) is not None and place.ir_path[2] > depth:
             place = place.ir_up()
             is_large = (is_large and not frame.shape.is_custom) or self._text.one_line(
                 place.node
@@ -140,11 +174,13 @@ class TreeLines(Differ):
                 self._large[id(place.node)] = place.node
         return place.node
 
-    def _compare(self, old: Entry, new: Entry) -> list[Hunk]:
+    def _compare(
+        self, old: Entry, new: Entry, parent: Entry | None = None, above: Entry | None = None
+    ) -> list[Hunk]:
         """The hunks from `old` to `new`. Unchanged entries of `old` are reused in `new`."""
         hunks: list[Hunk] = []
         in_old, in_new = Repeats(self._text), Repeats(self._text)
-        stack: list[Iterator[Pair]] = [iter([(old, new, None, None)])]
+        stack: list[Iterator[Pair]] = [iter([(old, new, parent, above)])]
         while stack:
             pair = next(stack[-1], None)
             if pair is None:
@@ -283,11 +319,25 @@ def _is_inline(place: Cursor, text: TreeText) -> bool:
     return len(frame.parts) < WIDTH and text.one_line(place.ir_up().node) is not None
 
 
-def _label(place: Cursor, text: TreeText) -> str:
-    frame = place.ir_frame
+def _item_depth(place: Cursor, text: TreeText) -> int:
+    """The depth of the nearest item of a long container that the place is in, or else 0.
+
+    It is 0 too if a constructor above the item may simplify, and so change other lines.
+    """
+    frame, depth, found = place.ir_frame, place.ir_path[2], 0
+    while frame is not None:
+        if frame.shape.is_custom:
+            found = 0
+        elif not found and len(frame.parts) >= WIDTH and not text.shapes.is_node(frame.value):
+            found = depth
+        frame, depth = frame.above, depth - 1
+    return found
+
+
+def _label(frame: Frame | None, index: int, text: TreeText) -> str:
     if frame is None or frame.shape.is_custom:
         return ""
-    label = frame.shape.label(frame.value, place.ir_path[1])
+    label = frame.shape.label(frame.value, index)
     if text.shapes.is_node(frame.value):
         return f"{label[1:]}: "
     return f"{label[1:-1]}: " if hasattr(frame.value, "keys") else ""

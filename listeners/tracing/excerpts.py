@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from itertools import accumulate
-
-from ..diff.hunks import common_ends
 
 _END, _CONTEXT, _MAX_CHANGES = 40, 30, 4
 _MAX_COMPARED = 10_000
@@ -19,7 +18,7 @@ def excerpt(line: str, others: Iterable[str]) -> str | None:
 
     It is None if none of them is similar.
     """
-    other = max(others, key=lambda each: sum(common_ends(line, each)), default="")
+    other = max(others, key=lambda each: sum(_common_ends(line, each)), default="")
     if not (changes := _changes(line, other)):
         return None
     kept = [(0, _END), (len(line) - _END, len(line))]
@@ -32,9 +31,16 @@ def excerpt(line: str, others: Iterable[str]) -> str | None:
     return text
 
 
+def _common_ends(a: str, b: str) -> tuple[int, int]:
+    """The lengths of the common prefix, and of the common suffix of the rest, by bisection."""
+    most = min(len(a), len(b))
+    start = bisect(range(1, most + 1), False, key=lambda n: not a.startswith(b[:n]))
+    return start, bisect(range(1, most - start + 1), False, key=lambda n: not a.endswith(b[-n:]))
+
+
 def _changes(line: str, other: str) -> list[tuple[int, int]]:
     """The ranges of `line` that differ from `other`, or none if most of both lines differs."""
-    start, end = common_ends(line, other)
+    start, end = _common_ends(line, other)
     middles = line[start : len(line) - end], other[start : len(other) - end]
     if not all(middles) or max(map(len, middles)) > _MAX_COMPARED:
         return [(start, len(line) - end)] if other else []

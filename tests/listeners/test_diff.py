@@ -242,6 +242,48 @@ def test_random_trees(seed):
         assert signed(Lines().diff(rewrite)) == signed(lines.diff(rewrite))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_items_of_long_containers(seed):
+    random = Random(seed)
+    items = [a_tree(random, 1) if n % 8 == 0 else Num(n) for n in range(64)]
+    table = Seq("table", {f"key{n}": Add(X, Num(n % 40)) for n in range(64)})
+    tree = Seq("top", [Seq("row", (*items, table, Add(Seq("row", items), Num(0)))), Bag(table)])
+    found = rewrites((normalize, greedy, one_shot)[seed](add_zero | add_numbers | neg_neg), tree)
+    replay(found)
+
+
+def test_an_item_that_is_changed_and_then_restored_with_its_container():
+    row = Seq("row", tuple(map(Num, range(64))))
+    change, restore = rule(Num)(lambda _: X), rule(Neg)(lambda _: Neg(row))
+    assert shown(topdown(change) >> restore, Neg(row)) == [
+        ["- Num(0)", "+ Var('x')"],
+        ["- Var('x')", "+ Num(0)"],
+    ]
+
+
+def test_the_line_of_an_op_with_many_operands():
+    sums = "\n".join(f"%v{n} = arith.addi %x, %k{n % 3} : i32" for n in range(40))
+    values, types = ", ".join(f"%v{n}" for n in range(40)), ", ".join(["i32"] * 40)
+    module = parse(f"""
+        func.func @f(%x: i32, %y: i32) -> ({types}) {{
+          %k0 = arith.constant 0 : i32  %k1 = arith.constant 1 : i32  %k2 = arith.constant 1 : i32
+          {sums}
+          %r = "test.use"({values}, %y) {{note = "%v0"}} : ({types}, i32) -> i32
+          return {values} : {types}
+        }}""")
+    retype = rule("test.use")(lambda op: op.operands[-1].set_type("i64"))
+    widen = rule("arith.addi")(lambda op: op.replace(arith.constant(1, "i64"), retype=True))
+    simplify = greedy(arith.simplify, max_rewrites=5)
+    steps = seq(simplify, topdown(retype), simplify, topdown(widen), canonicalize)
+    found, lines = rewrites(steps, module), Lines()
+    listing = lines.listing(module)
+    for rewrite in found:
+        patch(listing, lines.diff(rewrite))
+        lines_afresh = Lines()
+        lines_afresh.listing(module)
+        assert text(listing) == text(lines_afresh.listing(rewrite.after))
+
+
 def test_a_class_that_simplifies_when_it_is_rebuilt():
     tree = Bag(Var("v" * 70), Add(Num(3), Num(4)), Bag(Add(X, Num(0))))
     listing = replay(rewrites(normalize(add_numbers | add_zero), tree))
