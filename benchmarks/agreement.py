@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
 
+import numpy as np
 from stratagem.backends import ExecutionError, compile_module
 from stratagem.ir import ParseError, VerifyError, parse, verify
 
@@ -41,6 +42,12 @@ def disagreements(outcomes: dict[Job, Outcome], seed: int) -> Iterator[str]:
             digests[str(job)] = digest(outcome.text)
             continue
         try:
+            if job.input.kind == "transformer":
+                if is_peer(job.engine):  # xDSL reads the `dense<0xFF800000>` of softmax as 4.3e9
+                    verify(parse(outcome.text))
+                elif not np.allclose(logits(outcome.text, seed), logits(source, seed), atol=1e-4):
+                    yield f"{job} changed what the program computes"
+                continue
             if meaning and version("mlir-opt"):
                 digests[str(job)] = generic_digest(outcome.text)
             if meaning == INPUT and version("mlir-opt"):
@@ -75,3 +82,13 @@ def behaviour(text: str, seed: int) -> tuple[list[str], list[int]]:
     program = compile_module(module, only=sample)
     pairs = [(0, 1), *([rng.randrange(-(2**31), 2**31) for _ in "ab"] for _ in range(4))]
     return names, [program[name](*pair) for name in sample for pair in pairs]
+
+
+@cache
+def logits(text: str, seed: int) -> np.ndarray:
+    """What the transformer returns for random weights and tokens, according to XLA."""
+    verify(module := parse(text))
+    main, rng = compile_module(module, backend="jax").main, np.random.default_rng(seed)
+    *weights, tokens = (type_.shape for type_ in main.signature.inputs)
+    arrays = [rng.standard_normal(shape, np.float32) / 4 for shape in weights]
+    return main(*arrays, rng.integers(8, size=tokens, dtype=np.int32))

@@ -34,6 +34,11 @@ class Measured(NamedTuple):
     """None for the worker's own peak, which says nothing of work done in another process."""
 
 
+def whole(engine: Engine, simplify: Work) -> Engine:
+    """From text to text, in one process."""
+    return Engine(str, str, {"simplify": lambda text: engine.show(simplify(engine.load(text)))})
+
+
 def command(*arguments: str) -> Engine:
     """A whole process, from its start to its exit, which filters text."""
 
@@ -58,8 +63,10 @@ UPSTREAM_OPT = command(MLIR_OPT, "--mlir-disable-threading", *PASSES)  # threads
 ENGINES = {
     "Stratagem": ("with_stratagem:ENGINE", "stratagem"),
     "Stratagem on trees": ("with_stratagem_trees:ENGINE", "stratagem"),
+    "Stratagem on text": ("with_stratagem:WHOLE", "stratagem"),
     "stratagem opt": ("engines:STRATAGEM_OPT", "stratagem"),
     "xDSL": ("peers.xdsl:ENGINE", "xdsl"),
+    "xDSL on text": ("peers.xdsl:WHOLE", "xdsl"),
     "xdsl-opt": ("engines:XDSL_OPT", "xdsl"),
     "mlir-opt": ("engines:UPSTREAM_OPT", MLIR_OPT),
     "tinygrad": ("peers.tinygrad:ENGINE", "tinygrad"),

@@ -32,11 +32,12 @@ class Row(NamedTuple):
 def job(work: str, input: Input) -> Job:
     """Stratagem's."""
     engine = "Stratagem on trees" if input.is_tree else "Stratagem"
-    return Job("stratagem opt" if work == "command" else engine, work, input)
+    special = {"command": "stratagem opt", "simplify": "Stratagem on text"}
+    return Job(special.get(work, engine), work, input)
 
 
 def beside(peer: str, title: str, work: str, input: Input, unit: str, **target: float) -> Row:
-    theirs = Figure(Job(peer, work, input), unit, peer)
+    theirs = Figure(Job(peer, work, input), unit, peer.removesuffix(" on text"))
     return Row(title, Figure(job(work, input), unit), theirs, **target)
 
 
@@ -69,6 +70,7 @@ def rows(size: int) -> dict[str, list[Row]]:
     )
     tenth, peano, small = Input("arith", size // 10), Input("peano", 20), Input("arith", 20)
     stages = "parse", "verify", "print", "greedy", "canonicalize", "cse"
+    model = Input("transformer", 24)
     simplifying = "`innermost` on `expr`"
     return {
         "parse": [beside("xDSL", "parse", "parse", arith, PER_OP, faster=8)],
@@ -77,6 +79,7 @@ def rows(size: int) -> dict[str, list[Row]]:
         "canonicalize": [beside("xDSL", "`canonicalize`", "canonicalize", arith, PER_OP, faster=5)],
         "cse": [beside("xDSL", "`cse`", "cse", arith, PER_OP, faster=2)],
         "command": [beside("mlir-opt", "the whole command", "command", arith, PER_OP, within=12)],
+        "transformer": [beside("xDSL on text", "a JAX transformer", "simplify", model, "ms")],
         "try": [
             beside("xDSL", "try a rewrite and drop it", "try", arith, "µs", faster=10_000),
             scaled(f"the same, at {size:,} ops", "try", tenth, "µs", NO_MORE),

@@ -114,7 +114,7 @@ def ops_left(lines: list[Line], outcomes: dict[Job, Outcome], seed: int) -> Iter
         texts = [outcomes[job].text for job in jobs]
         if jobs[0].work not in MEANINGS and is_peer(jobs[1].engine) and all(texts):
             before, ours, theirs = map(count_ops, [jobs[0].input.text(seed), *texts])
-            yield f"| {row.title} | {before:,} | {ours:,} | {jobs[1].engine}: {theirs:,} |"
+            yield f"| {row.title} | {before:,} | {ours:,} | {row.other.label}: {theirs:,} |"
 
 
 def plot(lines: list[Line], path: Path) -> None:

@@ -8,7 +8,7 @@ from stratagem.drivers import canonicalize, cse, greedy
 from stratagem.ir import Op, parse, to_text, verify
 from stratagem.strategies import choice, normalize, rule
 
-from engines import Engine, Measured
+from engines import Engine, Measured, whole
 from timing import timed
 
 OPERATIONS = {
@@ -94,3 +94,4 @@ WORKS = {
     "keep": keep_versions,
 }
 ENGINE = Engine(parse, to_text, WORKS)
+WHOLE = whole(ENGINE, lambda module: (canonicalize >> cse)(module).unwrap())

@@ -96,7 +96,8 @@ def session(
 
 def main(name: str, file: str, kind: str, limit: str, show: str, *works: str) -> None:
     engine = pkgutil.resolve_name(ENGINES[name][0])
-    text, sample = Path(file).read_text(), Input(kind, 5 if kind == "peano" else 200).text(0)
+    text = Path(file).read_text()
+    sample = Input(kind, {"peano": 5, "transformer": 1}.get(kind, 200)).text(0)
     # A fork's peak starts at what it holds, where this process's starts at its parent's.
     done = forked(lambda: session(engine, text, sample, list(works), float(limit), bool(show)))
     print(json.dumps([done] * len(works) if type(done) is Outcome else done))

@@ -17,6 +17,7 @@ from worker import Outcome
 from workloads import Input
 
 ARITH, EXPR, PEANO = Input("arith", 60), Input("expr", 60), Input("peano", 7)
+MODEL = Input("transformer", 1)
 SOURCE = ARITH.text(0)
 UNUSED = SOURCE.replace("    func.return", "    %unused = arith.addi %a, %a : i32\n    func.return")
 WRONG = SOURCE.replace("arith.addi %a, %b", "arith.subi %a, %b", 1)
@@ -54,6 +55,13 @@ def test_a_disagreement_is_caught(work, input, ours, theirs, complaint):
     assert complaint in problems(work, input, ours, theirs)
 
 
+def test_a_transformer_that_computes_something_else_is_caught():
+    source = MODEL.text(0)
+    wrong = source.replace("stablehlo.tanh", "stablehlo.sine")
+    found = problems("simplify", MODEL, wrong, source)
+    assert found == "Stratagem: simplify on transformer 1 changed what the program computes"
+
+
 def test_what_may_differ():
     assert not problems("print", ARITH, SOURCE, SOURCE.replace("%v", "%w"))
     assert not problems("canonicalize", ARITH, SOURCE, UNUSED)
@@ -73,7 +81,7 @@ def test_a_disagreement_fails_the_command_and_nothing_is_written(monkeypatch, tm
 
 
 def test_each_work_of_ours_runs_and_agrees():
-    tiny = {"expr": EXPR, "peano": PEANO}
+    tiny = {"expr": EXPR, "peano": PEANO, "transformer": MODEL}
     wanted = [
         job._replace(input=tiny.get(job.input.kind, ARITH))
         for group in rows(1_000).values()

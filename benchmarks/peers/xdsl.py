@@ -17,9 +17,9 @@ from xdsl.printer import Printer
 from xdsl.transforms.canonicalize import CanonicalizePass
 from xdsl.transforms.common_subexpression_elimination import cse
 
-from engines import Engine
+from engines import Engine, whole
 
-CONTEXT = Context()
+CONTEXT = Context(allow_unregistered=True)  # it has no StableHLO
 for dialect in (builtin.Builtin, arith.Arith, func.Func, scf.Scf):
     CONTEXT.load_dialect(dialect)
 
@@ -86,3 +86,4 @@ WORKS = {
     "cse": in_place(cse),
 }
 ENGINE = Engine(parse, to_text, WORKS)
+WHOLE = whole(ENGINE, lambda module: WORKS["cse"](WORKS["canonicalize"](module)))
