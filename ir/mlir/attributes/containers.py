@@ -44,18 +44,21 @@ class DictionaryAttr(Attribute, Mapping[str, Attribute]):
     __hash__ = object.__hash__
 
     def __new__(cls, mapping: Mapping[str, object] | None = None) -> Self:
-        if isinstance(mapping, cls):
+        if type(mapping) is not dict and isinstance(mapping, cls):  # an ABC is slow to ask
             return mapping
         if not mapping:
             return cls._intern("{}", _entries={})
-        entries = {key: as_attribute(mapping[key]) for key in sorted(mapping, key=to_bytes)}
-        if "" in entries:
-            raise ValueError("an attribute's name cannot be empty")
+        entries: dict[str, Attribute] = {}
         parts: list[Part] = []
-        for key, value in entries.items():
+        for key in sorted(mapping, key=to_bytes):
+            if not isinstance(value := mapping[key], Attribute):
+                value = as_attribute(value)
+            entries[key] = value
             parts += ", ", bare_or_quoted(key)
             if not isinstance(value, UnitAttr):
                 parts += " = ", value
+        if "" in entries:
+            raise ValueError("an attribute's name cannot be empty")
         return cls._compose("{", *parts[1:], "}", _entries=entries)
 
     def __getitem__(self, key: str) -> Attribute:

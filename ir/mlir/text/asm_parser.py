@@ -31,6 +31,7 @@ class AsmParser(Reader):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._plain_types: dict[str, Type] = {}
+        self._has_deferred = False
 
     def type(self) -> Type:
         """Parse a type."""
@@ -95,6 +96,7 @@ class AsmParser(Reader):
             return SourceLocation(self.source, at)
         self.expect("(")
         alias = self.match(_LOCATION_ALIAS)
+        self._has_deferred |= bool(alias)
         found = (
             DeferredLocation(alias[0], alias.start()) if alias else finish(grammar.location(self))
         )
@@ -103,7 +105,7 @@ class AsmParser(Reader):
 
     def settle_locations(self, nodes: list[Any]) -> None:
         """Resolve the deferred locations, once the whole file is parsed."""
-        for node in nodes:
+        for node in nodes if self._has_deferred else ():
             location = getattr(node, "location", None)
             if isinstance(location, DeferredLocation):
                 found = self.aliases.get(location.alias)

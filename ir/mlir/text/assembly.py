@@ -59,7 +59,7 @@ class Assembly:
         self.nodes.append(node)
         return len(self.nodes) - 1
 
-    def _link(self, parent: int, slot: int, node: OpNode | BlockNode) -> None:
+    def _link(self, parent: int, slot: int, node: BlockNode) -> None:
         owner = self.nodes[parent]
         node.parent = parent
         if owner.last:
@@ -147,11 +147,18 @@ class Assembly:
         regions: tuple[int, ...] = (),
         successors: tuple[int, ...] = (),
     ) -> int:
-        nodes = self.nodes
-        slot = len(nodes)
-        node = OpNode(head, operands, regions, successors, location, self.born)
-        nodes.append(node)
-        self._link(self.scope.block, slot, node)
+        nodes, parent = self.nodes, self.scope.block
+        slot, block = len(nodes), nodes[parent]
+        if last := block.last:
+            previous = nodes[last]
+            previous.next, order = slot, previous.order + GAP
+        else:
+            block.first, order = slot, 0
+        block.last = slot
+        nodes.append(OpNode(
+            head, operands, regions, successors, location, self.born,
+            None, (), parent, last, 0, order,
+        ))  # fmt: skip
         if regions or len(head.types) > 1:
             for index, type in enumerate(head.types[1:], 1):
                 nodes.append(ValueNode(type, slot, index, None, self.born))

@@ -21,6 +21,7 @@ from ..store import registry
 from ..store.nodes import BlockNode, OpNode
 from ..store.version import ROOT, Program
 from .aliases import Aliases
+from .constants import number_of
 from .names import Names, linked
 
 if TYPE_CHECKING:
@@ -81,6 +82,8 @@ class Printer:
         self._aliases = aliases
         self._names = Names(program, root)
         self._templates: dict[tuple[Any, ...], str] = {}
+        self._constants: dict[tuple[Any, ...], list[str]] = {}
+        """The templates of constants, split at their numbers."""
         self._newline = "\n"
         self._dialect: str | None = "builtin"
         """The default dialect here, whose ops omit their prefix."""
@@ -203,6 +206,10 @@ class Printer:
 
     def _learn(self, key: tuple[Any, ...], slot: int, op: OpNode) -> str | None:
         """Build and cache a format string that prints all ops with this key from operand names."""
+        if number := number_of(op.head):
+            kind, literal = (*op.head[:2], number.type, *key[1:]), self._aliases.format(number)
+            if kind in self._constants:
+                return self._templates.setdefault(key, literal.join(self._constants[kind]))
         definition = None if self.generic else registry.definition(op.head.name)
         if definition and definition.has_syntax and not definition.templated:
             return None
@@ -219,6 +226,8 @@ class Printer:
             return None  # Text with a line break may depend on the indentation.
         template = _MARKED_OPERAND.sub(r"{\1}", text.replace("{", "{{").replace("}", "}}"))
         self._templates[key] = template
+        if number and template.count(literal) == 1:
+            self._constants[kind] = template.split(literal)
         return template
 
     def operation(self, slot: int, op: OpNode) -> Task[None]:

@@ -76,7 +76,7 @@ class Scanner:
 
     def accept(self, literal: str) -> bool:
         """Consume this punctuation or keyword if it comes next, and return whether it did."""
-        if not self.peek(literal):
+        if not self.text.startswith(literal, self.position) or not self.peek(literal):
             return False
         self.move_to(self.position + len(literal))
         return True

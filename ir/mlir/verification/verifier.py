@@ -197,7 +197,8 @@ def _check_head(node: OpNode, operand_types: tuple[Any, ...]) -> _HeadCheck:
     if schema.keys and isinstance(head.properties, DictionaryAttr):
         # MLIR ignores undeclared properties, provided that the op declares at least one.
         declared = {key: value for key, value in head.properties.items() if key in schema.keys}
-        head = head._replace(properties=DictionaryAttr(declared))
+        if len(declared) < len(head.properties):
+            head = head._replace(properties=DictionaryAttr(declared))
     try:
         schema.check(head, operand_types)
     except Mismatch as problem:

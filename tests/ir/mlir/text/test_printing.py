@@ -100,6 +100,40 @@ def test_a_fast_path_changes_nothing(monkeypatch, fast_path, generic):
     assert 0 < sum("error:" in each for each in fast) < len(fast)
 
 
+CONSTANTS = [
+    "arith.constant {} : {}",
+    "arith.constant {{tag = 7 : i8}} {} : {}",
+    "arith.constant {{value = 7 : {1}}} {0} : {1}",
+    "arith.constant 0x7 : {1} // {0} : {1}",
+    '"arith.constant"() <{{value = {0} : {1}}}> : () -> {1}',
+    '"arith.constant"() <{{value = 0x7 : {1}}}> {{value = {0} : {1}}} : () -> {1}',
+    '"x.constant"() <{{value = {0} : {1}}}> : () -> {1}',
+    '"index.constant"() <{{value = {0} : {1}}}> : () -> index',
+]
+NUMBERS = {
+    "i1": ["0", "1", "-1", "2"],
+    "i8": ["7", "-128", "255", "256", "-0", "1.5"],
+    "index": ["0", "007", "-9", str(2**63)],
+    "f32": ["0.1", "-0.0", "1.e99", "2.5E-3", "3"],
+}
+
+
+@pytest.mark.parametrize("line", CONSTANTS)
+@pytest.mark.parametrize("generic", [False, True])
+def test_a_constant_is_read_and_printed_alike_after_others_of_its_kind(monkeypatch, line, generic):
+    texts = [
+        "#least = -128 : i8\n"
+        + "".join(f"%{n} = {line.format(x, type_)}\n" for n, x in enumerate([a, b, a, b]))
+        for type_, numbers in NUMBERS.items()
+        for a in numbers[:2]
+        for b in numbers
+    ]
+    fast = [outcome(text, generic) for text in texts]
+    for module in "line_cache", "printer":
+        monkeypatch.setattr(f"stratagem.ir.mlir.text.{module}.number_of", lambda _: None)
+    assert [outcome(text, generic) for text in texts] == fast
+
+
 @pytest.mark.parametrize("value", ["dense<1>", "dense_resource<weights>", "sparse<[[1]], [7]>"])
 def test_elements_whose_type_is_implied_read_back(value):
     text = to_text(parse(f"memref.global @g : memref<4xi32> = {value}"))
