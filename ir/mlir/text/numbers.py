@@ -6,7 +6,7 @@ from itertools import cycle
 from typing import NamedTuple
 
 from ..attributes import FloatAttr, IntegerAttr, ShapedType, TensorType, Type
-from ..attributes.dense import NUMERIC, DenseElementsAttr, has_numpy, static_type
+from ..attributes.dense import NUMERIC, DenseElementsAttr, static_type
 from ..attributes.escaping import quote
 from ..attributes.types import ComplexType, FloatType, IndexType, IntegerType, i1, i64
 from .errors import MAX_NESTING, clipped
@@ -16,8 +16,8 @@ _NUMBER = re.compile(
     r"(-?)\s*(0x[0-9A-Fa-f]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?|(?:true|false)(?![\w$.]))"
 )
 _HEX_DATA = re.compile(r'"0x([0-9A-Fa-f]*)"')
-_LONG_BODY = re.compile(r'"0x[0-9A-Fa-f]{1000}|\[[^>]{20000}')
-"""Hex data, or a list that is long enough to repay the import of NumPy."""
+_LONG_BODY = re.compile(r'"0x[0-9A-Fa-f]{1000}|\[[^>]{1000}')
+"""Hex data, or a list that is long enough to be worth reading in bulk."""
 
 
 class Token(NamedTuple):
@@ -139,7 +139,7 @@ def skip_long_body(reader: Reader) -> str | None:
         is_whole = reader.text.find('"', reader.position + 1) == end - 1
     else:
         body = reader.text[reader.position : end]
-        is_whole = '"' not in body and "/" not in body and has_numpy()
+        is_whole = '"' not in body and "/" not in body
     if end < 0 or not is_whole or not body.isascii():
         return None
     reader.move_to(end + 1)

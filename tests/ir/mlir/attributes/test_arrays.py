@@ -57,6 +57,11 @@ def listed(name, rows, columns):
 
 
 @pytest.fixture
+def no_lists_are_long(monkeypatch):
+    monkeypatch.setattr(numbers, "_LONG_BODY", re.compile('"'))
+
+
+@pytest.fixture
 def all_lists_are_long(monkeypatch):
     monkeypatch.setattr(numbers, "_LONG_BODY", re.compile(r'["\[]'))
 
@@ -64,6 +69,7 @@ def all_lists_are_long(monkeypatch):
 @pytest.mark.parametrize("name", FLOATS + INTEGERS + COMPLEX)
 @pytest.mark.parametrize("shape", [(1, 1), (2, 3), (7, 29)])
 def test_arrays_hold_the_values_and_give_the_attribute_back(name, shape, request):
+    request.getfixturevalue("no_lists_are_long")
     text = listed(name, *shape)
     attribute = parse_attribute(text)
     array = np.asarray(attribute)
@@ -173,6 +179,16 @@ def test_a_splat_takes_no_memory(name):
     assert DenseElementsAttr.from_array(attribute) is attribute
 
 
+@pytest.mark.parametrize("name", ["f16", "bf16", "f32", "i1", "i24"])
+def test_a_list_of_several_batches_is_read_alike_without_numpy(name, monkeypatch):
+    text = listed(name, 3, 2500)
+    attribute = parse_attribute(text)
+    monkeypatch.setitem(sys.modules, "numpy", None)
+    assert parse_attribute(text) is attribute
+    monkeypatch.setattr(numbers, "_LONG_BODY", re.compile('"'))
+    assert parse_attribute(text) is attribute
+
+
 def test_a_long_list_makes_no_object_for_each_element():
     text = f"dense<{[*range(50_000)]}> : tensor<50000xi32>"
     parse_attribute(text.replace("i32", "i64"))  # for the imports
@@ -188,10 +204,6 @@ def test_a_missing_package(monkeypatch):
     monkeypatch.setitem(sys.modules, "ml_dtypes", None)
     with pytest.raises(ImportError, match="'bf16' needs ml_dtypes"):
         np.asarray(DenseElementsAttr("tensor<2xbf16>", [1, 2]))
-    text = listed("f32", 2, 1000)
-    attribute = parse_attribute(text)
-    monkeypatch.setitem(sys.modules, "numpy", None)
-    assert parse_attribute(text) is attribute
 
 
 def with_resource(digits, type_="2xi16"):
