@@ -75,7 +75,9 @@ class Location(Printable):
     __repr__ = __str__
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (isinstance(other, Location) and self.text == other.text)
+        if self is other or not isinstance(other, Location):
+            return self is other
+        return len(self.children) == len(other.children) and self.text == other.text
 
     def __hash__(self) -> int:
         return hash(self.text)
@@ -152,15 +154,18 @@ class SourceLocation(Location):
 
 @frozen(eq=False, repr=False)
 class _Nested(Location):
-    """A location that contains others. Its text is computed eagerly, to avoid recursion later."""
+    """A location that contains others. If they do too, its text is made at once, not to recurse."""
 
-    _text: str = field(init=False)
+    _text: str = field(init=False, default="")
 
     def __attrs_post_init__(self) -> None:
-        object.__setattr__(self, "_text", "".join(map(str, self.bare_parts)))
+        if any(isinstance(child, _Nested) for child in self.children):
+            _ = self.text
 
     @property
     def text(self) -> str:
+        if not self._text:
+            object.__setattr__(self, "_text", "".join(map(str, self.bare_parts)))
         return self._text
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -220,12 +225,18 @@ class FusedLocation(_Nested):
 
 def fuse(*locations: Location) -> Location:
     """Combine locations into one, flattening fused ones and dropping duplicates and unknowns."""
-    flat: dict[Location, None] = {}
+    flat: dict[object, Location] = {}
+    found: list[Any] = []
     pending = list(reversed(locations))
     while pending:
         location = pending.pop()
         if isinstance(location, FusedLocation) and location.metadata is None:
             pending += reversed(location.locations)
         elif not isinstance(location, UnknownLocation):
-            flat.setdefault(location)
-    return FusedLocation(tuple(flat)) if len(flat) > 1 else next(iter(flat), UNKNOWN_LOCATION)
+            found.append(location)
+    # Within one source, offsets tell locations apart, and are far cheaper than lines and columns.
+    sources = {type(each) is SourceLocation and each.source for each in found}
+    by_offset = len(sources) == 1 and all(sources)
+    for each in found:
+        flat.setdefault(each.offset if by_offset else each, each)
+    return FusedLocation((*flat.values(),)) if len(flat) > 1 else (*found, UNKNOWN_LOCATION)[0]
