@@ -12,7 +12,7 @@ from typing import Any
 from ...core.errors import IRError
 from ...core.history import Step
 from .. import hooks
-from . import users
+from . import compaction, users
 from .dominance import why_not_usable
 from .naming import describe_op, describe_value
 from .nodes import GAP, BlockNode, Head, Node, OpNode, Tombstone, ValueNode
@@ -27,12 +27,12 @@ class Editor:
 
     def __init__(self, version: Program, anchor: int, rule: str | None = None) -> None:
         """Start an edit at the op `anchor`."""
-        self.base = version.plain()
-        self.table = self.base.table
-        self.preamble = self.base.preamble
+        self.base = base = version.plain()
+        self.table = base.table
+        self.preamble = base.preamble
         self.anchor = anchor
-        self.size = version.size
-        self.step = Step(version.step)
+        self.size = base.size
+        self.step = Step(base.step)
         self.step.rule = rule
         self.nodes: dict[int, Any] = {}
         self.events: dict[tuple[str, int], None] = {}
@@ -47,6 +47,8 @@ class Editor:
         if not self.nodes:
             return base
         step.where = (events := tuple(self.events)), tuple(self.nodes)
+        if step.count > compaction.LONG and not step.count % compaction.INTERVAL:
+            compaction.compact(base.step, self.table)
         table = write(self.table, self.nodes)
         version = Program(step, base.labels, base.listeners, table, self.size, self.preamble)
         if base.listeners is not None and base.listeners.hooks:

@@ -15,13 +15,16 @@ be changed only until a table holds it: after that, `copy` it.
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from attrs import define
 
+from ..attributes import DictionaryAttr
+
 if TYPE_CHECKING:
     from ...core.history import Step
-    from ..attributes import Attribute, DictionaryAttr, Location, Type
+    from ..attributes import Attribute, Location, Type
     from .users import Users
 
 _new = object.__new__
@@ -123,23 +126,45 @@ class RegionNode:
         return RegionNode(self.born, self.first, self.last, self.parent, self.order)
 
 
-@define(eq=False, weakref_slot=False)
 class Tombstone:
     """What is left in the slot of an erased node, so that old handles can be tracked."""
 
-    was: Any
-    """The node as it last was."""
-    step: Step
-    replacement: int = 0
-    """The op that was put in this op's place."""
-    value: int = 0
-    """The value that replaced this value."""
-    heirs: int = 0
-    """If a tool made several ops from this op, and any of them may stand for it: how many."""
+    __slots__ = (
+        "_kept", "_location", "_name", "_parent", "_previous",
+        "born", "heirs", "replacement", "step", "value",
+    )  # fmt: skip
+
+    def __init__(self, was: Any, step: Step, replacement: int = 0, value: int = 0) -> None:
+        self.born: object = was.born
+        self.step = step
+        self.replacement = replacement
+        """The op that was put in this op's place."""
+        self.value = value
+        """The value that replaced this value."""
+        self.heirs = 0
+        """If a tool made several ops from this op, and any of them may stand for it: how many."""
+        self._kept = was
+
+    def shrink(self) -> None:
+        """Keep only what names and places an op without regions. Tracking reads nothing else."""
+        if type(was := self._kept) is OpNode and not was.regions:
+            self._location, self._name = was.location, was.name
+            self._parent, self._previous = was.parent, was.previous
+            self._kept = _bare_head(was.head.name, was.head.types)
 
     @property
-    def born(self) -> object:
-        return self.was.born
+    def was(self) -> Any:
+        """The node as it last was, without what `shrink` has let go."""
+        if type(self._kept) is not Head:
+            return self._kept
+        node = OpNode(self._kept, (), (), (), self._location, self.born, self._name)
+        node.parent, node.previous = self._parent, self._previous
+        return node
+
+
+@lru_cache(4096)
+def _bare_head(name: str, types: tuple[Type, ...]) -> Head:
+    return Head(name, types, None, DictionaryAttr())
 
 
 Node: TypeAlias = OpNode | ValueNode | BlockNode | RegionNode | Tombstone
