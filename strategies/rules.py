@@ -40,6 +40,8 @@ class Rule(Strategy):
     """Its function takes the handle and not the node, as those of `Binders.rule` do."""
     fed_by: Callable[[str], bool] | None = None
     """If set, the rule fails unless an op whose name passes this test defines an operand."""
+    needs: Callable[[Any], bool] | None = None
+    """If set, the rule fails unless the op's `operand_index.Operands` pass this test."""
     _admitted: Admitted
 
     def __init__(

@@ -19,11 +19,11 @@ from ..scopes import within
 from .cse import merge_common
 from .fixpoint import Index, Policy, Run, fixpoint
 from .folding import fold
-from .operand_index import OperandIndex, fed_by, indexed, is_constant
+from .operand_index import OperandIndex, constants, indexed, is_constant, only_if
 from .worklist import PostponingWorklist
 
 
-@fed_by(is_constant)
+@only_if(fed_by=is_constant, needs=lambda operands: constants(operands) == [True, False])
 @rule
 def constant_to_right(op: Op) -> Op | None:
     """c op x => x op c, if op commutes, c is a constant and x is not"""
@@ -38,7 +38,8 @@ def _is_constant(value: Value) -> bool:
     return type(node) is OpNode and is_constant(node.head.name)
 
 
-_fold_constants = fed_by(is_constant)(rule(fold.function))
+_on_constants = only_if(fed_by=is_constant, needs=lambda operands: all(constants(operands)))
+_fold_constants = _on_constants(rule(fold.function))
 
 
 def rules_for(name: str) -> tuple[Rule, ...]:

@@ -123,7 +123,7 @@ def _round(scope: Op, work: Worklist, run: Run, dce: bool, budget: Budget) -> St
             if dce and node.regions and is_dead(view.node, slot, view, run.effects):
                 version, rules = _erase(version, slot), ()
             elif type(rules) is OperandIndex:
-                rules = rules.for_op(view, node)
+                rules = rules.for_op(view, node, is_watched)
             if rules and slot < run.first_new_slot and run.rewrites_left:
                 op = Op(view, slot, node)
                 if is_watched:  # the counts of attempts that users see include these retries

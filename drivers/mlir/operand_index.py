@@ -3,56 +3,80 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TypeAlias
+from typing import Any, NamedTuple
 
 from ...ir.mlir.store.nodes import OpNode
+from ...ir.mlir.store.operands import WIDE
 from ...ir.mlir.store.registry import traits
 from ...ir.mlir.store.version import Program
 from ...strategies.rules import Rule
 
-_Producers: TypeAlias = tuple[str | None, ...]
+
+class Operands(NamedTuple):
+    """What the index knows of an op's operands."""
+
+    producers: tuple[str, ...]
+    """The name of the op that defines each, or "" unless it is that op's first result."""
+    repeats: bool
+    """One of them may occur twice, or again as an operand of one of those ops."""
 
 
-class OperandIndex(dict[_Producers, tuple[Rule, ...]]):
-    """The rules for one kind of op, indexed by the names of the ops that define its operands.
+class OperandIndex(dict[tuple[Any, ...], tuple[Rule, ...]]):
+    """The rules for one kind of op, indexed by its `Operands`.
 
-    Most of a dialect's rules match a pair of ops, so only one or two of them are called.
+    Most of a dialect's rules match a pair of ops, so few of them are called, and often none.
     """
 
     def __init__(self, rules: tuple[Rule, ...]) -> None:
         self.rules = rules
 
-    def for_op(self, version: Program, node: OpNode) -> tuple[Rule, ...]:
-        names = []
+    def for_op(self, version: Program, node: OpNode, is_watched: bool) -> tuple[Rule, ...]:
+        """Users who watch attempts are shown the near misses too: only `fed_by` counts then."""
+        operands = set(node.operands)
+        key: list[Any] = [is_watched, len(operands) < len(node.operands)]
         for slot in node.operands:
             source = version.content(slot)
-            names.append(source.head.name if type(source) is OpNode else None)
-        return self[tuple(names)]
+            if type(source) is OpNode:
+                key.append(source.head.name)
+                if len(source.operands) > WIDE or not operands.isdisjoint(source.operands):
+                    key[1] = True
+            else:
+                key.append("")
+        return self[tuple(key)]
 
-    def __missing__(self, producers: _Producers) -> tuple[Rule, ...]:
-        found = self[producers] = tuple(rule for rule in self.rules if admits(rule, producers))
+    def __missing__(self, key: tuple[Any, ...]) -> tuple[Rule, ...]:
+        operands = Operands(key[2:], repeats=key[1])
+        found = self[key] = tuple(rule for rule in self.rules if admits(rule, operands, key[0]))
         return found
 
 
-def admits(rule: Rule, producers: _Producers) -> bool:
-    test = rule.fed_by
-    return test is None or any(name is not None and test(name) for name in producers)
+def admits(rule: Rule, operands: Operands, is_watched: bool) -> bool:
+    if rule.fed_by and not any(map(rule.fed_by, filter(None, operands.producers))):
+        return False
+    return is_watched or not rule.needs or rule.needs(operands)
 
 
 def indexed(rules: Iterable[Rule]) -> tuple[Rule, ...] | OperandIndex:
     found = tuple(rules)
-    return OperandIndex(found) if any(rule.fed_by for rule in found) else found
+    return OperandIndex(found) if any(rule.fed_by or rule.needs for rule in found) else found
 
 
-def fed_by(test: Callable[[str], bool]) -> Callable[[Rule], Rule]:
-    """Declare that a rule fails unless an op whose name passes `test` defines some operand."""
+def only_if(
+    *, fed_by: Callable[[str], bool] | None = None, needs: Callable[[Operands], bool] | None = None
+) -> Callable[[Rule], Rule]:
+    """Declare where a rule can apply: see `Rule.fed_by` and `Rule.needs`."""
 
     def promise(rule: Rule) -> Rule:
-        vars(rule).update(fed_by=test)
+        vars(rule).update(fed_by=fed_by, needs=needs)
         return rule
 
     return promise
 
 
 def is_constant(name: str) -> bool:
-    return traits(name).constant
+    return bool(name) and traits(name).constant
+
+
+def constants(operands: Operands) -> list[bool]:
+    """Which of the operands are constants."""
+    return [*map(is_constant, operands.producers)]

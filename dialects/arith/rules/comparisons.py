@@ -31,7 +31,7 @@ def compare_constant_last(op: Op) -> Replacement:
     return cmpi(predicate, x, n) if isinstance(op, cmpi) else cmpf(predicate, x, n, op.fastmath)
 
 
-@equation(cmpi)
+@equation(cmpi, repeats=True)
 def compare_to_self(op: Op) -> Replacement:
     """x <= x => true, x < x => false, and so on"""
     x, y = op.operands

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import wraps
+from operator import attrgetter
 from typing import Any, TypeAlias
 
-from ....drivers.mlir import operand_index
 from ....drivers.mlir.folding import simplifies
+from ....drivers.mlir.operand_index import only_if
 from ....ir import Failure, IRError, Op, Value
 from ....ir.mlir.kit import OpDef
 from ....ir.mlir.ssa.drafts import Operand
@@ -26,15 +27,20 @@ _DEPTH = 3
 
 
 def equation(
-    *ops: type[OpDef], fed_by: Sequence[type[OpDef]] = ()
+    *ops: type[OpDef], fed_by: Sequence[type[OpDef]] = (), repeats: bool = False
 ) -> Callable[[Callable[[Op], Replacement]], Rule]:
     """Like `simplifies`, but adds the side conditions that all of arith's rules share.
 
     A rule is skipped if the op uses a value defined later, as it may in a graph region, because it
     could follow a cycle forever. It is also skipped if it needs a static shape and has none. With
-    `fed_by`, `canonicalize` tries it only where one of those ops defines an operand.
+    `fed_by`, `canonicalize` tries it only where one of those ops defines an operand, and with
+    `repeats`, only where an operand occurs twice, or again as an operand of an op that defines one.
     """
     producers = {each.op_name for each in fed_by}
+    promise = only_if(
+        fed_by=producers.__contains__ if producers else None,
+        needs=attrgetter("repeats") if repeats else None,
+    )
 
     def decorate(function: Callable[[Op], Replacement]) -> Rule:
         @wraps(function)
@@ -47,8 +53,7 @@ def equation(
                 return Failure(f"the shape is dynamic: {error}")
             return None if new is None else _replace(op, new)
 
-        made = simplifies(*ops)(rewrite)
-        return operand_index.fed_by(producers.__contains__)(made) if producers else made
+        return promise(simplifies(*ops)(rewrite))
 
     return decorate
 
@@ -65,7 +70,7 @@ def defining_op(value: Value, *ops: type[OpDef]) -> Op | None:
     if type(node) is OpNode:
         for each in ops:
             if each.op_name == node.head.name:
-                return Op(value.ir_version, value.ir_slot)
+                return Op(value.ir_version, value.ir_slot, node)
     return None
 
 

@@ -92,7 +92,7 @@ def extreme_operand(op: Op) -> Replacement:
     return y if bits == _IDENTITY[_DUAL[op.name].op_name](width) else None
 
 
-@equation(*_LATTICE)
+@equation(*_LATTICE, repeats=True)
 def idempotent(op: Op) -> Replacement:
     """x op x => x and x op (x op y) => x op y, for &, |, min and max"""
     for x, other in operand_orders(op):
@@ -101,7 +101,7 @@ def idempotent(op: Op) -> Replacement:
     return None
 
 
-@equation(*_LATTICE, fed_by=_LATTICE)
+@equation(*_LATTICE, fed_by=_LATTICE, repeats=True)
 def absorb(op: Op) -> Replacement:
     """x & (x | y) => x and min(x, max(x, y)) => x, and their duals"""
     for x, other in operand_orders(op):
@@ -110,7 +110,7 @@ def absorb(op: Op) -> Replacement:
     return None
 
 
-@equation(andi, ori, fed_by=[xori])
+@equation(andi, ori, fed_by=[xori], repeats=True)
 def complement(op: Op) -> Replacement:
     """x & ~x => 0 and x | ~x => -1"""
     for x, other in operand_orders(op):
@@ -119,14 +119,14 @@ def complement(op: Op) -> Replacement:
     return None
 
 
-@equation(subi, xori, remsi, remui)
+@equation(subi, xori, remsi, remui, repeats=True)
 def cancel(op: Op) -> Replacement:
     """x - x => 0, x ^ x => 0 and x % x => 0, unless x is a constant"""
     x, y = op.operands
     return constant(0, op.type) if x == y and splat(x) is None else None
 
 
-@equation(*_QUOTIENTS)
+@equation(*_QUOTIENTS, repeats=True)
 def self_quotient(op: Op) -> Replacement:
     """x / x => 1, unless x is a constant"""
     x, y = op.operands

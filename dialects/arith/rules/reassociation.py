@@ -25,7 +25,7 @@ from ..ops.integers import (
 from .equations import Replacement, class_of, defining_op, equation, operand_orders
 
 
-@equation(addi, fed_by=[subi])
+@equation(addi, fed_by=[subi], repeats=True)
 def add_back(op: Op) -> Replacement:
     """(x - y) + y => x"""
     for difference, y in operand_orders(op):
@@ -34,7 +34,7 @@ def add_back(op: Op) -> Replacement:
     return None
 
 
-@equation(subi, fed_by=[addi, subi])
+@equation(subi, fed_by=[addi, subi], repeats=True)
 def take_back(op: Op) -> Replacement:
     """(x + y) - y => x, x - (x - y) => y and (x - y) - x => 0 - y"""
     left, right = op.operands
@@ -47,7 +47,7 @@ def take_back(op: Op) -> Replacement:
     return None
 
 
-@equation(xori, fed_by=[xori])
+@equation(xori, fed_by=[xori], repeats=True)
 def flip_back(op: Op) -> Replacement:
     """(x ^ y) ^ y => x"""
     for flipped, y in operand_orders(op):
@@ -58,7 +58,7 @@ def flip_back(op: Op) -> Replacement:
     return None
 
 
-@equation(divsi, divui, fed_by=[muli])
+@equation(divsi, divui, fed_by=[muli], repeats=True)
 def divide_back(op: Op) -> Replacement:
     """(x * y) / y => x, if the product has `nsw` for a signed division or `nuw` for unsigned"""
     left, y = op.operands

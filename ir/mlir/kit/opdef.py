@@ -121,7 +121,7 @@ class OpDef(_Base, metaclass=_Pattern):
     """The rules that `canonicalize` tries on this op, added by `drivers.simplifies`."""
 
     ir_folds_only_constants: ClassVar[bool] = False
-    """Whether `fold` always returns None unless some operand is a constant."""
+    """Whether `fold` always returns None unless it has operands, and all are constants."""
     ir_is_open: ClassVar[bool] = False
     """Whether it was generated, and so may be completed by a subclass: see `GeneratedOp`."""
     _options: ClassVar[dict[str, Any]] = {}

@@ -114,15 +114,18 @@ def _same_content(op: int, old: Program, new: Program) -> bool:
 class ReadTracker(Lens):
     """A view of a version that records each read in a cache, on behalf of the op `reader`."""
 
-    __slots__ = ("cache", "reader")
+    __slots__ = ("cache", "direct", "reader")
 
     def __init__(self, inner: Program, cache: MissCache, reader: int = 0) -> None:
         Lens.__init__(self, inner)
         self.cache, self.reader = cache, reader
+        self.direct = inner.table if type(inner) is Program else None
+        """The table, if no other lens lies between. Most reads of most rules then save a call."""
 
     def content(self, slot: int) -> Any:
         self.cache.content[slot].append(self.reader)
-        node = self.inner.content(slot)
+        table = self.direct
+        node = table[slot >> 12][slot >> 6 & 63][slot & 63] if table else self.inner.content(slot)
         if type(node) is not OpNode:
             self.cache.watched.add(slot)
         return node
