@@ -24,7 +24,12 @@ MEANINGS = {
         ["greedy", "greedy, 500 rules", "normalize", "innermost", "peano"], "all rules"
     ),
     **dict.fromkeys(["innermost, 3 rules", "innermost, 500 rules"], "three rules"),
+    **dict.fromkeys(["a rewrite", "a rewrite, traced"], "all rules"),
 }
+
+
+def meaning_of(job: Job) -> str | None:
+    return INPUT if job.input.kind == "dense" else MEANINGS.get(job.work)
 
 
 def disagreements(outcomes: dict[Job, Outcome], seed: int) -> Iterator[str]:
@@ -36,7 +41,7 @@ def disagreements(outcomes: dict[Job, Outcome], seed: int) -> Iterator[str]:
             yield f"{job} failed: {outcome.error}"
         if outcome.text is None:
             continue
-        source, meaning = job.input.text(seed), MEANINGS.get(job.work)
+        source, meaning = job.input.text(seed), meaning_of(job)
         digests = alike[job.input, meaning]
         if job.input.is_tree:
             digests[str(job)] = digest(outcome.text)
@@ -52,7 +57,9 @@ def disagreements(outcomes: dict[Job, Outcome], seed: int) -> Iterator[str]:
                 digests[str(job)] = generic_digest(outcome.text)
             if meaning == INPUT and version("mlir-opt"):
                 digests[INPUT] = generic_digest(source)
-            elif behaviour(outcome.text, seed) != behaviour(source, seed):
+            elif job.input.kind != "dense" and behaviour(outcome.text, seed) != behaviour(
+                source, seed
+            ):
                 yield f"{job} changed what the program computes"
         except (ParseError, VerifyError, ExecutionError, subprocess.CalledProcessError) as error:
             yield f"{job} gave a broken program: {error}"

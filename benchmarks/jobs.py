@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,6 +17,9 @@ from workloads import Input
 
 HERE = Path(__file__).parent
 MISSING = Outcome(error="not installed")
+GROWTH_RUNS = 2
+SLOW = 15
+"""A peer that takes more seconds than this on an input gets only one run."""
 
 # Every engine has its bytecode cached after its first use, even if it is installed read-only.
 CACHING = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(HERE / "__pycache__" / "all")}
@@ -25,6 +29,8 @@ class Job(NamedTuple):
     engine: str
     work: str
     input: Input
+    shows_growth: bool = False
+    """It is timed `GROWTH_RUNS` times at most, as its partner of another size is."""
 
     def __str__(self) -> str:
         return f"{self.engine}: {self.work} on {self.input}"
@@ -32,7 +38,7 @@ class Job(NamedTuple):
 
 class Settings(NamedTuple):
     size: int = 100_000
-    """Larger inputs, which are there to show growth, get one run."""
+    """MLIR results for larger inputs, which are there to show growth, are not checked."""
     seed: int = 0
     runs: int = 3
     patience: float = 15
@@ -43,17 +49,19 @@ def measure(jobs: Iterable[Job], settings: Settings) -> dict[Job, Outcome]:
     """The least time and memory of each job, and its result."""
     sessions = defaultdict(list)
     for job in dict.fromkeys(jobs):
-        sessions[job.input, job.engine].append(job)
+        sessions[job.input, job.engine, job.shows_growth].append(job)
     best = {job: MISSING for batch in sessions.values() for job in batch if not version(job.engine)}
     for run in range(settings.runs):
-        for (input, _), batch in sorted(sessions.items()):
-            if run and input.size > settings.size and input.kind != "peano":
-                continue
+        for (input, engine, shows_growth), batch in sorted(sessions.items()):
+            start = time.monotonic()
             if batch := [job for job in batch if not (job in best and best[job].error)]:
                 for job, new in zip(batch, _run(batch, settings, show=run == 0)):
                     best[job] = _least(best.get(job, new), new)
                     figures = new.error or f"{new.seconds:.4g} s, {new.bytes / 1024:,.0f} KiB"
                     print(f"run {run + 1}, {job}: {figures}", file=sys.stderr)
+            is_slow = is_peer(engine) and time.monotonic() - start > SLOW
+            if is_slow or (shows_growth and run + 1 == GROWTH_RUNS):
+                del sessions[input, engine, shows_growth]
     return best
 
 
@@ -62,12 +70,13 @@ def _least(old: Outcome, new: Outcome) -> Outcome:
 
 
 def _run(batch: list[Job], settings: Settings, show: bool) -> list[Outcome]:
-    engine, _, input = batch[0]
+    engine, _, input, shows_growth = batch[0]
+    tries = 1 if show or shows_growth else 8  # once its result has been seen, work is repeated
     limit = settings.patience if input.kind == "peano" and is_peer(engine) else 0
-    show &= input.is_tree or input.size <= settings.size
+    show &= input.kind not in ("arith", "single", "chain") or input.size <= settings.size
     with tempfile.NamedTemporaryFile("w") as file:
         print(input.text(settings.seed), file=file, flush=True)
-        arguments = [engine, file.name, input.kind, str(limit), "show" * show]
+        arguments = [engine, file.name, input.kind, str(limit), "show" * show, str(tries)]
         command = [sys.executable, HERE / "worker.py", *arguments, *(job.work for job in batch)]
         done = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | CACHING)
     if done.returncode:

@@ -1,11 +1,14 @@
 """The rows of the table: what is set beside what, and the target."""
 
+import sys
 from typing import NamedTuple
 
 from jobs import Job
 from workloads import Input
 
 PER_OP, PER_NODE, MEMORY_PER_OP = "µs per op", "µs per node", "bytes per op"
+SMALL = 8_000
+GREEDY = 3 if sys.version_info < (3, 14) else 2.5  # xDSL gains more from the newer Python
 NO_MORE = 1.1  # "no more than at a tenth of the size", with room for noise
 
 
@@ -27,18 +30,29 @@ class Row(NamedTuple):
     """The target, as a greatest ratio of our figure to the other."""
     finishes: bool = False
     """The target is to finish at all."""
+    limit: float | None = None
+    """The target, as a greatest value of our figure."""
 
 
-def job(work: str, input: Input) -> Job:
+def job(work: str, input: Input, shows_growth: bool = False) -> Job:
     """Stratagem's."""
     engine = "Stratagem on trees" if input.is_tree else "Stratagem"
     special = {"command": "stratagem opt", "simplify": "Stratagem on text"}
-    return Job(special.get(work, engine), work, input)
+    return Job(special.get(work, engine), work, input, shows_growth)
 
 
 def beside(peer: str, title: str, work: str, input: Input, unit: str, **target: float) -> Row:
     theirs = Figure(Job(peer, work, input), unit, peer.removesuffix(" on text"))
     return Row(title, Figure(job(work, input), unit), theirs, **target)
+
+
+def at_two_sizes(title: str, work: str, input: Input, faster: float) -> list[Row]:
+    """Beside xDSL, which costs less for each op of a small input."""
+    rows = [beside("xDSL", title, work, input, PER_OP, faster=faster)]
+    if input.size > SMALL:
+        title, input = f"{title}, at {SMALL:,} ops", input._replace(size=SMALL)
+        rows.append(beside("xDSL", title, work, input, PER_OP, faster=faster))
+    return rows
 
 
 def against(base: str, title: str, work: str, input: Input, within: float) -> Row:
@@ -49,9 +63,9 @@ def against(base: str, title: str, work: str, input: Input, within: float) -> Ro
 
 
 def scaled(title: str, work: str, small: Input, unit: str, within: float, name: str = "") -> Row:
-    """Beside the same work on a tenth of the input."""
-    ours = Figure(job(work, small._replace(size=10 * small.size)), unit, name)
-    other = Figure(job(work, small), unit, f"at {small.size:,}")
+    """Beside the same work on a tenth of the input. With a stage's `name`, it shows growth."""
+    ours = Figure(job(work, small._replace(size=10 * small.size), bool(name)), unit, name)
+    other = Figure(job(work, small, bool(name)), unit, f"at {small.size:,}")
     return Row(title, ours, other, within=within)
 
 
@@ -71,14 +85,24 @@ def rows(size: int) -> dict[str, list[Row]]:
     tenth, peano, small = Input("arith", size // 10), Input("peano", 20), Input("arith", 20)
     stages = "parse", "verify", "print", "greedy", "canonicalize", "cse"
     model = Input("transformer", 24)
+    dense, long = Input("dense", 3 * size), Input("chain", 10 * size)
+    folded = Figure(job("greedy", long, shows_growth=True), MEMORY_PER_OP)
+    parsed = Figure(job("parse", long, shows_growth=True), MEMORY_PER_OP, "parse")
+    short = Input("arith", min(size, SMALL))
+    traced = Figure(job("a rewrite, traced", short), "µs")
+    untraced = Figure(job("a rewrite", short), "µs", "no trace")
     simplifying = "`innermost` on `expr`"
     return {
-        "parse": [beside("xDSL", "parse", "parse", arith, PER_OP, faster=8)],
+        "parse": at_two_sizes("parse", "parse", arith, faster=20),
         "print": [beside("xDSL", "print", "print", arith, PER_OP, faster=3)],
-        "greedy": [beside("xDSL", "`greedy`", "greedy", arith, PER_OP, faster=2)],
-        "canonicalize": [beside("xDSL", "`canonicalize`", "canonicalize", arith, PER_OP, faster=5)],
-        "cse": [beside("xDSL", "`cse`", "cse", arith, PER_OP, faster=2)],
-        "command": [beside("mlir-opt", "the whole command", "command", arith, PER_OP, within=12)],
+        "greedy": [beside("xDSL", "`greedy`", "greedy", arith, PER_OP, faster=GREEDY)],
+        "canonicalize": at_two_sizes("`canonicalize`", "canonicalize", arith, faster=8),
+        "cse": at_two_sizes("`cse`", "cse", arith, faster=5),
+        "command": [beside("mlir-opt", "the whole command", "command", arith, PER_OP, within=6)],
+        "dense": [
+            beside("mlir-opt", f"a list of {dense.size:,} floats", "command", dense, "ms", within=4)
+        ],
+        "trace": [Row("a streamed trace, for each rewrite", traced, untraced, within=4)],
         "transformer": [beside("xDSL on text", "a JAX transformer", "simplify", model, "ms")],
         "try": [
             beside("xDSL", "try a rewrite and drop it", "try", arith, "µs", faster=10_000),
@@ -112,7 +136,7 @@ def rows(size: int) -> dict[str, list[Row]]:
             scaled(f"a kept version, at {size:,} ops", "keep", tenth, "bytes", NO_MORE),
         ],
         "start-up": [beside("xdsl-opt", "start-up", "command", small, "ms", within=0.5)],
-        "growth-arith": growth(arith, *stages),
+        "folding": [Row(f"folding `{long}`", folded, parsed, limit=1_288)],  # 1.2 GiB a million
         "growth-single": growth(single, *stages, "normalize"),
         "growth-chain": growth(chain, "parse", "verify", "print", "greedy", "cse"),
         "growth-expr": growth(expr, "innermost", "normalize"),

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import pyrsistent
 
-from agreement import MEANINGS
+from agreement import meaning_of
 from engines import is_peer, version
-from jobs import Job, Settings
+from jobs import GROWTH_RUNS, Job, Settings
 from rows import MEMORY_PER_OP, PER_NODE, PER_OP, Figure, Row
 from worker import Outcome
 from workloads import count_ops
@@ -51,6 +51,8 @@ class Line(NamedTuple):
             target, met = f"at least {row.faster:,}", cost and cost * row.faster <= 1
         elif row.within:
             target, met = f"at most {row.within}", cost and cost <= row.within
+        elif row.limit:
+            target, met = f"at most {row.limit:,} {row.ours.unit}", cost and self.ours <= row.limit
         elif row.finishes:
             target, met = "finishes", not isinstance(self.ours, str)
         else:
@@ -96,7 +98,8 @@ def markdown(lines: list[Line], outcomes: dict[Job, Outcome], settings: Settings
     text = [
         f"{platform.python_implementation()} {platform.python_version()} with pyrsistent's {build}"
         f" build, on {processor()}.\n{peers}.",
-        f"Size {settings.size:,}, seed {settings.seed}, least of {settings.runs}.",
+        f"Size {settings.size:,}, seed {settings.seed}, least of {settings.runs}"
+        f" ({min(settings.runs, GROWTH_RUNS)} at both sizes for growth, and 1 for a slow peer).",
         "",
         "| work | Stratagem | beside | ratio | target | met |",
         "|---|--:|--:|--:|--:|:-:|",
@@ -112,7 +115,7 @@ def ops_left(lines: list[Line], outcomes: dict[Job, Outcome], seed: int) -> Iter
     for row, _, _ in lines:
         jobs = row.ours.job, row.other.job
         texts = [outcomes[job].text for job in jobs]
-        if jobs[0].work not in MEANINGS and is_peer(jobs[1].engine) and all(texts):
+        if not meaning_of(jobs[0]) and is_peer(jobs[1].engine) and all(texts):
             before, ours, theirs = map(count_ops, [jobs[0].input.text(seed), *texts])
             yield f"| {row.title} | {before:,} | {ours:,} | {row.other.label}: {theirs:,} |"
 

@@ -1,11 +1,13 @@
 """The three rules for MLIR, as a user of Stratagem would write them, and the work to time."""
 
 import operator
+import os
 import tracemalloc
 
 from stratagem.dialects import arith
 from stratagem.drivers import canonicalize, cse, greedy
 from stratagem.ir import Op, parse, to_text, verify
+from stratagem.listeners import Trace
 from stratagem.strategies import choice, normalize, rule
 
 from engines import Engine, Measured, whole
@@ -77,6 +79,15 @@ def keep_versions(module: Op) -> Measured:
     return Measured(module, bytes=held / len(versions))
 
 
+def each_rewrite(module: Op, traced: bool) -> Measured:
+    """The time of `greedy` for each entry of its trace, which is written to a file or not made."""
+    with open(os.devnull, "w") as file:
+        listeners = [Trace(file, keep=False)] if traced else []
+        result, seconds = timed(greedy(RULES), module, listeners=listeners)
+    greedy(RULES)(module, listeners=[counting := Trace(keep=False)])
+    return Measured(result, seconds / counting.count)
+
+
 def verified(module: Op) -> Op:
     verify(module)
     return module
@@ -90,6 +101,8 @@ WORKS = {
     "normalize": lambda module: normalize(choice(*RULES, erase_unused))(module).unwrap(),
     "canonicalize": lambda module: canonicalize(module).unwrap(),
     "cse": lambda module: cse(module).unwrap(),
+    "a rewrite": lambda module: each_rewrite(module, traced=False),
+    "a rewrite, traced": lambda module: each_rewrite(module, traced=True),
     "try": try_and_drop,
     "keep": keep_versions,
 }

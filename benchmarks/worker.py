@@ -1,4 +1,4 @@
-"""One engine on one input, in a fresh process: `worker.py ENGINE FILE KIND LIMIT SHOW WORK...`.
+"""One engine on one input, in a new process: `worker.py ENGINE FILE KIND LIMIT SHOW TRIES WORK...`.
 
 It prints an `Outcome` for each work, as JSON. The input is read once, and each work is done in a
 fork of its own. So all start from the same heap, though an engine may mutate or memoize.
@@ -57,7 +57,7 @@ def forked(function: Callable[[], Any], limit: float = 0) -> Any:
 
 
 def session(
-    engine: Engine, text: str, sample: str, works: list[str], limit: float, show: bool
+    engine: Engine, text: str, sample: str, works: list[str], limit: float, show: bool, most: int
 ) -> list[Outcome]:
     def shown(result: Any) -> str | None:
         return None if not show else result if isinstance(result, str) else engine.show(result)
@@ -70,9 +70,9 @@ def session(
         return Outcome(seconds, held, shown(result))
 
     def tries(way: Work) -> Iterator[Outcome]:
-        """Once its result has been seen, short work is repeated: one try may be in a busy spell."""
-        end = time.monotonic() + (0 if show else 4)
-        for _ in range(8):
+        """Short work is repeated, since one try may be in a busy spell."""
+        end = time.monotonic() + 1
+        for _ in range(most):
             yield (outcome := forked(lambda: measure(way), limit))
             if outcome.error or time.monotonic() > end:
                 break
@@ -94,12 +94,13 @@ def session(
     ]
 
 
-def main(name: str, file: str, kind: str, limit: str, show: str, *works: str) -> None:
+def main(name: str, file: str, kind: str, limit: str, show: str, tries: str, *works: str) -> None:
     engine = pkgutil.resolve_name(ENGINES[name][0])
     text = Path(file).read_text()
     sample = Input(kind, {"peano": 5, "transformer": 1}.get(kind, 200)).text(0)
     # A fork's peak starts at what it holds, where this process's starts at its parent's.
-    done = forked(lambda: session(engine, text, sample, list(works), float(limit), bool(show)))
+    options = float(limit), bool(show), int(tries)
+    done = forked(lambda: session(engine, text, sample, list(works), *options))
     print(json.dumps([done] * len(works) if type(done) is Outcome else done))
 
 

@@ -81,9 +81,9 @@ def test_a_disagreement_fails_the_command_and_nothing_is_written(monkeypatch, tm
 
 
 def test_each_work_of_ours_runs_and_agrees():
-    tiny = {"expr": EXPR, "peano": PEANO, "transformer": MODEL}
+    tiny = {"expr": EXPR, "peano": PEANO, "transformer": MODEL, "dense": Input("dense", 300)}
     wanted = [
-        job._replace(input=tiny.get(job.input.kind, ARITH))
+        job._replace(input=tiny.get(job.input.kind, ARITH), shows_growth=False)
         for group in rows(1_000).values()
         for row in group
         for job in (row.ours.job, row.other.job)
@@ -105,7 +105,7 @@ def test_an_absent_peer_is_marked():
         encoding="utf-8",
         check=True,
     )
-    assert "| mlir-opt: *not installed* |  | at most 12 | *unknown* |" in done.stdout
+    assert "| mlir-opt: *not installed* |  | at most 6 | *unknown* |" in done.stdout
 
 
 def test_a_work_that_fails_or_never_ends_is_reported():
@@ -124,10 +124,10 @@ def cells(name, figure):
 @pytest.mark.parametrize(
     "name, theirs, verdict",
     [
-        ("cse", 2.5, ["2.50 times as fast", "at least 2", "yes"]),
-        ("cse", 1.9, ["1.90 times as fast", "at least 2", "**no**"]),
-        ("command", 0.1, ["10.0 times the time", "at most 12", "yes"]),
-        ("command", 0.05, ["20.0 times the time", "at most 12", "**no**"]),
+        ("cse", 5.5, ["5.50 times as fast", "at least 5", "yes"]),
+        ("cse", 4.9, ["4.90 times as fast", "at least 5", "**no**"]),
+        ("command", 0.2, ["5.00 times the time", "at most 6", "yes"]),
+        ("command", 0.05, ["20.0 times the time", "at most 6", "**no**"]),
     ],
 )
 def test_verdicts(name, theirs, verdict):
@@ -139,7 +139,18 @@ def test_growth_shows_the_worst_stage():
     def figure(job):
         return Outcome(job.input.size ** (2.0 if job.work == "print" else 1.0), job.input.size)
 
-    time, memory = cells("growth-arith", figure)
+    time, memory = cells("growth-single", figure)
     assert time[1].startswith("print: ")
     assert time[3:] == ["100 times the time", "at most 15", "**no**"]
     assert memory[3:] == ["10.0 times the memory", "at most 15", "yes"]
+
+
+def test_both_sizes_of_a_growth_row_get_the_same_runs_and_a_slow_peer_one(monkeypatch):
+    ran = []
+    monkeypatch.setattr(jobs, "_run", lambda batch, *_, **__: ran.extend(batch) or [])
+    monkeypatch.setattr(jobs, "version", lambda _: "1")
+    monkeypatch.setattr(jobs, "SLOW", -1)
+    chosen = [rows(1_000)[name][0] for name in ("growth-expr", "innermost")]
+    wanted = [figure.job for row in chosen for figure in (row.ours, row.other)]
+    measure(wanted, Settings(size=1_000, runs=3))
+    assert [ran.count(job) for job in wanted] == [2, 2, 3, 1]
