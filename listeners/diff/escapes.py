@@ -7,6 +7,8 @@ _ESCAPES = re.compile(r"\\\\|((?:\\[89A-F][0-9A-F])+)")
 
 def unescape(text: str) -> str:
     """Show non-ASCII characters in strings as themselves. MLIR prints their bytes as escapes."""
+    if "\\" not in text:
+        return text
 
     def decoded(match: re.Match[str]) -> str:
         if not match[1]:

@@ -57,7 +57,8 @@ def common_ends(old: Sequence[object], new: Sequence[object], differ: Any = ne) 
 def hunks_between(after: Key | None, old: list[Line], new: list[Line]) -> Iterator[Hunk]:
     """The hunks that turn `old` into `new`. Both follow the line whose key is `after`."""
     places = {line: index for index, line in enumerate(new)}
-    common = longest_increasing([(i, places[line]) for i, line in enumerate(old) if line in places])
+    shared = [(i, places[line]) for i, line in enumerate(old) if line in places]
+    common = shared and longest_increasing(shared)
     old_start = new_start = 0
     for old_end, new_end in [*common, (len(old), len(new))]:
         if old_start < old_end or new_start < new_end:

@@ -69,6 +69,11 @@ class StableNames(Names):
         self._scopes: dict[int, Scope] = {}
         self.values = {}
 
+    def advance(self, program: Program) -> None:
+        """Move on to a later version in which nothing has moved, and name what is new in it."""
+        self._first_new, self._program = self._program.size, program
+        self.name_all(range(self._first_new, program.size))
+
     def name_input(self) -> None:
         """Name everything now, so that no name depends on which lines are printed first."""
         users: defaultdict[tuple[Scope, str], list[tuple[Scope, Identity]]] = defaultdict(list)
@@ -107,6 +112,8 @@ class StableNames(Names):
 
     def results(self, slot: int, op: OpNode) -> str:
         end = slot + len(op.head.types)
+        if end == slot + 1:
+            return self.values.get(slot) or self._group(range(slot, end), op.parent)
         starts = [at for at in range(slot, end) if at == slot or self._program.node(at).name]
         return ", ".join(self._group(g, op.parent) for g in map(range, starts, [*starts[1:], end]))
 

@@ -6,11 +6,12 @@ Dialect prefixes and terminators are never elided, so an op prints the same wher
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...ir.core.trampoline import Task, finish
 from ...ir.mlir.ssa.op import Op
 from ...ir.mlir.store import registry
+from ...ir.mlir.store.miss_cache import MissCache, ReadTracker
 from ...ir.mlir.store.nodes import BlockNode, OpNode, RegionNode
 from ...ir.mlir.store.operands import WIDE
 from ...ir.mlir.store.traverse import members, replacement
@@ -25,6 +26,8 @@ from .names import StableNames
 
 if TYPE_CHECKING:
     from ...ir.mlir.kit import OpDef
+
+_MAX_TEMPLATES = 4096
 
 
 class RegionStart(NamedTuple):
@@ -41,24 +44,37 @@ class Layout(NamedTuple):
     regions: dict[int, RegionStart]
 
 
+class Memos(NamedTuple):
+    """What the listings of a run share, for as long as the file's aliases stay the same."""
+
+    aliases: Aliases
+    templates: dict[tuple[Any, ...], str]
+    long: dict[int, LongLine]
+    """The lines of wide ops. All their names and types are still right in the latest version."""
+
+
 class _OpPrinter(Printer):
     """Prints one op with empty regions, and records where each region opens."""
 
     _names: StableNames
 
-    def __init__(
-        self, program: Program, aliases: Aliases, names: StableNames, long: dict[int, LongLine]
-    ) -> None:
-        super().__init__(program, ROOT, aliases, generic=False, locations=False)
+    def __init__(self, program: Program, names: StableNames, memos: Memos) -> None:
+        super().__init__(program, ROOT, memos.aliases, generic=False, locations=False)
         self._names = names
-        self._long = long
+        self._templates = memos.templates
+        self._long = memos.long
         self._openings: dict[int, RegionStart] = {}
 
-    def lay_out(self, slot: int, depth: int) -> Layout:
-        op = self._program.node(slot)
-        is_long = len(op.operands) > WIDE and not op.regions and not op.successors
-        if is_long and (text := self._long_line(slot, op)):
-            return Layout([Line(slot, depth, text)], {})
+    def header(self, program: Program, block: int) -> str:
+        self._program = program
+        return unescape(self.block_header(block, program.node(block)))
+
+    def lay_out(self, program: Program, slot: int, depth: int) -> Layout:
+        self._program, op = program, program.node(slot)
+        if not op.regions and not op.successors:
+            one_line = self._long_line if len(op.operands) > WIDE else self._short_line
+            if text := one_line(slot, op):
+                return Layout([Line(slot, depth, text)], {})
         try:
             self._print(slot, op, generic=False)
             is_complete = all(r in self._openings or self._can_omit(op, r) for r in op.regions)
@@ -70,6 +86,16 @@ class _OpPrinter(Printer):
         # The last line's key is the slot, so lines can be inserted after an op without printing it.
         keys: list[Key] = [*(f"{slot}.{n}" for n in range(len(texts) - 1)), slot]
         return Layout([Line(k, depth, text) for k, text in zip(keys, texts)], self._openings)
+
+    def _short_line(self, slot: int, op: OpNode) -> str | None:
+        if len(self._templates) > _MAX_TEMPLATES:
+            self._templates.clear()
+        self.generic, self._dialect = False, "builtin"
+        try:
+            text = self._by_template(slot, op)
+        except Exception:  # as in `lay_out`
+            return None
+        return text and unescape(text)
 
     def _long_line(self, slot: int, op: OpNode) -> str | None:
         definition, names = registry.definition(op.head.name), self._names
@@ -116,14 +142,22 @@ class _OpPrinter(Printer):
 class Listing:
     """The text of one version. Ops are printed on demand."""
 
-    def __init__(
-        self, program: Program, aliases: Aliases, names: StableNames, long: dict[int, LongLine]
-    ) -> None:
+    def __init__(self, program: Program, names: StableNames, memos: Memos) -> None:
         self.program = program
         self.names = names
-        self._printer = _OpPrinter(program, aliases, names, long)
+        self._printer = _OpPrinter(program, names, memos)
         self._layouts: dict[int, Layout] = {}
+        self._lasting: dict[int, Layout] = {}
+        """Layouts that outlast `advance`. Each is right while `_reads` has its op as a miss."""
+        self._reads = MissCache(program)
         self._depths = {0: 0}
+
+    def advance(self, program: Program) -> None:
+        """Become the text of a later version, in which nothing has moved or been renamed."""
+        self.names.advance(program)
+        self._reads.follow(program)
+        self._layouts.clear()
+        self.program = program
 
     def has(self, slot: int) -> bool:
         """Whether an op, a block or a region is in this slot."""
@@ -164,10 +198,21 @@ class Listing:
                     yield from (op for op, _ in linked(self.program, block.first))
 
     def layout(self, op: int) -> Layout:
+        if op in self._reads.misses:
+            return self._lasting[op]
         if op not in self._layouts:
             depth = self._depth(self.program.node(op).parent)
-            self._layouts[op] = self._printer.lay_out(op, depth)
+            self._layouts[op] = self._printer.lay_out(self.program, op, depth)
         return self._layouts[op]
+
+    def lasting_layout(self, op: int) -> Layout:
+        """`layout`, which after `advance` is made again only if something that it read changed."""
+        if op not in self._reads.misses:
+            view = ReadTracker(self.program, self._reads, op)
+            depth = self._depth(self.program.node(op).parent)
+            self._lasting[op] = self._printer.lay_out(view, op, depth)
+            self._reads.misses.add(op)
+        return self._lasting[op]
 
     def lines(self, slot: int) -> list[Line]:
         """An op's own lines, or a block's label if it needs one."""
@@ -175,9 +220,7 @@ class Listing:
         if type(node) is OpNode:
             return self.layout(slot).lines
         if node.previous or (node.arguments and self._opening(node.parent)[1].shows_arguments):
-            return [
-                Line(slot, self._depth(slot) - 1, unescape(self._printer.block_header(slot, node)))
-            ]
+            return [Line(slot, self._depth(slot) - 1, self._printer.header(self.program, slot))]
         return []
 
     def key_above(self, slot: int, number: int) -> Key | None:
@@ -186,7 +229,7 @@ class Listing:
         if type(node) is BlockNode:
             return self._end_of(node.previous) if node.previous else self._start_of(node.parent)
         if not number:
-            return node.previous or (self._head_of(node.parent) if node.parent else None)
+            return node.previous or (self.head_of(node.parent) if node.parent else None)
         layout = self.layout(slot)
         for region, opening in layout.regions.items():
             if opening.line == number - 1 and (last := self.program.node(region).last):
@@ -204,19 +247,20 @@ class Listing:
         return path[::-1]
 
     def _opening(self, region: int) -> tuple[Layout, RegionStart]:
-        layout = self.layout(self.program.node(region).parent)
+        owner = self.program.node(region).parent
+        layout = self._layouts.get(owner) or self.lasting_layout(owner)
         return layout, layout.regions[region]
 
     def _start_of(self, region: int) -> Key:
         layout, opening = self._opening(region)
         return layout.lines[opening.line].key
 
-    def _head_of(self, block: int) -> Key:
+    def head_of(self, block: int) -> Key:
         node = self.program.node(block)
         return block if node.previous or self.lines(block) else self._start_of(node.parent)
 
     def _end_of(self, block: int) -> Key:
-        return self.program.node(block).last or self._head_of(block)
+        return self.program.node(block).last or self.head_of(block)
 
     def _depth(self, block: int) -> int:
         """The nesting depth of a block's ops."""

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from ...ir.mlir.ssa.op import Op
 from ...ir.mlir.store.nodes import RegionNode, Tombstone
-from ...ir.mlir.store.version import Preamble, Program
+from ...ir.mlir.store.version import Program
 from ...ir.mlir.text.aliases import Aliases
 from .dirty import dirty_slots
 from .hunks import Differ, Hunk, Key, Line, hunks_between
-from .long_lines import LongLine
+from .in_place import diff_in_place
 from .names import NameTable, StableNames
-from .op_text import Listing
+from .op_text import Listing, Memos
 
 
 class Run(NamedTuple):
@@ -27,11 +27,12 @@ class ProgramLines(Differ):
 
     def __init__(self, start: Op, standalone: bool) -> None:
         self._table = NameTable()
-        self._aliases: tuple[Preamble, Aliases] | None = None
-        self._long: dict[int, LongLine] = {}
-        """The lines of wide ops. All their names and types are still right in `_named`."""
         self._named = program = start.ir_version.plain()
         """The latest version whose values all have names."""
+        self._preamble, self._memos = program.preamble, _new_memos(program)
+        self._standalone = standalone
+        self._latest: Listing | None = None
+        """The text of the version that the last diff led to."""
         if not standalone:
             StableNames(program, self._table, program.size).name_input()
 
@@ -41,7 +42,20 @@ class ProgramLines(Differ):
 
     def diff(self, first: Op, last: Op) -> list[Hunk]:
         self.skip(first)
-        before, after = first.ir_version, last.ir_version
+        before, after = first.ir_version.plain(), last.ir_version.plain()
+        text, self._latest = self._latest, None
+        if not self._standalone and before.preamble is after.preamble:
+            if text is None or text.program.step is not before.step:
+                text = self._text(before, before.size)
+            if (
+                hunks := diff_in_place(text, after, touched := _touched(before, after))
+            ) is not None:
+                self._named, self._latest = after, text
+                self._forget_erased(touched)
+                return hunks
+        return self._general_diff(before, after)
+
+    def _general_diff(self, before: Program, after: Program) -> list[Hunk]:
         touched = self._name_new_values(after)
         events = (event for step in after.step.back_to(before.step) for event in step.where[0])
         modified = {slot for kind, slot in events if kind == "modify"}
@@ -49,15 +63,16 @@ class ProgramLines(Differ):
         dirty, renamed = dirty_slots(old, new, touched, modified)
         removed = _runs(old, changed := sorted(dirty))
         for slot in renamed:
-            self._long.pop(slot, None)
+            self._memos.long.pop(slot, None)
         hunks = _in_order(old, removed, _runs(new, changed))
+        self._latest = new
         self._forget_erased(touched)
         return _removals_first(hunks)
 
     def skip(self, after: Op) -> None:
         if after.ir_version.step is not self._named.step:
             self._forget_erased(self._name_new_values(after.ir_version))
-            self._long.clear()
+            self._memos.long.clear()
 
     def locate(self, place: Op) -> Key | None:
         text = self._text(place.ir_version, place.ir_version.size)
@@ -66,7 +81,7 @@ class ProgramLines(Differ):
     def _name_new_values(self, program: Program) -> set[int]:
         """Move on to a later version, and return the slots that were written on the way."""
         old, self._named = self._named, program.plain()
-        touched = {slot for step in program.step.back_to(old.step) for slot in step.where[1]}
+        touched = _touched(old, program)
         StableNames(self._named, self._table, old.size).name_all(sorted(touched))
         return touched
 
@@ -74,15 +89,24 @@ class ProgramLines(Differ):
         for slot in slots:
             if type(node := self._named.node(slot)) is Tombstone:
                 self._table.forget((slot, node.born))
-                self._long.pop(slot, None)
+                if self._latest:
+                    self._latest.names.values.pop(slot, None)
+                self._memos.long.pop(slot, None)
 
     def _text(self, program: Program, first_new: int) -> Listing:
         program = program.plain()
-        if self._aliases is None or self._aliases[0] is not program.preamble:
-            self._aliases = program.preamble, Aliases(program.preamble.aliases, locations=False)
-            self._long.clear()
-        names = StableNames(program, self._table, first_new)
-        return Listing(program, self._aliases[1], names, self._long)
+        if self._preamble is not program.preamble:
+            self._preamble, self._memos = program.preamble, _new_memos(program)
+        return Listing(program, StableNames(program, self._table, first_new), self._memos)
+
+
+def _new_memos(program: Program) -> Memos:
+    return Memos(Aliases(program.preamble.aliases, locations=False), {}, {})
+
+
+def _touched(before: Program, after: Program) -> set[int]:
+    """The slots that were written between two versions."""
+    return {slot for step in after.step.back_to(before.step) for slot in step.where[1]}
 
 
 def _runs(text: Listing, slots: list[int]) -> dict[Key | None, Run]:

@@ -22,7 +22,8 @@ class EntryBuilder:
 
     def entry(self, number: int | None, item: Rewrite | FailedAttempt) -> TraceEntry:
         """The entry for a rewrite or a failed attempt. `number` is None unless it was kept."""
-        common = item.rule, item.within, name_of(item.place.ir_key), _location(item.place)
+        place = item.place
+        common = item.rule, item.within, name_of(place.ir_key), _location(place)
         if isinstance(item, FailedAttempt):
             return TraceEntry("failed", None, *common, reason=item.failure.reason)
         if number is None:
@@ -56,4 +57,5 @@ def _location(place: Handle) -> str:
     if found is None:
         return ""
     # Line 0 stands for a whole file.
-    return f"{found.filename}:{found.line}:{found.column}" if found.line else str(found.filename)
+    line = found.line
+    return f"{found.filename}:{line}:{found.column}" if line else str(found.filename)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -40,7 +39,7 @@ class TraceEntry(NamedTuple):
     """Why an attempt failed."""
 
     def __str__(self) -> str:
-        return "".join(text for _, text in pieces(self))
+        return "".join([text for _, text in pieces(self)])
 
 
 def pieces(entry: TraceEntry) -> Iterator[tuple[Role, str]]:
@@ -55,19 +54,20 @@ def pieces(entry: TraceEntry) -> Iterator[tuple[Role, str]]:
         yield "note", f" in {' > '.join(sanitize(name, 60) for name in entry.within)}"
     if entry.reason:
         yield "plain", f": {sanitize(entry.reason)}"
-    seen: Counter[Role] = Counter()
+    seen = {"-": 0, "+": 0}
     for line in entry.diff:
         sign: Role = "-" if line.startswith("-") else "+"
         seen[sign] += 1
         if seen[sign] <= MAX_LINES:
             yield sign, f"\n  {sign} {_diff_line(line, entry.diff)}"
-    if hidden := sum(max(0, count - MAX_LINES) for count in seen.values()):
+    if hidden := max(seen["-"] - MAX_LINES, 0) + max(seen["+"] - MAX_LINES, 0):
         yield "note", f"\n  ... {counted(hidden, 'more line')}"
 
 
 def _diff_line(line: str, diff: tuple[str, ...]) -> str:
-    others = (each[1:] for each in diff if each[:1] != line[:1])
-    short = excerpt(line[1:], others) if len(line) - 1 > MAX_WIDTH else None
+    if len(line) - 1 <= MAX_WIDTH:
+        return sanitize(line[1:])
+    short = excerpt(line[1:], (each[1:] for each in diff if each[:1] != line[:1]))
     return sanitize(short, len(short)) if short else sanitize(line[1:])
 
 

@@ -10,9 +10,10 @@ from stratagem.dialects import arith, func, linalg, scf
 from stratagem.drivers import canonicalize, cse, greedy, loop_invariant_code_motion, one_shot
 from stratagem.ir import DATA, Cursor, IRError, parse, register_tree, verify
 from stratagem.listeners import Listener
-from stratagem.listeners.diff import Lines, op_text
+from stratagem.listeners.diff import Lines, op_text, ssa
 from stratagem.strategies import normalize, rule, seq, topdown, try_
 
+import workloads
 from languages import Add, Mul, Neg, Num, Var, X, add_numbers, add_zero, neg_neg, tower
 from oracle import CASES
 from random_control import function
@@ -178,6 +179,22 @@ def counted(monkeypatch, owner, name):
     calls, real = [], getattr(owner, name)
     monkeypatch.setattr(owner, name, lambda *args: calls.append(1) or real(*args))
     return calls
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_diff_in_place_is_the_general_one(seed, monkeypatch):
+    def diffs():
+        lines = Lines()
+        return [lines.diff(rewrite) for rewrite in found]
+
+    source = f"{workloads.arith(150, seed)}\n{function(seed)}"
+    found = rewrites(seq(cse, canonicalize, scf.to_cf, canonicalize), parse(source))
+    general = counted(monkeypatch, ssa, "dirty_slots")
+    quick = diffs()
+    assert len(general) < len(found) * 0.75
+    monkeypatch.setattr(ssa, "diff_in_place", lambda *_: None)
+    monkeypatch.setattr(op_text._OpPrinter, "_short_line", lambda *_: None)
+    assert diffs() == quick
 
 
 def test_a_diff_prints_only_near_the_change(monkeypatch):

@@ -82,8 +82,6 @@ class Printer:
         self._aliases = aliases
         self._names = Names(program, root)
         self._templates: dict[tuple[Any, ...], str] = {}
-        self._constants: dict[tuple[Any, ...], list[str]] = {}
-        """The templates of constants, split at their numbers."""
         self._newline = "\n"
         self._dialect: str | None = "builtin"
         """The default dialect here, whose ops omit their prefix."""
@@ -180,36 +178,40 @@ class Printer:
         return registry.traits(op.head.name).terminator
 
     def _operations(self, slot: int, stop: int) -> Task[None]:
-        read, names, templates = self._program.node, self._names, self._templates
-        write, printed, newline = self.pieces.append, names.values, self._newline
+        read, write, newline = self._program.node, self.pieces.append, self._newline
         while slot != stop:
             op = read(slot)
-            signature_key, operands = [op.head, self._dialect, not op.next], []
-            for used in op.operands:
-                signature_key.append(read(used).type)
-                operands.append(printed.get(used) or names.value(used))
-            if not operands and op.next:  # see `Syntax.round_trips`
-                signature_key.append(not read(op.next).head.types)
-            template = None
-            if not op.regions and not op.successors:
-                template = templates.get(key := tuple(signature_key)) or self._learn(key, slot, op)
-            if template is None:
+            if line := self._by_template(slot, op):
+                write(newline + line)
+                if self.locations:
+                    write(self._location(op.location))
+            else:
                 write(newline)
                 yield self.operation(slot, op)
-            elif op.head.types:
-                write(f"{newline}{names.results(slot, op)} = {template.format(*operands)}")
-            else:
-                write(newline + template.format(*operands))
-            if template and self.locations:
-                write(self._location(op.location))
             slot = op.next
+
+    def _by_template(self, slot: int, op: OpNode) -> str | None:
+        """The text of an op without its location, if a template can print it."""
+        read, names = self._program.node, self._names
+        parts, operands = [op.head, self._dialect, not op.next], []
+        for used in op.operands:
+            parts.append(read(used).type)
+            operands.append(names.values.get(used) or names.value(used))
+        if op.regions or op.successors:
+            return None
+        if not operands and op.next:  # see `Syntax.round_trips`
+            parts.append(not read(op.next).head.types)
+        template = self._templates.get(key := tuple(parts)) or self._learn(key, slot, op)
+        if template and op.head.types:
+            return f"{names.results(slot, op)} = {template.format(*operands)}"
+        return template and template.format(*operands)
 
     def _learn(self, key: tuple[Any, ...], slot: int, op: OpNode) -> str | None:
         """Build and cache a format string that prints all ops with this key from operand names."""
         if number := number_of(op.head):
             kind, literal = (*op.head[:2], number.type, *key[1:]), self._aliases.format(number)
-            if kind in self._constants:
-                return self._templates.setdefault(key, literal.join(self._constants[kind]))
+            if like := self._templates.get(kind):  # another constant's, without its number
+                return self._templates.setdefault(key, like.replace("\0", literal))
         definition = None if self.generic else registry.definition(op.head.name)
         if definition and definition.has_syntax and not definition.templated:
             return None
@@ -218,16 +220,18 @@ class Printer:
         names = {used: self._names.value(used) for used in op.operands}
         self._names.values |= {used: f"\0{n}\0" for n, used in enumerate(op.operands)}
         start = len(self.pieces)
-        finish(self._body(slot, op))
+        try:
+            finish(self._body(slot, op))
+        finally:
+            self._names.values |= names
         pieces = self.pieces[start:]
         del self.pieces[start:]
-        self._names.values |= names
         if sum(map(len, pieces)) > _MAX_TEMPLATE or "\n" in (text := "".join(pieces)):
             return None  # Text with a line break may depend on the indentation.
         template = _MARKED_OPERAND.sub(r"{\1}", text.replace("{", "{{").replace("}", "}}"))
         self._templates[key] = template
         if number and template.count(literal) == 1:
-            self._constants[kind] = template.split(literal)
+            self._templates[kind] = template.replace(literal, "\0")
         return template
 
     def operation(self, slot: int, op: OpNode) -> Task[None]:
