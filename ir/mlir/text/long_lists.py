@@ -41,9 +41,9 @@ def read(text: bytes, type: ShapedType) -> bytes | None:
             return None
     if text.translate(None, _NOT_PUNCTUATION) != punctuation:
         return None
-    numbers, convert = text.translate(None, b"[]() \t\n"), _floats if is_float else _integers
+    convert: Any = _floats if is_float else _integers
     data = []
-    for batch in _BATCH.finditer(numbers):
+    for batch in _BATCH.finditer(text.translate(None, b"[]() \t\n")):
         if (converted := convert(batch[0], scalar)) is None:
             return None
         data.append(converted)

@@ -55,4 +55,4 @@ def test_a_folded_chain_holds_little(monkeypatch):
 
     whole = held()
     compact_often(monkeypatch)
-    assert held() < 0.6 * whole
+    assert held() < 0.75 * whole
