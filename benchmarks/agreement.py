@@ -57,9 +57,9 @@ def disagreements(outcomes: dict[Job, Outcome], seed: int) -> Iterator[str]:
                 digests[str(job)] = generic_digest(outcome.text)
             if meaning == INPUT and version("mlir-opt"):
                 digests[INPUT] = generic_digest(source)
-            elif job.input.kind != "dense" and behaviour(outcome.text, seed) != behaviour(
-                source, seed
-            ):
+            elif job.input.kind == "dense":
+                verify(parse(outcome.text))
+            elif behaviour(outcome.text, seed) != behaviour(source, seed):
                 yield f"{job} changed what the program computes"
         except (ParseError, VerifyError, ExecutionError, subprocess.CalledProcessError) as error:
             yield f"{job} gave a broken program: {error}"

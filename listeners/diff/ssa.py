@@ -47,9 +47,8 @@ class ProgramLines(Differ):
         if not self._standalone and before.preamble is after.preamble:
             if text is None or text.program.step is not before.step:
                 text = self._text(before, before.size)
-            if (
-                hunks := diff_in_place(text, after, touched := _touched(before, after))
-            ) is not None:
+            touched = _touched(before, after)
+            if (hunks := diff_in_place(text, after, touched)) is not None:
                 self._named, self._latest = after, text
                 self._forget_erased(touched)
                 return hunks

@@ -13,10 +13,6 @@ from ...core.history import Step
 from .nodes import Tombstone
 from .table import Table, lookup
 
-LONG = 50_000
-"""A history of fewer steps is left as it is. A longer one is compacted every `INTERVAL` steps."""
-INTERVAL = 4096
-
 _KINDS = "insert", "modify", "replace", "erase", "erase_block"
 _CODES = {kind: code for code, kind in enumerate(_KINDS)}
 

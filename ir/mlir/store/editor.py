@@ -12,7 +12,7 @@ from typing import Any
 from ...core.errors import IRError
 from ...core.history import Step
 from .. import hooks
-from . import compaction, users
+from . import users
 from .dominance import why_not_usable
 from .naming import describe_op, describe_value
 from .nodes import GAP, BlockNode, Head, Node, OpNode, Tombstone, ValueNode
@@ -20,6 +20,9 @@ from .operands import substitute
 from .table import write
 from .traverse import members, reachable_blocks
 from .version import Program
+
+_LONG_HISTORY = 50_000
+_COMPACTION_INTERVAL = 4096
 
 
 class Editor:
@@ -47,8 +50,10 @@ class Editor:
         if not self.nodes:
             return base
         step.where = (events := tuple(self.events)), tuple(self.nodes)
-        if step.count > compaction.LONG and not step.count % compaction.INTERVAL:
-            compaction.compact(base.step, self.table)
+        if step.count > _LONG_HISTORY and not step.count % _COMPACTION_INTERVAL:
+            from .compaction import compact  # late, since few runs are so long
+
+            compact(base.step, self.table)
         table = write(self.table, self.nodes)
         version = Program(step, base.labels, base.listeners, table, self.size, self.preamble)
         if base.listeners is not None and base.listeners.hooks:

@@ -13,9 +13,8 @@ from ..attributes import DictionaryAttr, Type
 from ..attributes.locations import SourceLocation
 from ..store.nodes import Head
 from .assembly import Assembly
-from .constants import number_of
 from .errors import ParseError
-from .numbers import Token, typed_number
+from .numbers import Token, number_of, typed_number
 from .parsed import Use
 from .reader import Reader
 from .scanner import NAME, SPACE

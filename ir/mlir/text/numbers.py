@@ -5,10 +5,12 @@ from binascii import a2b_hex
 from itertools import cycle
 from typing import NamedTuple
 
-from ..attributes import FloatAttr, IntegerAttr, ShapedType, TensorType, Type
+from ..attributes import DictionaryAttr, FloatAttr, IntegerAttr, ShapedType, TensorType, Type
 from ..attributes.dense import NUMERIC, DenseElementsAttr, static_type
 from ..attributes.escaping import quote
 from ..attributes.types import ComplexType, FloatType, IndexType, IntegerType, i1, i64
+from ..store import registry
+from ..store.nodes import Head
 from .errors import MAX_NESTING, clipped
 from .reader import Reader
 
@@ -54,6 +56,20 @@ def typed_number(reader: Reader, token: Token, type: Type) -> IntegerAttr | Floa
         if isinstance(type, IntegerType | IndexType) and "." not in token.text:
             return _integer(reader, token, type)
     reader.error(f"{clipped(token.text)} is not a value of type {clipped(type)}", token.at)
+
+
+def number_of(head: Head) -> IntegerAttr | FloatAttr | None:
+    """The value of a constant op, if nothing else in the op or its text depends on that number.
+
+    A program has many constants that differ only in it, so the parser's and the printer's caches
+    leave it out.
+    """
+    name, _, properties, attributes = head
+    if type(properties) is not DictionaryAttr or len(properties) != 1 or attributes:
+        return None
+    value, known = properties.get("value"), registry.definition(name)
+    is_built_in = known and known.traits.constant and known.__module__.startswith("stratagem.")
+    return value if is_built_in and isinstance(value, IntegerAttr | FloatAttr) else None
 
 
 def _float(reader: Reader, token: Token, type: FloatType) -> FloatAttr:

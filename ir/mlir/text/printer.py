@@ -21,8 +21,8 @@ from ..store import registry
 from ..store.nodes import BlockNode, OpNode
 from ..store.version import ROOT, Program
 from .aliases import Aliases
-from .constants import number_of
 from .names import Names, linked
+from .numbers import number_of
 
 if TYPE_CHECKING:
     from ..kit import OpDef

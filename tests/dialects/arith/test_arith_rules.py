@@ -14,7 +14,7 @@ from stratagem.dialects import arith, builtin, func
 from stratagem.dialects.arith import *  # noqa: F403
 from stratagem.dialects.arith.ops.properties import FLOAT_PREDICATE, INTEGER_PREDICATE
 from stratagem.drivers import canonicalize, one_shot
-from stratagem.drivers.mlir.operand_index import admits
+from stratagem.drivers.mlir.operand_index import OperandIndex
 from stratagem.ir import Draft, equivalent
 from stratagem.ir.mlir.attributes import FloatAttr, FloatType, as_type
 from stratagem.ir.mlir.ssa.op import build
@@ -281,11 +281,12 @@ def check(strategy, patterns):
 @pytest.mark.parametrize("member", list(arith.simplify), ids=str)
 def test_the_rule_keeps_meaning(member):
     def watched(op):
-        producers = tuple(value.op and value.op.name for value in op.operands)
+        is_admitted = index.for_op(op.ir_version, op.ir_node, is_watched=False)
         result = member.function(op)
-        assert not result or admits(member, producers), "it fires where it says that it cannot"
+        assert not result or is_admitted, "it fires where it says that it cannot"
         return result
 
+    index = OperandIndex((member,))
     check(one_shot(rule(*member.heads)(watched)), PATTERNS[member.name])
 
 

@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 from stratagem.drivers import canonicalize, cse
 from stratagem.ir import Draft, parse, to_text
-from stratagem.ir.mlir.store import compaction
+from stratagem.ir.mlir.store import editor
 from stratagem.listeners import Trace
 from stratagem.strategies import fail, rule
 
@@ -15,8 +15,8 @@ import workloads
 
 
 def compact_often(monkeypatch):
-    monkeypatch.setattr(compaction, "LONG", 0)
-    monkeypatch.setattr(compaction, "INTERVAL", 3)
+    monkeypatch.setattr(editor, "_LONG_HISTORY", 0)
+    monkeypatch.setattr(editor, "_COMPACTION_INTERVAL", 3)
 
 
 def observations(text):
