@@ -32,6 +32,8 @@ from .core import (
     combinator as combinator,
     strategy as strategy,
 )
+from .equations.equation import equation as equation
+from .equations.placeholders import computed as computed, pattern as pattern
 from .everywhere import (
     all_bottomup as all_bottomup,
     all_topdown as all_topdown,

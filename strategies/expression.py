@@ -40,7 +40,7 @@ class Expression:
 
     def _operand(self, strategy: Any) -> str:
         binds_tighter = _PRECEDENCE[strategy.expression.operator] > _PRECEDENCE[self.operator]
-        return repr(strategy) if binds_tighter else f"({strategy!r})"
+        return as_source(strategy) if binds_tighter else f"({strategy!r})"
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -116,7 +116,9 @@ def as_source(value: Any) -> str:
         case set() | frozenset() if value:
             text = "{" + ", ".join(sorted(map(as_source, value))) + "}"
             return text if type(value) is set else f"{type(value).__name__}({text})"
-    if callable(value) and not _is_strategy(value) and hasattr(value, "__name__"):
+    if _is_strategy(value):
+        return getattr(value, "as_operand", None) or repr(value)
+    if callable(value) and hasattr(value, "__name__"):
         return str(value.__name__)
     try:
         return repr(value) if has_own(value, "__repr__") else f"{type(value).__name__}()"

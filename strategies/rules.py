@@ -60,7 +60,7 @@ class Rule(Strategy):
 
     def with_benefit(self, benefit: int) -> Rule:
         """This rule, under the same name, with another benefit."""
-        return _WithBenefit(self, _as_benefit(benefit))
+        return _WithBenefit(self, as_benefit(benefit))
 
     def admits(self, key: Key) -> bool:
         return key is not None and super().admits(key)
@@ -185,7 +185,7 @@ def rule(
         )
         return bare(heads[0])
     keys = as_heads(heads)
-    declared = _as_benefit(benefit), _as_dialects(produces)
+    declared = as_benefit(benefit), _as_dialects(produces)
 
     def decorate(function: Callable[..., Any]) -> Any:
         if isinstance(function, Strategy):
@@ -221,7 +221,7 @@ def _member(function: Callable[..., Any], heads: Heads, declared: Any, made: Exp
     return Rule(bound, heads, made, *declared)
 
 
-def _as_benefit(benefit: int) -> int:
+def as_benefit(benefit: int) -> int:
     benefit = from_numpy(benefit)
     if type(benefit) is not int:
         raise TypeError(f"a benefit is an integer, not {benefit!r}")
