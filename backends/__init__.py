@@ -10,6 +10,7 @@ from .errors import (
     UndefinedBehaviour,
     Unsupported,
 )
+from .expansions import expands
 from .jax.lowering import from_jax
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "UndefinedBehaviour",
     "Unsupported",
     "compile_module",
+    "expands",
     "from_jax",
     "same_results",
     "to_python",

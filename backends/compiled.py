@@ -11,6 +11,7 @@ from ..ir.core.garbage import defer_full_gc
 from ..ir.core.scalars import from_numpy
 from .boundary import Function
 from .errors import LimitExceeded, Unsupported
+from .expansions import expanded
 from .jax import require_jax
 from .python.module import write
 from .python.plan import Plan, symbol_name
@@ -27,16 +28,20 @@ class PythonFunction(Function):
     def __call__(self, *arguments: Any) -> Any:
         signature = self.signature
         arrays = signature.start()
-        converted = signature.convert_arguments(arguments, arrays)
+        outcome = self.call_raw(signature.convert_arguments(arguments, arrays))
+        return signature.convert_results(outcome, arrays)
+
+    def call_raw(self, values: Iterable[Any]) -> Any:
+        """Call it as another MLIR function would: on runtime values, which may be poison."""
+        signature = self.signature
         if self._fuel:
             self._fuel.refill()
         try:
-            outcome = run_calls(self._code(*converted))
+            return run_calls(self._code(*values))
         except RecursionError:
             problem = f"calls may nest {MAX_CALL_DEPTH:,} deep, and regions a few thousand deep"
             message = f"{signature.name} nests too deeply: {problem}"
             raise LimitExceeded(message, signature.function.location) from None
-        return signature.convert_results(outcome, arrays)
 
 
 class CompiledModule:
@@ -165,7 +170,7 @@ def _entries(module: Op, only: Iterable[str] | None) -> dict[str, Op]:
     if not isinstance(module, Op):
         raise TypeError(f"expected an Op, such as `parse` returns, not {type(module).__name__}")
     verify(module)
-    entries = functions_of(module)
+    entries = functions_of(expanded(module))
     if only is not None:
         wanted = [only] if isinstance(only, str) else list(only)
         if missing := [name for name in wanted if name not in entries]:

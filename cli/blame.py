@@ -6,26 +6,30 @@ import re
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
 
 from .. import listeners
 from ..ir import Listener, Op, VerifyError, verify
 from ..strategies.groups import unknown
 from .errors import CommandError, UsageError, format_error, print_stderr
 from .names import Names
+from .prove import require_solver
 
 if TYPE_CHECKING:
-    from ..listeners.blame import Check
+    from ..listeners.blame import Blame, Check
+
+_Search: TypeAlias = "Callable[[listeners.Trace], Blame]"
 
 
-def parse_check(options: Namespace, names: Names) -> Callable[[Op], Check] | None:
-    """Parse the flags into a function that builds the check for an input module."""
+def parse_check(options: Namespace, names: Names) -> Callable[[Op], _Search] | None:
+    """Parse the flags into a function that prepares the search of a trace for an input module."""
     text, backend, tolerance = options.blame, options.blame_backend, options.blame_tolerance
     kind, _, rest = (text or "").partition(":")
     if kind == "run":
         entry, _, arguments = rest.partition(":")
         run = entry or "main", _split(arguments), backend or "python", tolerance or 0.0
-        return lambda module: _execution_check(module, *run)
+        return lambda module: partial(listeners.Trace.blame, check=_execution_check(module, *run))
     if backend is not None or tolerance is not None:
         raise UsageError("--blame-backend and --blame-tolerance need --blame=run")
     if text is None:
@@ -35,28 +39,39 @@ def parse_check(options: Namespace, names: Names) -> Callable[[Op], Check] | Non
         for name, value in names.loaded.items()
         if "__stratagem_loaded__" in getattr(value, "__globals__", ())
     }
-    checks["verify"] = verify
-    if text not in checks:
-        raise UsageError(f"--blame: {unknown('check', text, [*checks, 'run'])}")
-    return lambda _: checks[text]
+    if text == "verify":
+        return lambda _: _first_invalid
+    if text in checks:
+        return lambda _: lambda trace: trace.blame(checks[text])
+    if text != "prove":
+        raise UsageError(f"--blame: {unknown('check', text, [*checks, 'verify', 'prove', 'run'])}")
+    require_solver()
+    from ..laws.proofs.blame import first_refuted
+
+    return lambda _: first_refuted
+
+
+def _first_invalid(trace: listeners.Trace) -> Blame:
+    return trace.blame(verify)
 
 
 @contextmanager
-def blaming(make_check: Callable[[Op], Check] | None, module: Op) -> Iterator[list[Listener]]:
+def blaming(make_check: Callable[[Op], _Search] | None, module: Op) -> Iterator[list[Listener]]:
     """Trace the block's rewrites, then check them even if it raised. Raise if the check fails."""
     if make_check is None:
         yield []
         return
-    check, trace, run_error = make_check(module), listeners.Trace(), None
+    search, trace, run_error = make_check(module), listeners.Trace(), None
     try:
         yield [trace]
     except BrokenPipeError:
         raise
     except Exception as error:
         run_error = error
-    found = trace.blame(check)
+    found = search(trace)
     if found.complaint is not None:
-        if run_error is not None and not (isinstance(run_error, VerifyError) and check is verify):
+        is_repeated = isinstance(run_error, VerifyError) and search is _first_invalid
+        if run_error is not None and not is_repeated:
             print_stderr(format_error(run_error))
         raise CommandError(f"stratagem: error: {found}")
     print_stderr(f"stratagem: {found}")

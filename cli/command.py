@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from . import dialect, listing, opt, run
+from . import dialect, listing, opt, prove, run
 from .errors import UnknownFlag, UsageError, discard, format_error, print_stderr
 from .flags import PASS_FLAG, PrintVersion
 from .signals import Stopped
@@ -30,6 +30,7 @@ def parse_arguments(argv: Sequence[str] | None = None) -> Namespace:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     flags = opt.add_command(commands)
     run.add_command(commands)
+    prove.add_command(commands)
     listing.add_command(commands)
     dialect.add_command(commands)
     given = arguments = list(sys.argv[1:] if argv is None else argv)

@@ -60,7 +60,7 @@ def add_command(commands: Any) -> Flags:
     switch("--statistics", help="report each rule's attempts, matches and time")
     add("--report", metavar="FILE.html", help="write a page that steps through the rewrites")
     add("--profile", metavar="FILE.json", help="write a timeline of passes and rules, for Perfetto")
-    checks = "verify, run[:ENTRY[:ARG,...]] or a loaded function"
+    checks = "verify, prove, run[:ENTRY[:ARG,...]] or a loaded function"
     add("--blame", metavar="CHECK", help=f"find the rewrite that makes a check fail: {checks}")
     add("--blame-backend", metavar="NAME", help="for --blame=run: python (default), native or jax")
     help = "for --blame=run: let a float x change by X * (1 + |x|)"

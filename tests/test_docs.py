@@ -79,6 +79,7 @@ def test_the_architecture_names_files_that_exist():
         ("axes", "to tensor<1xf32, #axis.kinds<broadcast>>"),
         ("sympy_rules", "log(a) + log(b)"),
         ("check_laws", "it is false that divide_twice keeps meaning"),
+        ("prove_rules", "value before: False"),
         ("schedule", "rules heard: unroll(2)\nsame sum: True"),
         ("convert_types", "before: 670567898, after: 670567898"),
         ("tune_tiles", "best: cut(tile="),

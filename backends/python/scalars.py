@@ -1,4 +1,4 @@
-"""Translations of the arith, math and index ops, each to one expression."""
+"""Translations of the arith, math, index and ub ops, each to one expression."""
 
 from __future__ import annotations
 
@@ -89,7 +89,7 @@ def expression(name: str, operands: list[str], t: str, r: str) -> str:
     return template.format(*operands, t=t, r=r)
 
 
-def _flags(op: Op, key: str) -> list[str]:
+def flags_of(op: Op, key: str) -> list[str]:
     flags = attribute(op, key)
     return re.findall(r"\w+", str(flags).partition("<")[2]) if flags is not None else []
 
@@ -97,14 +97,14 @@ def _flags(op: Op, key: str) -> list[str]:
 def _set_results(w: Writer, op: Op, text: str) -> None:
     """Assign the results, which are poison if an `nnan` or `ninf` flag is violated."""
     w.emit(op.results, text)
-    flags = _flags(op, "fastmath")
+    flags = flags_of(op, "fastmath")
     for flag in "nnan", "ninf":
         if flag in flags or "fast" in flags:
             for result in op.results:
                 w.emit([result], f"{flag}({', '.join(w.names([result, *op.operands]))})")
 
 
-def _identity_operand(name: str, op: Op) -> Value | None:
+def identity_operand(name: str, op: Op) -> Value | None:
     """Return the value that a float op trivially returns unchanged, if there is one.
 
     Computing it would quiet a signalling NaN, which neither native code nor `canonicalize` does.
@@ -131,7 +131,7 @@ def _scalar(w: Writer, op: Op) -> None:
     name, values = op.name.partition(".")[2], op.operands
     operands, t, r = w.names(values), w.kind(values[0].type), w.kind(op.head.types[0])
     text = expression(name, operands, t, r)
-    flags = _flags(op, "overflowFlags") if name in _EXACT else ()
+    flags = flags_of(op, "overflowFlags") if name in _EXACT else ()
     if "nsw" in flags:
         text = f"{r}.nsw({text}, {_EXACT[name].format(*operands, t=t)})"
     if "nuw" in flags:
@@ -141,7 +141,7 @@ def _scalar(w: Writer, op: Op) -> None:
         text = f"{r}.exact({text}, {_REMAINDERS[name].format(*operands, t=t)})"
     if name == "truncf" and (mode := attribute(op, "roundingmode")) is not None:
         text = f"{r}.convert({operands[0]}, {list(ROUNDINGS)[mode.value]!r})"
-    same = _identity_operand(name, op)
+    same = identity_operand(name, op)
     _set_results(w, op, text if same is None else w.name(same))
 
 
@@ -208,3 +208,14 @@ def _cmpf(w: Writer, op: Op) -> None:
 def _select(w: Writer, op: Op) -> None:
     w.kind(op.operands[0].type)
     w.emit(op.results, f"select({', '.join(w.names(op.operands))})")
+
+
+@translates("ub", "poison")
+def _poison(w: Writer, op: Op) -> None:
+    w.kind(op.type)
+    w.emit(op.results, "Poison('makes poison')")
+
+
+@translates("ub", "unreachable")
+def _unreachable(w: Writer, op: Op) -> None:
+    w.line("raise undefined('was reached')")

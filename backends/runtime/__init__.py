@@ -11,7 +11,8 @@ from .control import (
 )
 from .floats import Float as Float, ninf as ninf, nnan as nnan
 from .integers import Int as Int, greatest as greatest, least as least, positive as positive
+from .locations import undefined as undefined
 from .memory import allocate as allocate, global_ as global_
-from .poison import observed as observed, select as select
+from .poison import Poison as Poison, observed as observed, select as select
 
 NAMES = sorted(name for name, value in list(globals().items()) if callable(value))
