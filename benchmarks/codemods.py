@@ -70,8 +70,6 @@ PEERS = {
 def compare(peer: str, paths: list[Path]) -> str:
     parse, show, rules, theirs = PEERS[peer]
     codemod, seconds = try_all(rules), Counter()
-    sample = parse(Path(argparse.__file__).read_bytes())
-    codemod(sample), theirs(sample)  # imports and first uses are not what is measured
     for path in paths:
         tree = parse(path.read_bytes())
         # Ours goes first, so the results agree only if it left the input as it was.

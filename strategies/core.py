@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial, wraps
 from inspect import isgeneratorfunction
@@ -114,11 +115,16 @@ class Strategy(PickledByName):
         if isinstance(subject, Failure):
             return subject
         start = subject if isinstance(subject, Handle) else Cursor(subject)
-        if isinstance(start, Cursor) and start.ir_frame is None:
-            from .dead_heads import warn_of_dead_heads  # late, since MLIR does not need it
+        if not isinstance(start, Cursor) or start.ir_frame is not None:
+            return call(self, start, listeners, max_steps)
+        from .dead_heads import warn_of_dead_heads  # late, since MLIR does not need it
 
-            warn_of_dead_heads(self, start)
-        return call(self, start, listeners, max_steps)
+        warn_of_dead_heads(self, start)
+        result = call(self, start, listeners, max_steps)
+        if not start.ir_version.input.is_intact:
+            problem = "a rule changed a node in place, which may be lost or outlive a failure"
+            warnings.warn(f"in {self}, {problem}. Return a changed copy instead", stacklevel=2)
+        return result
 
     def __rshift__(self, other: StrategyLike) -> Strategy:
         return self._infix(">>", other)

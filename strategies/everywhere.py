@@ -50,9 +50,33 @@ def try_all(s: StrategyLike, *, prune: StrategyLike = fail) -> Strategy:
 
             if fused.can_run(step, here):
                 return fused.try_all(step, here, budget)
+            if not step.takes_place:
+                return _without_repeats(attempt)._apply(here, budget)
         return general._apply(here, budget)
 
+    attempt = stay(try_(s))
     return primitive(apply, general.guarantees, level=general._level)
+
+
+def _without_repeats(s: Strategy) -> Strategy:
+    """`all_(x) >> s` for one run, which does not enter a subtree again if it made no edit there.
+
+    `s` must see only the node, and never fail. Small subtrees are not worth remembering.
+    """
+    unchanged: dict[int, object] = {}
+
+    def steps(here: Handle, budget: Budget) -> Steps:
+        if id(node := here.ir_subject) in unchanged:
+            return here
+        work = budget.work
+        result = (yield s, (yield below, here).unwrap()).unwrap()
+        if budget.work > work + 500 and result.ir_version.step is here.ir_version.step:
+            unchanged[id(node)] = node
+        return result
+
+    whole = primitive(steps, s.guarantees)
+    below = all_(whole)
+    return whole
 
 
 @combinator

@@ -168,7 +168,7 @@ def rule(
     or else None or `Failure("why")`. It must be pure.
 
     In a tree, it may also return a `Splice`. With `place`, it is called with the `Cursor` instead
-    of the node, and may return an edited cursor too.
+    of the node, or with both if a later parameter is called `place`, and may return a cursor too.
 
     A function with further parameters makes a family of rules: after `@rule("scf.for")` on
     `def tile(op, size)`, `tile(32)` is a rule.

@@ -9,6 +9,7 @@ import ast
 import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from attrs import evolve
@@ -50,23 +51,34 @@ def _changed(keys: list[str], old: Any, new: list[Any]) -> dict[str, Any]:
 # ast
 
 _POSITION = "lineno", "col_offset", "end_lineno", "end_col_offset"
+_START = ast.Pass(lineno=1, col_offset=0, end_lineno=1, end_col_offset=0)
+"""The position for what replaces a node that can have none, such as an empty `arguments`."""
 
 
 def _adopt_ast(old: Any, new: Any) -> Any:
     """Give the position of `old` to the new nodes that have none, since `compile` needs one."""
     if hasattr(new, "__next__"):
         raise TypeError(f"a rule returns a node, a list or a Splice, not a {type(new).__name__}")
-    source = old if old._attributes else next((n for n in ast.walk(old) if n._attributes), None)
+    source = old if old._attributes else next((n for n in ast.walk(old) if n._attributes), _START)
     if not hasattr(source, "lineno"):
         return new
     position = {name: getattr(source, name, None) for name in _POSITION}
     made = new.nodes if type(new) is Splice else [new]
     stack = [node for node in made if node is not old and isinstance(node, ast.AST)]
+    # A node with a position may be new too, and hold others with none, as a parsed template does.
+    # So the walk stops only at what it knows to be old: the top of `old`, which rules mostly reuse.
+    seen, is_top_seen = {id(old)}, False
     while stack:
         state = vars(node := stack.pop())
+        if not is_top_seen and "lineno" in state:
+            top, is_top_seen = list(ast.iter_child_nodes(old)), True
+            seen.update(map(id, chain(top, *map(ast.iter_child_nodes, top))))
+        if id(node) in seen:
+            continue
+        seen.add(id(node))
         for part in map(state.get, node._fields):
             for child in part if type(part) is list else (part,):
-                if isinstance(child, ast.AST) and not hasattr(child, "lineno"):
+                if isinstance(child, ast.AST) and (child._fields or child._attributes):
                     stack.append(child)
         if node._attributes and "lineno" not in state:
             state.update(position)
@@ -130,7 +142,8 @@ def _sqlglot(cls: Any) -> Shape:
 
     def state(node: Any, is_exact: bool) -> list[Any]:
         given = {k: v for k, v in node.args.items() if v is not None and v is not False and v != []}
-        return [given, node.comments or None, *([node.type, {**node.meta}] if is_exact else [])]
+        ignored = [node.args, node.type, {**node.meta}] if is_exact else []
+        return [given, node.comments or None, *ignored]
 
     return Shape(
         split,
@@ -166,7 +179,8 @@ def _pydantic(cls: Any) -> Shape:
         return made
 
     def state(node: Any, is_exact: bool) -> list[Any]:
-        return [dict(zip(keys(node), split(node))), getattr(node, "__pydantic_private__", None)]
+        hidden = "__pydantic_private__", *["__pydantic_fields_set__"] * is_exact
+        return [dict(zip(keys(node), split(node))), *(getattr(node, name, None) for name in hidden)]
 
     return Shape(split, join, lambda node, index: f".{keys(node)[index]}", state=state)
 

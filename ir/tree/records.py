@@ -9,7 +9,7 @@ import ast
 from collections import namedtuple
 from collections.abc import Callable
 from keyword import iskeyword
-from types import MemberDescriptorType, NoneType
+from types import FunctionType, MemberDescriptorType, NoneType
 from typing import Any
 
 from .instances import CACHED_HASH, caches, contents, has_contents, members, slots, with_contents
@@ -17,6 +17,7 @@ from .instances import CACHED_HASH, caches, contents, has_contents, members, slo
 UNSET: Any = object()
 """The part for a field with no value: one with `init=False`, or an optional one of `ast`."""
 
+_UNCOMPILED = eval("lambda *arguments: first_call(*arguments)").__code__
 _STORES = MemberDescriptorType, type(vars(namedtuple("_", "field"))["field"])
 _PLAIN_LOOKUPS = [
     cls.__getattribute__ for cls in (object, ast.AST, NoneType, int, float, str, tuple, list, dict)
@@ -114,7 +115,13 @@ def read(name: str, subject: str = "node") -> str:
 
 
 def compile_function(head: str, body: list[str], **scope: Any) -> Callable[..., Any]:
-    scope["UNSET"] = UNSET
-    exec(compile("\n    ".join([f"def {head}:", *body]), "<stratagem record>", "exec"), scope)
-    function: Callable[..., Any] = scope[head.partition("(")[0]]
+    """A function that is compiled at its first call, since most of a large grammar's get none."""
+
+    def first_call(*arguments: Any) -> Any:
+        exec(compile("\n    ".join([f"def {head}:", *body]), "<stratagem record>", "exec"), scope)
+        function.__code__ = scope[head.partition("(")[0]].__code__
+        return function(*arguments)
+
+    scope.update(UNSET=UNSET, first_call=first_call)
+    function = FunctionType(_UNCOMPILED, scope)
     return function

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from types import GeneratorType
 from typing import Any, final
 
 from ..core.errors import IRError
+from ..core.failure import Failure
+from ..core.handle import Handle
 from .records import UNSET
 from .shape import Shape
 
@@ -44,6 +47,9 @@ def fitted(old: Any, new: Any, shape: Shape | None, holder: Shape | None, *at: A
     if shape is not None and shape.adopt is not None:
         if holder is not None and (holder.is_sequence or holder.adopt):
             new = _without_lists(new)
+            if type(new) is Splice and any(map(_is_outcome, new.nodes)):
+                found = type(next(filter(_is_outcome, new.nodes))).__name__
+                raise TypeError(f"only nodes can replace a {type(old).__name__}, and not a {found}")
         new = shape.adopt(old, new)
     if type(new) is not Splice:
         return new
@@ -55,6 +61,11 @@ def fitted(old: Any, new: Any, shape: Shape | None, holder: Shape | None, *at: A
         return absent
     where = f"{type(at[0]).__name__}{holder.label(*at)}"
     raise IRError(f"cannot erase or splice {where}, since it is not in a sequence")
+
+
+def _is_outcome(item: Any) -> bool:
+    """Whether it is what a rule or a strategy returns, and was put in a list by mistake."""
+    return isinstance(item, Failure | Handle | GeneratorType)
 
 
 def _without_lists(new: Any) -> Any:

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from ..core.history import NO_LABELS, Step, Version
 from ..core.trampoline import Task, finish
+from .compare import same_tree
 from .shapes import Shapes, shapes_of
 
 
@@ -28,6 +29,11 @@ class Input:
         and the user gets a copy of the result, with links of its own.
         """
         return finish(_copied(tree, self.shapes)) if self._is_linked else tree
+
+    @property
+    def is_intact(self) -> bool:
+        """False if a rule has assigned to the copy that it was given in place of the input."""
+        return self.start is self.root or same_tree(self.start, self.root)
 
     @cached_property
     def nodes(self) -> dict[int, Any]:

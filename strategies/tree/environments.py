@@ -21,6 +21,7 @@ from ...ir.tree.shapes import Shapes
 from ..heads import Heads, as_heads
 from ..pickling import PickledByName, Recipe
 from ..rules import RuleOptions, rule
+from ..with_place import WithPlace
 
 Environment: TypeAlias = "PMap[Any, Any]"
 _Scopes: TypeAlias = "Environment | dict[int, _Scopes]"
@@ -65,7 +66,9 @@ class Binders(PickledByName):
     ) -> Callable[[Callable[..., Any]], Any]:
         """Like `rule`, for a function of a node, its environment and any further parameters."""
         place = options.get("place", False)
-        return lambda function: rule(*heads, **options)(_WithEnvironment(function, self, place))
+        return lambda function: rule(*heads, **options)(
+            _WithEnvironment(WithPlace(function) if place else function, self, place)
+        )
 
     def free(self, subject: Any) -> frozenset[Any]:
         """The names that a tree, or the subtree at a place, refers to and does not itself bind."""

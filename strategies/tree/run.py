@@ -64,6 +64,8 @@ class Run:
         """Each stands in for a parent of its nodes, when their references are counted."""
         self.log: list[Any] | None = None
         """For `outermost`: what each edit put in its place."""
+        self.allowance = 10_000
+        """For `outermost`: how many more edits of long series it may repeat one by one."""
         self.reach = 0
         """The greatest `reach` of any plan."""
         self.top = NOWHERE

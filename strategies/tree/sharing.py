@@ -16,9 +16,11 @@ holders: Callable[[Any], int] = getattr(sys, "getrefcount", lambda value: sys.ma
 
 def _unshared() -> int:
     parent = [object()]
+    # A debugger that traces this call holds on to its variables, which must not be counted.
+    most = holders(parent[0]) + 2
     parts = parent.copy()
     part = parts[0]
-    return holders(part) if hasattr(sys, "getrefcount") else 0
+    return min(holders(part), most) if hasattr(sys, "getrefcount") else 0
 
 
 UNSHARED = _unshared()

@@ -3,6 +3,8 @@
 import ast
 import dataclasses
 import pickle
+import sys
+import warnings
 from collections import Counter, OrderedDict, defaultdict
 
 import attrs
@@ -13,9 +15,10 @@ import pytest
 import sqlglot
 from sqlglot import exp
 from stratagem.drivers import greedy
-from stratagem.ir import Cursor, Splice, equivalent
-from stratagem.listeners import Trace
-from stratagem.strategies import all_, binders, innermost, normalize, rule, try_all
+from stratagem.ir import Cursor, Failure, Splice, equivalent
+from stratagem.listeners import Report, Trace
+from stratagem.strategies import all_, binders, fail, identity, innermost, normalize, rule, try_all
+from stratagem.strategies.tree import sharing
 
 from codemods import CstCodemod, cst_rules, erase
 from languages import Add, Neg, Num, Var, X, Y, rename
@@ -62,6 +65,70 @@ def test_sqlglot_links_are_whole_in_the_input_and_the_result(heard):
     assert equivalent(query, sqlglot.parse_one("select a, b from t where c = 1"))
     for tree in query, result:
         assert all(node.root() is tree for node in tree.walk())
+
+
+@pytest.mark.parametrize("change", [lambda e: e.replace(exp.true()), lambda e: e.set("this", None)])
+def test_a_sqlglot_rule_that_works_in_place_gives_a_warning(change):
+    query = sqlglot.parse_one("select a where b = 1")
+    with pytest.warns(UserWarning, match="a rule changed a node in place"):
+        (try_all(rule(exp.EQ)(change)) >> fail | identity)(query)
+    assert query.sql() == "SELECT a WHERE b = 1"
+
+
+def test_a_class_that_is_named_without_those_above_it_gives_a_warning():
+    queries, upper = [sqlglot.parse_one("select a")], rule(exp.Column)(lambda e: exp.column("A"))
+    with pytest.warns(UserWarning, match=r"nodes=\[Expr(ession)?\]"):
+        try_all(upper)(Cursor(queries, nodes=exp.Column))
+    assert try_all(upper)(Cursor(queries, nodes=exp.Expression)).root[0].sql() == "SELECT A"
+    with warnings.catch_warnings(action="error"):
+        assert try_all(upper)(Cursor([X, 1], nodes=exp.Column)).root == [X, 1]
+
+
+def test_a_rule_for_the_data_that_the_rule_before_it_makes_gives_no_warning():
+    steps = rule(Num)(lambda e: e.value) >> rule(int)(lambda n: n + 1)
+    with warnings.catch_warnings(action="error"):
+        assert try_all(steps)(Neg(Num(1))).root == Neg(2)
+
+
+@heard_or_not
+def test_all_new_ast_nodes_get_a_position(heard):
+    @rule(ast.Pass)
+    def from_template(e):
+        [statement] = ast.parse("return abs()").body
+        statement.value.args = [ast.Name("x", ast.Load())]
+        return statement
+
+    take_x = rule(ast.arguments)(
+        lambda e: ast.arguments([], [ast.arg("x")], None, [], [], None, [])
+    )
+    tree = try_all(from_template | take_x)(ast.parse("def f(): pass"), listeners=[Trace()] * heard)
+    exec(compile(tree.root, "<test>", "exec"), scope := {})
+    assert scope["f"](-2) == 2
+
+
+@pytest.mark.parametrize("item", [Failure("no"), Cursor(ast.Pass()), (n for n in ())])
+def test_a_returned_list_holds_only_nodes(item):
+    with pytest.raises(TypeError, match=f"not a {type(item).__name__}"):
+        try_all(rule(ast.Pass)(lambda e: [item, e]))(ast.parse("pass"))
+
+
+def test_a_rule_may_take_its_place_after_its_node():
+    def tag(e, place, mark):
+        return Var(e.name + place.path + mark)
+
+    def tag_by_keyword(e, mark, *, place):
+        return tag(e, place, mark)
+
+    def tag_in_scope(e, env, place, mark):
+        return tag(e, place, mark + env["more"])
+
+    scopes = binders(initial={"more": ""})(lambda e, env: None)
+    families = [rule(Var, place=True)(each) for each in (tag, tag_by_keyword)]
+    for family in *families, scopes.rule(Var, place=True)(tag_in_scope):
+        for member in family("!"), family(mark="!"):
+            assert try_all(member)(Neg(X)).root == Neg(Var("x.operand!"))
+    plain = rule(Var, place=True)(lambda e, place: tag(e, place, ""))
+    assert try_all(plain)(Neg(X)).root == Neg(Var("x.operand"))
 
 
 class Item(pydantic.BaseModel, extra="allow"):
@@ -160,6 +227,40 @@ def test_a_shared_node_is_rewritten_once_and_stays_shared(traversal):
     assert root == Y
     prune = rule(Var, Neg)(lambda e: Splice() if e is X or not e.operand else None)
     assert traversal(prune)(Add([lists], Num(0))).root.lhs == []
+
+
+@pytest.mark.parametrize("listener", [Trace, Report])
+def test_one_pass_with_listeners_enters_an_unchanged_shared_node_once(listener):
+    shared = X
+    for _ in range(60):
+        shared = Add(shared, shared)
+    unwrap = try_all(rule(Neg)(lambda e: e.operand))
+    root = unwrap(Add(Neg(shared), Neg(shared)), listeners=[listener()]).root
+    is_shared = root.lhs is root.rhs is shared
+    assert is_shared
+
+
+@heard_or_not
+def test_normalize_shows_a_rule_above_each_state_of_a_shared_node(heard):
+    count_down = rule(Num)(lambda e: Num(e.value - 1) if e.value else None)
+    notice = rule(Add)(lambda e: X if e == Add(Neg(Num(0)), Neg(Num(10))) else None)
+    shared = Neg(Num(100))
+    assert (
+        normalize(notice | count_down)(Add(shared, shared), listeners=[Trace()] * heard).root == X
+    )
+
+
+def test_sharing_is_seen_alike_after_an_import_under_a_debugger():
+    def tracer(frame, event, argument):
+        return frame.f_locals is not None and tracer
+
+    before = sys.gettrace()
+    sys.settrace(tracer)
+    try:
+        traced = sharing._unshared()
+    finally:
+        sys.settrace(before)
+    assert traced <= sharing.UNSHARED
 
 
 def test_free_and_fresh_names():
