@@ -17,7 +17,7 @@ from languages import Add, Neg, Num, Var, X, Y, add_numbers, add_zero, neg_neg, 
 
 PRELUDE = """
 import abc, ast, dataclasses, functools, typing, weakref
-import languages
+import attrs, languages
 from languages import Add, Mul, Neg, Num, Var, X, Y
 """
 
@@ -40,7 +40,11 @@ def is_called(function, node):
     return prefilter is None or prefilter(node) is not None
 
 
+# This `Neg` is not the shared one, whose subclasses `trees` would generate in other tests.
 CLASSES = """
+@attrs.frozen
+class Neg:
+    operand: object
 class Minus(Neg): pass
 class Pair(typing.NamedTuple):
     left: object
