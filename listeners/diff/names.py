@@ -90,7 +90,8 @@ class StableNames(Names):
             for scope, identity in sorted(found, key=lambda each: each[0].depth):
                 if not scope.sees(name):
                     self._table.assign(identity, scope, name)
-        self.name_all(range(1, self._program.size))
+        named = {slot for slot, _ in self._table.names}
+        self.name_all(slot for slot in range(1, self._program.size) if slot not in named)
 
     def name_all(self, slots: Iterable[int]) -> None:
         for slot in slots:

@@ -70,7 +70,7 @@ class _OpPrinter(Printer):
         return unescape(self.block_header(block, program.node(block)))
 
     def lay_out(self, program: Program, slot: int, depth: int) -> Layout:
-        self._program, op = program, program.node(slot)
+        self._program, op = program, program.content(slot)
         if not op.regions and not op.successors:
             one_line = self._long_line if len(op.operands) > WIDE else self._short_line
             if text := one_line(slot, op):

@@ -85,7 +85,7 @@ def _replace(op: Op, new: Operand | tuple[Operand, ...]) -> Op | Failure:
         return Failure("the shapes are not known to be the same")
     if not _uses_earlier_values(op.ir_version.plain().node, op.ir_slot, _DEPTH):
         return Failure("it uses a value that is defined later")
-    if isinstance(new, OpDef) and new.name == op.name and op.attributes:
+    if op.attributes and isinstance(new, OpDef) and new.name == op.name:
         return op.replace(new.but(attributes=op.attributes))
     return op.replace(*values)
 

@@ -4,6 +4,7 @@ MLIR's strings are bytes. Here they are `str`, with a surrogate for each byte th
 """
 
 import re
+from functools import lru_cache
 
 IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 
@@ -42,6 +43,7 @@ def _unescape(found: re.Match[bytes]) -> bytes:
     return _NAMED_ESCAPES.get(found[1]) or bytes([int(found[1], 16)])
 
 
+@lru_cache(1024)
 def bare_or_quoted(name: str) -> str:
     """A dictionary key or a symbol name, in quotes unless it is an identifier."""
     return name if IDENTIFIER.fullmatch(name) else quote(name)

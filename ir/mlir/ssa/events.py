@@ -43,11 +43,13 @@ class EditEvents:
     @property
     def _place(self) -> int:
         """The op that was replaced, erased or else changed. A pass's anchor is only its scope."""
-        if all(slot != self.anchor for _, slot in self.events):
-            for wanted in "replace", "erase", "modify":
-                for kind, slot in reversed(self.events):
-                    if kind == wanted and slot < self.old.size:
-                        return int(slot)
+        for _, slot in self.events:
+            if slot == self.anchor:
+                return self.anchor
+        for wanted in "replace", "erase", "modify":
+            for kind, slot in reversed(self.events):
+                if kind == wanted and slot < self.old.size:
+                    return int(slot)
         return self.anchor
 
     def events_of(self, rule: str) -> Iterator[Event]:

@@ -240,11 +240,12 @@ class Assembly:
         nodes = self.nodes
         many: dict[int, list[int]] = {}
         for slot, node in enumerate(nodes):
-            if node.__class__ is OpNode:
+            if type(node) is OpNode:
+                only = (slot,)  # most values have one user, need no list, and can share this
                 for used in node.operands + node.successors:
                     target = nodes[used]
-                    if not target.users:  # most values have one user, and need no list
-                        target.users = (slot,)
+                    if not target.users:
+                        target.users = only
                     elif (found := many.setdefault(used, [*target.users]))[-1] != slot:
                         found.append(slot)
         for used, found in many.items():

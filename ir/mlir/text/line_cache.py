@@ -7,7 +7,7 @@ the parser.
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 from ..attributes import DictionaryAttr, Type
 from ..attributes.locations import SourceLocation
@@ -25,21 +25,19 @@ _VALUE = re.compile(f"%({NAME})")
 _NUMBER = re.compile(r" (-?[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?+)?+) : ")
 _MAX_LINES = 20_000
 
+_Line: TypeAlias = tuple[Head, tuple[tuple[int, Type], ...], int | None]
+"""A head. For each operand, the index of its name in the split line, and its type. Then the op
+name's offset in the line, less the length of the result's name, or None without a result.
 
-class CachedLine(NamedTuple):
-    head: Head
-    operands: tuple[tuple[int, Type], ...]
-    """For each operand, the index of its name in the split line, and its type."""
-    gap: int | None
-    """The op name's offset in the line, less the result name's length. None without a result."""
+It is not a named tuple, since those are slow to unpack."""
 
 
 class LineCache:
     def __init__(self, scanner: Reader, assembly: Assembly) -> None:
         self._scanner = scanner
         self._assembly = assembly
-        self._known: dict[tuple[str | None, ...], CachedLine] = {}
-        self._constants: dict[tuple[str | None, ...], tuple[CachedLine, Type]] = {}
+        self._known: dict[tuple[str | None, ...], _Line] = {}
+        self._constants: dict[tuple[str | None, ...], tuple[_Line, Type]] = {}
         """The lines of constants, keyed without their numbers, and the type of the number."""
 
     def replay(self, dialect: str | None) -> None:
@@ -68,7 +66,7 @@ class LineCache:
             at = line.end()
         scanner.position = at
 
-    def _constant(self, key: tuple[Any, ...]) -> CachedLine | None:
+    def _constant(self, key: tuple[Any, ...]) -> _Line | None:
         """The line of a new constant, made from that of another of its kind."""
         parts = _NUMBER.split(key[-1])
         if not (like := self._constants.get((*key[:-1], *parts[::2]))):
@@ -79,7 +77,7 @@ class LineCache:
         except ParseError:
             return None
         head = Head(name, types, DictionaryAttr({"value": value}), attributes)
-        cached = CachedLine(head, operands, gap)
+        cached = head, operands, gap
         if len(self._known) < _MAX_LINES:
             self._known[key] = cached
         return cached
@@ -106,7 +104,7 @@ class LineCache:
         operands = tuple((2 * places.index(use.at) + 1, type) for use, type in zip(uses, types))
         gap = name_at - start - len(pieces[1]) if name_at > start else None
         key = dialect, line[2], *pieces[::2]
-        cached = self._known[key] = CachedLine(head, operands, gap)
+        cached = self._known[key] = head, operands, gap
         parts = _NUMBER.split(pieces[-1])
         # The number must be the value: not in a comment, nor in a dictionary that it overrides.
         is_plain = len(parts) == 3 and not re.search(r"/|(?<!<)\{", line[1])

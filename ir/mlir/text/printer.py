@@ -140,7 +140,7 @@ class Printer:
         return self._region(region.ir_slot, arguments, terminator)
 
     def _argument(self, slot: int, attrs: str = "") -> str:
-        node = self._program.node(slot)
+        node = self._program.content(slot)
         typed = f"{self._names.value(slot)}: {self.type(node.type)}"
         return f"{typed}{attrs}{self._location(node.location or UNKNOWN_LOCATION)}"
 
