@@ -85,12 +85,13 @@ def compare(peer: str, paths: list[Path]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--every", type=int, default=4, help="take every n-th module")
-    paths = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))[:: parser.parse_args().every]
+    parser.add_argument("--every", type=int, help="take every n-th module (default: 1, LibCST 4)")
+    every = parser.parse_args().every
+    paths = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     warnings.simplefilter("ignore", SyntaxWarning)
     print("| peer | modules | Stratagem, s | peer, s | times as fast |\n|---|--:|--:|--:|--:|")
-    for peer in PEERS:
-        print(compare(peer, paths), flush=True)
+    for peer, default in zip(PEERS, (1, 4)):  # LibCST is slow to parse
+        print(compare(peer, paths[:: every or default]), flush=True)
 
 
 if __name__ == "__main__":

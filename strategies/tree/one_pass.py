@@ -41,6 +41,10 @@ def one_pass(run: Run) -> Any:
             node = plan.join(node, parts)
             if plan.is_custom:  # the constructor may have made anything
                 plan = run.plan_at(node, None)
+        elif plan.rules is None and stack is not None and stack[MARK] is None:  # as most nodes are
+            node, plan, parts, at, path, since, _, stack = stack
+            at += 1
+            continue
         rules = plan.rules if (prefilter := plan.prefilter) is None else prefilter(node)
         done = node if rules is None else run.first_match(plan, rules, node, path, stack)
         if type(done) is Spliced:
