@@ -39,7 +39,7 @@ def prepared(program: Op) -> Op:
         raise TypeError(f"expected an Op, such as `parse` returns, not {type(program).__name__}")
     if program.is_vacant or program.name not in ("builtin.module", "func.func"):
         program = program.root
-    verify(program)
+    verify(program.root)  # a function may call others
     return expanded(program)
 
 

@@ -130,9 +130,11 @@ class Run:
             return scalars.evaluate(op, operands)
         self._undefined_if(scalars.undefined(op, operands))
         kept = identity_operand(name, op)
+        # Flags may change the value, but not the bits of a NaN.
+        source = op.operands[0].op if name == "truncf" else None
+        is_trivial = "nsz" not in scalars.flags(op) and not (source and scalars.flags(source))
 
         def evaluate(given: Sequence[Scalar]) -> Values:
-            is_trivial = kept is not None and "nsz" not in scalars.flags(op)
             same = frame[kept] if kept is not None and is_trivial else None
             results = scalars.evaluate(op, given, is_opaque=op.name in self.opaque, same=same)
             if kept is None or is_trivial:

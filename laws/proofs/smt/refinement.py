@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import z3
 
 from ....ir import Op
-from ....ir.mlir.attributes import FloatType
+from ....ir.mlir.attributes import FloatType, TensorType
 from ...literals import numbers
 from ..elements import lanes, reached, scalar_function
 from ..replay import confirm
@@ -159,11 +159,14 @@ class _Query:
 def decide(name: str, before: Op, after: Op, deadline: Deadline) -> Proof:
     """A proof or a refutation, for functions of the same type. Otherwise it raises `Undecided`."""
     deadline.left()
-    has_poison = not any(
-        op.name.startswith("stablehlo.") for f in (before, after) for op in reached(f)
-    )
-    marks: Any = before.properties.get("arg_attrs") or [{}] * len(before.function_type.inputs)
-    may_be_poison = [has_poison and "llvm.noundef" not in each for each in marks]
+    ops = (op for function in (before, after) for op in reached(function))
+    is_stablehlo = any(op.name.startswith("stablehlo.") for op in ops)
+    inputs = before.function_type.inputs
+    marks: Any = before.properties.get("arg_attrs") or [{}] * len(inputs)
+    may_be_poison = [
+        "llvm.noundef" not in mark and not (is_stablehlo and isinstance(type_, TensorType))
+        for mark, type_ in zip(marks, inputs)
+    ]
     undecided, all_lanes = None, lanes(before, after)
     for lane in all_lanes:
         functions = [scalar_function(each, lane) for each in (before, after)]

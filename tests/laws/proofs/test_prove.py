@@ -104,6 +104,8 @@ CASES = {
     "nnan after": ("refuted", "%r = arith.negf %x : T", "%r = arith.negf %x fastmath<nnan> : T", "f16"),
     "fast on both sides": ("proved", "%r = arith.mulf %x, %y fastmath<fast> : T", "%r = arith.mulf %y, %x fastmath<fast> : T", "f64"),
     "afn after": ("unknown", "%r = math.exp %x : T", "%r = math.exp %x fastmath<afn> : T", "f16"),
+    "nsz under an identity": ("unknown", "", "%w = arith.extf %x fastmath<nsz> : T to f32; %r = arith.truncf %w : f32 to T", "f16"),
+    "a dead approximation": ("proved", "%n = arith.negf %x fastmath<afn> : T; %r = arith.negf %n : T", "%n = arith.negf %x fastmath<afn> : T", "f16"),
     "NaNs are equal": ("proved", "%n = arith.constant 0x7E01 : T; %r = arith.maximumf %n, %x : T", "%r = arith.constant 0xFE00 : T", "f16"),
     "but not their bits": ("refuted", "%v = arith.constant 0x7E01 : T" + BITS, "%v = arith.constant 0x7E00 : T" + BITS, "f16", "i16"),
     "a NaN's sign": ("refuted", "%v = math.absf %x : T" + BITS, "%n = arith.negf %x : T; %v = arith.maximumf %x, %n : T" + BITS, "f16", "i16"),
@@ -278,7 +280,7 @@ def pattern(inner, outer, extra=""):
 
 
 def test_patterns():
-    assert prove_pattern(pattern("addi", "subi"), timeout=None)
+    assert prove_pattern(pattern("addi", "subi"), widths=[1, 7, 64], timeout=None)
     proof = prove_pattern(pattern("muli", "divui"), timeout=None)
     assert proof.status == "refuted" and "i2" in proof.reason  # it is right for one bit
     assert prove_pattern(pattern("muli", "divui"), widths=[8], timeout=None).status == "refuted"
