@@ -23,6 +23,7 @@ MEANINGS = {
     **dict.fromkeys(
         ["greedy", "greedy, 500 rules", "normalize", "innermost", "peano"], "all rules"
     ),
+    **dict.fromkeys(["innermost, equations", "peano, equations", "cancel"], "all rules"),
     **dict.fromkeys(["innermost, 3 rules", "innermost, 500 rules"], "three rules"),
     **dict.fromkeys(["a rewrite", "a rewrite, traced"], "all rules"),
 }

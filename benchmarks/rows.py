@@ -46,6 +46,12 @@ def beside(peer: str, title: str, work: str, input: Input, unit: str, **target: 
     return Row(title, Figure(job(work, input), unit), theirs, **target)
 
 
+def with_equations(row: Row) -> Row:
+    """The row, with our rules written as equations."""
+    ours = row.ours._replace(job=row.ours.job._replace(work=f"{row.ours.job.work}, equations"))
+    return row._replace(title=f"{row.title}, with equations", ours=ours)
+
+
 def at_two_sizes(title: str, work: str, input: Input, faster: float) -> list[Row]:
     """Beside xDSL, which costs less for each op of a small input."""
     rows = [beside("xDSL", title, work, input, PER_OP, faster=faster)]
@@ -121,6 +127,17 @@ def rows(size: int) -> dict[str, list[Row]]:
             against("greedy", "`normalize` on `arith --single`", "normalize", single, 4),
         ],
         "peano": [beside("Maude", "`peano 20`", "peano", peano, "ms", finishes=True)],
+        "equations": [
+            with_equations(
+                beside("hand-written", simplifying, "innermost", expr, PER_NODE, within=1.2)
+            ),
+            with_equations(beside("tinygrad", "`peano 20`", "peano", peano, "ms", faster=1)),
+        ],
+        "commutative": [
+            beside(
+                "MatchPy", "cancelling in `sum 200`", "cancel", Input("sum", 200), "ms", faster=1
+            )
+        ],
         "peano-others": [
             beside(peer, "`peano 20`", "peano", peano, "ms")
             for peer in ("tinygrad", "hand-written", "SymPy", "MatchPy")

@@ -1,7 +1,7 @@
 """The rules for trees, as a user of Stratagem would write them, and the work to time."""
 
 from attrs import frozen
-from stratagem.strategies import choice, innermost, normalize, rule
+from stratagem.strategies import choice, computed, equation, innermost, normalize, rule
 
 from terms import tree_engine
 from workloads import MODULUS
@@ -139,6 +139,34 @@ def fib_more(e):
             return Plus(Fib(previous), Fib(x))
 
 
+@frozen
+class Sum:
+    terms: tuple
+
+
+@equation(commutative=[Sum])
+def cancel(x, rest):
+    return Sum((x, Neg(x), *rest)), Sum((*rest,))
+
+
+EXPR_EQUATIONS = [
+    equation(lambda x: (Add(x, Num(0)), x)),
+    equation(lambda x: (Add(Num(0), x), x)),
+    equation(lambda x: (Mul(x, Num(1)), x)),
+    equation(lambda x: (Mul(x, Num(0)), Num(0))),
+    equation(lambda x: (Neg(Neg(x)), x)),
+    equation(
+        lambda m, n: (Add(Num(m), Num(n)), Num(computed(lambda m, n: (m + n) % MODULUS, m, n)))
+    ),
+    equation(lambda m, n: (Mul(Num(m), Num(n)), Num(computed(lambda m, n: m * n % MODULUS, m, n)))),
+]
+PEANO_EQUATIONS = [
+    equation(lambda y: (Plus(Z(), y), y)),
+    equation(lambda x, y: (Plus(S(x), y), S(Plus(x, y)))),
+    equation(lambda: (Fib(Z()), Z())),
+    equation(lambda: (Fib(S(Z())), S(Z()))),
+    equation(lambda x: (Fib(S(S(x))), Plus(Fib(S(x)), Fib(x)))),
+]
 EXPR = [add_zero, zero_add, mul_one, mul_zero, neg_neg, fold_add, fold_mul]
 PEANO = [plus_zero, plus_more, fib_zero, fib_one, fib_more]
 THREE = [add_zero, mul_one, neg_neg]
@@ -149,10 +177,12 @@ CLASSES = {cls.__name__.lower(): cls for cls in (Num, Var, Neg, Add, Mul, Z, S, 
 
 
 def build(tag, *arguments):
-    return CLASSES[tag](*arguments)
+    return Sum(arguments) if tag == "sum" else CLASSES[tag](*arguments)
 
 
 def view(e):
+    if type(e) is Sum:
+        return "sum", *e.terms
     return type(e).__name__.lower(), *(getattr(e, field) for field in e.__match_args__)
 
 
@@ -165,6 +195,9 @@ WORKS = {
     "innermost": running(innermost, EXPR),
     "normalize": running(normalize, EXPR),
     "peano": running(innermost, PEANO),
+    "innermost, equations": running(innermost, EXPR_EQUATIONS),
+    "peano, equations": running(innermost, PEANO_EQUATIONS),
+    "cancel": running(normalize, [cancel]),
     "innermost, 3 rules": running(innermost, THREE),
     "innermost, 500 rules": running(innermost, IDLE + THREE),
 }

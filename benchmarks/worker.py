@@ -97,7 +97,7 @@ def session(
 def main(name: str, file: str, kind: str, limit: str, show: str, tries: str, *works: str) -> None:
     engine = pkgutil.resolve_name(ENGINES[name][0])
     text = Path(file).read_text()
-    sample = Input(kind, {"peano": 5, "transformer": 1}.get(kind, 200)).text(0)
+    sample = Input(kind, {"peano": 5, "sum": 6, "transformer": 1}.get(kind, 200)).text(0)
     # A fork's peak starts at what it holds, where this process's starts at its parent's.
     options = float(limit), bool(show), int(tries)
     done = forked(lambda: session(engine, text, sample, list(works), *options))

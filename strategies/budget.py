@@ -79,7 +79,7 @@ class Budget:
         size = enough if shares else meter.size(self.start, enough)
         distinct = meter.shared_size(self.start, size)
         size = distinct if shares else size
-        rewrites = meter.base_rewrites + 50 * size
+        rewrites = self._most_rewrites(size)
         work = 2_000_000 + 200 * self.rewrites + 4 * size * size
         nodes = 10 * meter.base_rewrites + 50 * size
         if self.rewrites > rewrites:
@@ -90,10 +90,20 @@ class Budget:
             self.give_up(f"the program has grown from {size:,} nodes to over {nodes:,}", here)
         if meter.is_too_deep(here, self.start):
             self.give_up("the program nests ever deeper", here)
-        self.may_cycle = self.rewrites > 4 * distinct + 200
+        self.may_cycle = _may_cycle(self.rewrites, distinct)
         interval = min(self.rewrites + 64, meter.check_interval)
         self.check_at_rewrites = min(self.rewrites + interval, rewrites)
         self.check_at_work = min(self.work + self.work // 2, work) + 100_000
+
+    def allowance(self, rewrites: int) -> tuple[int, bool]:
+        """For a loop that shares and has no handle: a limit on rewrites, and `may_cycle`."""
+        if self.limit:
+            return self.limit[0], False
+        size = self.start.ir_meter.shared_size(self.start, rewrites // 4 + 1)
+        return self._most_rewrites(size), _may_cycle(rewrites, size)
+
+    def _most_rewrites(self, size: int) -> int:
+        return self.start.ir_meter.base_rewrites + 50 * size
 
     def give_up(self, why: str, here: Handle, suggest_limit: bool = True) -> NoReturn:
         first, last = self.start.ir_version.step, here.ir_version.step
@@ -108,6 +118,10 @@ class Budget:
         if suggest_limit:
             message += " If it does end, give it a limit with max_steps=."
         raise Diverged(message, rules, here.ir_with_listeners(None))
+
+
+def _may_cycle(rewrites: int, size: int) -> bool:
+    return rewrites > 4 * size + 200
 
 
 class CycleDetector:

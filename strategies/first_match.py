@@ -40,6 +40,7 @@ class FirstMatch(Strategy):
     index: RuleIndex
     skip_no_ops: bool
     takes_place: bool
+    has_depths: bool
 
     def __init__(self, rules: tuple[Rule, ...], skip_no_ops: bool) -> None:
         index, miss = RuleIndex(rules), Failure("no rule makes an edit", self)
@@ -53,6 +54,7 @@ class FirstMatch(Strategy):
         )
         takes_place = any(rule.takes_place for rule in rules)
         vars(self).update(index=index, skip_no_ops=skip_no_ops, takes_place=takes_place)
+        vars(self).update(has_depths=any(rule.depth is not None for rule in rules))
 
 
 def as_first_match(s: Strategy) -> FirstMatch | None:

@@ -13,7 +13,7 @@ from ..ir.core.failure import NO_MATCH, Failure
 from ..ir.core.handle import Handle, Key
 from ..ir.core.scalars import from_numpy
 from ..ir.core.signatures import signature
-from .budget import Budget
+from .budget import Budget, checked
 from .commutative import InAnyOrder
 from .core import Admitted, Result, Strategy, family
 from .expression import Expression
@@ -36,6 +36,8 @@ class Rule(Strategy):
     """A driver or a group tries rules of a higher benefit first."""
     produces: frozenset[str] | None
     """The dialects of the ops that it makes, if it declares them."""
+    depth: int | None
+    """How many levels of nodes below its own it reads in a tree, if it declares that."""
     takes_place: bool
     """Its function takes the handle and not the node, as those of `Binders.rule` do."""
     fed_by: Callable[[str], bool] | None = None
@@ -51,12 +53,13 @@ class Rule(Strategy):
         made: Expression,
         benefit: int = 0,
         produces: frozenset[str] | None = None,
+        depth: int | None = None,
     ) -> None:
         local = not hasattr(function, "sees_context")
         super().__init__(self.run, heads, local, rules=(self,), expression=made)
         vars(self).update(name=str(made), function=function, benefit=benefit, produces=produces)
         vars(self).update(__doc__=made.function.__doc__, _admitted=Admitted(self))
-        vars(self).update(takes_place=hasattr(function, "takes_place"))
+        vars(self).update(takes_place=hasattr(function, "takes_place"), depth=depth)
 
     def with_benefit(self, benefit: int) -> Rule:
         """This rule, under the same name, with another benefit."""
@@ -109,7 +112,8 @@ class Rule(Strategy):
     def _recipe(self) -> Recipe:
         if self.expression.args is not None:
             return super()._recipe()
-        return Rule, (self.function, self.heads, self.expression, self.benefit, self.produces)
+        declared = self.benefit, self.produces, self.depth
+        return Rule, (self.function, self.heads, self.expression, *declared)
 
 
 class _WithBenefit(Rule):
@@ -117,7 +121,8 @@ class _WithBenefit(Rule):
 
     def __init__(self, original: Rule, benefit: int) -> None:
         made = Expression(Rule.with_benefit, "with_benefit", (original, benefit))
-        super().__init__(original.function, original.heads, made, benefit, original.produces)
+        declared = benefit, original.produces, original.depth
+        super().__init__(original.function, original.heads, made, *declared)
         vars(self).update(name=original.name, __doc__=original.__doc__, _original=original)
 
     def __repr__(self) -> str:
@@ -141,6 +146,7 @@ class RuleOptions(TypedDict, total=False):
     commutative: bool
     benefit: int
     produces: Iterable[str] | None
+    depth: int | None
 
 
 class _Decorator(Protocol):
@@ -161,6 +167,7 @@ def rule(
     commutative: bool = False,
     benefit: int = 0,
     produces: Iterable[str] | None = None,
+    depth: int | None = None,
 ) -> Any:
     """Make a function a rule for nodes of these classes or ops of these names, or for any.
 
@@ -178,14 +185,22 @@ def rule(
 
     Drivers and groups try rules in order of decreasing `benefit`. `produces` names the dialects
     whose ops the rule makes: drivers load those dialects, and `--verify-each` checks the claim.
+
+    `depth` promises that a rule on trees reads only the fields of its node, and of the nodes up to
+    that many levels below. `normalize` then does not try it again after an edit further down.
     """
     if len(heads) == 1 and callable(heads[0]) and not isinstance(heads[0], type):
         bare = rule(
-            name=name, place=place, commutative=commutative, benefit=benefit, produces=produces
+            name=name,
+            place=place,
+            commutative=commutative,
+            benefit=benefit,
+            produces=produces,
+            depth=depth,
         )
         return bare(heads[0])
     keys = as_heads(heads)
-    declared = as_benefit(benefit), _as_dialects(produces)
+    declared = as_benefit(benefit), _as_dialects(produces), as_depth(depth)
 
     def decorate(function: Callable[..., Any]) -> Any:
         if isinstance(function, Strategy):
@@ -226,6 +241,10 @@ def as_benefit(benefit: int) -> int:
     if type(benefit) is not int:
         raise TypeError(f"a benefit is an integer, not {benefit!r}")
     return benefit
+
+
+def as_depth(depth: int | None) -> int | None:
+    return None if depth is None else checked(depth, "depth")
 
 
 def _as_dialects(names: Iterable[str] | None) -> frozenset[str] | None:

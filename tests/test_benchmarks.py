@@ -82,6 +82,7 @@ def test_a_disagreement_fails_the_command_and_nothing_is_written(monkeypatch, tm
 
 def test_each_work_of_ours_runs_and_agrees():
     tiny = {"expr": EXPR, "peano": PEANO, "transformer": MODEL, "dense": Input("dense", 300)}
+    tiny["sum"] = Input("sum", 10)
     wanted = [
         job._replace(input=tiny.get(job.input.kind, ARITH), shows_growth=False)
         for group in rows(1_000).values()

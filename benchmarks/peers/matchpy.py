@@ -17,8 +17,9 @@ class Num(Symbol):
 
 Add, Mul, Plus = (Operation.new(name, Arity.binary) for name in ("add", "mul", "plus"))
 Neg, S, Fib = (Operation.new(name, Arity.unary) for name in ("neg", "s", "fib"))
+Sum = Operation.new("sum", Arity.variadic, commutative=True)
 Z = Symbol("z")
-BUILDERS = {cls.name: cls for cls in (Add, Mul, Plus, Neg, S, Fib)}
+BUILDERS = {cls.name: cls for cls in (Add, Mul, Plus, Neg, S, Fib, Sum)}
 BUILDERS |= {"num": Num, "var": Symbol, "z": lambda: Z}
 X, Y = Wildcard.dot("x"), Wildcard.dot("y")
 M, N = Wildcard.symbol("m", Num), Wildcard.symbol("n", Num)
@@ -44,6 +45,7 @@ PEANO = rules(
     (Fib(S(Z)), lambda: S(Z)),
     (Fib(S(S(X))), lambda x: Plus(Fib(S(x)), Fib(x))),
 )
+CANCEL = rules((Sum(X, Neg(X), Wildcard.star("rest")), lambda x, rest: Sum(*rest)))
 
 
 def build(tag, *args):
@@ -60,6 +62,7 @@ def view(t):
 
 WORKS = {
     "innermost": ManyToOneReplacer(*EXPR).replace_post_order,
+    "cancel": [ManyToOneReplacer(*CANCEL).replace, partial(replace_all, rules=CANCEL)],
     "peano": [
         ManyToOneReplacer(*PEANO).replace_post_order,
         partial(replace_all_post_order, rules=PEANO),

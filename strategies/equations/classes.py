@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from pyrsistent import PVector
 
 from ...ir.tree.libraries import library_base
-from ...ir.tree.records import UNSET
+from ...ir.tree.records import UNSET, is_stored
 from ...ir.tree.shapes import ALL_SHAPES, fields
 
 CHILDREN = "*"
@@ -86,6 +86,26 @@ def construct(cls: type, values: dict[str, Any], like: Any = None) -> Any:
         return shape.join(like, list(values[CHILDREN]))
     named = {keyword_of(cls, name): part for name, part in values.items() if name != CHILDREN}
     return cls(*values.get(CHILDREN, ()), **named)
+
+
+def is_plain(cls: Any) -> bool:
+    """Whether the constructor of a record was generated, and only stores its arguments."""
+    if type(cls).__call__ is not type.__call__:
+        return False
+    if issubclass(cls, tuple):
+        return "_fields" in vars(cls)
+    if cls.__new__ is not object.__new__ or not hasattr(cls.__init__, "__code__"):
+        return False
+    code, hooks = (
+        cls.__init__.__code__,
+        ("__post_init__", "__attrs_pre_init__", "__attrs_post_init__"),
+    )
+    return (
+        (code.co_filename.startswith("<attrs") or "__create_fn__" in code.co_qualname)
+        and not any(hasattr(cls, hook) for hook in hooks)
+        and not any(f.converter or f.validator for f in getattr(cls, "__attrs_attrs__", ()))
+        and all(is_stored(cls, name) for name in fields_of(cls) or ())
+    )
 
 
 def ast_defaults(cls: type) -> dict[str, Any]:

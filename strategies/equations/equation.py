@@ -17,8 +17,10 @@ from ..core import Strategy
 from ..expression import Expression, as_source
 from ..heads import Heads
 from ..pickling import find, is_findable
-from ..rules import Rule, as_benefit
+from ..rules import Rule, as_benefit, as_depth
 from .building import build
+from .compiling import compiled
+from .conditions import variants
 from .matching import match, mismatch
 from .operations import prepared
 from .patterns import (
@@ -50,6 +52,7 @@ class Definition:
     commutative: tuple[type, ...]
     associative: tuple[type, ...]
     benefit: int
+    depth: int | None = None
 
     def __str__(self) -> str:
         text = " -> ".join(map(show, self.sides))
@@ -83,12 +86,25 @@ class Equation(Rule):
     ) -> None:
         left, right = definition.sides
         made = Expression(source or equation, definition.name or str(definition))
-        super().__init__(self.rewrite, _heads(left), made, definition.benefit)
+        super().__init__(
+            self.rewrite, _heads(left), made, definition.benefit, None, definition.depth
+        )
+        del vars(self)["function"]  # it is compiled when it is first needed
         commutative, associative = definition.commutative, definition.associative
         vars(self).update(left=left, right=right, guard=definition.guard, _origin=origin)
         vars(self).update(commutative=commutative, associative=associative, definition=definition)
         vars(self).update(__doc__=(source and source.__doc__) or str(definition))
         vars(self).update(prepared=prepared(left, commutative, associative))
+
+    @cached_property
+    def function(self) -> Callable[[Any], Any]:  # type: ignore[override]
+        """`rewrite`, compiled. Of several matches, it may take another."""
+        return compiled(self)
+
+    @cached_property
+    def variants(self) -> list[Any]:
+        """`prepared`, once for each order of its commutative pairs."""
+        return variants(self.prepared)
 
     def matches(self, node: Any) -> Iterator[Bindings]:
         """Each way in which the left side matches and the guard holds."""
@@ -108,7 +124,7 @@ class Equation(Rule):
         if isinstance(old.other_way, str):
             raise ValueError(f"equation '{self.name}' cannot be reversed: {old.other_way}")
         name = old.name and f"{old.name}.reversed".removesuffix(".reversed.reversed")
-        new = evolve(old, name=name, sides=old.other_way, other_way=old.sides)
+        new = evolve(old, name=name, sides=old.other_way, other_way=old.sides, depth=None)
         return Equation(new, origin=(getattr, (self, "reversed")))
 
     def with_benefit(self, benefit: int) -> Equation:
@@ -173,6 +189,7 @@ class EquationOptions(TypedDict, total=False):
     associative: Iterable[type]
     name: str | None
     benefit: int
+    depth: int | None
 
 
 @overload
@@ -188,6 +205,7 @@ def equation(
     associative: Iterable[type] = (),
     name: str | None = None,
     benefit: int = 0,
+    depth: int | None = None,
 ) -> Any:
     """Make a rule on trees from a function that returns its left side and its right side.
 
@@ -196,6 +214,8 @@ def equation(
 
     `when` is a guard, whose parameters name the variables that it is given. The operands of the
     classes in `commutative` match in any order, and those in `associative` in any grouping.
+
+    `name`, `benefit` and `depth` are as for `rule`. `depth` is needed only for what a guard reads.
     """
     declared = _classes(commutative, "commutative"), _classes(associative, "associative")
 
@@ -209,8 +229,8 @@ def equation(
             sides, guard = read_sides(left, right), _guard(when, names)
             if unused := [each for each in names if each not in variables(sides[0])]:
                 raise ValueError(f"the variable {unused[0]} is not on the left side")
-            other_way = _other_way(left, right)
-            made = Definition(title, sides, other_way, guard, *declared, as_benefit(benefit))
+            other_way, options = _other_way(left, right), (as_benefit(benefit), as_depth(depth))
+            made = Definition(title, sides, other_way, guard, *declared, *options)
             return Equation(made, function)
         except Exception as error:
             error.add_note(f"in equation '{title or own}'")

@@ -81,6 +81,20 @@ class Computed:
     arguments: tuple[Pattern, ...]
 
 
+@frozen
+class Equal:
+    """Only in a `match` statement: a value that is `==` to this one."""
+
+    value: Any
+
+
+@frozen
+class AnyOf:
+    """Only in a `match` statement: what any of these matches."""
+
+    options: tuple[Any, ...]
+
+
 def subpatterns(pattern: Pattern) -> tuple[Pattern, ...]:
     match pattern:
         case Node(_, fields):
@@ -94,6 +108,10 @@ def walk(pattern: Pattern) -> Iterator[Pattern]:
     yield pattern
     for part in subpatterns(pattern):
         yield from walk(part)
+
+
+def height(pattern: Pattern) -> int:
+    return max((1 + height(part) for part in subpatterns(pattern)), default=0)
 
 
 def variables(pattern: Pattern) -> list[str]:

@@ -11,6 +11,7 @@ from ...ir.tree.cursor import Cursor
 from ..budget import Budget
 from ..first_match import FirstMatch
 from .innermost import innermost
+from .normaliser import normalised
 from .one_pass import one_pass
 from .outermost import outermost
 from .run import Run, SplicedAtStart
@@ -31,6 +32,11 @@ def try_all(step: FirstMatch, start: Cursor, budget: Budget) -> Cursor:
 
 
 def normal_form(step: FirstMatch, start: Cursor, budget: Budget, post_order: bool) -> Cursor:
+    if post_order and (found := normalised(step.index.rules, start, budget)):  # type: ignore[arg-type]
+        result = Cursor(found[0], start.ir_path, start.ir_frame, start.ir_version.after(found[1]))
+        if budget.rewrites > budget.check_at_rewrites:
+            budget.check(result, shares=True)
+        return result
     while not start.is_vacant:
         run = Run(step, start, budget)
         try:

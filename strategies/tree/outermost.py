@@ -2,8 +2,8 @@
 
 After an edit, an ancestor is rebuilt and tried again only if the rules might now match it. If its
 prefilter left no rule to call, that needs an edit within the prefilter's reach. If a rule was
-called and failed, or if its constructor is the user's, any edit below it is enough. `Run.top` is
-the depth of the highest ancestor of that second kind.
+called and failed and `looks_far`, or if its constructor is the user's, any edit below it is enough.
+`Run.top` is the depth of the highest ancestor of that second kind.
 """
 
 from __future__ import annotations
@@ -120,6 +120,8 @@ def _above(run: Run, edit: _Place) -> _Place:
                 goal = _highest_affected(run, edit)
             else:
                 candidates = plan, node, path, stack, candidates
+        if plan.warm_up > 0:  # a prefilter may also save the climb, even if the class is rare
+            plan.warm_up = max(0, plan.warm_up - (edit[1][2] - path[2]))
         if budget.work > budget.check_at_work:
             budget.check(run.cursor(node, path, stack), shares=True)
         run.top = NOWHERE
@@ -134,9 +136,10 @@ def _highest_affected(run: Run, edit: _Place) -> int:
     _, (_, _, depth), stack = edit
     height, reach, highest = 0, run.reach, depth
     while height < reach and stack is not None:
-        height += 1
-        if stack[1].reach >= height:
-            highest = depth - height
+        plan = stack[1]
+        height += plan.height
+        if plan.reach >= height and plan.reach:
+            highest = stack[4][2]
         stack = stack[7]
     return highest if highest < run.top else run.top
 
@@ -154,7 +157,7 @@ def _rewrite(
     run: Run, plan: Plan, rules: Rules, node: Any, path: Path, stack: Stack
 ) -> _Place | None:
     if (new := run.first_match(plan, rules, node, path, stack)) is node:
-        if path[2] < run.top:
+        if path[2] < run.top and (plan.looks_far is None or plan.looks_far(node)):
             run.top = path[2]
         return None
     if type(new) is Spliced:  # it may have taken its parent with it

@@ -29,7 +29,10 @@ class Plan:
     warm_up: int
     """How many attempts are left until the prefilter is made."""
     prefilter: Prefilter | None = None
+    looks_far: Callable[[Any], bool] | None = None
     reach: int = 0
+    height: int = 1
+    """How many levels of `reach` an instance counts as."""
 
 
 def make_plan(shape: Shape | None, admitted: Sequence[Rule]) -> Plan:

@@ -1,21 +1,22 @@
-"""Skipping the rules whose patterns cannot match, by a function that is generated for each class.
+"""One generated matcher for the rules of a class, from the patterns of equations and of source.
 
-A `match` that fails costs several times as much as the class tests that show it will. The tests are
-made in Python's own order, and stop with "call the rule" at the first step that might run the
-user's code or raise, so a rule is skipped only where it would have done nothing at all.
+A call that fails costs several times as much as the class tests that show it will. The patterns
+also say how far below a node an edit can be, and still let a rule apply there.
 """
 
 from __future__ import annotations
 
-import ast
-from collections.abc import Callable
-from functools import cache, partial
-from types import FunctionType, NoneType
-from typing import Any, TypeAlias
+from collections.abc import Callable, Sequence
+from functools import partial
+from types import FunctionType
+from typing import Any, NamedTuple, TypeAlias
 
-from ...ir.tree.records import compile_function, is_stored, is_transparent, read
-from ...ir.tree.shapes import SHAPES, Shapes, fields
-from .sources import patterns_of, resolve
+from ...ir.tree.shapes import SHAPES, Shapes
+from ..equations.conditions import ALWAYS, NEVER, Conditions, Scope
+from ..equations.equation import Equation
+from ..equations.patterns import AnyOf, Computed, variables
+from ..rules import Rule
+from .sources import patterns_of
 
 Rules: TypeAlias = "tuple[Callable[[Any], Any], str, Rules] | None"
 """A rule's function, its name, and the other rules. It is quicker to loop over than a tuple."""
@@ -23,106 +24,66 @@ Rules: TypeAlias = "tuple[Callable[[Any], Any], str, Rules] | None"
 Prefilter: TypeAlias = Callable[[Any], Rules]
 """Returns a class's rules, starting at the first that might apply to a node."""
 
-_CALL = "True"
-_LARGEST = 100
-"""The size of the largest pattern, in `ast` nodes. Python limits how deeply its test can nest."""
+
+class _Tests(NamedTuple):
+    might_apply: str
+    looks_far: str
+    """If the rule has failed: whether an edit below `reach` might change that."""
+    reach: int
 
 
 def make_prefilter(
-    cls: type, rules: Rules, shapes: Shapes = SHAPES
-) -> tuple[Prefilter | None, int]:
-    """Return the prefilter, or None if it would not help, and the depth that it reads to.
+    cls: type, admitted: Sequence[Rule], rules: Rules, shapes: Shapes = SHAPES
+) -> tuple[Prefilter | None, Callable[[Any], bool] | None, int]:
+    """Return the prefilter, a test called `looks_far`, and the depth that they read to: `reach`.
 
-    If it rejects every rule at a node, no edit below that depth, its `reach`, can change that.
+    If the prefilter rejects every rule at a node, or they all fail and `looks_far` is false, then
+    no edit below `reach` can change that. Each of the two is None if it would not help.
     """
-    writer, lines, rest = _Writer(cls, shapes), [], rules
-    while rest is not None and (test := writer.rule(rest[0])) != _CALL:
-        lines += [f"    if {test}: return {writer.name(rest)}"]
+    scope, lines, rest = Scope(shapes), [], rules
+    scope["has_children"] = partial(_has_children, shapes)
+    tests = [_tests(rule, cls, scope) for rule in admitted]
+    while rest is not None and (test := tests[len(lines)].might_apply) != ALWAYS:
+        lines += [f"    if {test}: return {scope.name(rest)}"]
         rest = rest[2]
-    if not lines:
-        return None, 0
-    lines = ["try:", *lines, "except AttributeError:", f"    return {writer.name(rules)}"]
-    lines += [f"return {writer.name(rest)}"]
-    return compile_function("prefilter(node)", lines, **writer.scope), writer.reach
+    prefilter = looks_far = None
+    if lines:
+        lines = ["try:", *lines, "except AttributeError:", f"    return {scope.name(rules)}"]
+        prefilter = scope.compile("prefilter(node)", [*lines, f"return {scope.name(rest)}"])
+    if any(each.looks_far != each.might_apply for each in tests):
+        far = " or ".join(each.looks_far for each in tests)
+        lines = ["try:", f"    return {far}", "except AttributeError:", "    return True"]
+        looks_far = scope.compile("looks_far(node)", lines)
+    return prefilter, looks_far, max((each.reach for each in tests), default=0)
 
 
-class _Writer:
-    """Writes expressions that are false only if a pattern fails on `node`, whose type is `cls`."""
-
-    def __init__(self, cls: type, shapes: Shapes) -> None:
-        self.cls, self.reach = cls, 0
-        scalars = {kind for kind in (int, float, bool, str, NoneType) if shapes[kind] is None}
-        self.scope: dict[str, Any] = {"scalars": scalars}
-
-    def name(self, value: object) -> str:
-        self.scope[name := f"value{len(self.scope)}"] = value
-        return name
-
-    def rule(self, function: Callable[[Any], Any]) -> str:
-        if not isinstance(function, FunctionType) or (patterns := patterns_of(function)) is None:
-            return _CALL
-        if any(len(list(ast.walk(pattern))) > _LARGEST for pattern in patterns):
-            return _CALL
-        self.resolve = partial(resolve, function=function)
-        return self.any_of(patterns, "node", 0)
-
-    def any_of(self, patterns: list[ast.pattern], subject: str, depth: int) -> str:
-        tests = [self.test(pattern, subject, depth, _CALL) for pattern in patterns]
-        return _CALL if _CALL in tests else f"({' or '.join(tests) or False})"
-
-    def test(self, pattern: ast.pattern, subject: str, depth: int, then: str) -> str:
-        """`then` is the test for what Python matches next, once this pattern has matched."""
-        match pattern:
-            case ast.MatchAs(inner):
-                return self.test(inner, subject, depth, then) if inner else then
-            case ast.MatchOr(patterns):
-                return self.any_of(patterns, subject, depth)
-            case ast.MatchSingleton(value):
-                self.reach = max(self.reach, depth)
-                return f"({subject} is {value} and {then})"
-            case ast.MatchValue(literal) if not isinstance(literal, ast.Attribute):
-                # This needs no reach: it is false only of data, and data is never edited.
-                constant = self.name(ast.literal_eval(literal))
-                return f"(type({subject}) not in scalars or {subject} == {constant} and {then})"
-            case ast.MatchClass(name) if wanted := _ordinary(self.resolve(name)):
-                if depth == 0 and not _might_be(self.cls, wanted, set()):
-                    return "False"
-                if depth == 0:
-                    return self.inside(pattern, wanted, self.cls, subject, depth, then)
-                self.reach = max(self.reach, depth)
-                inside = self.inside(pattern, wanted, wanted, subject, depth, then)
-                ruled_out: set[type] = set()
-                ask = self.name(cache(partial(_might_be, wanted=wanted, ruled_out=ruled_out)))
-                other = f"type({subject}) not in {self.name(ruled_out)} and {ask}(type({subject}))"
-                return f"({inside} if type({subject}) is {self.name(wanted)} else {other})"
-        return _CALL
-
-    def inside(
-        self, pattern: ast.MatchClass, wanted: type, cls: type, subject: str, depth: int, then: str
-    ) -> str:
-        """The test for the arguments of a pattern for `wanted`, on a subject of exactly `cls`."""
-        positional = getattr(wanted, "__match_args__", ())
-        if type(positional) is not tuple or len(positional) < len(pattern.patterns):
-            return _CALL
-        names = [*positional[: len(pattern.patterns)], *pattern.kwd_attrs]
-        stored = [name for name, _, _ in fields(cls) or () if is_stored(cls, name)]
-        if not is_transparent(cls) or any(n not in stored or names.count(n) > 1 for n in names):
-            return _CALL
-        for name, inner in reversed([*zip(names, pattern.patterns + pattern.kwd_patterns)]):
-            then = self.test(inner, read(name, subject), depth + 1, then)
-        return then
+def _tests(rule: Rule, cls: type, scope: Scope) -> _Tests:
+    tests = _Tests(ALWAYS, ALWAYS, 0)
+    if isinstance(rule, Equation):
+        tests = _equation_tests(rule, cls, scope)
+    elif isinstance(rule.function, FunctionType) and (found := patterns_of(rule.function)):
+        read = Conditions(scope, AnyOf(tuple(found)), cls, is_cautious=True)
+        tests = _Tests(read.test, read.test, read.reach)
+    if rule.depth is None:
+        return tests
+    # The fields of the lowest nodes that it reads hold places too.
+    return _Tests(tests.might_apply, NEVER, max(tests.reach, rule.depth + 1))
 
 
-def _ordinary(value: Any) -> type | None:
-    """The value, if it is a class whose metaclass does not customise `isinstance`."""
-    meta = type(value)
-    is_ordinary = issubclass(meta, type) and meta.__instancecheck__ is type.__instancecheck__
-    return value if is_ordinary else None
+def _equation_tests(equation: Equation, cls: type, scope: Scope) -> _Tests:
+    cases = [Conditions(scope, variant, cls) for variant in equation.variants]
+    judges = [each for each in (equation.guard, equation.right) if isinstance(each, Computed)]
+    judged, far = [name for each in judges for name in variables(each)], []
+    for case in cases:
+        if case.repeats or not case.is_exact:
+            far.append(case.near)
+        elif judged:
+            deep = " or ".join(f"has_children({case.places[name]})" for name in judged)
+            far.append(f"{case.near} and ({deep})")
+    might_apply = " or ".join(case.near for case in cases)
+    return _Tests(might_apply, " or ".join(far) or NEVER, max(case.reach for case in cases))
 
 
-def _might_be(cls: type, wanted: type, ruled_out: set[type]) -> bool:
-    """Whether an instance of `cls` might be a `wanted`. If not, `cls` joins `ruled_out`."""
-    if type.__subclasscheck__(wanted, cls) or not is_transparent(cls):
-        return True
-    ruled_out.add(cls)
-    return False
+def _has_children(shapes: Shapes, value: Any) -> bool:
+    shape = shapes[type(value)]
+    return shape is not None and any(shapes[type(part)] for part in shape.split(value))

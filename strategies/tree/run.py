@@ -76,6 +76,8 @@ class Run:
         plan = None
         if shape := self.shapes[cls]:
             plan = make_plan(shape, self.rules.index[cls] if shape.is_node else ())
+            if not shape.is_node and self.rules.has_depths:  # a rule's `depth` counts only nodes
+                plan.height = 0
         self.plans[cls] = plan
         return plan
 
@@ -91,7 +93,8 @@ class Run:
         if plan.prefilter is None:
             plan.warm_up -= 1
             if plan.warm_up == -1:
-                plan.prefilter, plan.reach = make_prefilter(type(node), rules, self.shapes)
+                made = make_prefilter(type(node), self.rules.index[type(node)], rules, self.shapes)
+                plan.prefilter, plan.looks_far, plan.reach = made
                 self.reach = max(self.reach, plan.reach)
                 rules = plan.prefilter(node) if plan.prefilter else rules
         while rules is not None:

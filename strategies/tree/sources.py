@@ -12,12 +12,52 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
+from ..equations.patterns import AnyOf, Equal, Literal, Node, Variable
+
+_UNREAD: Any = object()
+"""A pattern that might do anything."""
+_LARGEST = 100
+"""The size of the largest pattern, in `ast` nodes. Python limits how deeply its test can nest."""
 _READ: WeakKeyDictionary[CodeType, list[ast.pattern] | None] = WeakKeyDictionary()
 
 
-def patterns_of(function: FunctionType) -> list[ast.pattern] | None:
+def patterns_of(function: FunctionType) -> list[Any] | None:
     """Patterns such that the function just returns None for an argument that matches none."""
-    code = function.__code__
+    cases = _cases(function.__code__)
+    if cases is None or any(len(list(ast.walk(case))) > _LARGEST for case in cases):
+        return None
+    return [_pattern(case, function) for case in cases]
+
+
+def _pattern(case: ast.pattern, function: FunctionType) -> Any:
+    match case:
+        case ast.MatchAs(inner, name):
+            return _pattern(inner, function) if inner else Variable(name or "_")
+        case ast.MatchOr(options):
+            return AnyOf(tuple(_pattern(option, function) for option in options))
+        case ast.MatchSingleton(value):
+            return Literal(value)
+        case ast.MatchValue(literal) if not isinstance(literal, ast.Attribute):
+            return Equal(ast.literal_eval(literal))
+        case ast.MatchClass(title, args, keywords, kwargs):
+            if cls := _ordinary(_resolve(title, function)):
+                first = getattr(cls, "__match_args__", ())
+                names = [*(first[: len(args)] if type(first) is tuple else ()), *keywords]
+                parts = [_pattern(part, function) for part in (*args, *kwargs)]
+                if type(first) is tuple and len(set(names)) == len(parts):
+                    return Node(cls, tuple(zip(names, parts)))
+                return Node(cls, (("", _UNREAD),))
+    return _UNREAD
+
+
+def _ordinary(value: Any) -> type | None:
+    """The value, if it is a class whose metaclass does not customise `isinstance`."""
+    meta = type(value)
+    is_ordinary = issubclass(meta, type) and meta.__instancecheck__ is type.__instancecheck__
+    return value if is_ordinary else None
+
+
+def _cases(code: CodeType) -> list[ast.pattern] | None:
     if code.co_argcount != 1 or code.co_flags & CO_GENERATOR:
         return None
     try:
@@ -28,7 +68,7 @@ def patterns_of(function: FunctionType) -> list[ast.pattern] | None:
         return found
 
 
-def resolve(name: ast.expr, function: FunctionType) -> object:
+def _resolve(name: ast.expr, function: FunctionType) -> object:
     """The current value of a name, perhaps dotted, in the function. None if that is unknown."""
     code = function.__code__
     match name:
@@ -44,7 +84,7 @@ def resolve(name: ast.expr, function: FunctionType) -> object:
                 builtins = cast(Any, function).__builtins__
                 return function.__globals__.get(word, builtins.get(word))
         case ast.Attribute(before, word):
-            if type(owner := resolve(before, function)) in (ModuleType, type):
+            if type(owner := _resolve(before, function)) in (ModuleType, type):
                 return getattr_static(owner, word, None)
     return None
 

@@ -7,8 +7,9 @@ from textwrap import indent
 
 import pytest
 from stratagem.ir import Cursor
-from stratagem.strategies import innermost, normalize, rule
+from stratagem.strategies import Rule, innermost, normalize, rule
 from stratagem.strategies.budget import Budget
+from stratagem.strategies.expression import Expression
 from stratagem.strategies.tree import plans
 from stratagem.strategies.tree.prefilter import make_prefilter
 
@@ -36,7 +37,8 @@ def one_case(pattern):
 
 
 def is_called(function, node):
-    prefilter, _ = make_prefilter(type(node), (function, "f", None))
+    made = Rule(function, None, Expression(function, "f"))
+    prefilter, *_ = make_prefilter(type(node), [made], (function, "f", None))
     return prefilter is None or prefilter(node) is not None
 
 
