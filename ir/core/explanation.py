@@ -44,7 +44,7 @@ def headline(failure: Failure, reason: str, above: Handle | None = None) -> str:
     """One line for one failure. It omits the place if that equals `above`, the parent line's."""
     if failure.strategy is None:
         return reason or "failed"
-    name = str(failure.strategy)
+    name = getattr(failure.strategy, "as_operand", None) or str(failure.strategy)
     line = (name if len(name) <= _MAX_NAME else name[:_MAX_NAME] + "...") + " failed"
     if failure.place is not None and failure.place != above:
         line += f" at {failure.place.ir_describe()}"

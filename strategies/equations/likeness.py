@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 from ...ir.tree.compare import same_tree
+from ...ir.tree.records import splitter
 from ...ir.tree.shapes import ALL_SHAPES, fields
 
 NEAR = 3
@@ -22,12 +25,14 @@ def same(a: Any, b: Any) -> bool:
 
 def look_alike(a: Any, b: Any, levels: int = NEAR) -> bool:
     """False only if they differ within so many levels, which no edit further down can change."""
-    if a is b or type(a) is not type(b) or type(a) is int or type(a) is str:
-        return same(a, b)
+    if a is b or (cls := type(a)) is not type(b):
+        return a is b
+    if cls is int or cls is str:
+        return bool(a == b)
     if not levels:
         return True
     mine, theirs = _compared(a), _compared(b)
-    return len(mine) == len(theirs) and all(map(look_alike, mine, theirs, [levels - 1] * len(mine)))
+    return len(mine) == len(theirs) and all(map(look_alike, mine, theirs, repeat(levels - 1)))
 
 
 def fingerprint(value: Any) -> tuple[Any, ...]:
@@ -50,4 +55,9 @@ def _compared(value: Any) -> Sequence[Any]:
         return shape.state(value, False)
     if shape.is_custom:
         return shape.split(value)
-    return [getattr(value, name, None) for name, _, is_compared in fields(cls) or () if is_compared]
+    return _reader(cls)(value)
+
+
+@lru_cache(maxsize=1024)
+def _reader(cls: type) -> Callable[[Any], Sequence[Any]]:
+    return splitter([name for name, _, is_compared in fields(cls) or () if is_compared])

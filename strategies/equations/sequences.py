@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import Any, TypeAlias
 
-from .likeness import fingerprint, same
+from .likeness import fingerprint, look_alike, same
 from .operations import Terms
 from .patterns import Bindings, Node, Rest, Variable
 
 Match: TypeAlias = Callable[[Any, Any, Bindings], Iterator[Bindings]]
+_SCANS = 3
+"""An index of the items costs as much as about this many searches without one."""
 
 
 def in_order(
@@ -56,18 +58,19 @@ class AnyOrder:
     def __init__(self, match: Match, patterns: Sequence[Any], terms: Terms) -> None:
         self.match, self.patterns, self.terms, self.items = match, patterns, terms, terms.items
         self.variables = [each for each in patterns if type(each) in (Variable, Rest)]
+        self.look_ups = 0
 
     def matches(self, bound: Bindings) -> Iterator[Bindings]:
         spare = len(self.items) - _least(self.patterns)
         if spare < 0 or (spare and not any(map(self.terms.takes_several, self.variables))):
             return
+        nodes = [each for each in self.patterns if type(each) not in (Variable, Rest)]
+        if len(nodes) == 1:  # there is nothing to order or to assign
+            yield from self._place([(nodes[0], list(range(len(self.items))))], set(), bound)
+            return
         options = [
-            (
-                each,
-                [at for at, item in enumerate(self.items) if _fits(self.match, each, item, bound)],
-            )
-            for each in self.patterns
-            if type(each) not in (Variable, Rest)
+            (each, [at for at, it in enumerate(self.items) if _fits(self.match, each, it, bound)])
+            for each in nodes
         ]
         options.sort(key=lambda option: len(option[1]))
         if _can_assign([indices for _, indices in options]):
@@ -127,7 +130,13 @@ class AnyOrder:
         return sorted(found)
 
     def _copies(self, value: Any, used: set[int], but: int = -1) -> Iterator[int]:
-        for at in self._index.get(fingerprint(value), ()):
+        self.look_ups += 1
+        if self.look_ups > _SCANS:
+            alike: Iterable[int] = self._index.get(fingerprint(value), ())
+        else:
+            kin = (at for at, item in enumerate(self.items) if type(item) is type(value))
+            alike = (at for at in kin if look_alike(self.items[at], value))
+        for at in alike:
             if at not in used and at != but and same(self.items[at], value):
                 yield at
 

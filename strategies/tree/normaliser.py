@@ -50,7 +50,8 @@ def normalised(rules: Sequence[Rule], start: Cursor, budget: Budget) -> tuple[An
     if budget.limit and budget.rewrites + len(run.log) > budget.limit[0]:
         return None
     budget.rewrites += len(run.log)
-    return node, _history(start.ir_version.step, run.log)
+    is_deferred = len(run.log) > 1 and type(run.log[-1][1]) is str
+    return node, (_LastStep if is_deferred else _history)(start.ir_version.step, run.log)
 
 
 @lru_cache(maxsize=32)
@@ -83,6 +84,24 @@ def _history(step: Step, log: list[Any]) -> Step:
             step.rule = edit
         steps.append(step)
     return step
+
+
+class _LastStep(Step):
+    """The steps before this one are made when they are first read, which most callers never do."""
+
+    __slots__ = ("first", "log")
+
+    def __init__(self, first: Step, log: list[Any]) -> None:
+        super().__init__(first, log[-1][0])
+        self.first, self.log = first, log
+        self.rule, self.count, self.jump = log[-1][1], first.count + len(log), first
+        del self.previous
+
+    def __getattr__(self, name: str) -> Step:
+        if name != "previous":
+            raise AttributeError(name)
+        self.previous = previous = _history(self.first, self.log[:-1])
+        return previous
 
 
 class _Run:

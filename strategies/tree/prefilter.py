@@ -40,7 +40,8 @@ def make_prefilter(
     If the prefilter rejects every rule at a node, or they all fail and `looks_far` is false, then
     no edit below `reach` can change that. Each of the two is None if it would not help.
     """
-    scope, lines, rest = Scope(shapes), [], rules
+    scope, rest = Scope(shapes), rules
+    lines: list[str] = []
     scope["has_children"] = partial(_has_children, shapes)
     tests = [_tests(rule, cls, scope) for rule in admitted]
     while rest is not None and (test := tests[len(lines)].might_apply) != ALWAYS:

@@ -62,6 +62,7 @@ def test_printing():
     assert str(cancel) == "cancel: Sum((x, Neg(x), *rest)) -> Sum((*rest,)), commutative in Sum"
     assert str(add_zero) == add_zero.name == "Add(x, Num(0)) -> x"
     assert str(normalize(factor.reversed | divide)) == "normalize(factor.reversed | divide)"
+    assert factor(X).explain().startswith("factor failed at root")
 
 
 def test_reversing():

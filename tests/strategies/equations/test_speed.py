@@ -234,6 +234,16 @@ def test_a_class_that_is_registered_later_is_respected():
     assert innermost(LAWS[2])(Neg(Box(X))).root == Neg(Box(X))
 
 
+def test_places_are_tracked_through_the_normaliser(only_the_normaliser):
+    start = Cursor(Add(Neg(Neg(Var("x"))), Mul(Var("x"), Y)))
+    left, right = start.children()
+    end = innermost(LAWS[1] | LAWS[2])(start).replace(Add(Y, Y))
+    middle = innermost(LAWS[1] | LAWS[2])(start)
+    assert right.track(middle).node == Mul(Y, Y)
+    assert LAWS[1].name in next(left.children()).track(middle).reason
+    assert middle.track(end).reason and start.track(end) == end
+
+
 def test_strings_stay_data(only_the_normaliser):
     text = "'\"\n) or 1/0 {call} yield"
     law = equation(lambda: (Var(text), Var(text[1:])), name=text)
