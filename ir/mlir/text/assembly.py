@@ -48,6 +48,8 @@ class Assembly:
         self.nodes: list[Any] = [None, None]
         self.values: dict[str, int] = {}
         """For each name in scope, the slot of its first value."""
+        self._ops: list[int] = []
+        """Their slots. Use lists share these `int` objects, where counting would make new ones."""
         self._group_sizes: dict[int, int] = {}
         self._names: dict[str, str] = {}
         self._incomplete: list[tuple[OpNode, list[int]]] = []
@@ -155,6 +157,7 @@ class Assembly:
         else:
             block.first, order = slot, 0
         block.last = slot
+        self._ops.append(slot)
         nodes.append(OpNode(
             head, operands, regions, successors, location, self.born,
             None, (), parent, last, 0, order,
@@ -227,7 +230,7 @@ class Assembly:
         if not top.last or node.previous or node.head.name != MODULE or node.head.types:
             return None
         # The module is the last node. The file's own region and block are no longer needed.
-        self.nodes.pop()
+        del self.nodes[-1], self._ops[-1]
         self.nodes[self.scope.region] = self.nodes[self.scope.block] = None
         node.parent = 0
         return node
@@ -239,14 +242,14 @@ class Assembly:
     def _record_users(self) -> None:
         nodes = self.nodes
         many: dict[int, list[int]] = {}
-        for slot, node in enumerate(nodes):
-            if type(node) is OpNode:
-                only = (slot,)  # most values have one user, need no list, and can share this
-                for used in node.operands + node.successors:
-                    target = nodes[used]
-                    if not target.users:
-                        target.users = only
-                    elif (found := many.setdefault(used, [*target.users]))[-1] != slot:
-                        found.append(slot)
+        for slot in self._ops:
+            node = nodes[slot]
+            only = (slot,)  # most values have one user, need no list, and can share this
+            for used in node.operands + node.successors:
+                target = nodes[used]
+                if not target.users:
+                    target.users = only
+                elif (found := many.setdefault(used, [*target.users]))[-1] != slot:
+                    found.append(slot)
         for used, found in many.items():
             nodes[used].users = users.from_slots(found)
