@@ -26,6 +26,7 @@ MEANINGS = {
     **dict.fromkeys(["innermost, equations", "peano, equations", "cancel"], "all rules"),
     **dict.fromkeys(["innermost, 3 rules", "innermost, 500 rules"], "three rules"),
     **dict.fromkeys(["a rewrite", "a rewrite, traced"], "all rules"),
+    **{work: work for work in ("saturate", "saturate, reordering")},
 }
 
 

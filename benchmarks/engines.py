@@ -64,6 +64,7 @@ ENGINES = {
     "Stratagem": ("with_stratagem:ENGINE", "stratagem"),
     "Stratagem on trees": ("with_stratagem_trees:ENGINE", "stratagem"),
     "Stratagem on text": ("with_stratagem:WHOLE", "stratagem"),
+    "Stratagem, saturating": ("with_saturation:ENGINE", "egglog"),
     "stratagem opt": ("engines:STRATAGEM_OPT", "stratagem"),
     "xDSL": ("peers.xdsl:ENGINE", "xdsl"),
     "xDSL on text": ("peers.xdsl:WHOLE", "xdsl"),
@@ -73,6 +74,7 @@ ENGINES = {
     "SymPy": ("peers.sympy:ENGINE", "sympy"),
     "MatchPy": ("peers.matchpy:ENGINE", "matchpy"),
     "Maude": ("peers.maude:ENGINE", "maude"),
+    "egglog": ("peers.egglog:ENGINE", "egglog"),
     "hand-written": ("peers.handwritten:ENGINE", "stratagem"),
 }
 

@@ -38,6 +38,7 @@ def job(work: str, input: Input, shows_growth: bool = False) -> Job:
     """Stratagem's."""
     engine = "Stratagem on trees" if input.is_tree else "Stratagem"
     special = {"command": "stratagem opt", "simplify": "Stratagem on text"}
+    special |= dict.fromkeys(["saturate", "saturate, reordering"], "Stratagem, saturating")
     return Job(special.get(work, engine), work, input, shows_growth)
 
 
@@ -141,6 +142,13 @@ def rows(size: int) -> dict[str, list[Row]]:
         "peano-others": [
             beside(peer, "`peano 20`", "peano", peano, "ms")
             for peer in ("tinygrad", "hand-written", "SymPy", "MatchPy")
+        ],
+        "saturate": [
+            beside("egglog", f"{title} on `{input}`", work, input, "ms", within=2)
+            for title, work, input in [
+                ("`saturate`", "saturate", Input("expr", size // 20)),
+                ("`saturate` with reordering", "saturate, reordering", Input("expr", size // 100)),
+            ]
         ],
         "rules": [
             against("greedy", "500 rules, `greedy`", "greedy, 500 rules", arith, 1.2),

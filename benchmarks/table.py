@@ -19,7 +19,7 @@ from workloads import count_ops
 
 TIMES = {"s": 1, "ms": 1e3, "µs": 1e6, PER_OP: 1e6, PER_NODE: 1e6}
 SIZES = {"MiB": 2**-20, "bytes": 1, MEMORY_PER_OP: 1}
-PEERS = "xDSL", "mlir-opt", "tinygrad", "SymPy", "MatchPy", "Maude"
+PEERS = "xDSL", "mlir-opt", "tinygrad", "SymPy", "MatchPy", "Maude", "egglog"
 
 
 class Line(NamedTuple):

@@ -23,6 +23,7 @@ from .mlir.specialize.driver import specialize as specialize
 from .mlir.symbol_dce import symbol_dce as symbol_dce
 from .mlir.upstream.passes import mlir_opt as mlir_opt
 from .one_shot import one_shot as one_shot
+from .saturation.driver import Saturation as Saturation, saturate as saturate
 from .searching.alternatives import at_place as at_place, each_place as each_place, grid as grid
 from .searching.driver import search as search
 from .searching.records import (

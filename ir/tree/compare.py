@@ -78,7 +78,7 @@ def _same_beside_children(a: Any, b: Any) -> bool:
     if shape is None or shape.state is not None:
         return True
     if not shape.is_custom:
-        if not _has_written_eq(type(a)):
+        if not has_written(type(a), "__eq__"):
             return True
         compared = [name for name, _, is_compared in fields(type(a)) or () if is_compared]
         mine, theirs = _attributes(a, compared), _attributes(b, compared)
@@ -96,9 +96,9 @@ def _same_beside_children(a: Any, b: Any) -> bool:
     return bool(loses_nothing or a == b)
 
 
-def _has_written_eq(cls: type) -> bool:
-    """Whether its `==` is a Python function that neither attrs nor dataclasses generated."""
-    if (code := getattr(cls.__eq__, "__code__", None)) is None:
+def has_written(cls: type, method: str) -> bool:
+    """Whether the method is a Python function that neither attrs nor dataclasses generated."""
+    if (code := getattr(getattr(cls, method, None), "__code__", None)) is None:
         return False
     return not code.co_filename.startswith("<attrs") and "__create_fn__" not in code.co_qualname
 

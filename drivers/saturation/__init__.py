@@ -1,0 +1,1 @@
+"""Equality saturation, with egglog as the e-graph."""
