@@ -9,6 +9,8 @@ from ..ir import Handle, equivalent
 from ..ir.tree.splice import RootSpliceError
 from ..listeners.diff.source import Show, describe
 from ..strategies import Diverged, Strategy, choice, innermost, normalize, progress
+from ..strategies.budget import checked
+from .confluence.critical_pairs import check_critical_pairs
 from .generator import Inputs
 from .handles import Key, compared
 from .oracles import Oracle, default_validator, same_normal_form
@@ -121,9 +123,10 @@ def check_ends(
 
 def check_confluent(
     rules: Rules,
-    inputs: Inputs,
+    inputs: Inputs | None = None,
     *,
     max_steps: int = 100,
+    assume_ends: bool = False,
     key: Key | None = None,
     show: Show | None = None,
     cases: int = 500,
@@ -133,9 +136,17 @@ def check_confluent(
 
     If the rules terminate, this means that every order of rewrites reaches the same normal form.
     Cases that diverge are skipped. With `key`, the keys of the normal forms are compared.
+
+    Without `inputs`, the rules must be equations, and their critical pairs are examined instead. It
+    passes only if that shows confluence, and raises `Vacuous` if it cannot tell. With
+    `assume_ends`, it need not show that the equations terminate.
     """
     __tracebackhide__ = True
     rule_list, view = nonempty_rules(rules), compared(key)
+    if inputs is None:
+        if key is not None or show is not None:
+            raise TypeError("key= and show= take programs, so they need inputs")
+        return check_critical_pairs(rule_list, checked(max_steps), assume_ends)
     to_normal_form = normalize(choice(*map(progress, rule_list)))
 
     def test(case: TestCase) -> None:

@@ -23,9 +23,12 @@ class Report:
     """For each rule, the number of cases in which it fired and the claim was tested."""
     set_aside: int
     """The number of cases skipped because they diverged, were undefined or were invalid."""
-    seed: int
+    seed: int | None
+    """None if nothing was random. The cases are then critical pairs."""
 
     def __str__(self) -> str:
+        if self.seed is None:
+            return f"{self.claim}: {self.cases} critical pair{'s' * (self.cases != 1)}"
         counts = ", ".join(f"{name} on {count}" for name, count in self.fired.items())
         skipped = f", {self.set_aside} set aside" if self.set_aside else ""
         return f"{self.claim}: {self.cases} cases{skipped}; fired: {counts} (seed={self.seed})"
@@ -39,7 +42,7 @@ class Counterexample(AssertionError):
         claim: str,
         input: Any,
         details: Mapping[str, Any],
-        seed: int,
+        seed: int | None,
         texts: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__(claim, input, details, seed, texts)
@@ -47,7 +50,8 @@ class Counterexample(AssertionError):
         self._texts = texts or {}
 
     def __str__(self) -> str:
-        lines = [f"it is false that {self.claim} (seed={self.seed})"]
+        seed = "" if self.seed is None else f" (seed={self.seed})"
+        lines = [f"it is false that {self.claim}{seed}"]
         for name, value in {"input": self.input, **self.details}.items():
             text = (self._texts[name] if name in self._texts else show(value)).rstrip()
             lines.append(f"{name}:\n{indent(text, '  ')}" if "\n" in text else f"{name}: {text}")

@@ -72,6 +72,7 @@ def test_the_architecture_names_files_that_exist():
     "example, expected",
     [
         ("simplify_tree", "Mul(lhs=Num(value=5), rhs=Var(name='x'))"),
+        ("algebra", "saturated: Mul(Add(Var('a'), Var('b')), Add(Var('c'), Num(2)))"),
         ("python_source", "return 'none' if found is None else found"),
         ("codemod", "+import os  # both are needed\n+import sys\n"),
         ("sql_optimiser", "+ SELECT a FROM t WHERE b IN (1, 3) OR (a <> b)\nthe same"),

@@ -1,0 +1,1 @@
+"""Deciding whether equations are confluent, from their critical pairs."""
