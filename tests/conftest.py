@@ -30,14 +30,21 @@ def jax():
 
 
 @pytest.fixture(scope="session")
-def native():
+def cc():
+    from oracle import program
+
+    return program("cc")
+
+
+@pytest.fixture(scope="session")
+def native(cc):
     """Compiles a module, or its text, to machine code."""
     from stratagem.backends import compile_module
     from stratagem.ir import parse
 
-    from oracle import program, tool
+    from oracle import tool
 
-    tool("mlir-runner"), program("cc")
+    tool("mlir-runner")
 
     def compile_(module, **options):
         module = parse(module, "in.mlir") if isinstance(module, str) else module

@@ -5,7 +5,6 @@ import re
 import pytest
 
 from manual import blocks, check_command, check_snippets, commands, is_shown, run
-from oracle import program, tool
 from paths import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -13,8 +12,6 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.stem)
 def test_python_snippets_run_in_order_and_print_what_is_shown(page):
-    if re.search(r'mlir_opt\(|"native"', "".join(blocks(page, "python"))):
-        tool("mlir-opt"), tool("mlir-runner"), program("cc")
     check_snippets(page, ROOT)
 
 

@@ -77,6 +77,7 @@ def assert_computes(term, expected, *arguments):
         (3, 4, 1, 3, 4, "1 parallel, 1, 1 sum, 3, 1, <4>f32"),
     ],
 )
+@pytest.mark.usefixtures("cc")
 def test_the_eighth_sums_a_small_tile_over_packed_panels(m, n, k, rows, lanes, loops):
     term = lowered(register_tiles(rows, lanes), matmul(m, n, k))
     assert nest(term) == loops
@@ -86,6 +87,7 @@ def test_the_eighth_sums_a_small_tile_over_packed_panels(m, n, k, rows, lanes, l
     assert_computes(term, a @ b, a, b)
 
 
+@pytest.mark.usefixtures("cc")
 def test_the_eighth_has_one_accumulator_and_no_division_in_its_c():
     source = compile_c(lowered(register_tiles(), matmul(24, 160, 7))).source
     code = re.sub(r"/\*.*?\*/", "", source)
@@ -110,6 +112,7 @@ def test_the_eighth_says_which_size_its_tile_does_not_divide(m, n, why):
     assert why in result.explain()
 
 
+@pytest.mark.usefixtures("cc")
 def test_a_matrix_vector_product_sums_eight_rows_at_once():
     matvec = program(lambda a, x: map_(lambda row: dot(row, x), a), array(24, 13), array(13))
     schedule = steps(
@@ -122,6 +125,7 @@ def test_a_matrix_vector_product_sums_eight_rows_at_once():
 
 
 @pytest.mark.parametrize("clamped", [False, True])
+@pytest.mark.usefixtures("cc")
 def test_a_stencil_becomes_unrolled_vector_code(clamped):
     def convolve(image, weights):
         if clamped:

@@ -123,12 +123,14 @@ def _positions(m):
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.usefixtures("cc")
 def test_c_computes_what_the_evaluator_does(name):
     term, m = r.program(PROGRAMS[name], array(6, 8)), data(6, 8)
     assert compile_c(term)(m).tolist() == evaluate(term, m)
 
 
 @pytest.mark.parametrize("name", schedules())
+@pytest.mark.usefixtures("cc")
 def test_schedules_multiply_without_divisions_or_spare_accumulators(name):
     kernel = compile_c((schedules(8, 2, 8)[name] >> lower_to_c)(matmul(24, 40, 12)))
     a, b = data(24, 12), data(12, 40)
@@ -169,6 +171,7 @@ def test_index_simplification_agrees_with_integers():
             assert fixed == Offset(int(values[sample]))
 
 
+@pytest.mark.usefixtures("cc")
 def test_large_buffers_are_on_the_heap_and_private_to_a_thread():
     def twice(m):
         return T(inc2(T(r.to_mem(inc2(m)))))
@@ -180,6 +183,7 @@ def test_large_buffers_are_on_the_heap_and_private_to_a_thread():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.usefixtures("cc")
 def test_a_parallel_kernel_still_runs_after_a_fork():
     kernel, m = compile_c(r.program(lambda m: r.map_par(inc, m), array(6, 8))), data(6, 8)
     kernel(m)
@@ -192,6 +196,7 @@ def test_a_parallel_kernel_still_runs_after_a_fork():
     assert child.exitcode == 0
 
 
+@pytest.mark.usefixtures("cc")
 def test_a_map_that_lowering_leaves_as_a_view_may_hold_loops():
     term = r.program(
         lambda m: r.map_(lambda row: r.zip_(r.map_(lambda x: x * 2, row), row), m), array(6, 8)
@@ -210,12 +215,14 @@ def test_a_value_that_is_used_twice_is_computed_once():
 
 
 @pytest.mark.parametrize("value", [0.1, 1e-30, 16777217, 1e39, -np.inf, 3.4028234e38])
+@pytest.mark.usefixtures("cc")
 def test_literals_are_rounded_once(value):
     kernel = compile_c(r.program(lambda x: x * value, f32))
     with np.errstate(over="ignore"):
         assert kernel(1) == np.float32(value)
 
 
+@pytest.mark.usefixtures("cc")
 def test_pairs_and_indices_cross_the_boundary():
     kernel = compile_c(r.program(lambda i, ps: r.idx(i, ps), Index(3), Array(3, Pair(f32, f32))))
     xs = np.arange(3, dtype=np.float32)
@@ -231,6 +238,7 @@ def test_names_stay_out_of_the_text():
     assert to_c(Lambda(odd, inc(odd))) == to_c(Lambda(plain, inc(plain)))
 
 
+@pytest.mark.usefixtures("cc")
 def test_arrays_are_checked():
     kernel, m = compile_c(r.program(inc2, array(4, 4))), data(4, 4)
     out, frozen = np.empty_like(m), np.empty_like(m)
@@ -275,6 +283,7 @@ def test_a_missing_or_failing_compiler_is_reported(monkeypatch, tmp_path):
         compile_c(term)
 
 
+@pytest.mark.usefixtures("cc")
 def test_a_compiler_without_openmp_will_do(monkeypatch, tmp_path):
     script = tmp_path / "plain.sh"
     script.write_text('case "$*" in *-fopenmp*) exit 1;; esac\nexec cc "$@"\n')

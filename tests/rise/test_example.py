@@ -40,6 +40,7 @@ def baseline_alone(monkeypatch):
     monkeypatch.setattr(matmul, "schedules", lambda tile: {"baseline": matmul.baseline})
 
 
+@pytest.mark.usefixtures("cc")
 def test_json_has_the_seven_and_nothing_else(run):
     status, out, err = run("--size=64", "--json")
     assert (status, err) == (0, "")
@@ -50,6 +51,7 @@ def test_json_has_the_seven_and_nothing_else(run):
         assert row["correct"] is True
 
 
+@pytest.mark.usefixtures("cc")
 def test_the_table_has_the_eighth_when_asked_and_ends_with_numpy(run, baseline_alone):
     status, out, err = run("--size=32", "--eighth")
     assert (status, err) == (0, "")
@@ -60,6 +62,7 @@ def test_the_table_has_the_eighth_when_asked_and_ends_with_numpy(run, baseline_a
     assert numpy[0] == "NumPy"
 
 
+@pytest.mark.usefixtures("cc")
 def test_a_wrong_product_is_reported(run, baseline_alone, monkeypatch):
     def swapped(lowered, compile_c=rise.compile_c):
         kernel = compile_c(lowered)

@@ -25,6 +25,9 @@ def test_the_table_has_every_combinator_and_nothing_else():
     in_prose = {
         "as_strategy",
         "combinator",
+        "computed",
+        "equation",
+        "pattern",
         "register",
         "rule",
         "strategy",

@@ -10,13 +10,15 @@ from difflib import unified_diff
 
 import pytest
 
+from oracle import absent
+
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text("utf-8"), re.M | re.S)
 
 
 def run(*arguments, cwd, **options):
-    """What Python prints with these arguments. It must succeed."""
+    """What Python prints with these arguments. It must succeed, unless a tool is missing."""
     done = subprocess.run(
         [sys.executable, *arguments],
         cwd=cwd,
@@ -26,6 +28,8 @@ def run(*arguments, cwd, **options):
         env=os.environ | {"PYTHONUTF8": "1"},
         **options,
     )
+    if done.returncode and (missing := re.search(r".* was not found: install .*", done.stderr)):
+        absent(missing[0])
     assert done.returncode == 0, done.stderr
     return done.stdout
 
