@@ -69,6 +69,9 @@ class EGraph:
 
     def declare(self, index: int, rewrite: Rewrite) -> None:
         query, text = f"(= root {self._text(rewrite.left)})", f"(ruleset apply{index})"
+        if isinstance(rewrite.right, str) and rewrite.right not in rewrite.results:
+            # A rule whose result is None has not matched.
+            query += f"(!= {rewrite.right} {self._text(self._terms.add(None))})"
         if rewrite.answer:
             known = [*rewrite.asked, *rewrite.results]
             ask = f"(Ask{index} {' '.join(rewrite.asked)})"

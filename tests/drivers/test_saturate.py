@@ -107,6 +107,12 @@ def test_nothing_that_rewriting_reaches_is_cheaper():
         assert price(result, {Mul: 4}) <= min(price(each, {Mul: 4}) for each in reached)
 
 
+def test_a_variable_that_is_none_does_not_replace_a_node():
+    strip, tree = equation(lambda x: (Neg(x), x)), Add(Neg(None), Neg(X))
+    assert not strip(tree.lhs)
+    assert best(strip, tree) == Add(Neg(None), X)
+
+
 def test_the_cost_decides():
     assert best([double, double.reversed], Mul(X, Num(2)), cost={Mul: 4}) == Add(X, X)
     assert best([double, double.reversed], Add(X, X), cost={Add: 1.1}) == Mul(X, Num(2))
