@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from ..drivers.options import Rules
@@ -10,11 +11,13 @@ from ..ir.tree.splice import RootSpliceError
 from ..listeners.diff.source import Show, describe
 from ..strategies import Diverged, Strategy, choice, innermost, normalize, progress
 from ..strategies.budget import checked
+from ..strategies.equations.equation import Equation
+from ..strategies.expression import as_source
 from .confluence.critical_pairs import check_critical_pairs
 from .generator import Inputs
 from .handles import Key, compared
 from .oracles import Oracle, default_validator, same_normal_form
-from .reports import Report
+from .reports import Report, Vacuous
 from .search import SPLICED_ROOT, CaseFailed, TestCase, run_bounded, search
 from .strategy_generator import nonempty_rules
 
@@ -42,7 +45,7 @@ def check_valid(
             case.skipped_because = "were invalid to begin with"
             return
         for rule, _, result in rewrites:
-            case.tested.add(str(rule))
+            case.tested.add(as_source(rule))
             if (problem := _validation_error(is_valid, result.root)) is not None:
                 raise CaseFailed({"rule": rule, "output": result, "problem": problem})
 
@@ -80,7 +83,7 @@ def check_idempotent(
                 if twice and not equivalent(view(once), view(twice)):
                     raise CaseFailed({"rule": rule, "once": once, "twice": twice})
                 if twice is not None:
-                    case.tested.add(str(rule))
+                    case.tested.add(as_source(rule))
 
     return search(f"{rules} is idempotent", test, rule_list, inputs, cases, seed, show)
 
@@ -105,7 +108,7 @@ def check_ends(
     runs = [driver(choice(*order)) for order in orders for driver in (normalize, innermost)]
 
     def test(case: TestCase) -> None:
-        case.tested = {str(rule) for rule, _, _ in case.rewrites(rule_list, max_steps)}
+        case.tested = {as_source(rule) for rule, _, _ in case.rewrites(rule_list, max_steps)}
         for run in runs if case.tested or case.skipped_because else ():
             try:
                 run_bounded(run, case.start, max_steps)
@@ -137,9 +140,9 @@ def check_confluent(
     If the rules terminate, this means that every order of rewrites reaches the same normal form.
     Cases that diverge are skipped. With `key`, the keys of the normal forms are compared.
 
-    Without `inputs`, the rules must be equations, and their critical pairs are examined instead. It
-    passes only if that shows confluence, and raises `Vacuous` if it cannot tell. With
-    `assume_ends`, it need not show that the equations terminate.
+    If the rules are all equations and there is no `key`, their critical pairs are examined first.
+    They then need no `inputs`, but without any it passes only if the pairs show confluence, and
+    raises `Vacuous` if it cannot tell. With `assume_ends`, it need not show that they terminate.
     """
     __tracebackhide__ = True
     rule_list, view = nonempty_rules(rules), compared(key)
@@ -147,6 +150,10 @@ def check_confluent(
         if key is not None or show is not None:
             raise TypeError("key= and show= take programs, so they need inputs")
         return check_critical_pairs(rule_list, checked(max_steps), assume_ends)
+    shown = None
+    if key is None and all(isinstance(rule, Equation) for rule in rule_list):
+        with suppress(Vacuous):
+            shown = check_critical_pairs(rule_list, checked(max_steps), assume_ends)
     to_normal_form = normalize(choice(*map(progress, rule_list)))
 
     def test(case: TestCase) -> None:
@@ -155,7 +162,7 @@ def check_confluent(
             end = case.run(to_normal_form, case.start.ir_revisit(result), max_steps)
             if not end:
                 return
-            case.tested.add(str(rule))
+            case.tested.add(as_source(rule))
             if first is None:
                 first = rule, place, end, view(end)
             elif not same_normal_form(first[3], view(end)):
@@ -163,4 +170,9 @@ def check_confluent(
                 one = {"one first step": steps[0], "its normal form": first[2]}
                 raise CaseFailed(one | {"another first step": steps[1], "that normal form": end})
 
-    return search(f"{rules} has one normal form", test, rule_list, inputs, cases, seed, show)
+    try:
+        return search(f"{rules} has one normal form", test, rule_list, inputs, cases, seed, show)
+    except Vacuous:
+        if shown is None:
+            raise
+        return shown

@@ -11,6 +11,7 @@ from ..ir.core.signatures import signature
 from ..listeners.diff.source import Show, describe
 from ..strategies import Strategy, fail, rule, try_
 from ..strategies.core import Result, as_strategy
+from ..strategies.expression import as_source
 from .generator import Inputs
 from .handles import Key, compared, position_of
 from .reports import Report
@@ -85,7 +86,7 @@ def search_equation(
                 raise CaseFailed(details | start | difference)
             informative = informative or bool(left)
         if informative:
-            case.tested = {str(fired) for fired, _, _ in case.rewrites(rule_list, max_steps)}
+            case.tested = {as_source(fired) for fired, _, _ in case.rewrites(rule_list, max_steps)}
         else:
             case.vacuous_because = "failed on both sides"
 

@@ -17,6 +17,7 @@ from ..ir.core.isolation import checked_timeout
 from ..ir.core.signatures import signature
 from ..ir.mlir.attributes import MemRefType, TensorType
 from ..listeners.diff.source import Show
+from ..strategies.expression import as_source
 from .generator import Inputs, examples
 from .literals import FLOATS, INTEGERS, neighbours, numbers
 from .mlir_generator import parameters
@@ -83,7 +84,7 @@ def check_meaning(
                 error.add_note("If it has no meaning, raise stratagem.laws.Undefined.")
                 raise
             for rule, _, result in rewrites:
-                case.tested.add(str(rule))
+                case.tested.add(as_source(rule))
                 try:
                     found = evaluator(result.root, *map(_copied, extra))
                     if same_value(expected, found, tolerance):

@@ -14,6 +14,7 @@ from ..listeners.diff.source import Show, checked_show
 from ..strategies import Diverged, Strategy
 from ..strategies.budget import Budget
 from ..strategies.core import Result, Steps, primitive
+from ..strategies.expression import as_source
 from .fuzzer import Fuzzer
 from .generator import Generator, Inputs, as_generator
 from .handles import as_handle, program_of
@@ -124,7 +125,7 @@ def search(
     random, generators = Random(seed), [as_generator(inputs, seed), *variables]
     fuzzer = Fuzzer(generators[0], RuleInspector(rules), random)
     others = [Fuzzer(each, RuleInspector(()), random) for each in variables]
-    fired = dict.fromkeys(map(str, rules), 0)
+    fired = dict.fromkeys(map(as_source, rules), 0)
 
     def attempt(terms: Sequence[Term], case_seed: int) -> tuple[TestCase, CaseFailed | None]:
         program, *strategies = (each.build(term) for each, term in zip(generators, terms))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import Any, NamedTuple
+from types import NoneType, UnionType
+from typing import Any, NamedTuple, Union, get_args, get_origin
 
 from ...drivers.saturation.rewrites import only_stores
 from ...ir.tree.compare import has_written
@@ -35,7 +36,7 @@ from .first_order import (
     variables_of,
 )
 
-_SCALARS = {key: cls for cls in (int, float, bool, str, bytes) for key in (cls, cls.__name__)}
+_SCALARS = {cls.__name__: cls for cls in (int, float, bool, str, bytes)}
 
 
 class Unsupported(Exception):
@@ -127,12 +128,23 @@ def _record_head(cls: type) -> Head:
     if issubclass(cls, tuple):
         types |= getattr(cls, "__annotations__", {})
     data = {
-        name: next((scalar for key, scalar in _SCALARS.items() if key == types.get(name)), None)
-        or (None if has_children and ALL_SHAPES[cls] else object)
+        name: _scalar(types.get(name)) or (None if has_children and ALL_SHAPES[cls] else object)
         for name, has_children, is_compared in fields(cls) or ()
         if is_compared
     }
     return Head(Node, cls, tuple(data), tuple(data.values()))
+
+
+def _scalar(annotation: Any) -> type | None:
+    """The first class in an annotation, which may be text, if it allows only scalars and None."""
+    annotation = getattr(annotation, "__forward_arg__", annotation)
+    if isinstance(annotation, str):
+        options = [_SCALARS.get(name := each.strip(), name) for each in annotation.split("|")]
+    else:
+        is_union = get_origin(annotation) in (Union, UnionType)
+        options = list(get_args(annotation)) if is_union else [annotation]
+    found: list[Any] = [each for each in options if each not in ("None", NoneType)]
+    return found[0] if found and all(each in _SCALARS.values() for each in found) else None
 
 
 def as_pattern(term: Term) -> Pattern:

@@ -10,6 +10,7 @@ from ...drivers.options import Rules
 from ...ir import IRError, Op, to_text, verify
 from ...ir.core.isolation import checked_timeout
 from ...listeners.diff.source import Show
+from ...strategies.expression import as_source
 from ..generator import Inputs
 from ..reports import Report, Vacuous
 from ..search import CaseFailed, TestCase, search
@@ -62,7 +63,7 @@ def check_proved(
             return
         before, text = prepared(case.start.root), to_text(case.start.root)
         for rule, _, result in rewrites:
-            case.tested.add(str(rule))
+            case.tested.add(as_source(rule))
             details = {"rule": rule, "output": result}
             if (key := (str(rule), text, to_text(after := result.root))) not in proofs:
                 try:

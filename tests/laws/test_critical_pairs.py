@@ -3,6 +3,7 @@
 import operator
 from itertools import product
 from random import Random
+from typing import NamedTuple
 
 import pytest
 from attrs import field, frozen
@@ -29,7 +30,7 @@ class Quote:
 
 
 @frozen
-class Wrapping(Add):
+class Wrapping(Sum):
     pass
 
 
@@ -138,7 +139,7 @@ def test_guards_and_computed_data():
         (lambda x, rest: (Sum((x, *rest)), x), {}, "sequence variable"),
         (lambda x, y: (Mul(x, y), x), {"commutative": [Mul]}, "declares Mul"),
         (lambda x: (x, A), {}, "not a record"),
-        (lambda x: (Wrapping(x, x), A), {}, "subclass Wrapping"),
+        (lambda x: (Sum(Wrapping(x)), A), {}, "subclass Wrapping"),
         (lambda n: (Int(n), pattern(Byte, n)), {}, "constructor"),
     ],
 )
@@ -151,6 +152,33 @@ def test_other_rules_need_inputs():
     with pytest.raises(TypeError, match="needs inputs, since 'add_zero'"):
         check_confluent([fold, add_zero])
     assert check_confluent([fold, GROUP[4]], trees(Int, Add), cases=20).seed == 0
+
+
+def test_the_pairs_are_examined_even_with_inputs():
+    for inputs in [Add(ZERO, A)], trees(Int, Add, Neg):
+        with pytest.raises(Counterexample) as caught:
+            check_confluent(GROUP[:3], inputs)
+        assert caught.value.input == "Add(Add(Neg(y), y), z)"
+    assert check_confluent(GROUP[:3], trees(Int, Add, Neg), key=lambda root: 0, cases=5).seed == 0
+    swap = equation(lambda x, y: (Add(x, y), Add(y, x)))
+    assert "weakly orthogonal" in str(check_confluent(swap, [Add(A, B)], cases=1, max_steps=5))
+
+
+def test_a_report_counts_an_equation_under_its_name():
+    named = equation(lambda x: (Add(x, ZERO), x), name="named")
+    for inputs in None, [Add(A, ZERO)]:
+        assert list(check_confluent(named, inputs, cases=1).fired) == ["named"]
+
+
+@pytest.mark.parametrize("annotation", [int, "int", int | float, "int | None", object, int | Neg])
+def test_annotations_say_which_fields_are_data(annotation):
+    cls = NamedTuple("Number", [("value", annotation)])  # noqa: UP014
+    positive = equation(lambda n: (Neg(cls(n)), A), when=lambda n: n > 0)
+    if annotation in (object, int | Neg):
+        with pytest.raises(Vacuous, match="uses n as data"):
+            check_confluent(positive)
+    else:
+        assert check_confluent(positive).cases == 0
 
 
 def test_it_agrees_with_trying_every_order_of_rewrites():
