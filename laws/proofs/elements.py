@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from ...dialects import math
 from ...dialects.arith.ops.elements import from_bits
 from ...ir import Op, Type, Value, lookup_symbol
 from ...ir.mlir.attributes import (
@@ -75,6 +76,8 @@ def scalar_function(function: Op, lane: int, *, to_run: bool = False) -> Op:
             now = here.replace(from_bits([bits[lane % len(bits)]], here.type))
         elif op.name in _BROADCASTS and getattr(op.operands[0].type, "size", 1) == 1:
             now = here.replace(here.operands[0])
+        elif op.name == "vector.fma":
+            now = here.replace(math.fma(*here.operands))
         elif op.name.startswith("stablehlo."):
             now = here.replace(stablehlo.expand(op, here, to_run))
     return function.ir_revisit(now)

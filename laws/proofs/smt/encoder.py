@@ -150,12 +150,19 @@ class Run:
         order, entry = _reverse_post_order(region), region.blocks[0]
         waiting: dict[Block, Paths] = {entry: [(True, arguments)]}
         exits: Paths = []
-        visited: set[Block] = set()
+        # In steps: when a block was first and last run, and when a path last came to wait or left.
+        first: dict[Block, int] = {}
+        latest: dict[Block, int] = {}
+        arrived: dict[Block | None, int] = {}
+        step = 0
         turns: Counter[Block] = Counter()
         while waiting:
             paths = waiting.pop(block := min(waiting, key=order.__getitem__))
             here = any_of(*(each for each, _ in paths)) if waiting or exits else True
-            is_shared = block in visited and here is not True
+            arrived.pop(block, None)
+            latest[block] = step = step + 1
+            newest = max(arrived.values(), default=0)
+            is_shared = newest >= first.setdefault(block, step)
             defined = [*block.arguments, *(x for op in block.ops for x in op.results)] * is_shared
             earlier = {value: frame[value] for value in defined}
             last = yield self._when(here, self._block(block, _merged(paths), frame))
@@ -163,15 +170,21 @@ class Run:
             for condition, target, values in self._edges(last, frame):
                 if (taken := all_of(here, condition)) is False:
                     continue
-                if target and order[target] <= order[block] and taken is not True:
+                is_back = target and order[target] <= order[block]
+                # A turn is free if all paths that began it take this edge, as in a constant loop.
+                if (
+                    target
+                    and is_back
+                    and (condition is not True or newest >= latest.get(target, 0))
+                ):
                     turns[target] += 1
                     if turns[target] > self.bound:
                         self._cut_if(condition, last)
                         continue
                 path = taken, [frame[value] for value in values]
                 (waiting.setdefault(target, []) if target else exits).append(path)
+                arrived[target] = step
             self._path = outer
-            visited.add(block)
             # A path that waits elsewhere still sees the values from its own last visit.
             frame.update({x: choose(here, frame[x], old) for x, old in earlier.items()})
         return _merged(exits, types, region.parent)

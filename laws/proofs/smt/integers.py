@@ -13,10 +13,25 @@ from z3 import UGE, UGT, ULE, ULT, If, LShR, SignExt, SRem, UDiv, URem, ZeroExt
 from .terms import Condition, Scalar, Term, all_of, any_of, bit, decided, not_, uninterpreted
 
 
+def _division(divide: Any, by_itself: int) -> Callable[[Term, Term], Term]:
+    """Z3 is slow to see x / x and 0 / x. If x is 0 they are undefined, so any value will do."""
+
+    def value(a: Term, b: Term) -> Term:
+        if a.eq(b):
+            return z3.BitVecVal(by_itself, a.size())
+        return a if z3.is_bv_value(a) and a.as_long() == 0 else divide(a, b)
+
+    return value
+
+
+_divsi, _divui = _division(operator.truediv, 1), _division(UDiv, 1)
+_remsi, _remui = _division(SRem, 0), _division(URem, 0)
+
+
 def _rounded(a: Term, b: Term, step: int) -> Term:
     """The signed quotient, rounded up if `step` is 1, and down if it is -1."""
-    is_positive = (a < 0) == (b < 0)
-    return If(z3.And(SRem(a, b) != 0, is_positive == (step > 0)), a / b + step, a / b)
+    is_positive, quotient = (a < 0) == (b < 0), _divsi(a, b)
+    return If(z3.And(_remsi(a, b) != 0, is_positive == (step > 0)), quotient + step, quotient)
 
 
 def _halves(extend: Any, a: Term, b: Term) -> tuple[Term, Term]:
@@ -40,13 +55,13 @@ VALUES: dict[str, Callable[..., Any]] = {
     "addi": operator.add,
     "subi": operator.sub,
     "muli": operator.mul,
-    "divsi": operator.truediv,
-    "divui": UDiv,
-    "remsi": SRem,
-    "remui": URem,
+    "divsi": _divsi,
+    "divui": _divui,
+    "remsi": _remsi,
+    "remui": _remui,
     "ceildivsi": lambda a, b: _rounded(a, b, 1),
     "floordivsi": lambda a, b: _rounded(a, b, -1),
-    "ceildivui": lambda a, b: If(URem(a, b) == 0, UDiv(a, b), UDiv(a, b) + 1),
+    "ceildivui": lambda a, b: If(_remui(a, b) == 0, _divui(a, b), _divui(a, b) + 1),
     "andi": operator.and_,
     "ori": operator.or_,
     "xori": operator.xor,
@@ -107,8 +122,8 @@ POISON: dict[tuple[str, str | None], Callable[..., Condition]] = {
     ("shli", "nuw"): lambda r, a, b: LShR(r, b) != a,
     ("trunci", "nsw"): lambda r, a: resize(SignExt, r, a.size()) != a,
     ("trunci", "nuw"): lambda r, a: resize(ZeroExt, r, a.size()) != a,
-    ("divsi", "exact"): lambda r, a, b: SRem(a, b) != 0,
-    ("divui", "exact"): lambda r, a, b: URem(a, b) != 0,
+    ("divsi", "exact"): lambda r, a, b: _remsi(a, b) != 0,
+    ("divui", "exact"): lambda r, a, b: _remui(a, b) != 0,
     ("shrsi", "exact"): lambda r, a, b: r << b != a,
     ("shrui", "exact"): lambda r, a, b: r << b != a,
 }
