@@ -28,6 +28,7 @@ def add_command(commands: Any) -> None:
     add("after", metavar="AFTER", help="the rewritten program, or - for standard input")
     help = "give up after this long (default: 10)"
     add("--timeout", type=float, default=10.0, metavar="SECONDS", help=help)
+    add("--poison", action="store_true", help="let arguments be poison too")
     add_load_flag(add)
 
 
@@ -50,7 +51,7 @@ def run(options: Namespace) -> int:
     Names(options.load)
     before, after = (parse(*files.read(path)) for path in (options.before, options.after))
     try:
-        proof = prove(before, after, timeout=options.timeout)
+        proof = prove(before, after, timeout=options.timeout, poison=options.poison)
     except ExecutionError as error:
         raise CommandError(str(error)) from None
     files.write("-", f"{proof}\n")

@@ -31,7 +31,7 @@ def first_refuted(trace: Trace) -> Blame:
         except (IRError, ExecutionError):
             unknown += [f"{title}: the program is invalid"] * (number == len(timeline))
             continue
-        proof = compare(before, after, Deadline.after(_SECONDS), only_changed=True)
+        proof = compare(before, after, Deadline.after(_SECONDS), poison=False, only_changed=True)
         if proof.status == "refuted":
             summary, parts = f"{title}, is refuted", timeline[start:number]
             return Blame("found", 0, proof.reason, number, rewrite, summary=summary, parts=parts)

@@ -41,6 +41,7 @@ def check_proved(
     inputs: Inputs,
     *,
     timeout: float | None = 2.0,
+    poison: bool = True,
     show: Show | None = None,
     cases: int = 200,
     seed: int = 0,
@@ -50,6 +51,8 @@ def check_proved(
     The programs are samples, but each proof is for all arguments, and may take `timeout` seconds.
     A refutation raises `Counterexample`, and a rule with no proved firing raises `Vacuous`. Other
     unknown firings are only counted, so assert that `report.unknown` is 0 if you need that.
+
+    A rule's operands may be any values, so arguments may be poison, unless `poison` is false.
     """
     __tracebackhide__ = True
     require_z3()
@@ -70,7 +73,9 @@ def check_proved(
                     verify(after)
                 except IRError as error:
                     raise CaseFailed(details | {"problem": str(error)}) from None
-                proofs[key] = compare(before, prepared(after), Deadline.after(timeout))
+                proofs[key] = compare(
+                    before, prepared(after), Deadline.after(timeout), poison=poison
+                )
             if (proof := proofs[key]).status == "refuted":
                 values = {"value before": proof.before, "value after": proof.after}
                 raise CaseFailed(details | {"with": proof.arguments} | values)

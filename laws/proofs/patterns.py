@@ -102,7 +102,7 @@ def _prove_match(
     except IRError as error:
         problem = getattr(error, "message", error)
         return Proof("unknown", f"{where}, it makes an invalid program: {problem}")
-    proof = compare(before, after, deadline)
+    proof = compare(before, after, deadline, poison=True)
     if proof.arguments is not None:
         # Confirm it with real constants, and with the pattern's constraints.
         values = proof.arguments[len(proof.arguments) - len(symbols) :]
@@ -117,7 +117,7 @@ def _prove_match(
         except pdl.PatternError as error:
             return Proof("unknown", f"{where}, {error.message}")
         proof = (
-            compare(prepared(start.root), prepared(end.root), deadline)
+            compare(prepared(start.root), prepared(end.root), deadline, poison=True)
             if end
             else Proof("proved", "")
         )

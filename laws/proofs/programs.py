@@ -9,23 +9,25 @@ from importlib.util import find_spec
 from ...backends.expansions import expanded
 from ...ir import Op, equivalent, verify
 from ...ir.mlir.attributes import SymbolRefAttr
+from .elements import reached
 from .results import Deadline, OutOfTime, Proof, Undecided
 
 _MAX_NAMES = 5
 
 
-def prove(before: Op, after: Op, *, timeout: float | None = 10.0) -> Proof:
+def prove(before: Op, after: Op, *, timeout: float | None = 10.0, poison: bool = False) -> Proof:
     """Decide whether each function of `after` refines its namesake in `before`, for all arguments.
 
     It refines it if it has the same outcome, except that undefined behaviour may become anything,
-    and a poison result any value. Arguments may be poison, unless they are marked `llvm.noundef`.
+    and a poison result any value. With `poison`, an argument may be poison too, unless it is marked
+    `llvm.noundef`.
 
     Each program is a module or a function, and is verified first. `timeout` is in seconds, for the
     whole call. A refutation has been confirmed by running both functions.
     """
     require_z3()
     deadline = Deadline.after(timeout)
-    return compare(prepared(before), prepared(after), deadline)
+    return compare(prepared(before), prepared(after), deadline, poison=poison)
 
 
 def require_z3() -> None:
@@ -43,17 +45,28 @@ def prepared(program: Op) -> Op:
     return expanded(program)
 
 
-def compare(before: Op, after: Op, deadline: Deadline, *, only_changed: bool = False) -> Proof:
-    """`prove`, for prepared programs. With `only_changed`, a function is trusted if it is equal."""
+def compare(
+    before: Op, after: Op, deadline: Deadline, *, poison: bool, only_changed: bool = False
+) -> Proof:
+    """`prove`, for prepared programs.
+
+    With `only_changed`, a function is trusted if it and those that it may call are equal. A caller
+    may pass poison, so a proof of its callee is not enough.
+    """
     (old, old_rest), (new, new_rest) = _contents(before), _contents(after)
     jobs: list[Callable[[Deadline], Proof]] = []
     names = []
+    changed = {
+        op
+        for name, op in old.items()
+        if not (only_changed and name in new and equivalent(op, new[name]))
+    }
     for name in {**old, **new}:
         first, second = old.get(name), new.get(name)
         if first and second:
             is_declared = not (first.body.entry or second.body.entry)
-            if not is_declared and not (only_changed and equivalent(first, second)):
-                jobs.append(partial(_prove_function, name, first, second))
+            if not is_declared and changed and not changed.isdisjoint(reached(first)):
+                jobs.append(partial(_prove_function, name, first, second, poison))
                 names.append(name)
         elif (only := first or second) and only.body.entry and only.sym_visibility != "private":
             side = "second" if first else "first"
@@ -99,14 +112,14 @@ def _unknown(reason: str, _: Deadline) -> Proof:
     return Proof("unknown", reason)
 
 
-def _prove_function(name: str, before: Op, after: Op, deadline: Deadline) -> Proof:
+def _prove_function(name: str, before: Op, after: Op, poison: bool, deadline: Deadline) -> Proof:
     from .smt.refinement import decide
 
     if before.function_type != after.function_type:
         types = f"{before.function_type} to {after.function_type}"
         raise Undecided.at(after, f"has changed the type of {name} from {types}")
     try:
-        return decide(name, before, after, deadline)
+        return decide(name, before, after, poison, deadline)
     except Undecided as reason:
         raise type(reason)(f"in {name}, {reason}") from None
 

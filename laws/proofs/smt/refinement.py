@@ -156,7 +156,7 @@ class _Query:
         return [None if model.holds(p) else model.value(bits).as_long() for bits, p in pairs]
 
 
-def decide(name: str, before: Op, after: Op, deadline: Deadline) -> Proof:
+def decide(name: str, before: Op, after: Op, poison: bool, deadline: Deadline) -> Proof:
     """A proof or a refutation, for functions of the same type. Otherwise it raises `Undecided`."""
     deadline.left()
     ops = (op for function in (before, after) for op in reached(function))
@@ -164,7 +164,9 @@ def decide(name: str, before: Op, after: Op, deadline: Deadline) -> Proof:
     inputs = before.function_type.inputs
     marks: Any = before.properties.get("arg_attrs") or [{}] * len(inputs)
     may_be_poison = [
-        "llvm.noundef" not in mark and not (is_stablehlo and isinstance(type_, TensorType))
+        poison
+        and "llvm.noundef" not in mark
+        and not (is_stablehlo and isinstance(type_, TensorType))
         for mark, type_ in zip(marks, inputs)
     ]
     undecided, all_lanes = None, lanes(before, after)

@@ -51,7 +51,7 @@ def test_at_four_bits(member):
     cases, count = list(instances(PATTERNS[member.name], 4)), 0
     Random(0).shuffle(cases)
     for before, after in firings(member, cases):
-        proof = prove(before, after, timeout=effort(None, 5))
+        proof = prove(before, after, timeout=effort(None, 5), poison=True)
         assert proof, f"{proof}\n{before}\n{after}"
         if (count := count + 1) == effort(1, None):
             break

@@ -14,7 +14,7 @@ from stratagem.backends import (
 )
 from stratagem.cli import main
 from stratagem.dialects import arith, pdl, scf
-from stratagem.drivers import mlir_opt
+from stratagem.drivers import loop_invariant_code_motion, mlir_opt
 from stratagem.ir import VerifyError, parse
 from stratagem.laws import (
     Counterexample,
@@ -51,9 +51,8 @@ def text(body, t="i8", r=None):
 
 
 def proof_of(before, after, *types, timeout=None):
-    return prove(
-        *(parse(text(each, *types), "in.mlir") for each in (before, after)), timeout=timeout
-    )
+    pair = (parse(text(each, *types), "in.mlir") for each in (before, after))
+    return prove(*pair, timeout=timeout, poison=True)
 
 
 DIVIDE = "%q = arith.divui %x, %y : T"
@@ -112,6 +111,7 @@ CASES = {
     "another library function": ("refuted", "%r = math.exp %x : T", "%r = math.exp2 %x : T", "f32"),
     "a true library identity": ("unknown", "%r = math.cos %x : T", "%n = arith.negf %x : T; %r = math.cos %n : T", "f16"),
     "vectors": ("proved", "%r = arith.muli %x, %2 : T", "%r = arith.shli %x, %1 : T", "vector<4xi8>"),
+    "vector.fma": ("proved", "%r = vector.fma %x, %y, %x : T", "%r = math.fma %x, %y, %x : T", "vector<4xf32>"),
     "one wrong lane": ("refuted", "%k = arith.constant dense<[1, 2]> : T; %r = arith.muli %x, %k : T", "", V),
     "another lane traps": ("unknown", "%k = arith.constant dense<[1, 0]> : T; %r = arith.divui %x, %k : T", "return %y : T", V),
     "dynamic shapes": ("unknown", "", "%d = arith.subi %x, %y : T", "tensor<?xi8>"),
@@ -139,10 +139,59 @@ def test_a_refutation_can_be_run_and_is_the_same_each_time():
     assert proof.function == "f" and proof_of(*bodies) == proof
 
 
-def test_an_argument_can_be_marked_as_never_poison():
+def test_an_argument_is_poison_only_on_request():
     before, after = (text(each) for each in CASES["select to branch"][1:])
-    assert "poison" in prove(parse(before), parse(after)).arguments
-    assert prove(parse(before.replace("%c: i1", "%c: i1 {llvm.noundef}")), parse(after))
+    assert prove(parse(before), parse(after))
+    assert "poison" in prove(parse(before), parse(after), poison=True).arguments
+    assert prove(
+        parse(before.replace("%c: i1", "%c: i1 {llvm.noundef}")), parse(after), poison=True
+    )
+
+
+def test_hoisting_a_branch_on_an_argument_is_proved():
+    branch = "%s = scf.if %c -> T { scf.yield %x : T } else { scf.yield %y : T }"
+    loop = SUM.format("%0", "%k", "%1").replace("%s = arith.addi %a, %i : T", branch)
+    before = parse(text(f"%k = arith.andi %y, %1 : T; {loop}"))
+    after = loop_invariant_code_motion(before).root
+    assert prove(before, after, timeout=None)
+    assert prove(before, after, timeout=None, poison=True).status == "refuted"
+
+
+def test_blame_sees_the_poison_that_a_caller_passes(tmp_path, capfd):
+    callee = text("%r = arith.select %c, %x, %0 : T", "i1")
+    (tmp_path / "in.mlir").write_text(f"""{callee}
+    func.func @g(%c: i1) -> i1 {{
+      %p = ub.poison : i1
+      %r = func.call @f(%p, %p, %c) : (i1, i1, i1) -> i1
+      return %r : i1
+    }}""")
+    (tmp_path / "both.py").write_text(
+        "from stratagem.dialects import arith\n"
+        "from stratagem.strategies import rule\n"
+        "@rule('arith.select')\n"
+        "def both(op): return op.replace(arith.andi(*op.operands[:2]))\n"
+    )
+    start = ["opt", str(tmp_path / "in.mlir"), f"--load={tmp_path}/both.py", "--blame=prove"]
+    assert main([*start, "--one-shot=both"]) == 1
+    assert "@g(false) gives false before, and poison after" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "name", ["divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"]
+)
+def test_trivial_wide_divisions(name):
+    by_itself = "return %0 : T" if "rem" in name else "return %1 : T"
+    assert proof_of(f"%r = arith.{name} %x, %x : T", by_itself, "i64")
+    assert proof_of(f"%r = arith.{name} %0, %x : T", "return %0 : T", "i64")
+    assert proof_of(by_itself, f"%r = arith.{name} %x, %x : T", "i64").status == "refuted"
+
+
+def test_a_constant_cycle_under_a_branch_is_unrolled_in_full():
+    loop = SUM.format("%0", "%n", "%1").replace("%r", "%l")
+    body = f"%r = scf.if %c -> T {{ {loop}; scf.yield %l : T }} else {{ scf.yield %y : T }}"
+    before, longer = (parse(text(f"%n = arith.constant {n} : T; {body}")) for n in (20, 21))
+    assert prove(before, scf.to_cf(before).root, timeout=None)
+    assert prove(before, scf.to_cf(longer).root, timeout=None).status == "refuted"
 
 
 def test_a_huge_unrolling_runs_out_of_time():
