@@ -24,6 +24,7 @@ from .first_order import (
     variables_of,
 )
 from .rules import (
+    NOTHING,
     TermRule,
     Unsupported,
     as_pattern,
@@ -120,6 +121,8 @@ def _pairs(rules: Sequence[TermRule]) -> Iterator[Pair]:
             if isinstance(part, str) or data or (not path and i >= j):
                 continue
             if (unifier := unified(part, left)) is not None:
+                if NOTHING in (substituted(outer.right, unifier), substituted(right, unifier)):
+                    continue
                 other = replaced(outer.left, path, right)
                 pair = Pair(outer.name, inner.name, outer.left, outer.right, other, guards)
                 pair = pair.instance(unifier)

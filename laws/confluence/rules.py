@@ -37,6 +37,8 @@ from .first_order import (
 )
 
 _SCALARS = {cls.__name__: cls for cls in (int, float, bool, str, bytes)}
+NOTHING = Application(Head(Literal, Literal(None)))
+"""A rule that would give this has not matched."""
 
 
 class Unsupported(Exception):
@@ -194,6 +196,7 @@ def rewrites(
             if (found := matched(rule.left, part)) is not None:
                 guard = rule.guard and substituted(rule.guard, found)
                 if verdict := guard is None or guard in assumed or holds(guard):
-                    yield replaced(term, path, evaluated(substituted(rule.right, found)))
+                    if (result := evaluated(substituted(rule.right, found))) != NOTHING:
+                        yield replaced(term, path, result)
                 elif verdict is None:
                     yield None

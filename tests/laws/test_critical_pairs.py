@@ -88,7 +88,8 @@ def test_what_is_not_an_overlap():
     occurs = equations(lambda x: (Add(x, x), A), lambda x: (Add(x, Neg(x)), B))
     data = equations(lambda: (Num(0), A), lambda: (Num(0.0), B), lambda: (Num(False), C))
     quoted = equations(lambda x: (Quote(Neg(x)), A), lambda x: (Neg(x), B))
-    assert [check_confluent(each).cases for each in (occurs, data, quoted)] == [0, 0, 0]
+    absent = equations(lambda x: (Neg(x), x), lambda: (Neg(None), A))
+    assert [check_confluent(each).cases for each in (occurs, data, quoted, absent)] == [0] * 4
 
 
 def test_fields_that_are_left_out_overlap_with_anything():
