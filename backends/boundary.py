@@ -50,7 +50,8 @@ class Signature:
         try:
             from .arrays import ArrayConverter  # NumPy is optional
         except ImportError:
-            message = f"{self.name} takes or returns memrefs, which needs NumPy: install numpy"
+            hint = "pip install 'stratagem[numpy]'"
+            message = f"{self.name} takes or returns memrefs, which needs NumPy: {hint}"
             raise Unsupported(message, self.function.location) from None
         return ArrayConverter()
 

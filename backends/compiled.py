@@ -9,6 +9,7 @@ from typing import Any
 from ..ir import Op, verify
 from ..ir.core.garbage import defer_full_gc
 from ..ir.core.scalars import from_numpy
+from ..ir.mlir.attributes.dense import has_numpy
 from .boundary import Function
 from .errors import LimitExceeded, Unsupported
 from .expansions import expanded
@@ -99,6 +100,7 @@ def compile_module(
     """
     if checked_backend(backend) != "python" and fuel is not None:
         raise ValueError(f"only the backend 'python' counts fuel, not {backend!r}")
+    require_extra(backend)
     options = {} if fuel is None else {"fuel": fuel}
     return CompiledModule(BACKENDS[backend](module, _entries(module, only), **options))
 
@@ -121,18 +123,14 @@ def _python(module: Op, entries: dict[str, Op], fuel: int | None = None) -> dict
 
 
 def _jax(module: Op, entries: dict[str, Op]) -> dict[str, Function]:
-    require_jax()
     from .jax.running import compile_functions
 
     return compile_functions(module, entries)
 
 
 def _native(module: Op, entries: dict[str, Op]) -> dict[str, Function]:
-    try:
-        from .native.calls import compile_functions
-    except ModuleNotFoundError as error:
-        message = "the backend 'native' needs NumPy: pip install 'stratagem[numpy]'"
-        raise ImportError(message, name=error.name) from error
+    from .native.calls import compile_functions
+
     return compile_functions(entries)
 
 
@@ -148,6 +146,15 @@ def checked_backend(name: str) -> str:
     if name not in BACKENDS:
         raise ValueError(f"there is no backend {name!r}: choose from {', '.join(BACKENDS)}")
     return name
+
+
+def require_extra(backend: str) -> None:
+    """Raise `ImportError`, saying what to install, if the backend's library is missing."""
+    if backend == "jax":
+        require_jax()
+    elif backend == "native" and not has_numpy():
+        message = "the backend 'native' needs NumPy: pip install 'stratagem[numpy]'"
+        raise ImportError(message, name="numpy")
 
 
 def to_python(module: Op, *, only: Iterable[str] | None = None, fuel: int | None = None) -> str:

@@ -3,6 +3,7 @@
     python examples/codemod.py [FOLDER [--write]]
 
 Comments, layout, line ends and encodings are kept. Without a folder, it tidies a sample.
+It needs the package `libcst`.
 """
 
 import argparse

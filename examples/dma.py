@@ -1,6 +1,8 @@
 """A dialect with a shaped type of its own, whose transfers move only the rows that are live.
 
 stratagem opt examples/dma.mlir --load=examples/dma.py --strategy=lower_dma
+
+Run as a script, it needs the extra `numpy`.
 """
 
 from collections.abc import Sequence

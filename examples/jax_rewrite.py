@@ -1,4 +1,7 @@
-"""Fold a batch norm into the weights of its convolution, and check the numbers against JAX."""
+"""Fold a batch norm into the weights of its convolution, and check the numbers against JAX.
+
+It needs the extra `jax`.
+"""
 
 import jax
 import jax.numpy as jnp

@@ -1,7 +1,7 @@
 """An IR of your own: arithmetic in prefix notation, stored as one flat tuple of tokens.
 
 It has no node objects, so it is not a tree in Stratagem's sense. One subclass of `Handle` makes the
-combinators, the drivers, listeners and the laws work on it.
+combinators, the drivers, listeners and the laws work on it. It needs the extra `laws`.
 """
 
 from __future__ import annotations

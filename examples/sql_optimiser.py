@@ -1,4 +1,4 @@
-"""Simplify SQL through sqlglot, and check each rewrite against SQLite."""
+"""Simplify SQL through sqlglot, and check each rewrite against SQLite. It needs `sqlglot`."""
 
 import sqlite3
 from contextlib import closing

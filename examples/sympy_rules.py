@@ -1,4 +1,7 @@
-"""Rewrite SymPy expressions. Its constructors rebuild them, and so simplify them too."""
+"""Rewrite SymPy expressions. Its constructors rebuild them, and so simplify them too.
+
+It needs the package `sympy`.
+"""
 
 import sympy
 from stratagem.strategies import Failure, innermost, rule, topdown

@@ -4,7 +4,7 @@ try:
     import hypothesis as _hypothesis  # noqa: F401
 except ImportError as _error:
     raise ImportError(
-        "stratagem.laws needs Hypothesis: install the extra, stratagem[laws]", name="hypothesis"
+        "stratagem.laws needs Hypothesis: pip install 'stratagem[laws]'", name="hypothesis"
     ) from _error
 
 from .catalogue import Law, check_laws, laws_for

@@ -12,10 +12,11 @@ from ..backends.comparing import checked_tolerance
 from ..backends.compiled import checked_backend
 from ..dialects.arith import constant_value
 from ..drivers.options import Rules
-from ..ir import Op, Type
+from ..ir import Op, ToolError, Type
 from ..ir.core.isolation import checked_timeout
 from ..ir.core.signatures import signature
 from ..ir.mlir.attributes import MemRefType, TensorType
+from ..ir.mlir.attributes.dense import has_numpy
 from ..listeners.diff.source import Show
 from ..strategies.expression import as_source
 from .generator import Inputs, examples
@@ -79,6 +80,8 @@ def check_meaning(
                 expected = evaluator(before, *map(_copied, extra))
             except Undefined:
                 continue
+            except ToolError:  # it is not about this input
+                raise
             except Exception as error:
                 error.add_note(f"while evaluating the input {text_of(case.start, show)}")
                 error.add_note("If it has no meaning, raise stratagem.laws.Undefined.")
@@ -126,7 +129,10 @@ def _arguments(
     def argument(type_: Type) -> Any:
         if not isinstance(type_, TensorType | MemRefType):
             return draw(numbers(type_))
-        from .arrays import array  # NumPy is optional
+        if not has_numpy():
+            message = f"an argument of type {type_} needs NumPy: pip install 'stratagem[numpy]'"
+            raise ImportError(message, name="numpy")
+        from .arrays import array
 
         return array(type_, run, random, hints, is_exact)
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from ..backends import AssertionFailed, LimitExceeded, UndefinedBehaviour, compile_module
 from ..backends.boundary import Function
 from ..backends.comparing import observe, same_number
-from ..backends.compiled import functions_of
+from ..backends.compiled import functions_of, require_extra
 from ..ir import Block, Handle, IRError, Op, equivalent, parse, to_text, verify
 from .mlir_generator import first_function
 from .reports import Undefined
@@ -23,6 +23,7 @@ _CACHED = 100
 
 def default_evaluator(backend: str, timeout: float | None) -> Oracle:
     """Return an evaluator that runs the first MLIR function. A failed assertion is a result."""
+    require_extra(backend)
     by_text: dict[str, Function] = {}
 
     def compile_(module: Op) -> Function:

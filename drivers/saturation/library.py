@@ -11,9 +11,7 @@ _has_lost_its_thread = False
 def require() -> None:
     """It is not imported yet, so that a process which only makes the strategy can still fork."""
     if find_spec("egglog") is None:
-        raise ImportError(
-            "saturate needs egglog: install the extra, stratagem[saturate]", name="egglog"
-        )
+        raise ImportError("saturate needs egglog: pip install 'stratagem[saturate]'", name="egglog")
 
 
 def free(egraph: object) -> None:

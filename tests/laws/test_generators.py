@@ -132,4 +132,4 @@ def test_all_three_shrink_under_hypothesis():
 def test_without_hypothesis_the_import_says_what_to_install():
     code = "import sys; sys.modules['hypothesis'] = None; import stratagem.laws"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
-    assert "install the extra, stratagem[laws]" in done.stderr
+    assert "pip install 'stratagem[laws]'" in done.stderr

@@ -1,5 +1,6 @@
 """Generated programs on tensors, and `check_meaning` with the backends that run them."""
 
+import sys
 import warnings
 
 import numpy as np
@@ -114,3 +115,15 @@ def test_forks_do_not_wait_for_the_threads_of_jax(jax, native):
     with pytest.warns(RuntimeWarning, match="JAX is multithreaded"):
         [lost] = search(hlo, [identity], cost, timeout=60).candidates
     assert "JAX cannot run in a fork" in lost.reason
+
+
+@pytest.mark.parametrize(
+    "backend, extra", [("native", "numpy"), ("jax", "jax"), ("python", "numpy")]
+)
+def test_a_missing_extra_is_named_and_not_blamed_on_the_input(backend, extra, monkeypatch):
+    module = parse("func.func @f(%m: memref<2xf32>) { return }")
+    mark = rule("func.func")(lambda op: op.set_attributes(seen=True))
+    monkeypatch.setitem(sys.modules, extra, None)
+    with pytest.raises(ImportError, match=rf"pip install 'stratagem\[{extra}\]'") as raised:
+        check_meaning(mark, [module], backend=backend)
+    assert not hasattr(raised.value, "__notes__")
