@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from . import dialect, listing, opt, prove, run
+from . import opt
 from .errors import UnknownFlag, UsageError, discard, format_error, print_stderr
 from .flags import PASS_FLAG, PrintVersion
 from .signals import Stopped
@@ -29,13 +29,14 @@ def parse_arguments(argv: Sequence[str] | None = None) -> Namespace:
     parser.add_argument("--version", action=PrintVersion)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     flags = opt.add_command(commands)
-    run.add_command(commands)
-    prove.add_command(commands)
-    listing.add_command(commands)
-    dialect.add_command(commands)
     given = arguments = list(sys.argv[1:] if argv is None else argv)
     if given[:1] == ["opt"]:
         arguments = flags.translate(given)
+    else:
+        from . import dialect, listing, prove, run  # deferred for the start-up time of `opt`
+
+        for each in run, prove, listing, dialect:
+            each.add_command(commands)
     options, extra = parser.parse_known_args(arguments, Namespace(command_line=given))
     if extra:  # an unknown flag may be the cause, if its value was taken for the input
         unknown = [each.partition("=")[2] for each in arguments if each.startswith(PASS_FLAG)]

@@ -64,7 +64,7 @@ class Run:
         self.effects: Known = {}
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Policy:
     post_order: bool
     dce: bool

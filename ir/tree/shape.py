@@ -10,7 +10,7 @@ from attrs import field, frozen
 from .records import UNSET
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Shape:
     """`split(value)` lists a value's parts, which are children or data. `join(value, parts)`
     returns a copy of the value with other parts.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from binascii import a2b_hex
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ...core.scalars import from_numpy
 from .base import Attribute, Part, Type, as_type
 from .escaping import quote, unquote
+from .regexes import regex
 from .scalars import integer_literal, wrap
 from .shaped import ShapedType, TensorType
 from .types import ComplexType, FloatType, IndexType, IntegerType, i1
@@ -29,7 +29,7 @@ MAX_LISTED = 100
 _MAX_LISTED_RANK = 32
 """Beyond this, booleans print in hex too, since the brackets would grow without bound."""
 
-_ELEMENT = re.compile(r'"[^"]*"|\([^)]*\)|[^\[\], ]+')
+_ELEMENT = regex(r'"[^"]*"|\([^)]*\)|[^\[\], ]+')
 
 
 class DenseArrayAttr(Attribute):

@@ -6,13 +6,15 @@ MLIR's strings are bytes. Here they are `str`, with a surrogate for each byte th
 import re
 from functools import lru_cache
 
+from .regexes import regex
+
 IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 
 _NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]")
 _ESCAPE = re.compile(rb'\\([0-9A-Fa-f]{2}|[nt"\\])')
 _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
-_MNEMONIC = re.compile(r"\s*([\w$.]*)")
-_PRETTY_BODY = re.compile(r"[A-Za-z][A-Za-z0-9_.]*(<.*>)?", re.DOTALL)
+_MNEMONIC = regex(r"\s*([\w$.]*)")
+_PRETTY_BODY = regex(r"[A-Za-z][A-Za-z0-9_.]*(<.*>)?", re.DOTALL)
 
 
 def to_bytes(text: str) -> bytes:

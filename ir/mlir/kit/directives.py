@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from types import GeneratorType
 from typing import Any
@@ -11,12 +10,13 @@ from attrs import frozen
 
 from ...core.trampoline import Task
 from ..attributes import Type
+from ..attributes.regexes import regex
 from ..text import Parser, Printer
 from .elements import Element, OpParts, Output, Pending, run_steps
 from .errors import Mismatch
 from .variables import Items, PropertyValue, Variable
 
-_TRAILING_COMMA = re.compile(r",(?=\s*>)")
+_TRAILING_COMMA = regex(r",(?=\s*>)")
 
 
 @frozen(eq=False)

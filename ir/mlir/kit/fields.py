@@ -58,6 +58,11 @@ class Field(Generic[Read, Given]):
 
         def __set__(self, op: Any, value: Given) -> None: ...
 
+    def __copy__(self) -> Self:
+        made = object.__new__(type(self))  # each op copies its fields, and the default is slow
+        vars(made).update(vars(self))
+        return made
+
     def read(self, op: Op | Draft) -> Read:
         raise NotImplementedError
 

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 from ...core.scalars import from_numpy
 from ..attributes import Attribute, DenseArrayAttr, FunctionType, Type, as_type, f64, i1, i32, i64
 from ..attributes.containers import ArrayAttr, DictionaryAttr, as_attribute
+from ..attributes.regexes import regex
 from ..attributes.scalars import (
     FloatAttr,
     IntegerAttr,
@@ -19,8 +20,8 @@ from ..text import Parser, Printer
 
 T = TypeVar("T")
 
-_NUMBER = re.compile(r"-?[0-9]|(?:true|false)\b")
-_ATTRIBUTE = re.compile(
+_NUMBER = regex(r"-?[0-9]|(?:true|false)\b")
+_ATTRIBUTE = regex(
     rf'{_NUMBER.pattern}|["#@!\[(]|(?:unit|index|none|[su]?i[0-9]+|[bt]?f[0-9]\w*)\b|[a-z_]+<'
 )
 

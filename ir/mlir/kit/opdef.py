@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import partial
 from inspect import Signature, signature
@@ -46,6 +46,17 @@ if TYPE_CHECKING:
 
 Folded: TypeAlias = "Value | Draft | Sequence[Value | Draft] | None"
 """A fold's outcome: an existing value or a constant's draft for each result, or None."""
+
+
+class _Deferred:
+    """Stands for a class attribute that `define` sets."""
+
+    def __init__(self, name: str, define: Callable[[], None]) -> None:
+        self.name, self.define = name, define
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        self.define()
+        return getattr(owner, self.name)
 
 
 class _Pattern(type):
@@ -228,14 +239,27 @@ class OpDef(_Base, metaclass=_Pattern):
         cls._builder = Builder(cls.ir_schema)
         custom = {"parse", "print"} & _overridden(cls)
         if cls.ir_format is not None:
-            cls._syntax = cls._compile_syntax(cls.ir_format)
-            cls.templated = cls._syntax is not None and cls._syntax.templated and not custom
+            cls._read_format(bool(custom))
         elif len(custom) == 1:
             raise DeclarationError("without a syntax, it needs both `parse` and `print`")
-        cls.has_syntax = cls._syntax is not None or bool(custom)
+        cls.has_syntax = vars(cls).get("_syntax") is not None or bool(custom)
         if not _has_own_init(cls):
             cls.__init__ = _compile_and_init  # type: ignore[method-assign]
         registry.register(name, cls)
+
+    @classmethod
+    def _read_format(cls, is_custom: bool) -> None:
+        """Read a built-in op's format on first use, and any other now, since it may be wrong."""
+
+        def read() -> None:
+            cls._syntax = cls._compile_syntax(cls.ir_format or "")
+            cls.templated = cls._syntax is not None and cls._syntax.templated and not is_custom
+
+        if cls.ir_is_open or not cls.__module__.startswith("stratagem."):
+            read()
+        else:
+            for name in "_syntax", "templated":
+                setattr(cls, name, _Deferred(name, read))
 
     @classmethod
     def _compile_syntax(cls, text: str) -> Syntax | None:

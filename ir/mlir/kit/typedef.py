@@ -1,17 +1,17 @@
 """Declaring a dialect's own shaped types."""
 
-import re
 from collections.abc import Callable, Iterable
 from typing import ClassVar, Self
 
 from ..attributes.base import Attribute, Type, as_type, compose, reintern
+from ..attributes.regexes import regex
 from ..attributes.shaped import ShapedType, checked_element, checked_shape, format_dimensions
 from ..attributes.types import DECLARED, ComplexType, DialectType
 from ..store.registry import may_replace
 from ..text import ParseError, Parser
 from .errors import DeclarationError
 
-_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*\.[A-Za-z][A-Za-z0-9_.]*")
+_NAME = regex(r"[A-Za-z_][A-Za-z0-9_$]*\.[A-Za-z][A-Za-z0-9_.]*")
 
 
 class ShapedTypeDef(ShapedType, DialectType):

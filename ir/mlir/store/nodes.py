@@ -42,7 +42,7 @@ class Head(NamedTuple):
     attributes: DictionaryAttr
 
 
-@define(eq=False, weakref_slot=False)
+@define(eq=False, weakref_slot=False, repr=False)
 class OpNode:
     head: Head
     operands: tuple[int, ...]
@@ -72,7 +72,7 @@ class OpNode:
         return made
 
 
-@define(eq=False, weakref_slot=False)
+@define(eq=False, weakref_slot=False, repr=False)
 class ValueNode:
     """A block's argument, or an op's result other than the first."""
 
@@ -92,7 +92,7 @@ class ValueNode:
         )
 
 
-@define(eq=False, weakref_slot=False)
+@define(eq=False, weakref_slot=False, repr=False)
 class BlockNode:
     arguments: tuple[int, ...]
     born: object
@@ -113,7 +113,7 @@ class BlockNode:
         )  # fmt: skip
 
 
-@define(eq=False, weakref_slot=False)
+@define(eq=False, weakref_slot=False, repr=False)
 class RegionNode:
     born: object
     first: int = 0

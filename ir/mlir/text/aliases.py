@@ -1,15 +1,15 @@
 """Printing types, attributes and locations with the aliases that the input file defined."""
 
-import re
 from collections.abc import Iterable
 
 from ..attributes import Attribute, LocationAttr, Type
 from ..attributes.base import Part, Printable
+from ..attributes.regexes import regex
 from .reader import SIGIL_NAME
 from .scanner import NAME
 
 # On a large constant, two patterns that start with a fixed character are much faster than one.
-_USES = [re.compile(f"{sigil}(?:{NAME})") for sigil in "#!"]
+_USES = [regex(f"{sigil}(?:{NAME})") for sigil in "#!"]
 
 
 class Aliases:

@@ -6,6 +6,7 @@ from typing import Any
 from ...core.trampoline import finish
 from ..attributes import Attribute, Location, LocationAttr, Type
 from ..attributes.locations import SourceLocation
+from ..attributes.regexes import regex
 from ..attributes.source import Source
 from . import grammar
 from .errors import clipped
@@ -16,7 +17,7 @@ from .scanner import NAME, SPACE
 _USE = re.compile(rf"%({NAME})(?:{SPACE}#([0-9]+))?")
 _VALUE = re.compile(f"%({NAME})")
 _PLAIN_TYPE = re.compile(r"[a-z][\w$.]*+(?:<[\w?*, ]*+>)?")
-_LOCATION_ALIAS = re.compile(rf"#(?:{NAME})(?!<)")
+_LOCATION_ALIAS = regex(rf"#(?:{NAME})(?!<)")
 
 
 class DeferredLocation(Location):

@@ -26,7 +26,7 @@ class ForwardReference(NamedTuple):
     position: int
 
 
-@define
+@define(eq=False, repr=False)
 class Scope:
     """The state of a region that is being parsed."""
 

@@ -1,16 +1,15 @@
 """Decoding input: UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
 
-import json
-import re
 import shlex
 
+from ..attributes.regexes import regex
 from ..attributes.source import Source
 from . import errors
 from .errors import ParseError
 
 _BYTECODE = "ML\udcefR"
-_LONE_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
-_STRING_COMMENT_OR_CR = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|//[^\r\n]*+|\r')
+_LONE_SURROGATE = regex("[\ud800-\udc7f\udd00-\udfff]")
+_STRING_COMMENT_OR_CR = regex(r'"(?:[^"\\\n]++|\\.)*+"?|//[^\r\n]*+|\r')
 
 
 def check_size(size: int, filename: str) -> None:
@@ -30,6 +29,10 @@ def decode(data: str | bytes, filename: str) -> Source:
 
 
 def _text(data: bytes, filename: str) -> str:
+    if data[:4].isascii() and 0 not in data[:4]:  # nearly always, and then json need not load
+        return data.decode(errors="surrogateescape")
+    import json
+
     encoding = json.detect_encoding(data)  # MLIR text starts with ASCII, as JSON does
     try:
         return data.decode(encoding, "surrogateescape" if "utf-8" in encoding else "strict")

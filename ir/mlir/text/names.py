@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from ..attributes.regexes import regex
 from ..store.nodes import OpNode
 from ..store.version import Program
 from .scanner import NAME
 
 _LEGAL = re.compile(NAME).fullmatch
-_ILLEGAL_CHARACTER = re.compile(r"[^A-Za-z0-9_$.\-]")
+_ILLEGAL_CHARACTER = regex(r"[^A-Za-z0-9_$.\-]")
 
 
 def linked(program: Program, first: int) -> Iterator[tuple[int, Any]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..attributes import DictionaryAttr, FloatAttr, IntegerAttr, ShapedType, TensorType, Type
 from ..attributes.dense import NUMERIC, DenseElementsAttr, static_type
 from ..attributes.escaping import quote
+from ..attributes.regexes import regex
 from ..attributes.types import ComplexType, FloatType, IndexType, IntegerType, i1, i64
 from ..store import registry
 from ..store.nodes import Head
@@ -17,8 +18,8 @@ from .reader import Reader
 _NUMBER = re.compile(
     r"(-?)\s*(0x[0-9A-Fa-f]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?|(?:true|false)(?![\w$.]))"
 )
-_HEX_DATA = re.compile(r'"0x([0-9A-Fa-f]*)"')
-_LONG_BODY = re.compile(r'"0x[0-9A-Fa-f]{1000}|\[[^>]{1000}')
+_HEX_DATA = regex(r'"0x([0-9A-Fa-f]*)"')
+_LONG_BODY = regex(r'"0x[0-9A-Fa-f]{1000}|\[[^>]{1000}')
 """Hex data, or a list that is long enough to be worth reading in bulk."""
 
 

@@ -5,9 +5,8 @@ difference, so within a file every spelling is replaced by the first. mlir-opt c
 any other dialect exactly.
 """
 
-import re
-
 from ..attributes import Attribute, LocationAttr, Type
+from ..attributes.regexes import regex
 from .scanner import NAME
 
 _UPSTREAM = frozenset(
@@ -17,7 +16,7 @@ _UPSTREAM = frozenset(
     sparse_tensor spirv tosa transform ub vector wasmssa x86vector xegpu xevm
     """.split()  # noqa: SIM905
 )
-_TOKEN = re.compile(rf'"(?:[^"\\]++|\\.)*+"|//.*|[#!@%](?:{NAME})|[0-9]+|(?<=[0-9?])x|[\w$.]+|\S')
+_TOKEN = regex(rf'"(?:[^"\\]++|\\.)*+"|//.*|[#!@%](?:{NAME})|[0-9]+|(?<=[0-9?])x|[\w$.]+|\S')
 _MAX_KEY = 4096
 """A longer alias is compared by name, since aliases of aliases can grow exponentially."""
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import builtins
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...core.trampoline import Task
 from ..attributes import Attribute, DictionaryAttr, FunctionType, Type
 from ..attributes.locations import SourceLocation
+from ..attributes.regexes import regex
 from ..attributes.source import Source
 from ..store import registry
 from ..store.nodes import Head
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ..kit import OpDef
     from ..ssa.drafts import BlockDraft
 
-_LABEL = re.compile(rf"\^({NAME})")
+_LABEL = regex(rf"\^({NAME})")
 
 _NOT_IN_MLIR_OPT = ("chlo.", "sdy.", "stablehlo.")
 """The built-in dialects that a tool may be able to read only in generic syntax."""

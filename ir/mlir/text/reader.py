@@ -1,11 +1,11 @@
 """The state shared by the grammars of types, attributes and locations: aliases and limits."""
 
-import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ..attributes import Attribute, Type
 from ..attributes.base import text_length
+from ..attributes.regexes import regex
 from ..attributes.source import Source
 from . import errors
 from .errors import MAX_NESTING, clipped
@@ -14,8 +14,8 @@ from .scanner import NAME, Scanner
 
 T = TypeVar("T")
 
-SIGIL_NAME = re.compile(rf"[#!](?:{NAME})")
-_DIALECT = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
+SIGIL_NAME = regex(rf"[#!](?:{NAME})")
+_DIALECT = regex(r"[A-Za-z_][A-Za-z0-9_$]*")
 
 
 class Reader(Scanner):

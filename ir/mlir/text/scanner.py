@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NoReturn, TypeVar
 
 from ..attributes.escaping import IDENTIFIER, unquote
+from ..attributes.regexes import regex
 from ..attributes.source import Source
 from .decoding import error_at
 from .errors import MAX_DIGITS, clipped
@@ -16,15 +17,13 @@ NAME = r"[0-9]++|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*+"
 """The name after a `%`, `^`, `#` or `!`."""
 
 _OPEN_STRING = r'"(?:[^"\\\n\v\f]++|\\[nt"\\]|\\[0-9A-Fa-f]{2})*+'
-_STRING_START = re.compile(_OPEN_STRING)
-_UNSPLITTABLE = re.compile(
-    rf"{IDENTIFIER.pattern}|\{{-#"
-)  # `peek` must not match a prefix of these
+_STRING_START = regex(_OPEN_STRING)
+_UNSPLITTABLE = regex(rf"{IDENTIFIER.pattern}|\{{-#")  # `peek` must not match a prefix of these
 _SPACE = re.compile(SPACE)
-_INTEGER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|[0-9]++(?!\.))")
-_BRACKET = re.compile(r'->|[<>()\[\]{}"\0]')
+_INTEGER = regex(r"-?(?:0x[0-9A-Fa-f]+|[0-9]++(?!\.))")
+_BRACKET = regex(r'->|[<>()\[\]{}"\0]')
 _CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
-_TOKEN = re.compile(r"[%^#!@]?[\w$.]{1,40}|.", re.DOTALL)
+_TOKEN = regex(r"[%^#!@]?[\w$.]{1,40}|.", re.DOTALL)
 
 
 class Scanner:

@@ -10,7 +10,7 @@ from .diagnostics import Diagnostic, op_error
 from .dominators import Dominators
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class Scope:
     """The walk's position in one of the regions that enclose the current op."""
 
