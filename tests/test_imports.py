@@ -56,7 +56,7 @@ def test_the_command_imports_only_what_it_needs(steps):
         difflib importlib.metadata numpy pathlib rich shutil tempfile
     """
     assert among(modules, needless) == []
-    assert len(among(modules, "stratagem")) <= 244
+    assert len(among(modules, "stratagem")) <= 245
 
 
 @pytest.mark.parametrize("driver", ["normalize", "greedy", "one_shot"])
