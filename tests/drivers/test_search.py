@@ -11,6 +11,7 @@ import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import product
+from multiprocessing import get_context
 
 import pytest
 from attrs import frozen
@@ -311,7 +312,12 @@ def risky(e):
     return 1 / (e.value - 3)
 
 
-@pytest.mark.parametrize("executor", [None, ThreadPoolExecutor, lambda: ProcessPoolExecutor(2)])
+def forked_pool():
+    """Since Python 3.14 the default is no fork, and such workers cannot import this module."""
+    return ProcessPoolExecutor(2, get_context("fork"))
+
+
+@pytest.mark.parametrize("executor", [None, ThreadPoolExecutor, forked_pool])
 def test_with_a_timeout_a_candidate_that_crashes_or_hangs_loses_only_itself(executor):
     found = search(Num(0), [grid(plus, range(1, 6))], risky, executor=executor, timeout=1)
     assert statuses(found) == ["crashed", "timed out", "raised", "kept", "kept"]
