@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ...ir.core.subsequences import longest_increasing
 from ...ir.mlir.store.nodes import BlockNode, OpNode, RegionNode, ValueNode
 from ...ir.mlir.text.names import linked
-from .hunks import longest_increasing
 from .op_text import Listing
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import compress, count
 from operator import ne
 from typing import Any, NamedTuple, TypeAlias
+
+from ...ir.core.subsequences import longest_increasing
 
 Key: TypeAlias = int | str
 
@@ -66,19 +67,3 @@ def hunks_between(after: Key | None, old: list[Line], new: list[Line]) -> Iterat
         if new_end < len(new):
             after = new[new_end].key
         old_start, new_start = old_end + 1, new_end + 1
-
-
-def longest_increasing(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """A longest subsequence of `pairs` whose second items increase, by patience sorting."""
-    tops: list[int] = []
-    ends: list[int] = []
-    links: list[int] = []
-    for index, (_, value) in enumerate(pairs):
-        pile = bisect_left(tops, value)
-        links.append(ends[pile - 1] if pile else -1)
-        tops[pile : pile + 1], ends[pile : pile + 1] = [value], [index]
-    found, index = [], ends[-1] if ends else -1
-    while index >= 0:
-        found.append(pairs[index])
-        index = links[index]
-    return found[::-1]

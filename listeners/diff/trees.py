@@ -13,11 +13,12 @@ from typing import Any, TypeAlias
 
 from ...ir.core.errors import IRError
 from ...ir.core.history import Step
+from ...ir.core.subsequences import longest_increasing
 from ...ir.tree.cursor import Cursor
 from ...ir.tree.frames import Frame
 from ...ir.tree.paths import SpliceStep
 from ...ir.tree.shapes import Shapes
-from .hunks import Differ, Hunk, Key, Line, common_prefix, longest_increasing
+from .hunks import Differ, Hunk, Key, Line, common_prefix
 from .tree_text import WIDTH, TreeText
 
 _MAX_REPEATS = 2000

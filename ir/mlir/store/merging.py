@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from bisect import bisect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
+from ...core.subsequences import longest_increasing
 from ..attributes import UNKNOWN_LOCATION, Location
 from .editor import Editor
 from .nodes import BlockNode, RegionNode, ValueNode
@@ -114,18 +114,11 @@ class Merge:
         elif slot in self.pairing.taken:
             self.editor.modify(slot)
 
-    def _in_order(self, owner: int, wanted: Sequence[int]) -> Iterator[int]:
+    def _in_order(self, owner: int, wanted: Sequence[int]) -> list[int]:
         """Those that need not move: a longest subsequence that is in order already."""
-        old, ends, before = self.pairing.old, list[int](), dict[int, int]()
-        for slot in wanted:
-            if slot in self.pairing.taken and old(slot).parent == owner:
-                length = bisect(ends, old(slot).order, key=lambda end: old(end).order)
-                before[slot] = ends[length - 1] if length else 0
-                ends[length : length + 1] = [slot]
-        slot = ends[-1] if ends else 0
-        while slot:
-            yield slot
-            slot = before[slot]
+        old, taken = self.pairing.old, self.pairing.taken
+        there = [(x, old(x).order) for x in wanted if x in taken and old(x).parent == owner]
+        return [slot for slot, _ in longest_increasing(there)]
 
     def _erase(self, outermost: Sequence[int]) -> None:
         """Erase what is left, and record what handles to it should follow."""
