@@ -39,12 +39,13 @@ def find_tool(
     chosen = chosen or os.environ.get(variable)
     names = [os.fspath(chosen)] if chosen else [name + suffix for suffix in _SUFFIXES]
     paths = (shutil.which(each, path=folder) for folder in os.get_exec_path() for each in names)
-    if not (found := [*filter(None, paths)]):
+    found = filter(None, paths)
+    if (first := next(found, None)) is None:
         raise ToolError(
             f"{chosen or name} was not found: install it (Debian: {package}), "
             f"or set {variable} to the path of {name}"
         )
-    return next(filter(prefer, found), found[0])
+    return first if prefer(first) else next(filter(prefer, found), first)
 
 
 def find_c_compiler() -> tuple[str, ...]:

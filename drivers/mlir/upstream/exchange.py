@@ -81,12 +81,11 @@ class Exchange:
             name, messages = Path(self.tool).name, _decode(done.stderr)
             if (collected := collected_diagnostics.get()) is not None:
                 collected += self._diagnostics(messages)
-            messages = self._located(messages)
             if done.returncode == 1:
-                return Failure(f"{name} reports:\n{messages.rstrip()}")
+                return Failure(f"{name} reports:\n{self._located(messages).rstrip()}")
             if done.returncode or not output.exists():
                 status = f"{name} ended with status {done.returncode} and no program"
-                raise ToolError(f"{status}\n{messages}".rstrip())
+                raise ToolError(f"{status}\n{self._located(messages)}".rstrip())
             if collected is None:
                 self.show(messages)  # remarks and warnings
             return Answer(_decode(output.read_bytes()), _decode(done.stdout))
