@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _Search: TypeAlias = "Callable[[listeners.Trace], Blame]"
 
 
-def parse_check(options: Namespace, names: Names) -> Callable[[Op], _Search] | None:
+def parse_check(options: Namespace, names: Names) -> Callable[[Op], _Search]:
     """Parse the flags into a function that prepares the search of a trace for an input module."""
     text, backend, tolerance = options.blame, options.blame_backend, options.blame_tolerance
     kind, _, rest = (text or "").partition(":")
@@ -32,8 +32,6 @@ def parse_check(options: Namespace, names: Names) -> Callable[[Op], _Search] | N
         return lambda module: partial(listeners.Trace.blame, check=_execution_check(module, *run))
     if backend is not None or tolerance is not None:
         raise UsageError("--blame-backend and --blame-tolerance need --blame=run")
-    if text is None:
-        return None
     checks: dict[str, Check] = {
         name: value
         for name, value in names.loaded.items()
@@ -56,11 +54,8 @@ def _first_invalid(trace: listeners.Trace) -> Blame:
 
 
 @contextmanager
-def blaming(make_check: Callable[[Op], _Search] | None, module: Op) -> Iterator[list[Listener]]:
+def blaming(make_check: Callable[[Op], _Search], module: Op) -> Iterator[list[Listener]]:
     """Trace the block's rewrites, then check them even if it raised. Raise if the check fails."""
-    if make_check is None:
-        yield []
-        return
     search, trace, run_error = make_check(module), listeners.Trace(), None
     try:
         yield [trace]
@@ -94,7 +89,7 @@ def _split(text: str) -> list[str]:
 def _execution_check(
     module: Op, entry: str, texts: list[str], backend: str, tolerance: float
 ) -> Check:
-    # Deferred for start-up time.
+    # Late, since the other checks do not need them.
     from ..backends import ArgumentError, ExecutionError, same_results
     from ..backends.boundary import Signature
     from ..backends.comparing import checked_tolerance

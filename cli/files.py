@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from ..ir.mlir.text.files import read_bounded
-from ..listeners.saving import save
 from .errors import FileError, UsageError, print_stderr
 
 
@@ -53,6 +52,8 @@ def write(path: str, text: str) -> None:
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
         else:
+            from ..listeners.saving import save  # deferred for start-up time
+
             save(path, data)
     except BrokenPipeError:
         raise

@@ -12,7 +12,6 @@ from ..ir.mlir.text.decoding import decode
 from ..strategies import Strategy
 from ..strategies.groups import filtering_groups
 from . import chunks, files, signals, steps as step_flags, tracing
-from .blame import parse_check
 from .chunks import DEFAULT_MARKER
 from .errors import FileError, UsageError, format_error, print_stderr
 from .flags import Flags, PrintVersion
@@ -115,7 +114,11 @@ def _build_steps(options: Namespace) -> list[Strategy]:
     with filtering_groups(names.without_disabled):  # also for the groups that passes look up
         steps = [build(names) for build in options.steps]
     names.check_disabled()
-    options.make_check = parse_check(options, names)
+    options.blaming = lambda module: nullcontext([])
+    if (options.blame, options.blame_backend, options.blame_tolerance) != (None, None, None):
+        from .blame import blaming, parse_check  # deferred for start-up time
+
+        options.blaming = partial(blaming, parse_check(options, names))
     return steps
 
 
@@ -123,9 +126,8 @@ def _process_chunks(
     source: Source, steps: list[Strategy], options: Namespace, meters: Meters, page: ReportWriter
 ) -> tuple[list[str], int]:
     """Return the output of each chunk, and the number that failed."""
-    marker, path = options.split_input_file, options.trace_file
-    outputs, failures = [], 0
-    with tracing.TraceFile(path) if path else nullcontext() as jsonl, meters.showing_progress():
+    marker, outputs, failures = options.split_input_file, [], 0
+    with tracing.trace_file(options.trace_file) as jsonl, meters.showing_progress():
         options.jsonl = jsonl
         for chunk in chunks.split(source, marker) if marker else [source]:
             try:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import nullcontext
 
+from .. import listeners as library
 from ..drivers.mlir.pipelines.stages import Pass, Stage
-from ..ir import Failure, Op, ParseError, VerifyError, equivalent, parse, to_text, verify
+from ..ir import Failure, Listener, Op, ParseError, VerifyError, equivalent, parse, to_text, verify
 from ..ir.core.events import Instrument
 from ..ir.mlir.attributes.source import Source
-from ..listeners import DialectCheck, Listener, Timing
 from ..strategies import Strategy
-from .blame import blaming
 from .errors import CommandError, StepFailed, print_stderr
 from .instruments import PrintAfterPasses, VerifyPasses, as_text
 from .meters import Meters
@@ -41,9 +41,10 @@ def process(
 def _process(
     source: Source, steps: list[Strategy], options: Namespace, meters: Meters, page: ReportWriter
 ) -> str:
-    timing = Timing()
+    timing = library.Timing() if options.mlir_timing else None
+    timed = timing.measuring if timing else nullcontext
     try:
-        with timing.measuring("Parser"), meters.measuring("Parser"):
+        with timed("Parser"), meters.measuring("Parser"):
             module = parse(source.text, source.name)
             verify(module)
             if options.verify_roundtrip:
@@ -51,7 +52,7 @@ def _process(
         page.parsed(module)
         options.programs = [module]  # kept alive, so that `__main__` can skip freeing them
         with (
-            blaming(options.make_check, module) as blame_traces,
+            options.blaming(module) as blame_traces,
             meters.measuring("Steps"),
             traced(options) as traces,
         ):
@@ -59,10 +60,10 @@ def _process(
             listeners += page.listeners + meters.listeners
             module = _rewrite(module, steps, listeners, options, page)
         options.programs.append(module)
-        with timing.measuring("Output"), meters.measuring("Output"):
+        with timed("Output"), meters.measuring("Output"):
             return as_text(module, options)
     finally:
-        if options.mlir_timing:
+        if timing:
             print_stderr(timing)
 
 
@@ -75,11 +76,12 @@ def _verify_roundtrip(module: Op) -> None:
             raise CommandError(module.location.diagnostic(message))
 
 
-def _listeners(options: Namespace, timing: Timing) -> list[Listener]:
+def _listeners(options: Namespace, timing: Listener | None) -> list[Listener]:
     """Hooks after a pass run in reverse: timing stops, the IR is printed, then it is verified."""
-    listeners: list[Listener] = [DialectCheck(), VerifyPasses()] if options.verify_each else []
+    checks = [library.DialectCheck, VerifyPasses] if options.verify_each else []
+    listeners: list[Listener] = [check() for check in checks]
     listeners += [PrintAfterPasses(options)] if options.mlir_print_ir_after_all else []
-    return [*listeners, timing] if options.mlir_timing else listeners
+    return [*listeners, timing] if timing else listeners
 
 
 def _run(step: Strategy, module: Op, listeners: list[Listener], limit: int | None) -> Op | Failure:

@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from argparse import SUPPRESS
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 from .. import drivers, strategies
-from ..drivers.mlir.pipelines import library, pipeline
+from ..drivers.mlir.pipelines import library
 from ..drivers.mlir.pipelines.parser import parse_stages
 from ..drivers.mlir.pipelines.registry import PassDefinition, find_pass, known_passes
 from ..drivers.mlir.pipelines.stages import ANY, Pass, Pipeline
-from ..ir import Op, ParseError, parse
-from ..strategies import Strategy, choice, strategy
+from ..ir import ParseError
+from ..ir.mlir.attributes.regexes import regex
+from ..strategies import Strategy, choice
 from ..strategies.core import as_strategy
 from ..strategies.groups import unknown
-from . import files
-from .errors import CommandError, UnknownFlag, UsageError
-from .expressions import parse_strategy
+from .errors import UnknownFlag, UsageError
 from .flags import PASS_FLAG, Flags
-from .names import Names, stem
+from .names import Names
 
 _Driver = Callable[[list[Strategy]], Strategy]
 
@@ -40,7 +37,7 @@ _FLAGS = {
     for each in vars(library).values()
     if isinstance(each, PassDefinition) and each.name not in _DRIVERS
 }
-_SHAPE = re.compile(r"([0-9]{1,30}|\?)(x([0-9]{1,30}|\?))*")
+_SHAPE = regex(r"([0-9]{1,30}|\?)(x([0-9]{1,30}|\?))*")
 
 
 def add_flags(flags: Flags) -> None:
@@ -51,13 +48,13 @@ def add_flags(flags: Flags) -> None:
         add(flag, action="append", type=partial(partial, build), metavar=metavar, help=help)
 
     parse_pass = partial(_parse, _on_the_module)
-    step("--strategy", "EXPR", parse_strategy, "run a strategy, such as 'normalize(a | b)'")
-    step("--pdl", "FILE", load_patterns, "apply a file's PDL patterns greedily, with folding")
-    step("--pdl-no-fold", "FILE", _load_without_folding, "the same, without folding")
+    step("--strategy", "EXPR", _expression, "run a strategy, such as 'normalize(a | b)'")
+    step("--pdl", "FILE", _pdl, "apply a file's PDL patterns greedily, with folding")
+    step("--pdl-no-fold", "FILE", _pdl_no_fold, "the same, without folding")
     for name, (driver, help) in _DRIVERS.items():
         step(f"--{name}", "GROUP,...", partial(parse_rules, driver), help)
     step("--specialize", "F:SHAPE,...", parse_sizes, "set a function's argument shapes: 'f:4x?,_'")
-    step("--pass-pipeline", "TEXT", partial(_parse, pipeline), "run 'builtin.module(cse)'")
+    step("--pass-pipeline", "TEXT", _pipeline, "run 'builtin.module(cse)'")
     step("--mlir-opt", "PIPELINE", _upstream, "run upstream's passes, with mlir-opt")
     step("--pass", "NAME{OPTIONS}", parse_pass, "run any registered pass")
     step(PASS_FLAG, "FLAG", partial(_parse_pass_flag, flags), SUPPRESS)
@@ -68,7 +65,7 @@ def add_flags(flags: Flags) -> None:
 
 def files_read(steps: Sequence[partial[Strategy]]) -> list[str]:
     """The files that these values of the flags will read."""
-    return [each.args[0] for each in steps if each.func in (load_patterns, _load_without_folding)]
+    return [each.args[0] for each in steps if each.func in (_pdl, _pdl_no_fold)]
 
 
 def is_pass(name: str) -> bool:
@@ -88,6 +85,16 @@ def _parse_pass_flag(flags: Flags, argument: str, names: Names) -> Strategy:
         problem = unknown("flag or pass", name, sorted(known), otherwise=hint)
         raise UnknownFlag(f"unrecognized argument {flag}: {problem}")
     return _parse(_on_the_module, f"{name}{{{options}}}", names)
+
+
+def _expression(text: str, names: Names) -> Strategy:
+    from .expressions import parse_strategy  # deferred for start-up time
+
+    return parse_strategy(text, names)
+
+
+def _pipeline(text: str, names: Names) -> Strategy:
+    return _parse(drivers.pipeline, text, names)
 
 
 def _upstream(pipeline: str, names: Names) -> Strategy:
@@ -127,37 +134,14 @@ def _parse(parser: Callable[[str], Strategy], text: str, names: Names) -> Strate
         raise UsageError(f"in the pipeline, {place}: {error.message}\n{error.excerpt}") from None
 
 
-def load_patterns(path: str, names: Names, fold: bool = True) -> Strategy:
-    """`--pdl=FILE`. With `-`, the patterns are read from the program that is being rewritten."""
-    from ..dialects import pdl  # deferred for start-up time
+def _pdl(path: str, names: Names, fold: bool = True) -> Strategy:
+    from .patterns import load_patterns  # deferred for start-up time
 
-    known = names.unqualified()
-    loaded = {name: value for name, value in known.items() if not _is_built_in(value)}
-    steps = {name: value for name, value in loaded.items() if isinstance(value, Strategy)}
-
-    def patterns(source: Op) -> Strategy:
-        called = (getattr(op, "native", None) or "" for op in source.walk())
-        by_name = {name: loaded.get(re.sub(r"\W", "_", name)) for name in [*loaded, *called]}
-        functions = {name: value for name, value in by_name.items() if callable(value)}
-        name = None if path == "-" else stem(path)
-        group = pdl.load(
-            source, name=name, constraints=functions, rewrites=functions, strategies=steps
-        )
-        if not group.members:
-            where = "the input" if path == "-" else f"'{path}'"
-            raise CommandError(f"stratagem: error: there is no pdl.pattern in {where}")
-        return pdl.apply(names.without_disabled(group), fold=fold)
-
-    return strategy(patterns) if path == "-" else patterns(parse(*files.read(path)))
+    return load_patterns(path, names, fold)
 
 
-def _load_without_folding(path: str, names: Names) -> Strategy:
-    return load_patterns(path, names, fold=False)
-
-
-def _is_built_in(value: Any) -> bool:
-    home = str(getattr(value, "__module__", ""))
-    return home.startswith("stratagem.") and not isinstance(value, Strategy)
+def _pdl_no_fold(path: str, names: Names) -> Strategy:
+    return _pdl(path, names, fold=False)
 
 
 def parse_sizes(text: str, names: Names) -> Strategy:

@@ -1,6 +1,6 @@
 """Drivers, which apply rules over a whole program in any IR, and the passes for MLIR."""
 
-import lazy_loader
+from ..ir.core.exports import attach_stub
 
 # The names are listed in __init__.pyi, and each is imported when it is first used.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

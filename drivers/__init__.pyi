@@ -13,11 +13,8 @@ from .mlir.dce import dce as dce
 from .mlir.folding import fold as fold, simplifies as simplifies
 from .mlir.keeping import keeping as keeping
 from .mlir.licm import loop_invariant_code_motion as loop_invariant_code_motion
-from .mlir.pipelines import (
-    known_passes as known_passes,
-    pipeline as pipeline,
-    register_pass as register_pass,
-)
+from .mlir.pipelines.building import pipeline as pipeline
+from .mlir.pipelines.registry import known_passes as known_passes, register_pass as register_pass
 from .mlir.selection import select as select
 from .mlir.specialize.driver import specialize as specialize
 from .mlir.symbol_dce import symbol_dce as symbol_dce

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..ir.core.events import Listener
 from ..ir.core.failure import Failure
 from ..ir.core.handle import Handle
-from ..ir.detect import is_op
-from ..ir.tree.cursor import Cursor
+from ..ir.detect import is_cursor, is_op
 from ..strategies.basic import repeat
 from ..strategies.budget import Budget, checked
 from ..strategies.core import (
@@ -99,7 +98,7 @@ def greedy(
 
 
 def _has_custom_nodes(here: Handle) -> bool:
-    return isinstance(here, Cursor) and here.ir_shapes.has_custom(here.node)
+    return is_cursor(here) and here.ir_shapes.has_custom(here.node)
 
 
 def _at_most(rewrites: int, step: Strategy) -> Strategy:

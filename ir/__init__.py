@@ -4,8 +4,8 @@ Types and attributes are in `stratagem.ir.attributes`, and the means to define o
 `stratagem.ir.kit`.
 """
 
-import lazy_loader
+from .core.exports import attach_stub
 
 # The names are listed in __init__.pyi, and each is imported when it is first used.
-__getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, _names = attach_stub(__name__, __file__)
 __all__ = [name for name in _names if name not in ("attributes", "kit")]

@@ -29,9 +29,6 @@ from .mlir.text import (
 )
 from .mlir.verification import VerifyError as VerifyError, verify as verify
 from .tree.cursor import Cursor as Cursor
-from .tree.shapes import (
-    DATA as DATA,
-    register_data as register_data,
-    register_tree as register_tree,
-)
+from .tree.registry import register_data as register_data
+from .tree.shapes import DATA as DATA, register_tree as register_tree
 from .tree.splice import Splice as Splice

@@ -2,9 +2,8 @@
 
 from typing import Any
 
+from . import tree
 from .core.handle import Handle
-from .tree.compare import same_tree
-from .tree.cursor import Cursor
 
 
 def equivalent(a: Any, b: Any) -> bool:
@@ -15,4 +14,5 @@ def equivalent(a: Any, b: Any) -> bool:
     """
     if isinstance(a, Handle) and type(a) is type(b):
         return a.ir_equivalent(b)
-    return same_tree(a.node if isinstance(a, Cursor) else a, b.node if isinstance(b, Cursor) else b)
+    a, b = (each.node if isinstance(each, tree.Cursor) else each for each in (a, b))
+    return tree.same_tree(a, b)

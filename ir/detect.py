@@ -1,4 +1,4 @@
-"""Recognising MLIR handles without importing MLIR, so that work on trees never loads it."""
+"""Recognising handles without importing their IR, so that work on one never loads the other."""
 
 from __future__ import annotations
 
@@ -7,10 +7,16 @@ from typing import TYPE_CHECKING, TypeGuard
 
 if TYPE_CHECKING:
     from .mlir.ssa.op import Op
+    from .tree.cursor import Cursor
 
-_MODULE = f"{__package__}.mlir.ssa.op"
+_OP, _CURSOR = f"{__package__}.mlir.ssa.op", f"{__package__}.tree.cursor"
 
 
 def is_op(value: object) -> TypeGuard[Op]:
     """`isinstance(value, Op)`. No `Op` can exist before its module is imported."""
-    return isinstance(value, getattr(sys.modules.get(_MODULE), "Op", ()))
+    return isinstance(value, getattr(sys.modules.get(_OP), "Op", ()))
+
+
+def is_cursor(value: object) -> TypeGuard[Cursor]:
+    """`isinstance(value, Cursor)`, likewise."""
+    return isinstance(value, getattr(sys.modules.get(_CURSOR), "Cursor", ()))

@@ -7,11 +7,11 @@ from itertools import islice
 from math import isqrt
 from typing import Any, NoReturn
 
+from ..ir import tree
 from ..ir.compare import equivalent
 from ..ir.core.handle import Handle
 from ..ir.core.scalars import from_numpy
-from ..ir.tree.compare import same_tree
-from ..ir.tree.cursor import Cursor
+from ..ir.detect import is_cursor
 
 
 class Diverged(Exception):
@@ -160,8 +160,9 @@ class CycleDetector:
 
 
 def _is_same(saved: Any, here: Handle) -> bool:
-    if isinstance(here, Cursor):  # a rule may count in a field that `equivalent` ignores
-        return same_tree(saved, root := here.root) and same_tree(saved, root, is_exact=True)
+    if is_cursor(here):  # a rule may count in a field that `equivalent` ignores
+        root = here.root
+        return tree.same_tree(saved, root) and tree.same_tree(saved, root, is_exact=True)
     return equivalent(saved, here.root)
 
 

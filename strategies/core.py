@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar, overload
 
 from attrs import evolve, field, frozen
 
+from ..ir import tree
 from ..ir.core.events import Listener
 from ..ir.core.failure import NO_MATCH, WRONG_HEAD, Failure as Failure
 from ..ir.core.handle import Handle, Key
 from ..ir.core.scalars import from_numpy
-from ..ir.tree.cursor import Cursor
-from ..ir.tree.shapes import register_data
+from ..ir.detect import is_cursor
+from ..ir.tree.registry import register_data
 from .budget import Budget
 from .expression import Expression
 from .heads import Heads, as_heads
@@ -24,7 +25,7 @@ from .pickling import PickledByName, Recipe
 from .rewrites import note_rule, record
 
 if TYPE_CHECKING:
-    from ..ir import Op
+    from ..ir import Cursor, Op
     from .rules import Rule
 
 P = ParamSpec("P")
@@ -114,8 +115,8 @@ class Strategy(PickledByName):
         """
         if isinstance(subject, Failure):
             return subject
-        start = subject if isinstance(subject, Handle) else Cursor(subject)
-        if not isinstance(start, Cursor) or start.ir_frame is not None:
+        start = subject if isinstance(subject, Handle) else tree.Cursor(subject)
+        if not is_cursor(start) or start.ir_frame is not None:
             return call(self, start, listeners, max_steps)
         from .dead_heads import warn_of_dead_heads  # late, since MLIR does not need it
 

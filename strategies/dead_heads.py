@@ -10,7 +10,8 @@ from typing import Any
 
 from ..ir.tree.cursor import Cursor
 from ..ir.tree.libraries import library_base
-from ..ir.tree.shapes import Shapes, is_registered
+from ..ir.tree.registry import is_registered
+from ..ir.tree.shapes import Shapes
 from .expression import Expression
 
 _SAMPLE = 1000

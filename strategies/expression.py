@@ -11,10 +11,8 @@ from typing import Any, get_args
 
 from attrs import frozen
 
+from ..ir import tree
 from ..ir.core.events import Listener
-from ..ir.tree.compare import same_tree
-from ..ir.tree.preview import preview
-from ..ir.tree.shapes import has_own
 
 _PRECEDENCE = {"|": 1, ">>": 2, "": 3}
 
@@ -84,8 +82,8 @@ def _same(a: Any, b: Any) -> bool:
     if type(a) is type(b) and type(a) in (list, tuple):
         return len(a) == len(b) and all(map(_same, a, b))
     if type(a) is type(b) is dict:
-        return same_tree(set(a), set(b)) and all(_same(a[key], b[key]) for key in a)
-    return same_tree(a, b)
+        return tree.same_tree(set(a), set(b)) and all(_same(a[key], b[key]) for key in a)
+    return tree.same_tree(a, b)
 
 
 def _argument(value: Any) -> str:
@@ -121,6 +119,6 @@ def as_source(value: Any) -> str:
     if callable(value) and hasattr(value, "__name__"):
         return str(value.__name__)
     try:
-        return repr(value) if has_own(value, "__repr__") else f"{type(value).__name__}()"
+        return repr(value) if tree.has_own(value, "__repr__") else f"{type(value).__name__}()"
     except RecursionError:
-        return preview(value)
+        return tree.preview(value)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..ir.core.failure import Failure
 from ..ir.core.handle import Handle, Key
-from ..ir.tree.cursor import Cursor
+from ..ir.detect import is_cursor
 from .basic import limited, progress
 from .budget import Budget, CycleDetector
 from .core import (
@@ -40,9 +40,7 @@ def normal_form(step: Strategy, post_order: bool) -> Strategy:
 
     def apply(here: Handle, budget: Budget) -> Result | Steps:
         outcome = at_one_place(here, budget)
-        return (
-            with_the_rest(here, outcome) if isinstance(here, Cursor) and here.ir_frame else outcome
-        )
+        return with_the_rest(here, outcome) if is_cursor(here) and here.ir_frame else outcome
 
     def with_the_rest(here: Handle, outcome: Result | Steps) -> Steps:
         """If the start is spliced, the sweep follows only one of the nodes that it becomes."""
@@ -52,7 +50,7 @@ def normal_form(step: Strategy, post_order: bool) -> Strategy:
         return result
 
     def at_one_place(here: Handle, budget: Budget) -> Result | Steps:
-        if isinstance(here, Cursor) and isinstance(step, FirstMatch):
+        if is_cursor(here) and isinstance(step, FirstMatch):
             from .tree import fused  # late, since work on MLIR does not need it
 
             if fused.can_run(step, here):

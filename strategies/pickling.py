@@ -9,8 +9,6 @@ from importlib import import_module
 from types import FunctionType
 from typing import Any, Self, TypeAlias
 
-from attrs import frozen
-
 Recipe: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]
 """A function, and the arguments with which it builds a value again."""
 
@@ -64,12 +62,11 @@ class PickledByName:
         return alias
 
 
-@frozen
 class _Call:
     """It is unpickled as `function(*arguments)`."""
 
-    function: Callable[..., Any]
-    arguments: tuple[Any, ...]
+    def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+        self.function, self.arguments = function, arguments
 
     def __reduce__(self) -> Recipe:
         return self.function, self.arguments

@@ -6,9 +6,13 @@ import subprocess
 import sys
 from importlib import metadata
 
+import lazy_loader
 import pytest
 from stratagem.cli import main
+from stratagem.ir.core.exports import attach_stub
 from stratagem.ir.core.plugins import BUILT_IN
+
+from paths import FOLDERS, ROOT
 
 LOOP = """
 func.func @f(%n: index, %x: i32) -> i32 {
@@ -53,10 +57,68 @@ def test_the_command_imports_only_what_it_needs(steps):
         drivers.mlir.conversion drivers.searching drivers.mlir.specialize.driver
         dialects.facts dialects.math dialects.memref dialects.pdl dialects.tensor
         dialects.func.transforms dialects.scf.transforms
-        difflib importlib.metadata numpy pathlib rich shutil tempfile
+        ir.tree.cursor ir.tree.shapes ir.mlir.attributes.affine ir.core.explanation
+        dataclasses fractions difflib importlib.metadata numpy pathlib rich shutil tempfile
     """
     assert among(modules, needless) == []
-    assert len(among(modules, "stratagem")) <= 245
+    assert len(among(modules, "stratagem")) <= (226 if steps else 205)
+
+
+ARITH = "func.func @f() -> f32 { %0 = arith.constant 0.1 : f32 return %0 : f32 }"
+
+
+def test_reading_and_printing_load_no_rules():
+    code = f"from stratagem.ir import parse, to_text; assert '1.0' in to_text(parse({ARITH!r}))"
+    modules = imported_by(code)
+    assert among(modules, "dialects.arith.ops")
+    assert among(modules, "strategies drivers dialects.arith.rules ir.tree fractions") == []
+
+
+RULES_OF_ARITH = """
+from stratagem.dialects import arith
+print([rule.name for rule in arith.addi.simplifications], sorted(arith.simplify.heads))
+"""
+
+
+def test_rules_that_load_late_are_the_same_whatever_came_first():
+    alone = python(RULES_OF_ARITH)
+    derived = """
+from stratagem.dialects import arith, math
+class mine(arith.IntegerBinary, name="my.op"): pass
+"""
+    assert "add" in alone and python(derived + RULES_OF_ARITH) == alone
+    added = """
+from stratagem.dialects import arith
+from stratagem.drivers import simplifies
+@simplifies(arith.addi)
+def mine(op): pass
+"""
+    assert python(added + RULES_OF_ARITH) == alone.replace("]", ", 'mine']", 1)
+
+
+def test_a_thread_waits_for_the_rules_that_another_is_loading():
+    code = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from stratagem.dialects import arith
+def pause(event, arguments):  # when addi has only some of its rules
+    if event == "exec" and arguments[0].co_filename.endswith("reassociation.py"):
+        global other
+        other = pool.submit(lambda: arith.addi.simplifications)
+        pool.submit(int).result()
+sys.addaudithook(pause)
+with ThreadPoolExecutor(2) as pool:
+    print(arith.addi.simplifications == other.result())
+"""
+    assert python(code) == "True\n"
+
+
+def test_stubs_are_read_as_lazy_loader_reads_them(monkeypatch):
+    monkeypatch.setattr(lazy_loader, "attach", lambda name, modules, names: ({*modules}, names))
+    stubs = [stub for folder in FOLDERS for stub in folder.rglob("__init__.pyi")]
+    assert ROOT / "ir/__init__.pyi" in stubs
+    for path in (str(stub.with_suffix(".py")) for stub in stubs):
+        assert attach_stub("package", path) == lazy_loader.attach_stub("package", path)
 
 
 @pytest.mark.parametrize("driver", ["normalize", "greedy", "one_shot"])

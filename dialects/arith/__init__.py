@@ -1,8 +1,10 @@
 """The arith dialect: arithmetic on integers and floats, and on vectors and tensors of them."""
 
-import lazy_loader
+from ...ir.core.exports import attach_stub
+from ...ir.mlir.kit.opdef import defer_rules
+from . import folds  # noqa: F401  (importing it registers the ops and their folds)
 
-from . import rules  # noqa: F401  (importing it registers the ops and their rules)
+defer_rules(__name__)
 
 # The names are listed in __init__.pyi, and each is imported when it is first used.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

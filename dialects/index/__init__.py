@@ -1,7 +1,6 @@
 """The index dialect: arithmetic on the index type."""
 
-import lazy_loader
-
+from ...ir.core.exports import attach_stub
 from . import folds  # noqa: F401  (importing it registers the ops)
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

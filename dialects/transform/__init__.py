@@ -1,7 +1,6 @@
 """The transform dialect: scripts that transform other programs."""
 
-import lazy_loader
-
+from ...ir.core.exports import attach_stub
 from . import ops  # noqa: F401  (importing it registers the ops)
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

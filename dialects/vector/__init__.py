@@ -1,7 +1,6 @@
 """The vector dialect: ops on vectors of any rank."""
 
-import lazy_loader
-
+from ...ir.core.exports import attach_stub
 from . import ops, transfers  # noqa: F401  (importing them registers the ops)
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -6,17 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from .failure import WRONG_HEAD, Failure
+
 if TYPE_CHECKING:
-    from .failure import Failure
     from .handle import Handle
 
 
 _MAX_LINES, _MAX_CAUSES, _MAX_MISSES, _MAX_DEPTH, _MAX_NAME = 30, 12, 3, 6, 100
-
-
-# How near a failure came to success: the rule is for another kind of node, its function returned
-# None, or it gave a reason. A traversal reports its nearest failures.
-WRONG_HEAD, NO_MATCH, REFUSED = range(3)
 
 
 class Nearest(tuple["Failure", ...]):

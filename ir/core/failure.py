@@ -6,18 +6,14 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, final
 
 from .errors import StrategyFailed
-from .explanation import (
-    NO_MATCH as NO_MATCH,
-    REFUSED,
-    WRONG_HEAD as WRONG_HEAD,
-    explain,
-    headline,
-    nearest_miss,
-)
 from .notebook import as_html
 
 if TYPE_CHECKING:
     from .handle import Handle
+
+# How near a failure came to success: the rule is for another kind of node, its function returned
+# None, or it gave a reason. A traversal reports its nearest failures.
+WRONG_HEAD, NO_MATCH, REFUSED = range(3)
 
 
 @final
@@ -61,10 +57,14 @@ class Failure:
     @property
     def reason(self) -> str:
         """The reason of the cause that came nearest to success."""
+        from .explanation import nearest_miss  # late, since most failures are never explained
+
         return nearest_miss(self)._text()
 
     def explain(self) -> str:
         """Which strategy failed, where and why, as a short tree."""
+        from .explanation import explain
+
         return explain(self)
 
     def attributed_to(self, strategy: object, place: Handle) -> Failure:
@@ -79,6 +79,8 @@ class Failure:
     def __repr__(self) -> str:
         if self.strategy is None:
             return f"Failure({self._text()!r})"
+        from .explanation import headline, nearest_miss
+
         miss = nearest_miss(self)
         return f"<Failure: {headline(miss, miss._text())}>"
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, reduce
 from importlib import import_module
-from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
@@ -54,7 +53,10 @@ def entry_points(group: str) -> dict[str, str]:
 def load_entry_point(group: str, name: str) -> Any:
     """What the entry point `name` refers to, or None if there is no such entry point."""
     target = BUILT_IN[group].get(name) or entry_points(group).get(name)
-    return target and resolve_name(target)
+    if not target:
+        return None
+    module, _, attribute = target.partition(":")
+    return reduce(getattr, filter(None, attribute.split(".")), import_module(module))
 
 
 @cache

@@ -9,13 +9,22 @@
 """
 
 # isort: off
+from typing import Any
+
 from . import hooks
 from .ssa import op as op  # the handles refer to each other, and load only in this order
-from .ssa.events import EditEvents
 from .text import parse_attribute, parse_location, parse_type, to_text
+
+
+def _first_edit_events(*arguments: Any) -> Any:
+    from .ssa.events import EditEvents  # late, since only listeners need events
+
+    hooks.edit_events = EditEvents
+    return EditEvents(*arguments)
+
 
 hooks.parse_type = parse_type
 hooks.parse_attribute = parse_attribute
 hooks.parse_location = parse_location
 hooks.to_text = to_text
-hooks.edit_events = EditEvents
+hooks.edit_events = _first_edit_events

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 from .containers import container_shape, join_tuple, ordered_keys as ordered_keys
 from .records import joiner, splitter
+from .registry import register, registered, tables
 from .shape import Shape, custom_shape, subscript
 
 T = TypeVar("T")
@@ -25,9 +26,6 @@ DATA: Mapping[str, bool] = MappingProxyType({"stratagem.data": True})
 
 _AST_DATA = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
 _LEAF = Shape(lambda node: (), lambda node, parts: node, subscript)
-
-_registered: dict[type, Shape | None] = {}
-_tables: dict[tuple[frozenset[type], bool], Shapes] = {}
 
 
 class Shapes(dict[type, Shape | None]):
@@ -51,10 +49,10 @@ class Shapes(dict[type, Shape | None]):
         from .libraries import library_base, library_shape  # late, since MLIR does not need it
 
         is_named, declared = issubclass(cls, self.named), fields(cls)
-        for base in filter(_registered.__contains__, cls.__mro__):
+        for base in filter(registered.__contains__, cls.__mro__):
             # What rebuilds a plain tuple or dict would not keep a record that derives from one.
-            if not (_registered[base] and declared is not None and base.__module__ == "builtins"):
-                return _registered[base]
+            if not (registered[base] and declared is not None and base.__module__ == "builtins"):
+                return registered[base]
         if (library := library_base(cls)) and (is_named or self.has_libraries):
             return library_shape(cls, library)
         if issubclass(cls, (Enum, *_AST_DATA)):
@@ -92,13 +90,13 @@ class Shapes(dict[type, Shape | None]):
     def has_custom(self, top: Any) -> bool:
         """Whether a node at or below `top` is rebuilt by a constructor that may simplify."""
         shapes = (self[type(value)] for value in self.values_in(top))
-        is_possible = bool(self.named) or any(_registered.values())
+        is_possible = bool(self.named) or any(registered.values())
         return is_possible and any(shape and shape.is_custom for shape in shapes)
 
 
 def _table(named: Iterable[type] = (), has_libraries: bool = False) -> Shapes:
     key = frozenset(named), has_libraries
-    return _tables[key] if key in _tables else _tables.setdefault(key, Shapes(*key))
+    return tables[key] if key in tables else tables.setdefault(key, Shapes(*key))
 
 
 SHAPES = _table()
@@ -128,29 +126,7 @@ def register_tree(
     `children(node)` lists a node's children, and `rebuild(node, children)` makes one like it with
     other children. After a splice, there may be more or fewer of them.
     """
-    _register(cls, custom_shape(children, rebuild))
-
-
-def register_data(cls: type[T]) -> type[T]:
-    """Make instances of `cls` and its subclasses data, which no traversal enters.
-
-    It returns `cls`, so it can be used as a decorator.
-    """
-    _register(cls, None)
-    return cls
-
-
-def _register(cls: type, shape: Shape | None) -> None:
-    if not isinstance(cls, type):
-        raise TypeError(f"expected a class, not {cls!r}")
-    _registered[cls] = shape
-    for table in _tables.values():
-        table.clear()
-        table.data.clear()
-
-
-def is_registered(cls: type) -> bool:
-    return any(base in _registered for base in cls.__mro__)
+    register(cls, custom_shape(children, rebuild))
 
 
 is_node = SHAPES.is_node

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
 
-from ....ir.mlir.attributes.floats import FORMATS
+from ....ir.mlir.attributes.floats import FORMATS, fraction
 from ..ops import casts, floats
 from ..ops.comparisons import cmpf
 from ..ops.elements import limits, signed
@@ -88,7 +87,7 @@ def _convert_and_scale(ctx: FoldContext, a: int, scale: int) -> int | None:
 
 @evaluates(casts.uitofp)
 def _from_unsigned(ctx: FoldContext, a: int) -> int | None:
-    return ieee.rounded(Fraction(a) or 0.0, ctx.target.format)
+    return ieee.rounded(fraction(a) or 0.0, ctx.target.format)
 
 
 @evaluates(casts.sitofp)

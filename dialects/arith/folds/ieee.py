@@ -1,16 +1,18 @@
 """Exact rational arithmetic on floats, and rounding to any float format."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
-from fractions import Fraction
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, Union
 
-from ....ir.mlir.attributes.floats import FloatFormat
+from ....ir.mlir.attributes.floats import FloatFormat, fraction
 
-Exact: TypeAlias = Fraction | float
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+Exact: TypeAlias = Union["Fraction", float]
 """An exact number. As in `FloatFormat.decode`, only zeros, infinities and NaN are `float`s."""
-
-_HALF = Fraction(1, 2)
 
 
 def is_nan(x: Exact) -> bool:
@@ -32,7 +34,7 @@ def is_quiet(bits: int, format: FloatFormat) -> bool:
 
 def signed_like(magnitude: Fraction | int, x: Exact) -> Exact:
     """`magnitude` with the sign of `x`, even if it is zero."""
-    value = Fraction(magnitude) or 0.0
+    value = fraction(magnitude) or 0.0
     return -value if is_negative(x) else value
 
 
@@ -44,7 +46,7 @@ def _as_float(x: Exact) -> float:
 def add(x: Exact, y: Exact) -> Exact:
     if is_nan(x) or is_infinite(x) or is_infinite(y) or x == y == 0:
         return _as_float(x) + _as_float(y)
-    return Fraction(x) + Fraction(y) or 0.0
+    return fraction(x) + fraction(y) or 0.0
 
 
 def multiply(x: Exact, y: Exact) -> Exact:
@@ -58,7 +60,7 @@ def divide(x: Exact, y: Exact) -> Exact:
 def remainder(x: Exact, y: Exact) -> Exact:
     if is_infinite(x) or not y:
         return math.nan
-    return x if is_infinite(y) else signed_like(abs(Fraction(x)) % abs(Fraction(y)), x)
+    return x if is_infinite(y) else signed_like(abs(fraction(x)) % abs(fraction(y)), x)
 
 
 def rank(x: Exact) -> tuple[Exact, bool]:
@@ -68,7 +70,7 @@ def rank(x: Exact) -> tuple[Exact, bool]:
 
 def largest(format: FloatFormat) -> Fraction:
     """The largest finite number of a format that has infinities."""
-    return (2 - _HALF**format.fraction_bits) * Fraction(2) ** format.bias
+    return (2 - fraction(1, 2) ** format.fraction_bits) * fraction(2) ** format.bias
 
 
 def includes(wide: FloatFormat, narrow: FloatFormat) -> bool:
@@ -106,13 +108,13 @@ def rounded(x: Exact, format: FloatFormat, mode: str | None = None) -> int | Non
         return encode_exact(x, format)
     size = abs(x)
     exponent = size.numerator.bit_length() - size.denominator.bit_length()
-    exponent -= size < Fraction(2) ** exponent
-    unit = Fraction(2) ** (max(exponent, 1 - format.bias) - format.fraction_bits)
+    exponent -= size < fraction(2) ** exponent
+    unit = fraction(2) ** (max(exponent, 1 - format.bias) - format.fraction_bits)
     inward = mode in ("toward_zero", "downward" if x > 0 else "upward")
     if mode in (None, "to_nearest_even"):
         size = round(size / unit) * unit
     elif mode == "to_nearest_away":
-        size = math.floor(size / unit + _HALF) * unit
+        size = math.floor(size / unit + fraction(1, 2)) * unit
     else:
         size = (math.floor(size / unit) if inward else math.ceil(size / unit)) * unit
     if format.specials == "ieee" and size > largest(format):

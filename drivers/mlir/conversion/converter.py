@@ -9,7 +9,7 @@ from ....ir.mlir.attributes import FunctionType, Type, as_type
 from ....ir.mlir.ssa.drafts import Draft, Operand
 from ....ir.mlir.ssa.op import Op, Replacement
 from ....ir.mlir.ssa.value import Value
-from ....ir.tree.shapes import register_data
+from ....ir.tree.registry import register_data
 from ....strategies.expression import as_source
 from ....strategies.rules import Rule
 from .elements import converted_elements

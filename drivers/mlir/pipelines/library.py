@@ -1,4 +1,4 @@
-"""The built-in passes."""
+"""The built-in passes. Each imports its driver when it is called, for start-up time."""
 
 from __future__ import annotations
 
@@ -10,9 +10,6 @@ from ....strategies.basic import choice, progress, try_
 from ....strategies.core import Strategy
 from ....strategies.groups import unknown
 from ...options import Order, flatten
-from .. import canonicalize as canonical
-from ..cse import cse as cse_driver
-from ..dce import dce as dce_driver
 from .registry import register_pass
 
 
@@ -31,6 +28,8 @@ def canonicalize(
     The last three options are accepted for compatibility with mlir-opt. They have no effect, since
     this canonicalizer always runs to a fixed point.
     """
+    from .. import canonicalize as canonical
+
     without = set(disable_patterns)
     if enable_patterns:
         known = canonical.rule_names()
@@ -47,19 +46,23 @@ def canonicalize(
 @register_pass(title="CSE")
 def cse() -> Strategy:
     """Merge common subexpressions."""
-    return cse_driver
+    from ..cse import cse
+
+    return cse
 
 
 @register_pass(title="DCE")
 def dce() -> Strategy:
     """Erase dead ops and unreachable blocks."""
-    return dce_driver
+    from ..dce import dce
+
+    return dce
 
 
 @register_pass(title="SymbolDCE")
 def symbol_dce() -> Strategy:
     """Erase unused symbols that are not public."""
-    from ..symbol_dce import symbol_dce  # deferred for start-up time
+    from ..symbol_dce import symbol_dce
 
     return symbol_dce
 
@@ -67,7 +70,7 @@ def symbol_dce() -> Strategy:
 @register_pass(title="LoopInvariantCodeMotion")
 def loop_invariant_code_motion() -> Strategy:
     """Hoist ops out of loops."""
-    from ..licm import loop_invariant_code_motion  # deferred for start-up time
+    from ..licm import loop_invariant_code_motion
 
     return loop_invariant_code_motion
 
@@ -87,7 +90,7 @@ def convert_scf_to_cf() -> Any:
 @register_pass(title="LoopUnroll")
 def loop_unroll(factor: int = 4, full: bool = False) -> Strategy:
     """Unroll each innermost scf.for, where possible."""
-    from ...one_shot import one_shot  # deferred for start-up time
+    from ...one_shot import one_shot
 
     scf = _dialect("scf")
     unroll = scf.unroll_fully if full else scf.unroll(factor)
@@ -104,7 +107,7 @@ def loop_unroll(factor: int = 4, full: bool = False) -> Strategy:
 @register_pass(title="LoopTile")
 def loop_tile(sizes: tuple[int, ...] = (32,)) -> Strategy:
     """Tile each outermost nest of scf.for, where possible."""
-    from ....strategies.everywhere import alltd  # deferred for start-up time
+    from ....strategies.everywhere import alltd
 
     if not sizes:
         raise ValueError("the option 'sizes' needs at least one size")
@@ -116,7 +119,7 @@ def apply_greedily(
     groups: tuple[str, ...], order: Order = "bottom_up", fold: bool = False, dce: bool = True
 ) -> Strategy:
     """Apply registered groups until no rule matches."""
-    from ...greedy import greedy  # deferred for start-up time
+    from ...greedy import greedy
 
     return greedy(groups, order=order, fold=fold, dce=dce)
 
@@ -124,7 +127,7 @@ def apply_greedily(
 @register_pass(title="OneShot")
 def one_shot(groups: tuple[str, ...], order: Order = "bottom_up") -> Strategy:
     """Try registered groups once on each op."""
-    from ...one_shot import one_shot  # deferred for start-up time
+    from ...one_shot import one_shot
 
     return one_shot(groups, order=order)
 
@@ -132,7 +135,7 @@ def one_shot(groups: tuple[str, ...], order: Order = "bottom_up") -> Strategy:
 @register_pass(title="ApplyOnce")
 def apply_once(groups: tuple[str, ...]) -> Strategy:
     """Apply registered groups at the first match. Unlike --apply-once, succeed if there is none."""
-    from ....strategies.places import stay  # deferred for start-up time
+    from ....strategies.places import stay
     from ....strategies.search import apply_once
 
     return try_(stay(apply_once(choice(*map(progress, flatten(groups))))))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from functools import update_wrapper
+from functools import cached_property, update_wrapper
 from inspect import getdoc
 from typing import Any, TypeAlias, overload
 
@@ -13,7 +13,7 @@ from ....strategies.core import Strategy, StrategyLike, as_strategy
 from ....strategies.expression import Expression
 from ....strategies.groups import unknown
 from ....strategies.pickling import find, is_findable
-from .options import REQUIRED, options_of
+from .options import REQUIRED, Option, options_of
 from .stages import Pass
 
 NAME = re.compile(r"[\w.$-]+")
@@ -37,7 +37,12 @@ class PassDefinition:
         self.on = on
         self.title = title
         self.summary = (getdoc(function) or "").partition("\n")[0]
-        self.options = tuple(options_of(function))
+        if not str(getattr(function, "__module__", "")).startswith("stratagem."):
+            _ = self.options  # a user's may be wrong
+
+    @cached_property
+    def options(self) -> tuple[Option, ...]:
+        return tuple(options_of(self.function))
 
     def __call__(self, /, **given: Any) -> Pass:
         keywords = [option.keyword for option in self.options]

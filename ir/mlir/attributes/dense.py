@@ -141,23 +141,9 @@ class DenseElementsAttr(Attribute):
         `type` is a shaped type of the array's shape, or the element type of a tensor. By default it
         follows the dtype. Integers wrap and floats round to it.
         """
-        import numpy as np
+        from .dense_arrays import from_array
 
-        from . import arrays
-
-        array = np.asarray(array)
-        shaped = arrays.element_for(array.dtype) if type is None else as_type(type)
-        if not isinstance(shaped, ShapedType):
-            shaped = TensorType(array.shape, shaped)
-        if shaped.shape != array.shape:
-            raise ValueError(f"an array of shape {array.shape} does not fit '{shaped}'")
-        flat = array.ravel() if any(array.strides) else array.flat[:1]
-        scalar = _scalar(shaped.element)
-        if flat.dtype.hasobject or not isinstance(scalar, NUMERIC) or _byte_size(scalar) > 8:
-            return cls(shaped, flat.tolist())
-        data = arrays.to_bytes(flat, shaped.element)
-        is_one_bit = _is_packed(shaped.element) and flat.size == 1
-        return cls.from_bytes(shaped, b"\xff" if is_one_bit and data[0] else data)
+        return from_array(cls, array, type)
 
     @classmethod
     def _from_body(cls, type: ShapedType, body: str | Blob) -> Self:
@@ -208,19 +194,9 @@ class DenseElementsAttr(Attribute):
         return decode(self.data[position * step : (position + 1) * step], element, 1)[0]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        import numpy as np
+        from .dense_arrays import dense_to_array
 
-        from . import arrays
-
-        element = self.type.element
-        if not isinstance(element, NUMERIC):
-            flat = np.array(self._stored, object)
-        elif self.data is not None:
-            flat = arrays.to_array(self.data, element, self.type.size or 0)
-        else:
-            literals = _ELEMENT.findall(self.body)
-            flat = arrays.to_array(_encode(literals, element), element, len(literals))
-        return arrays.shaped(flat, self.type.shape, dtype, copy)
+        return dense_to_array(self, dtype, copy)
 
 
 class ElementsAttr(Attribute):
@@ -250,18 +226,9 @@ class ElementsAttr(Attribute):
         )
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        from . import arrays
+        from .dense_arrays import resource_to_array
 
-        element, count = self.type.element, static_type(self.type).size or 0
-        if self.kind != "dense_resource" or not isinstance(element, NUMERIC):
-            raise TypeError(f"'{self.kind}' elements of '{element}' cannot be read as an array")
-        if self._blob is None:
-            raise ValueError(f"the resource {self.body} has no hex blob in the attribute's file")
-        data = memoryview(self._blob)[4:]  # after the alignment
-        if len(data) != count * _byte_size(element):
-            raise ValueError(f"the {len(data)} bytes of {self.body} do not fit '{self.type}'")
-        flat = arrays.to_array(data, element, count, packed=False)
-        return arrays.shaped(flat, self.type.shape, dtype, copy)
+        return resource_to_array(self, dtype, copy)
 
 
 def static_type(type: Type) -> ShapedType:

@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 import math
-from fractions import Fraction
-from typing import Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
-Real: TypeAlias = int | float | Fraction
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+Real: TypeAlias = "int | float | Fraction"
+
+
+def fraction(*arguments: Real | str) -> Fraction:
+    """A `Fraction`. Only arithmetic on floats needs that module, which is slow to import."""
+    import fractions
+
+    return fractions.Fraction(*arguments)  # type: ignore[arg-type]
 
 
 class FloatFormat(NamedTuple):
@@ -80,6 +89,10 @@ class FloatFormat(NamedTuple):
 
     def decode(self, bits: int) -> float | Fraction:
         """The exact value of a bit pattern. Zeros, infinities and NaNs are returned as `float`."""
+        found = self._ratio(bits)
+        return found if isinstance(found, float) else fraction(*found)
+
+    def _ratio(self, bits: int) -> float | tuple[int, int]:
         unit = 1 << self.fraction_bits
         if self.stores_leading_bit:
             bits = (bits >> (self.fraction_bits + 1)) * unit + bits % unit
@@ -96,15 +109,16 @@ class FloatFormat(NamedTuple):
             return -0.0 if negative else 0.0
         shift = max(biased - self.bias, self._least_exponent) - self.fraction_bits
         significand *= -1 if negative else 1
-        return Fraction(significand << max(shift, 0), 1 << max(-shift, 0))
+        return significand << max(shift, 0), 1 << max(-shift, 0)
 
     def to_float(self, bits: int) -> float:
         """The `float` nearest to a bit pattern's value. Exact for formats of up to 64 bits."""
-        exact = self.decode(bits)
+        if isinstance(found := self._ratio(bits), float):
+            return found
         try:
-            return float(exact)
+            return found[0] / found[1]
         except OverflowError:
-            return math.inf if exact > 0 else -math.inf
+            return math.inf if found[0] > 0 else -math.inf
 
     def literal(self, bits: int) -> str:
         """A literal that MLIR parses to exactly these bits. MLIR reads decimals as doubles."""

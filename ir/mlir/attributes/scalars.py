@@ -1,5 +1,7 @@
 """Attributes with a single value: a number, a string, a type, a symbol or a dialect's text."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Iterable
 from typing import Self, cast

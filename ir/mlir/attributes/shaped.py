@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from typing import Self, TypeAlias
 
 from ...core.scalars import from_numpy
-from .affine_maps import AffineMapAttr
-from .axes import AxisKind, decode_kinds, encode_kinds
 from .base import Attribute, Part, Type, as_type
 from .containers import DictionaryAttr
 from .layouts import StridedLayoutAttr, extent
@@ -90,10 +88,14 @@ class TensorType(ShapedType):
 
     @property
     def is_resolved(self) -> bool:
+        from .axes import AxisKind, decode_kinds  # late, since few programs need it
+
         return super().is_resolved and AxisKind.SYMBOLIC not in (decode_kinds(self.encoding) or ())
 
     def refined(self, other: ShapedType) -> Self:
         """Also fills in symbolic axis kinds, from those of `other` or else from the extents."""
+        from .axes import AxisKind, decode_kinds, encode_kinds
+
         sized, mine = super().refined(other), decode_kinds(self.encoding)
         if mine is None or sized.shape is None or len(mine) != len(sized.shape):
             return sized
@@ -207,6 +209,8 @@ def _checked_layout(layout: Attribute | None, shape: Shape | None) -> Attribute 
         raise ValueError("an unranked memref cannot have a layout")
     if isinstance(layout, OpaqueAttr):
         return layout
+    from .affine_maps import AffineMapAttr  # late, since few programs have layouts
+
     if not isinstance(layout, AffineMapAttr | StridedLayoutAttr):
         raise ValueError(f"'{layout}' is not a layout, and the memory space must come last")
     if layout.rank != len(shape):

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from fractions import Fraction
 from typing import Any, Literal, Self, TypeAlias, cast
 
 from ...core.scalars import from_numpy
 from .base import Part, Type, as_type, separated
 from .escaping import dialect_symbol, mnemonic
-from .floats import FORMATS, FloatFormat, Real
+from .floats import FORMATS, FloatFormat, Real, fraction
 
 Signedness: TypeAlias = Literal["signless", "signed", "unsigned"]
 
@@ -61,7 +60,7 @@ class FloatType(Type):
         if isinstance(value, str):
             digits = value.lower().partition("e")[0].strip(" +-.0")
             # A `Fraction` cannot represent -0.0, infinity or NaN.
-            value = Fraction(value) if digits[:1].isdigit() else float(value)
+            value = fraction(value) if digits[:1].isdigit() else float(value)
         return self.format.encode(from_numpy(value))
 
     def from_bits(self, bits: int) -> float:

@@ -1,5 +1,5 @@
 """The kit for defining dialects. One class per op provides its builder, pattern and syntax."""
 
-import lazy_loader
+from ...core.exports import attach_stub
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from enum import Enum
+from functools import cached_property
+from types import GenericAlias
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeVar, overload
 
 from ..attributes import Attribute, DictionaryAttr, Type, as_type
@@ -42,6 +44,8 @@ class Field(Generic[Read, Given]):
 
     noun: ClassVar[str]
     name: str
+    owner: Any
+    """The definition that has this copy of the field."""
     default: Any = REQUIRED
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -58,6 +62,9 @@ class Field(Generic[Read, Given]):
 
         def __set__(self, op: Any, value: Given) -> None: ...
 
+    else:
+        __class_getitem__ = classmethod(GenericAlias)  # `Generic`'s own is slow
+
     def __copy__(self) -> Self:
         made = object.__new__(type(self))  # each op copies its fields, and the default is slow
         vars(made).update(vars(self))
@@ -73,12 +80,16 @@ class Field(Generic[Read, Given]):
 class Span(Field[Read, Given]):
     """A field for consecutive operands, results, regions or successors."""
 
-    layout: Layout[Any]
     index: int
 
     def __init__(self, arity: Arity, default: Any = REQUIRED) -> None:
         self.arity = arity
         self.default = default
+
+    @cached_property
+    def layout(self) -> Layout[Any]:
+        """The owner's schema sets this and `index`, but may not have been made yet."""
+        return getattr(self.owner.ir_schema, f"{self.noun}s")  # type: ignore[no-any-return]
 
     def read(self, op: Op | Draft) -> Read:
         try:

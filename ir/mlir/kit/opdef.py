@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import partial
+from importlib import import_module
 from inspect import Signature, signature
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, dataclass_transform
@@ -22,7 +23,6 @@ from ..store.registry import Effect, Traits
 from ..store.version import Program
 from ..text import ParsedOp, Parser, Printer
 from . import fields as declare
-from .builder import Builder
 from .directives import Directive
 from .errors import DeclarationError, Mismatch
 from .fields import Arity, Field, OperandField, Property, ResultField
@@ -30,6 +30,9 @@ from .layout import Sizes
 from .relations import Relation, as_tuple
 from .schema import Schema
 from .syntax import Syntax
+
+if TYPE_CHECKING:
+    from .builder import Builder
 
 _Base = Draft
 
@@ -63,6 +66,21 @@ class _Pattern(type):
     """Makes `isinstance` and class patterns match a definition's `Op`s and their results."""
 
     op_name: str
+    _simplifications: tuple[Any, ...] = ()
+    _rules_module = ""
+
+    def _load_rules(cls) -> None:
+        if cls._rules_module:  # see `defer_rules`
+            import_module(cls._rules_module)  # which also waits for a thread that is importing it
+
+    @property
+    def simplifications(cls) -> tuple[Any, ...]:
+        cls._load_rules()
+        return cls._simplifications
+
+    @simplifications.setter
+    def simplifications(cls, rules: tuple[Any, ...]) -> None:
+        cls._simplifications = rules
 
     @property
     def __signature__(cls: Any) -> Signature:
@@ -128,7 +146,7 @@ class OpDef(_Base, metaclass=_Pattern):
     has_syntax: ClassVar[bool] = False
     templated: ClassVar[bool] = False
     """Whether its custom text depends only on its head and its operands' types and names."""
-    simplifications: ClassVar[tuple[Any, ...]] = ()
+    simplifications: ClassVar[tuple[Any, ...]]
     """The rules that `canonicalize` tries on this op, added by `drivers.simplifies`."""
 
     ir_folds_only_constants: ClassVar[bool] = False
@@ -175,6 +193,9 @@ class OpDef(_Base, metaclass=_Pattern):
     ) -> None:
         if cls.op_name and not cls.ir_is_open:
             raise DeclarationError(f"'{cls.op_name}' is an op: only a family can be derived from")
+        cls._load_rules()  # now, or a rule for the base class would take this op in too
+        if "simplifications" in vars(cls):
+            cls._simplifications = vars(cls)["simplifications"]
         options = {
             "traits": traits,
             "syntax": syntax,
@@ -217,6 +238,7 @@ class OpDef(_Base, metaclass=_Pattern):
         # Copy the fields, since their positions differ between the members of a family.
         cls.fields = {name: copy(field) for name, field in {**cls.fields, **own}.items()}
         for name, field in cls.fields.items():
+            field.owner = cls
             setattr(cls, name, field)
             expose_field(name)
         if "__match_args__" in vars(cls) or cls._has_own_match_args:
@@ -235,11 +257,19 @@ class OpDef(_Base, metaclass=_Pattern):
         if "." not in name:
             raise DeclarationError("an op's name starts with its dialect's and a dot")
         cls.op_name = name
-        cls.ir_schema = Schema(name, cls.fields, cls._relations, cls._sizes, cls.ir_is_open)
-        cls._builder = Builder(cls.ir_schema)
         custom = {"parse", "print"} & _overridden(cls)
+
+        def read_fields() -> None:
+            cls.ir_schema = Schema(name, cls.fields, cls._relations, cls._sizes, cls.ir_is_open)
+
+        def read_format() -> None:
+            cls._syntax = cls._compile_syntax(cls.ir_format or "")
+            cls.templated = cls._syntax is not None and cls._syntax.templated and not custom
+
+        cls._declare(read_fields, "ir_schema")
+        cls._builder = _Deferred("_builder", cls._make_builder)  # type: ignore[assignment]
         if cls.ir_format is not None:
-            cls._read_format(bool(custom))
+            cls._declare(read_format, "_syntax", "templated")
         elif len(custom) == 1:
             raise DeclarationError("without a syntax, it needs both `parse` and `print`")
         cls.has_syntax = vars(cls).get("_syntax") is not None or bool(custom)
@@ -248,18 +278,19 @@ class OpDef(_Base, metaclass=_Pattern):
         registry.register(name, cls)
 
     @classmethod
-    def _read_format(cls, is_custom: bool) -> None:
-        """Read a built-in op's format on first use, and any other now, since it may be wrong."""
-
-        def read() -> None:
-            cls._syntax = cls._compile_syntax(cls.ir_format or "")
-            cls.templated = cls._syntax is not None and cls._syntax.templated and not is_custom
-
+    def _declare(cls, read: Callable[[], None], *names: str) -> None:
+        """`read` sets `names`: on first use for a built-in op, else now, since it may be wrong."""
         if cls.ir_is_open or not cls.__module__.startswith("stratagem."):
             read()
         else:
-            for name in "_syntax", "templated":
+            for name in names:
                 setattr(cls, name, _Deferred(name, read))
+
+    @classmethod
+    def _make_builder(cls) -> None:
+        from .builder import Builder  # late, since reading and printing build no op
+
+        cls._builder = Builder(cls.ir_schema)
 
     @classmethod
     def _compile_syntax(cls, text: str) -> Syntax | None:
@@ -386,6 +417,16 @@ class OpDef(_Base, metaclass=_Pattern):
 # These let class patterns match drafts as well as ops.
 for _index in range(QUICK_OPERANDS):
     setattr(OpDef, f"_operand{_index}", property(lambda draft, n=_index: draft.operands[n]))  # type: ignore[misc]
+
+
+def defer_rules(package: str) -> None:
+    """Import a built-in dialect's `rules` only when the simplifications of one of its ops are read.
+
+    Reading and printing its ops then loads no strategies. Call this once the ops are defined.
+    """
+    for op in OpDef.__subclasses__():
+        if op.__module__.startswith(f"{package}."):
+            op._rules_module = f"{package}.rules"
 
 
 def is_reserved(name: str) -> bool:
