@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Hashable
 from math import isnan
 from traceback import format_exception_only
@@ -51,6 +52,7 @@ class CostJob:
 
     def __call__(self) -> float | Rejection:
         cost = from_numpy(self.cost(self.program.handle.root))
+        gc.collect(0)  # collections are rare in a strategy, and a cycle may hold large arrays
         if isinstance(cost, Failure):
             return Rejection("failed", cost.reason)
         if not isinstance(cost, SupportsFloat):

@@ -1,18 +1,18 @@
-"""Deferring the garbage collector's full collections while the engine runs."""
+"""Making garbage collections rarer while the engine runs."""
 
 import gc
 from contextlib import ContextDecorator
 from threading import RLock
 
-_FULL_THRESHOLD = 1000  # middle collections for each full one, where Python's default is 10
+_THRESHOLD = 50_000  # new objects for each collection, where Python's default is at most 2,000
 
 
-class _DeferFullGC(ContextDecorator):
-    """A context in which full collections are rare. It nests, and threads may overlap in it.
+class _DeferGC(ContextDecorator):
+    """A context in which collections are rare. It nests, and threads may overlap in it.
 
-    A full collection visits every node of every program, and Python starts one each time the heap
-    has grown by a quarter. That can take half the time of a large rewrite, and it finds nothing,
-    since nodes form no cycles. Young collections still run, and free the cycles that rules leave.
+    A young collection visits nodes that later edits would have freed, and a full one visits every
+    node of every program. That can take half the time of a large rewrite, and it finds nothing,
+    since nodes form no cycles. Collections still run, and free the cycles that rules leave.
     """
 
     def __init__(self) -> None:
@@ -23,16 +23,16 @@ class _DeferFullGC(ContextDecorator):
         with self.lock:
             self.depth += 1
             if self.depth == 1:
-                young, middle, self.before = gc.get_threshold()
-                gc.set_threshold(young, middle, max(self.before, _FULL_THRESHOLD))
+                self.before = gc.get_threshold()[0]
+                if 0 < self.before < _THRESHOLD:  # 0 turns the collector off
+                    gc.set_threshold(_THRESHOLD)
 
     def __exit__(self, *error: object) -> None:
         with self.lock:
             self.depth -= 1
-            if self.depth == 0:
-                young, middle, full = gc.get_threshold()
-                if full == _FULL_THRESHOLD:  # otherwise other code has changed it since
-                    gc.set_threshold(young, middle, self.before)
+            # If it has another value, other code has set it since.
+            if self.depth == 0 and gc.get_threshold()[0] == _THRESHOLD:
+                gc.set_threshold(self.before)
 
 
-defer_full_gc = _DeferFullGC()
+defer_full_gc = _DeferGC()

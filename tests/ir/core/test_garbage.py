@@ -1,6 +1,7 @@
 """The collector's settings are as they were after any call."""
 
 import gc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
@@ -40,3 +41,25 @@ def test_after_calls_that_overlap_in_threads():
 
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(meet, [X] * 4))
+
+
+def test_the_cycles_that_rules_leave_are_freed_during_a_run():
+    class Cycle(list):
+        pass
+
+    @rule
+    def litter(e):
+        made = []
+        for _ in range(100_000):
+            cycle = Cycle()
+            cycle.append(cycle)
+            made = made or [weakref.ref(cycle)]
+        return e if made[0]() is None else None
+
+    assert litter(X)
+
+
+def test_a_collector_that_is_turned_off_stays_off():
+    gc.set_threshold(0)
+    assert rule(lambda e: None if gc.get_threshold()[0] else e)(X)
+    gc.set_threshold(600)
