@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 from itertools import pairwise
+from typing import Any
 
 from ..ir.core.errors import IRError
 from ..ir.core.handle import Handle
 from ..ir.core.history import MID_REWRITE, MID_RULE, Step
 from .budget import Budget, Diverged
+
+
+def conclude(name: str, here: Handle, subject: Any, outcome: Any, budget: Budget) -> Handle:
+    """Make the rewrite that a rule's function returned for `subject`, and `record` it."""
+    if type(outcome) is bool:
+        raise TypeError(f"a rule returns a node, an Op, None or a Failure, not {outcome}")
+    return here if outcome is subject else record(name, here, here.ir_replace(outcome), budget)
 
 
 def record(name: str, here: Handle, result: Handle, budget: Budget) -> Handle:
@@ -36,8 +44,9 @@ def record(name: str, here: Handle, result: Handle, budget: Budget) -> Handle:
 def _attribute(name: str, steps: list[Step]) -> None:
     """`steps` is latest first. A step that already has a rule was made by a nested rule."""
     for later, step in pairwise(steps):
-        is_own = step.rule is None and later.rule is None
-        step.pending = MID_REWRITE if is_own else step.pending or MID_RULE
+        if (events := step.events) is not None:
+            is_own = step.rule is None and later.rule is None
+            events.pending = MID_REWRITE if is_own else events.pending or MID_RULE
     for step in steps:
         step.rule = step.rule or name
 

@@ -19,7 +19,7 @@ from .core import Admitted, Result, Strategy, family
 from .expression import Expression
 from .heads import Heads, as_heads
 from .pickling import Recipe
-from .rewrites import note_rule, record
+from .rewrites import conclude, note_rule
 
 P = ParamSpec("P")
 _Head = type | str | UnionType
@@ -85,12 +85,7 @@ class Rule(Strategy):
             subject = here.ir_subject
             outcome = self.function(here if self.takes_place else subject)
             if outcome is not None and type(outcome) is not Failure:
-                if type(outcome) is bool:
-                    raise TypeError(
-                        f"a rule returns a node, an Op, None or a Failure, not {outcome}"
-                    )
-                edited = here if outcome is subject else here.ir_replace(outcome)
-                outcome = record(self.name, here, edited, budget)
+                outcome = conclude(self.name, here, subject, outcome, budget)
         except Exception as error:
             note_rule(error, self.name, here)
             raise

@@ -35,8 +35,8 @@ class Dispatcher:
                 events.deliver(rule := step.rule or "unnamed")
                 if hooks := events.listeners.hooks.get("rewrite"):
                     edits.append(events)
-                    if step.pending != MID_REWRITE or step is latest:
-                        rewrite, edits = Rewrite(rule, edits, not step.pending), []
+                    if events.pending != MID_REWRITE or step is latest:
+                        rewrite, edits = Rewrite(rule, edits, not events.pending), []
                         for hook in hooks:
                             hook(rewrite)
         while notices:

@@ -17,6 +17,8 @@ class PendingEvents(Protocol):
 
     matched: Handle | None
     """Where the rule that made the edit was applied. It is filled in when the rule returns."""
+    pending: int
+    """`MID_RULE` or `MID_REWRITE`, or 0 if no rule had more edits to make."""
 
     @property
     def listeners(self) -> ListenerSet: ...
@@ -40,15 +42,13 @@ class Step:
     the edit returns. `events` is set only if there are listeners, and only until delivery.
     """
 
-    __slots__ = ("count", "events", "jump", "pending", "previous", "rule", "where")
+    __slots__ = ("count", "events", "jump", "previous", "rule", "where")
 
     def __init__(self, previous: Step | None = None, where: Any = None) -> None:
         self.previous = previous
         self.where = where
         self.rule: str | None = None
         self.events: PendingEvents | None = None
-        self.pending = 0
-        """`MID_RULE` or `MID_REWRITE`, or 0 if no rule had more edits to make."""
         # Skew-binary jump pointers (Myers, 1983) reach any earlier step in O(log n) moves.
         self.jump: Step | None = previous
         if previous is None:

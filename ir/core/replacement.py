@@ -14,13 +14,14 @@ if TYPE_CHECKING:
 class Replacement(Event):
     """A `replace` event. As its edit's only event, it is also that edit's `PendingEvents`."""
 
-    __slots__ = ("_after", "_before", "listeners", "matched")
+    __slots__ = ("_after", "_before", "listeners", "matched", "pending")
 
     def __init__(self, listeners: ListenerSet, before: Handle, after: Handle) -> None:
         self.kind = "replace"
         self.within = listeners.within
         self.listeners = listeners
         self.matched: Handle | None = None
+        self.pending = 0
         self._before = before.ir_with_listeners(None)
         self._after = after.ir_with_listeners(None)
 

@@ -38,8 +38,8 @@ class PendingEntries:
         for step in reversed(list(result.ir_version.step.back_to(place.ir_version.step))):
             if step.events is not None:
                 edits.append(step.events)
-                if step.pending != MID_REWRITE:
-                    rewrite = Rewrite(step.rule or rule.name, edits, not step.pending)
+                if step.events.pending != MID_REWRITE:
+                    rewrite = Rewrite(step.rule or rule.name, edits, not step.events.pending)
                     # The rules that this one called have reported their own edits.
                     self._waiting.setdefault(step, (step.events.listeners.call, rewrite))
                     edits = []

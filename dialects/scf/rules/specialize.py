@@ -97,5 +97,6 @@ def _invariant(walk: Walk, op: Op, iteration: Callable[[Sequence[Type]], Visit])
     if listeners and listeners.hooks and op.head != walk.current(op).head:
         # The loop is invalid until its terminator is retyped, so verifiers must skip those steps.
         for step in list(walk.latest.ir_version.step.back_to(start.ir_version.step))[1:]:
-            step.pending = step.pending or MID_RULE
+            if step.events is not None:
+                step.events.pending = step.events.pending or MID_RULE
     return conflict  # type: ignore[no-any-return]

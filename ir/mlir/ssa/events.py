@@ -19,7 +19,7 @@ from .value import Value
 class EditEvents:
     """The events of one edit. Handles are made only when a listener asks for them."""
 
-    __slots__ = ("anchor", "events", "listeners", "matched", "new", "old")
+    __slots__ = ("anchor", "events", "listeners", "matched", "new", "old", "pending")
 
     def __init__(
         self, old: Program, new: Program, anchor: int, events: tuple[tuple[Any, int], ...]
@@ -27,6 +27,7 @@ class EditEvents:
         assert old.listeners is not None
         self.listeners = old.listeners
         self.matched: Handle | None = None
+        self.pending = 0
         self.old = old
         self.new = new
         self.anchor = anchor
