@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 from attrs import frozen
 
-from ...ir.core.handle import Key
+from ...ir.core.failure import Failure
+from ...ir.core.handle import Handle, Key
 from ...ir.mlir.ssa.op import Op
 from ...ir.mlir.store.editor import Editor
 from ...ir.mlir.store.effects import Known, is_dead
@@ -18,6 +20,7 @@ from ...strategies.basic import choice, identity, progress
 from ...strategies.budget import Budget, CycleDetector
 from ...strategies.core import Guarantees, Steps, Strategy, primitive
 from ...strategies.first_match import first_match
+from ...strategies.rewrites import conclude, note_rule
 from ...strategies.rules import Rule, RuleIndex
 from . import folding
 from .constants import merge_constants
@@ -108,19 +111,24 @@ def _round(scope: Op, work: Worklist, run: Run, dce: bool, budget: Budget) -> St
     view, misses = ReadTracker(version, cache), cache.misses
     has_listeners = version.listeners is not None and version.listeners.call.has_listeners
     is_watched = version.listeners is not None and bool(version.listeners.watchers)
+    first_edit = first_match if is_watched else _first_edit
     for slot in work:
         node, old = version.node(slot), version
         if type(node) is not OpNode:
             continue
         if dce and not node.users and not node.regions and is_dead(version.node, slot, version):
             version = _erase(version, slot)
+            work.note_erased(slot, node, version)
         else:
+            rules: Any = index[node.head.name]
+            if rules == () and not node.regions:
+                misses.add(slot)
+                continue
             if view.inner is not version:
                 view = ReadTracker(version, cache)
             view.reader = slot
-            rules: Any = index[node.head.name]
             # This reads the nested ops, so it goes through the tracker.
-            if dce and node.regions and is_dead(view.node, slot, view, run.effects):
+            if node.regions and dce and is_dead(view.node, slot, view, run.effects):
                 version, rules = _erase(version, slot), ()
             elif type(rules) is OperandIndex:
                 rules = rules.for_op(view, node, is_watched)
@@ -128,8 +136,8 @@ def _round(scope: Op, work: Worklist, run: Run, dce: bool, budget: Budget) -> St
                 op = Op(view, slot, node)
                 if is_watched:  # the counts of attempts that users see include these retries
                     cache.everything.append(slot)
-                result = first_match(rules, op, budget) if general is None else (yield general, op)
-                if isinstance(result, Op):
+                result = first_edit(rules, op, budget) if general is None else (yield general, op)
+                if result is not None and isinstance(result, Op):
                     version = result.ir_version
                     run.rewrites_left -= 1
                     if budget.may_cycle:
@@ -137,15 +145,30 @@ def _round(scope: Op, work: Worklist, run: Run, dce: bool, budget: Budget) -> St
             if version is old:
                 misses.add(slot)
                 continue
-        if (branches := work.add_neighbours(old, version)) and dce:
-            # Erase them now: in an unreachable block, a rule could make an op use its own result.
-            dead = newly_unreachable(old, version, branches)
-            old, version = version, _erase_blocks(version, dead)
-            work.add_neighbours(old, version)
+            if (branches := work.add_neighbours(old, version)) and dce:
+                # Erase them now: in an unreachable block, a rule could make an op use itself.
+                dead = newly_unreachable(old, version, branches)
+                old, version = version, _erase_blocks(version, dead)
+                work.add_neighbours(old, version)
         cache.follow(version)
         if has_listeners:
             yield identity, Op(version, slot)  # lets the machine deliver the events
     return scope if version is scope.ir_version else scope.ir_revisit(Op(version, scope.ir_slot))
+
+
+def _first_edit(rules: Iterable[Rule], op: Op, budget: Budget) -> Handle | None:
+    """`first_match`, where no listener watches attempts. A miss then costs only the rule's call."""
+    for rule in rules:
+        try:
+            outcome = rule.function(op)
+            if outcome is not None and type(outcome) is not Failure:
+                result = conclude(rule.name, op, op, outcome, budget)
+                if result.ir_version.step is not op.ir_version.step:
+                    return result
+        except Exception as error:
+            note_rule(error, rule.name, op)
+            raise
+    return None
 
 
 def _erase(version: Program, op: int) -> Program:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile
 from typing import Any
 
 from ...ir.mlir.ssa.op import Op
@@ -32,19 +32,27 @@ class Worklist:
         self.count = len(ops)
         self.may_branch = bool(self.multi_block_regions)
         """Some region has several blocks, or has changed and so may have."""
-        self.stack = [] if misses.issuperset(ops) else ops[::-1]
+        self.stack = [*dropwhile(misses.__contains__, ops)][::-1]
         self.queued = set(self.stack)
         self.inside = set() if self.is_whole else self.queued.copy()
         """Ops that are known to be in the scope."""
         self.misses = misses
+        self.postponed: dict[int, None] = {}
+        """Ops that are passed over until the stack is empty."""
 
     def __iter__(self) -> Iterator[int]:
         """The slots, some of which may hold tombstones by now."""
-        stack, queued, misses, inside = self.stack, self.queued, self.misses, self.inside
+        stack, queued, misses, postponed = self.stack, self.queued, self.misses, self.postponed
         while stack:
-            queued.remove(slot := stack.pop())
-            if slot not in misses and (self.is_whole or slot in inside or self._is_in_scope(slot)):
-                yield slot
+            while stack:
+                queued.remove(slot := stack.pop())
+                if slot in misses or slot in postponed:
+                    continue
+                if self.is_whole or slot in self.inside or self._is_in_scope(slot):
+                    yield slot
+            stack += postponed
+            queued.update(postponed)
+            postponed.clear()
 
     @property
     def is_finished(self) -> bool:
@@ -77,7 +85,8 @@ class Worklist:
         with their last user if only one is left. It returns the ops of `old` that no longer branch
         where they did.
         """
-        self.version, get, found = new, new.node, []
+        self.version, get = new, new.node
+        found: list[int] = []
         branches: list[int] = []
         steps = (new.step,) if new.step.previous is old.step else new.step.back_to(old.step)
         for step in steps:
@@ -109,55 +118,62 @@ class Worklist:
                 if is_live and len(lost) > WIDE:
                     pairs = substitutions(lost, node.operands)
                     lost = lost if pairs is None else [value for value, _ in pairs]
-                for operand in lost:
-                    source = get(operand)
-                    if type(source) is not Tombstone and len(source.users) < 2:
-                        found.append(source.owner if type(source) is ValueNode else operand)
-                        if not source.users:
-                            self.misses.discard(found[-1])  # it may be dead
-                        found += source.users
-        for slot in reversed(found):
+                self._find_producers(lost, found)
+        self.push(found)
+        return branches
+
+    def note_erased(self, op: int, was: OpNode, new: Program) -> None:
+        """`add_neighbours`, for an edit that only erased an op without regions or successors."""
+        self.version = new
+        self.count -= 1
+        if was.operands:
+            self._find_producers(was.operands, found := list[int]())
+            self.push(found)
+
+    def _find_producers(self, values: Iterable[int], found: list[int]) -> None:
+        for value in values:
+            source = self.version.node(value)
+            if type(source) is not Tombstone and len(source.users) < 2:
+                found.append(source.owner if type(source) is ValueNode else value)
+                if not source.users:
+                    self.misses.discard(found[-1])  # it may be dead
+                found += source.users
+
+    def push(self, slots: list[int]) -> None:
+        """Queue the slots that are not queued yet, so that the first is visited next."""
+        for slot in reversed(slots):
             if slot not in self.queued:
                 self.queued.add(slot)
                 self.stack.append(slot)
-        return branches
 
 
 class PostponingWorklist(Worklist):
     """Leaves until last the visits that would make the usual order quadratic.
 
-    Those are repeated visits to a wide op, which each edit next to it asks for, and visits to the
+    Those are further visits to a wide op, which each edit next to it asks for, and visits to the
     outer ops of a nest that is being inlined from the inside, where each level moves all the rest.
     """
 
     def __init__(self, scope: Op, post_order: bool, misses: set[int]) -> None:
         super().__init__(scope, post_order, misses)
-        self.postponed: dict[int, None] = {}
-        self.moves: Counter[int] = Counter()
+        self.moves: dict[int, int] = {}
         self.levels: tuple[Program, set[int]] = self.version, set()
         """The latest version that moved ops, and how often each of those has moved in all."""
 
-    def __iter__(self) -> Iterator[int]:
-        postponed, seen_wide = self.postponed, set()
-        while self.stack:
-            for slot in super().__iter__():
+    def push(self, slots: list[int]) -> None:
+        for slot in reversed(slots):
+            if slot not in self.queued:
+                self.queued.add(slot)
+                self.stack.append(slot)
                 node = self.version.node(slot)
-                if type(node) is not OpNode:
-                    continue
-                if slot in postponed or slot in seen_wide:
-                    postponed[slot] = None
-                    continue
-                if len(node.operands) + len(node.head.types) + len(node.successors) > WIDE:
-                    seen_wide.add(slot)
-                yield slot
-            self.stack += postponed
-            self.queued.update(postponed)
-            seen_wide.difference_update(postponed)
-            postponed.clear()
+                if type(node) is OpNode and (
+                    len(node.operands) + len(node.head.types) + len(node.successors) > WIDE
+                ):
+                    self.postponed[slot] = None
 
     def _note_move(self, op: int) -> None:
         super()._note_move(op)
-        self.moves[op] += 1
+        self.moves[op] = self.moves.get(op, 0) + 1
         if self.levels[0] is not self.version:
             self.levels = self.version, set()
         self.levels[1].add(self.moves[op])

@@ -29,6 +29,7 @@ from ....ir.mlir.ssa.drafts import Draft, Operand
 from ....ir.mlir.ssa.patterns import Matchable
 from ....ir.mlir.store.nodes import Head, OpNode
 
+_NO_ATTRIBUTES = DictionaryAttr()
 _SIGNLESS = Constraint(
     "signless, if it is an integer",
     lambda type_: not isinstance(type_, IntegerType) or type_.signedness == "signless",
@@ -126,7 +127,7 @@ def _number_head(value: float, type_: Type | str | None, sign: float = 1) -> Hea
     if not _SIGNLESS.accepts(attribute.type):
         return constant(attribute).head  # raises the builder's error
     properties = DictionaryAttr({"value": attribute})
-    return Head("arith.constant", (attribute.type,), properties, DictionaryAttr())
+    return Head("arith.constant", (attribute.type,), properties, _NO_ATTRIBUTES)
 
 
 def _attribute(value: Any, given: Type | str | None) -> Attribute:

@@ -63,7 +63,8 @@ class Op(Place, Matchable):
             for slot in (node if type(node) is OpNode else self.ir_node).operands:
                 # Nearly every rule reads operands, and calling the class takes twice as long.
                 made = _new(value.Value)
-                made.ir_version, made.ir_slot = self.ir_version, slot
+                made.ir_version = self.ir_version
+                made.ir_slot = slot
                 found.append(made)
             self._operands = tuple(found)
         return self._operands

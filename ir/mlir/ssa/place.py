@@ -83,6 +83,10 @@ class Place(Handle):
 
     def ir_confine(self, later: Self) -> Self:
         step, mine = later.ir_version.step, self.ir_version.step
+        if step.previous is mine and type(later.ir_version) is Program:
+            node = later._node  # most rules make one edit, and return the place of their op
+            if later.ir_slot == self.ir_slot and not (type(node) is Tombstone and node.replacement):
+                return later
         if step.previous is not mine and not step.descends_from(mine):
             raise IRError(f"{later.ir_describe()} is in a version that is not a later one of this")
         if step is mine:  # any lens that the caller reads through must be kept

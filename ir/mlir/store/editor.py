@@ -66,10 +66,9 @@ class Editor:
 
     def change(self, slot: int) -> Any:
         """This edit's own copy of a node, which may be changed."""
-        node = self.nodes.get(slot)
-        if node is None:
-            node = self.table[slot >> 12][slot >> 6 & 63][slot & 63].copy()
-            self.nodes[slot] = node
+        if slot in self.nodes:
+            return self.nodes[slot]
+        node = self.nodes[slot] = self.table[slot >> 12][slot >> 6 & 63][slot & 63].copy()
         return node
 
     def modify(self, op: int) -> OpNode:

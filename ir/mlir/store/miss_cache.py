@@ -70,15 +70,15 @@ class MissCache:
     def follow(self, new: Program) -> list[int]:
         """Move to any other version of the program. Return the ops that must be tried again."""
         old, self.version = self.version, new
-        content, watched, stale = self.content, self.watched, []
         if new.labels is not old.labels:
             self.misses.clear()
         mine: Any = old.step
         theirs: Any = new.step
-        if self.everything and mine is not theirs:
-            stale += self.everything
-            self.everything.clear()
-        if self.analyses and mine is not theirs:
+        if mine is theirs:
+            return []
+        content, stale = self.content, self.everything
+        self.everything = []
+        if self.analyses:
             for readers in self.analyses.values():
                 stale += readers.follow(new.plain())
         while mine is not theirs:
@@ -91,7 +91,7 @@ class MissCache:
                 # An op is also "modified" when it moves or its blocks change.
                 if slot in content and (kind != "modify" or not _same_content(slot, old, new)):
                     stale += content.pop(slot)
-            for slot in watched.intersection(written):
+            for slot in self.watched.intersection(written):
                 stale += self._readers_of_change(slot, old, new)
         self.misses.difference_update(stale)
         return stale

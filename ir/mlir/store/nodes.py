@@ -65,10 +65,18 @@ class OpNode:
 
     def copy(self) -> OpNode:
         made = _new(OpNode)  # a third faster than calling the class
-        made.head, made.operands, made.regions = self.head, self.operands, self.regions
-        made.successors, made.location, made.born = self.successors, self.location, self.born
-        made.name, made.users, made.parent = self.name, self.users, self.parent
-        made.previous, made.next, made.order = self.previous, self.next, self.order
+        made.head = self.head
+        made.operands = self.operands
+        made.regions = self.regions
+        made.successors = self.successors
+        made.location = self.location
+        made.born = self.born
+        made.name = self.name
+        made.users = self.users
+        made.parent = self.parent
+        made.previous = self.previous
+        made.next = self.next
+        made.order = self.order
         return made
 
 

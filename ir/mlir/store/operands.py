@@ -69,9 +69,14 @@ class Substituted(Sequence[int]):
 
 def substitute(operands: tuple[int, ...], old: int, new: int) -> tuple[int, ...]:
     """The operands with `new` in place of `old`, which is among them."""
-    if len(operands) > WIDE and old != new:
+    if old == new:
+        return operands
+    if len(operands) > WIDE:
         return cast("tuple[int, ...]", Substituted(operands, old, new))
-    return tuple([new if value == old else value for value in operands])
+    items = [*operands]
+    while old in items:
+        items[items.index(old)] = new
+    return tuple(items)
 
 
 def substitutions(before: Sequence[int], after: Sequence[int]) -> list[tuple[int, int]] | None:

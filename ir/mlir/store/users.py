@@ -72,6 +72,8 @@ def add(users: Users, user: int) -> Users:
 
 
 def drop(users: Users, user: int) -> Users:
+    if users == (user,):
+        return ()
     leaf = users if isinstance(users, tuple) else users.leaf(user)
     if user not in leaf:
         return users

@@ -5,10 +5,11 @@ import random
 import pytest
 from stratagem.dialects import arith
 from stratagem.drivers import canonicalize, cse, greedy
-from stratagem.ir import Draft, Op, equivalent, parse, to_text
+from stratagem.drivers.mlir.worklist import Worklist
+from stratagem.ir import Draft, Failure, Op, equivalent, parse, to_text
 from stratagem.ir.mlir.store.miss_cache import MissCache
-from stratagem.listeners import Statistics, Trace
-from stratagem.strategies import all_, normalize, progress, rule
+from stratagem.listeners import Listener, Statistics, Trace
+from stratagem.strategies import all_, normalize, observe, progress, rule
 
 import random_control
 import workloads
@@ -64,6 +65,31 @@ def test_remembering_failures_changes_nothing(seed, monkeypatch):
     follow = MissCache.follow
     monkeypatch.setattr(MissCache, "follow", lambda v, new: v.misses.clear() or follow(v, new))
     assert [history(*run) for run in runs] == remembering
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_watching_attempts_changes_nothing(seed):
+    class Watcher(Listener):
+        def on_attempt(self, rule, place):
+            attempts.append(rule)
+
+    attempts = []
+    rules = [rule(lambda op: op), rule(lambda op: Failure("never")), *LOOKS, *arith.simplify]
+    for module in programs(seed):
+        driver = greedy(rules)
+        assert history(observe(driver, Watcher()), module) == history(driver, module)
+    assert attempts
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_erasing_an_op_queues_what_any_edit_would(seed, monkeypatch):
+    def generally(work, op, was, new):
+        work.add_neighbours(work.version, new)
+
+    runs = [(s, m) for m in programs(seed) for s in (canonicalize, greedy(LOOKS, order="top_down"))]
+    quickly = [history(*run) for run in runs]
+    monkeypatch.setattr(Worklist, "note_erased", generally)
+    assert [history(*run) for run in runs] == quickly
 
 
 def test_a_rule_that_failed_is_not_asked_again_for_nothing():
