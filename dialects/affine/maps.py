@@ -13,7 +13,9 @@ from ...ir.mlir.attributes import (
     AffineSymbol,
     IntegerSetAttr,
 )
+from ...ir.mlir.attributes.base import attribute_cache
 from ...ir.mlir.ssa.drafts import Operand
+from ..ordering import follows_operands
 from ..placement import is_dimension
 
 Mapping: TypeAlias = AffineMapAttr | IntegerSetAttr
@@ -65,15 +67,22 @@ def compose(
         else:
             if not expands or len(new.body) <= max(MAX_TEXT, len(map.body)):
                 break
-    simpler = new.simplify()
-    new = simpler if len(simpler.body) < len(new.body) else new
+    new, kept = _minimal(new, by_use)
+    return new, [values[at] for at in kept]
+
+
+@attribute_cache
+def _minimal(map: M, by_use: bool) -> tuple[M, list[int]]:
+    """The map, simplified and without unused inputs, and the old position of each input left."""
+    simpler = map.simplify()
+    new = simpler if len(simpler.body) < len(map.body) else map
     used = variables(expressions(new))
     used.sort(key=lambda v: (v.is_symbolic, 0 if by_use else v.position))
     dims = sum(not v.is_symbolic for v in used)
     renamed: list[list[Any]] = [[0] * new.num_dims, [0] * new.num_symbols]
     for at, old in enumerate(used):
         renamed[old.is_symbolic][old.position] = _variable(at, dims)
-    kept = [values[v.position + new.num_dims * v.is_symbolic] for v in used]
+    kept = [v.position + new.num_dims * v.is_symbolic for v in used]
     return new.substitute(renamed[0], renamed[1], dims, len(used) - dims), kept
 
 
@@ -100,11 +109,17 @@ def _substituted(
     kept = sorted(is_symbol, key=is_symbol.__getitem__)
     dims = len(kept) - sum(is_symbol.values())
     numbers |= {value: _variable(at, dims) for at, value in enumerate(kept)}
-    new = []
+    calls = []
     for inner, values in sources:
-        inputs = [numbers[value] for value in values]
-        new.append(inner.results[0].substitute(inputs[: inner.num_dims], inputs[inner.num_dims :]))
-    return map.substitute(new[: map.num_dims], new[map.num_dims :], dims, len(kept) - dims), kept
+        calls.append((inner, *[numbers[value] for value in values]))
+    return _composed(map, tuple(calls), dims, len(kept) - dims), kept
+
+
+@attribute_cache
+def _composed(map: M, calls: tuple[tuple[Any, ...], ...], dims: int, symbols: int) -> M:
+    """The map of the results of `calls`. Each is a map with one result, followed by its inputs."""
+    new = [f.results[0].substitute(xs[: f.num_dims], xs[f.num_dims :]) for f, *xs in calls]
+    return map.substitute(new[: map.num_dims], new[map.num_dims :], dims, symbols)
 
 
 _SAME = AffineMapAttr.identity(1)
@@ -117,12 +132,6 @@ def _applied(value: Any) -> tuple[AffineMapAttr, Sequence[Any]] | None:
     if isinstance(source, Op) and not follows_operands(source):
         return None
     return source.head.properties["map"], source.operands  # type: ignore[index]
-
-
-def follows_operands(op: Op) -> bool:
-    """Whether its operands come before it. If not, in a graph region, it may depend on itself."""
-    sources = (each.op for each in op.operands)
-    return all(not each or each.block != op.block or each.is_before(op) for each in sources)
 
 
 def number_in(value: Any) -> int | None:

@@ -12,8 +12,9 @@ from ...ir.mlir.attributes import AffineConstant, AffineMapAttr, DenseArrayAttr,
 from ...ir.mlir.ssa.cfg_edit import CfgEdit
 from ...ir.mlir.store.registry import definition
 from ...strategies.rules import rule
+from ..ordering import follows_operands
 from ..placement import is_only_allocation_scope, misplaced_operand
-from .maps import Mapping, compose, extreme, follows_operands, number_in
+from .maps import Mapping, compose, extreme, number_in
 from .ops import arithmetic, memory
 from .ops.arithmetic import apply, delinearize_index, folded, linearize_index
 from .ops.control import for_, if_, parallel
@@ -26,8 +27,8 @@ _ACCESSES = memory.load, memory.store, memory.vector_load, memory.vector_store, 
 
 def _is_simpler(new: Mapping, given: Sequence[Any], old: Mapping, values: Sequence[Any]) -> bool:
     """Another order of the operands does not count, so that the rules reach a fixed point."""
-    is_same = Counter(given) == Counter(values) and new.num_dims == old.num_dims
-    return not is_same or len(new.body) < len(old.body)
+    is_same = [*given] == [*values] or Counter(given) == Counter(values)
+    return not is_same or new.num_dims != old.num_dims or len(new.body) < len(old.body)
 
 
 @simplifies(apply, arithmetic.min, arithmetic.max)

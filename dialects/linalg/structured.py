@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any, ClassVar, TypeAlias
 
 from ...ir import Draft, IRError, Op, Region, Type, Value, kit
@@ -45,6 +46,11 @@ def as_maps(maps: Iterable[MapLike]) -> list[Any]:
 
 
 def projection(rank: int, dims: Iterable[int]) -> AffineMapAttr:
+    return _projection(rank, *dims)
+
+
+@lru_cache(1024)
+def _projection(rank: int, *dims: int) -> AffineMapAttr:
     return AffineMapAttr.get(rank, 0, map(AffineDim, dims))
 
 

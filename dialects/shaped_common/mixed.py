@@ -39,7 +39,7 @@ class _Statics(Kind[Statics]):
         return DenseArrayAttr(i64, [_MARKER if item is None else item for item in value])
 
     def decode(self, attribute: DenseArrayAttr) -> Statics:
-        return tuple(None if item == _MARKER else item for item in attribute.values)
+        return tuple([None if item == _MARKER else item for item in attribute.values])
 
 
 STATICS = _Statics("an array of i64", I64_ARRAY.accepts)
@@ -67,7 +67,7 @@ def merge(numbers: Sequence[int | None], values: Sequence[Any]) -> tuple[Any, ..
     if numbers.count(None) != len(values):
         raise Mismatch(f"has {len(values)} values for {numbers.count(None)} dynamic entries")
     rest = iter(values)
-    return tuple(next(rest) if number is None else number for number in numbers)
+    return tuple([next(rest) if number is None else number for number in numbers])
 
 
 def split(**lists: Sequence[Index]) -> dict[str, Any]:

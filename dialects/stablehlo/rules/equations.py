@@ -8,14 +8,25 @@ from typing import Any, TypeAlias
 
 from ....drivers.mlir.folding import simplifies
 from ....ir import Draft, Op, Type, Value
-from ....ir.mlir.attributes import DenseArrayAttr, DenseElementsAttr, TensorType, TupleType, i64
+from ....ir.mlir.attributes import (
+    DenseArrayAttr,
+    DenseElementsAttr,
+    DictionaryAttr,
+    TensorType,
+    TupleType,
+    i64,
+)
+from ....ir.mlir.attributes.base import attribute_cache
 from ....ir.mlir.attributes.dense import NUMERIC
 from ....ir.mlir.kit import GeneratedOp, OpDef
 from ....ir.mlir.store.registry import definition
 from ....strategies import Rule
+from ...ordering import follows_operands
 from .. import generated as hlo
 
 Replacement: TypeAlias = Value | Draft | None
+
+_NO_ATTRIBUTES = DictionaryAttr()
 
 
 def equation(*ops: type[OpDef]) -> Callable[[Callable[[Any], Replacement]], Rule]:
@@ -35,7 +46,7 @@ def equation(*ops: type[OpDef]) -> Callable[[Callable[[Any], Replacement]], Rule
 
 def producer(value: Value, *ops: type[OpDef]) -> Any:
     """The op that defines a value, if it is one of `ops` and plain. Otherwise None."""
-    return value.op if isinstance(value, ops) and value.op and _is_plain(value.op) else None
+    return op if isinstance(value, ops) and (op := value.op) and _is_plain(op) else None
 
 
 def _is_plain(op: Op) -> bool:
@@ -45,15 +56,16 @@ def _is_plain(op: Op) -> bool:
     and in a graph region a use before the definition may be part of a cycle. A user's own class
     for the op may have other fields.
     """
-    sources = (value.op for value in op.operands)
+    name, types, _, attributes = op.head
     return (
-        not op.attributes
-        and issubclass(definition(op.name) or OpDef, GeneratedOp)
-        and all(_is_plain_type(value.type) for value in (*op.operands, *op.results))
-        and all(not each or each.block != op.block or each.is_before(op) for each in sources)
+        attributes is _NO_ATTRIBUTES
+        and issubclass(definition(name) or OpDef, GeneratedOp)
+        and all(map(_is_plain_type, [*types, *[value.type for value in op.operands]]))
+        and follows_operands(op)
     )
 
 
+@attribute_cache
 def _is_plain_type(type_: Type) -> bool:
     if isinstance(type_, TensorType):
         return isinstance(type_.element, NUMERIC) and type_.shape is not None and not type_.encoding
@@ -62,6 +74,8 @@ def _is_plain_type(type_: Type) -> bool:
 
 def broadcast_constant(value: Value) -> tuple[DenseElementsAttr, tuple[int, ...]] | None:
     """The constant that a value is or broadcasts, and where each of its dimensions goes."""
+    if not isinstance(value, (hlo.broadcast_in_dim, hlo.constant)):
+        return None
     dims = tuple(range(len(shape_of(value))))
     while op := producer(value, hlo.broadcast_in_dim):
         value, dims = op.operand, tuple(dims[each] for each in op.broadcast_dimensions)

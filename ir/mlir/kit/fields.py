@@ -93,7 +93,7 @@ class Span(Field[Read, Given]):
 
     def read(self, op: Op | Draft) -> Read:
         try:
-            found: Read = self.layout.share(self, getattr(op, f"{self.noun}s"), op.head)
+            found: Read = self.layout.share(self, getattr(op, self.layout.plural), op.head)
         except Mismatch as problem:
             # An AttributeError makes a class pattern fail to match a malformed op.
             raise AttributeError(f"'{op.name}' op {problem}") from None

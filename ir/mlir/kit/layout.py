@@ -6,6 +6,7 @@ from math import inf
 from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from ..attributes import Attribute, DictionaryAttr
+from ..attributes.base import attribute_cache
 from ..store.nodes import Head
 from .errors import DeclarationError, Mismatch
 from .fields import Arity, Span
@@ -22,7 +23,7 @@ class Layout(Generic[F]):
     """An op's operand fields, or its result, region or successor fields, in order."""
 
     def __init__(self, noun: str, fields: Iterable[F], sizes: Sizes | None = None) -> None:
-        self.noun = noun
+        self.noun, self.plural = noun, f"{noun}s"
         self.fields = tuple(fields)
         self.names = tuple(field.name for field in self.fields)
         self.singles = tuple(field for field in self.fields if field.arity is Arity.ONE)
@@ -47,19 +48,14 @@ class Layout(Generic[F]):
         """Divide `items` among the fields. Returns each field's items by its name."""
         if not self.variadic_count and len(items) == len(self.fields):
             return dict(zip(self.names, items))
-        by_field, start = {}, 0
-        for field, size in zip(self.fields, self._sizes(len(items), head)):
-            if size != 1 and field.arity is not Arity.MANY and (size or field.arity is Arity.ONE):
-                raise Mismatch(f"has {size} values for the {field.arity.value} {field}")
-            by_field[field.name] = field.pack(items[start : start + size])
-            start += size
-        return by_field
+        parts = zip(self.fields, self._slices(len(items), head))
+        return {field.name: field.pack(items[part]) for field, part in parts}
 
     def share(self, field: F, items: Sequence[Any], head: Head) -> Any:
-        """`split(items, head)[field.name]`, in constant time if no earlier field is variadic."""
+        """`split(items, head)[field.name]`, without the work for the other fields."""
         if field.index < self.fixed_prefix and self.least <= len(items) <= self.most:
             return items[field.index]
-        return self.split(items, head)[field.name]
+        return field.pack(items[self._slices(len(items), head)[field.index]])
 
     def join(self, by_field: Mapping[str, Any]) -> list[Any]:
         """The inverse of `split`. A field that is missing from `by_field` is empty."""
@@ -74,6 +70,15 @@ class Layout(Generic[F]):
             variadic = (field.name for field in self.fields if field.arity is not Arity.ONE)
             if len({len(as_tuple(by_field.get(name))) for name in variadic}) > 1:
                 raise Mismatch(f"requires the same number of values for each variadic {self.noun}")
+
+    @attribute_cache
+    def _slices(self, count: int, head: Head | None) -> list[slice]:
+        found, start = [], 0
+        for field, size in zip(self.fields, self._sizes(count, head)):
+            if size != 1 and field.arity is not Arity.MANY and (size or field.arity is Arity.ONE):
+                raise Mismatch(f"has {size} values for the {field.arity.value} {field}")
+            found.append(slice(start, start := start + size))
+        return found
 
     def _sizes(self, count: int, head: Head | None) -> Sequence[int]:
         if self.segments and head:

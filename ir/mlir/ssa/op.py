@@ -42,7 +42,8 @@ class Op(Place, Matchable):
     @property
     def head(self) -> Head:
         """Its name, result types, properties and attributes."""
-        return self.ir_node.head
+        node = self._node
+        return (node if type(node) is OpNode else self.ir_node).head
 
     @property
     def name(self) -> str:
@@ -85,7 +86,8 @@ class Op(Place, Matchable):
     @property
     def type(self) -> Type:
         """The type of its one result."""
-        return self.result.type
+        types = self.ir_node.head.types
+        return types[0] if len(types) == 1 else self.result.type
 
     @property
     def properties(self) -> Mapping[str, Attribute]:
@@ -304,7 +306,7 @@ class Op(Place, Matchable):
 
     @property
     def _matched(self) -> Op | None:
-        return None if self.is_vacant else self
+        return self if type(self._node) is OpNode else None
 
     def ir_value_at(self, slot: int) -> value.Value:
         return value.Value(self.ir_version, slot)

@@ -40,9 +40,9 @@ class Value(Part, Matchable):
     def op(self) -> handles.Op | None:
         """The op that defines it, or None for a block's argument."""
         version, slot = self.ir_version, self.ir_slot
-        if type(version.content(slot)) is not OpNode:
-            slot = owner_of(version.content, slot)
-        return handles.Op(self.ir_version, slot) if slot else None
+        if type(node := version.content(slot)) is OpNode:
+            return handles.Op(version, slot, node)
+        return handles.Op(version, slot) if (slot := owner_of(version.content, slot)) else None
 
     @property
     def index(self) -> int:

@@ -10,8 +10,9 @@ import pytest
 from stratagem.cli import main
 from stratagem.dialects import arith, stablehlo
 from stratagem.drivers import canonicalize, cse, greedy
-from stratagem.ir import equivalent, parse, verify
+from stratagem.ir import equivalent, parse, to_text, verify
 from stratagem.listeners import Trace
+from stratagem.strategies import normalize, rule
 
 from stablehlo_chains import Chains, interpret
 
@@ -170,6 +171,22 @@ def test_a_cycle_in_a_graph_region_is_left():
         %c = stablehlo.maximum %c, %c : tensor<f32>
         "test.use"(%b, %c) : (tensor<f32>, tensor<f32>) -> ()""")
     assert equivalent(canonicalize(module), module)
+
+
+@pytest.mark.parametrize("driver", [greedy, normalize])
+def test_a_use_before_its_definition_is_simplified_once_a_rule_has_moved_that(driver):
+    module = parse("""%x = "test.x"() : () -> tensor<f32>
+        %b = stablehlo.negate %a : tensor<f32>
+        %a = stablehlo.negate %x : tensor<f32>
+        "test.use"(%b) : (tensor<f32>) -> ()""")
+
+    @rule("test.use")
+    def put_in_order(op):
+        b = op.operands[0].op
+        a = b.operands[0].op if b.operands else b
+        return a.move(after=a.operands[0].op) if b.is_before(a) else None
+
+    assert '"test.use"(%x)' in to_text(driver(stablehlo.simplify | put_in_order)(module))
 
 
 def test_the_command_has_the_group(tmp_path, capsys):
