@@ -23,6 +23,7 @@ Index: TypeAlias = "Operand | int"
 M = TypeVar("M", AffineMapAttr, IntegerSetAttr)
 
 SYMBOL = AffineMapAttr.get(0, 1, [AffineSymbol(0)])
+_SAME = AffineMapAttr.identity(1)
 MAX_TEXT = 300
 """The longest map that composing may make. Without a limit, each step could double the length."""
 
@@ -109,20 +110,15 @@ def _substituted(
     kept = sorted(is_symbol, key=is_symbol.__getitem__)
     dims = len(kept) - sum(is_symbol.values())
     numbers |= {value: _variable(at, dims) for at, value in enumerate(kept)}
-    calls = []
-    for inner, values in sources:
-        calls.append((inner, *[numbers[value] for value in values]))
-    return _composed(map, tuple(calls), dims, len(kept) - dims), kept
+    calls = tuple((inner, tuple(numbers[value] for value in values)) for inner, values in sources)
+    return _composed(map, calls, dims, len(kept) - dims), kept
 
 
 @attribute_cache
-def _composed(map: M, calls: tuple[tuple[Any, ...], ...], dims: int, symbols: int) -> M:
-    """The map of the results of `calls`. Each is a map with one result, followed by its inputs."""
-    new = [f.results[0].substitute(xs[: f.num_dims], xs[f.num_dims :]) for f, *xs in calls]
+def _composed(map: M, calls: tuple[tuple[AffineMapAttr, Any], ...], dims: int, symbols: int) -> M:
+    """The map of the results of `calls`. Each is a map with one result, and its inputs."""
+    new = [f.results[0].substitute(xs[: f.num_dims], xs[f.num_dims :]) for f, xs in calls]
     return map.substitute(new[: map.num_dims], new[map.num_dims :], dims, symbols)
-
-
-_SAME = AffineMapAttr.identity(1)
 
 
 def _applied(value: Any) -> tuple[AffineMapAttr, Sequence[Any]] | None:
