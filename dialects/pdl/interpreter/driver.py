@@ -11,7 +11,6 @@ from ....drivers.mlir.fixpoint import ListedRules, Policy, Run, fixpoint
 from ....drivers.mlir.worklist import Worklist
 from ....drivers.options import Rules, flatten
 from ....ir import Failure, Handle, Op, VerifyError, to_text, verify
-from ....ir.mlir.store.version import Program
 from ....strategies import Strategy, rule
 from ....strategies.budget import Budget
 from ....strategies.core import Steps, combinator, primitive
@@ -28,11 +27,10 @@ class _LastFirst(Worklist):
     def __iter__(self) -> Iterator[int]:
         return (slot for slot in super().__iter__() if slot != self.scope)
 
-    def add_neighbours(self, old: Program, new: Program) -> list[int]:
+    def push(self, slots: list[int]) -> None:
         before = len(self.stack)
-        branches = super().add_neighbours(old, new)
+        super().push(slots)
         self.stack[before:] = self.stack[before:][::-1]
-        return branches
 
 
 @combinator
