@@ -12,7 +12,6 @@ from ....drivers.mlir.operand_index import only_if
 from ....ir import Failure, IRError, Op, Value
 from ....ir.mlir.kit import OpDef
 from ....ir.mlir.ssa.drafts import Operand
-from ....ir.mlir.store.dominance import is_graph
 from ....ir.mlir.store.nodes import OpNode
 from ....ir.mlir.store.registry import definition
 from ....ir.mlir.store.traverse import Get
@@ -84,18 +83,11 @@ def _replace(op: Op, new: Operand | tuple[Operand, ...]) -> Op | Failure:
     values = new if isinstance(new, tuple) else (new,)
     if tuple([value.type for value in values]) != op.head.types:
         return Failure("the shapes are not known to be the same")
-    get = op.ir_version.plain().node
-    if not _is_ordered(get, op.ir_slot) and not _uses_earlier_values(get, op.ir_slot, _DEPTH):
+    if not _uses_earlier_values(op.ir_version.plain().node, op.ir_slot, _DEPTH):
         return Failure("it uses a value that is defined later")
     if op.attributes and isinstance(new, OpDef) and new.name == op.name:
         return op.replace(new.but(attributes=op.attributes))
     return op.replace(*values)
-
-
-def _is_ordered(get: Get, op: int) -> bool:
-    """Whether definitions precede their uses in the op's block: it is reachable, and no graph."""
-    block = get(get(op).parent)
-    return block is not None and not block.previous and not is_graph(get, block.parent)
 
 
 def _uses_earlier_values(get: Get, op: int, depth: int) -> bool:
