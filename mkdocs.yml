@@ -5,10 +5,6 @@ watch: [README.md, CONTRIBUTING.md]
 # These add the home page, the navigation and the API reference.
 hooks: [docs/site/pages.py, docs/site/reference.py]
 
-extra:
-  # The reference leaves out the dialects that are generated from TableGen.
-  dialects: [arith, builtin, cf, facts, func, math, memref, pdl, scf, tensor]
-
 theme:
   name: material
   font: false

@@ -4,6 +4,7 @@ mkdocstrings reads the source without running it, so it cannot see lazy exports 
 returns. This hook imports each module to find those out.
 """
 
+import inspect
 import json
 import re
 import sys
@@ -13,14 +14,14 @@ from pathlib import Path
 import griffe
 from mkdocs.structure.files import File
 from stratagem.ir import Block, Op, Region, Value
-from stratagem.ir.kit import OpDef
+from stratagem.ir.kit import GeneratedOp, OpDef
 from stratagem.strategies import Rule, Strategy
 
 PUBLIC = Path(__file__).parents[2] / "tests/public_names.txt"
 
 
 def on_config(config):
-    pages = [{name.removeprefix("stratagem."): f"reference/{name}.md"} for name in _modules(config)]
+    pages = [{name.removeprefix("stratagem."): f"reference/{name}.md"} for name in _modules()]
     config.nav.append({"API reference": pages})
 
 
@@ -28,10 +29,14 @@ def on_files(files, config):
     handler = config.plugins["mkdocstrings"].get_handler("python")
     package = handler.collect("stratagem", handler.get_options({}))
     pages = {}
-    for path in sorted(_modules(config), key=lambda path: (path != "stratagem.ir", len(path))):
+    for path in sorted(_modules(), key=lambda path: (path != "stratagem.ir", len(path))):
         module = import_module(path)
         names = sorted(module.__all__, key=lambda name: (name.lower(), name))
-        pages[path] = {name: _definition(package, name, getattr(module, name)) for name in names}
+        pages[path] = {
+            name: _definition(package, name, value)
+            for name in names
+            if not _is_generated(value := getattr(module, name))
+        }
     homes = {}  # a name that several modules export is described on the first page only
     for path, definitions in pages.items():
         for found in filter(None, definitions.values()):
@@ -47,15 +52,33 @@ def on_files(files, config):
                 parts += [f"## `{name}`", f"See [`{homes[found.path]}.{name}`][{found.path}]."]
             else:
                 parts.append(_entry(found, value, homes))
+        parts += _generated(module)
         files.append(File.generated(config, f"reference/{path}.md", content="\n\n".join(parts)))
 
 
-def _modules(config):
-    return [
-        name
-        for name in re.findall(r"^stratagem\S+", PUBLIC.read_text("utf-8"), re.M)
-        if ".dialects." not in name or name.split(".")[2] in config.extra["dialects"]
-    ]
+def _modules():
+    return re.findall(r"^stratagem\S+", PUBLIC.read_text("utf-8"), re.M)
+
+
+def _is_generated(value):
+    return isinstance(value, type) and value.__module__.endswith(".generated")
+
+
+def _generated(module):
+    """A line for each class that comes from TableGen. Full entries would make the build slow."""
+    classes = {name: getattr(module, name) for name in sorted(module.__all__)}
+    lines = [name + _parameters(value) for name, value in classes.items() if _is_generated(value)]
+    listing = "\n".join(["```text", *lines, "```"])
+    return ["## Generated from TableGen", listing] if lines else []
+
+
+def _parameters(cls):
+    """Those of an op's builder, or the fields of a type or an attribute."""
+    if not issubclass(cls, OpDef):
+        return f"({', '.join(cls.ir_parameters)})"
+    found = inspect.signature(cls)
+    plain = [each.replace(annotation=each.empty) for each in found.parameters.values()]
+    return str(inspect.Signature(plain))
 
 
 def _entry(found, value, public):
@@ -72,10 +95,16 @@ def _entry(found, value, public):
         found.returns = "Rule"
     elif found.is_class and issubclass(value, OpDef) and value is not OpDef:
         # Only a builder that is written by hand has a signature in the source.
-        builder = found.all_members["__init__"]
-        is_written = ".dialects." in getattr(builder, "final_target", builder).path
+        builder = found.all_members.get("__init__")
+        is_written = (
+            bool(builder) and ".dialects." in getattr(builder, "final_target", builder).path
+        )
         options = {"members": False, "show_bases": False, "merge_init_into_class": is_written}
-        fields = _fields(found)
+        if not issubclass(value, GeneratedOp):
+            fields = _fields(found)
+        elif value.op_name:  # its declarations name constants that only the generated module has
+            call = "" if is_written else f"`{value.__name__}{_parameters(value)}`\n\n"
+            fields = f"{call}Fields: {', '.join(f'`{name}`' for name in value.fields) or 'none'}."
     elif found.is_class:
         options = {"members": (members := _members(found, public)), "inherited_members": members}
         if value in (Op, Value, Block, Region):  # only a program makes these
