@@ -9,6 +9,7 @@ from typing import Any
 from ...ir import Region, Type, Value
 from ...ir.core.trampoline import Task
 from ...ir.mlir.attributes import (
+    AffineConstant,
     AffineDim,
     AffineExpr,
     AffineMapAttr,
@@ -196,16 +197,12 @@ def _parse_for(p: Parser) -> Task[Sequence[Any]]:
     lower = _parse_bound(p, "max")
     p.expect("to")
     upper = _parse_bound(p, "min")
-    step = IntegerAttr(_parse_step(p) if p.accept("step") else 1, index)
+    step = IntegerAttr(p.bounded_integer(0, 1 << 63, "the step") if p.accept("step") else 1, index)
     inits = p.separated(assignment, "(", ")") if p.accept("iter_args") else []
     if len(types := p.arrow_types()) != len(inits):
         raise Mismatch(f"carries {len(inits)} values, but has {len(types)} types")
     body = yield _parse_body(p, arguments, [index, *types])
     return *lower, *upper, step, inits, types, body
-
-
-def _parse_step(p: Parser) -> int:
-    return p.bounded_integer(0, 1 << 63, "the step")
 
 
 def _print_for(p: Printer, *fields: Any) -> Task[None]:
@@ -235,12 +232,19 @@ def _parse_bounds(p: Parser, word: str, keyword: str) -> tuple[Any, ...]:
     return group_sizes(sizes), *inputs.finish()
 
 
+def _parse_step(p: Parser) -> int:
+    """Unlike the step of `affine.for`, it may be an expression, as long as that is constant."""
+    at, found = p.position, expression(p, lambda: None)
+    return found.value if isinstance(found, AffineConstant) else p.error("expected a constant", at)
+
+
 def _parse_parallel(p: Parser) -> Task[Sequence[Any]]:
     counters = p.separated(lambda: p.argument(typed=False), "(", ")")
     *lower, lows = _parse_bounds(p, "=", "max")
     *upper, highs = _parse_bounds(p, "to", "min")
-    steps = p.separated(partial(_parse_step, p), "(", ")") if p.accept("step") else None
-    stored = ArrayAttr([IntegerAttr(step, i64) for step in steps or [1] * len(counters)])
+    ones = [1] * len(counters)
+    steps = p.separated(partial(_parse_step, p), "(", ")") if p.accept("step") else ones
+    stored = ArrayAttr([IntegerAttr(step, i64) for step in steps])
     kinds = p.separated(p.string, "(", ")") if p.accept("reduce") else []
     try:
         reductions = _REDUCTIONS.encode(kinds)
@@ -274,7 +278,8 @@ def _parallel_fits(*fields: Any) -> bool:
     for sizes, map, own in (*fields[:2], values[:count]), (*fields[2:4], values[count:]):
         if not are_groups(sizes, map, len(steps)) or not reads_back(map, own, sizes.values):
             return False
-    return all(step.value >= 0 for step in steps) and _body_fits(body, [index] * len(steps))
+    # The least integer cannot be written, since `-` negates a constant.
+    return all(step.value > -(1 << 63) for step in steps) and _body_fits(body, [index] * len(steps))
 
 
 def are_groups(sizes: Any, map: AffineMapAttr, rank: int) -> bool:

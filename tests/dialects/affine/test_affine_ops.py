@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from stratagem.dialects import affine, arith
 from stratagem.drivers import canonicalize, cse, loop_invariant_code_motion
-from stratagem.ir import parse, to_text, verify
+from stratagem.ir import ParseError, VerifyError, parse, to_text, verify
 
 from dialect_texts import built, check_round_trip
 from oracle import judged, mlir_opt
@@ -35,6 +35,23 @@ def test_subscripts_that_mlir_could_not_parse_are_printed_generically(names, a, 
     text = to_text(canonicalize(module).root)
     assert "affine.apply" not in mlir_opt(text)
     assert ('"affine.store"' in text) == is_generic
+
+
+def stepping(step):
+    return function(f"affine.parallel (%i) = (0) to (8) step ({step}) {{}}")
+
+
+@pytest.mark.parametrize("step", ["2 * 2", "(3 + 4) floordiv 2", "7 mod 4", "2 - 5", "0x10"])
+def test_a_parallel_step_is_any_constant_expression(step):
+    text = to_text(parse(stepping(step)))
+    assert '"affine.parallel"' not in text
+    assert mlir_opt(text) == mlir_opt(stepping(step))
+
+
+@pytest.mark.parametrize("step", ["%n", "1 floordiv 0", "9223372036854775807 + 1", "", "2, 3"])
+def test_other_parallel_steps_are_errors(step):
+    with pytest.raises((ParseError, VerifyError)):
+        verify(parse(stepping(step)))
 
 
 def test_builders():
