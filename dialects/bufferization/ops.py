@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from ...ir import kit
-from ...ir.mlir.attributes import TensorType, i1
+from ...ir.mlir.attributes import i1
 from ...ir.mlir.ssa.drafts import Operand
+from ..shaped_common.checks import returns_updated
 from . import generated
 
 
@@ -51,15 +52,7 @@ class dealloc(
 
 
 class materialize_in_destination(
-    generated.materialize_in_destination,
-    relations=[
-        kit.derived(
-            "result_",
-            lambda dest: dest if isinstance(dest, TensorType) else None,
-            "dest",
-            summary="it returns the new tensor, if its destination is one",
-        )
-    ],
+    generated.materialize_in_destination, relations=[returns_updated("dest")]
 ):
     """Puts a tensor's elements in the buffer of `dest`, a tensor or a `writable` memref."""
 

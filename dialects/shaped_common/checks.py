@@ -51,6 +51,16 @@ def class_of(op: Op) -> Any:
     return definition(op.name)
 
 
+def returns_updated(destination: str) -> Relation:
+    """For an op that writes to a tensor or a memref: only a tensor is returned, as `result_`."""
+    return derived(
+        "result_",
+        lambda type_: type_ if isinstance(type_, TensorType) else None,
+        destination,
+        summary=f"it returns the new tensor, if '{destination}' is one",
+    )
+
+
 class Computed(Field[T, Any]):
     """A read-only field that is computed from the other fields."""
 

@@ -17,6 +17,7 @@ from ...ir.mlir.attributes import (
 from ...ir.mlir.kit.relations import for_each
 from ...ir.mlir.ssa.drafts import Operand
 from ...ir.mlir.store.registry import Effect
+from ..shaped_common.checks import returns_updated
 from . import generated
 
 
@@ -85,15 +86,7 @@ class transfer_write(
     generated.transfer_write,
     syntax="$value_to_store `,` $base `[` $indices `]` (`,` $mask^)? attr-dict "
     "`:` type($value_to_store) `,` type($base)",
-    relations=[
-        *_relations("value_to_store"),
-        kit.derived(
-            "result_",
-            lambda base: base if isinstance(base, TensorType) else None,
-            "base",
-            summary="it returns the new tensor, if its base is one",
-        ),
-    ],
+    relations=[*_relations("value_to_store"), returns_updated("base")],
 ):
     """Writes a vector to the memref `base` at `indices`, or returns the tensor with it written."""
 
