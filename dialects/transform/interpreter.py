@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, TypeAlias
 
 from ...drivers.mlir.upstream.exchange import TIMEOUT, Answer, Exchange, Tool
@@ -69,19 +70,23 @@ def interpret(entry: str = MAIN, root_tag: str = "") -> Callable[[Handle], Steps
 
     def steps(here: Any) -> Steps:
         main = _find_entry(here, entry)
-        tags = ((op, op.attributes.get("transform.target_tag")) for op in here.walk())
-        targets = [op for op, tag in tags if getattr(tag, "value", None) == root_tag]
-        if main and root_tag and len(targets) != 1:
-            return Failure(f"{len(targets)} ops have the transform.target_tag {root_tag!r}")
-        target = targets[0] if root_tag else here
-        result = main and (yield from _interpret(main, (), None, TIMEOUT, target))
+        target = main and (_find_tagged(here, root_tag) if root_tag else here)
+        result = main and target and (yield from _interpret(main, (), None, TIMEOUT, target))
         return result and here.ir_revisit(result)
 
     return steps
 
 
+def _find_tagged(module: Op, tag: str) -> Op | Failure:
+    tags = ((op, op.attributes.get("transform.target_tag")) for op in module.walk())
+    found = [op for op, own in tags if getattr(own, "value", None) == tag]
+    if len(found) != 1:
+        return Failure(f"{len(found)} ops have the transform.target_tag {tag!r}")
+    return found[0]
+
+
 def _find_entry(module: Op, name: str) -> Op | Failure:
-    for op in *module.children(), *module.walk():
+    for op in chain(module.children(), module.walk()):
         if isinstance(op, generated.named_sequence) and op.sym_name == name and op.body.entry:
             return _checked(op, f"@{name}")
     return Failure(module.location.diagnostic(f"there is no transform.named_sequence @{name}"))

@@ -269,3 +269,14 @@ def test_upstream_scripts_give_the_same_program(tmp_path):
             )
             compared += 1
     assert compared > 15
+
+
+def test_a_script_in_the_program_runs_on_the_tagged_op(product):
+    tagged = PAYLOAD.replace("@f", "@g").replace(
+        ") {", ') attributes {transform.target_tag = "g"} {'
+    )
+    text = PAYLOAD + tagged.partition("\n")[2] + SCHEDULE
+    result = to_text(transform.interpret(root_tag="g")(parse(text)).unwrap())
+    expected = oracle.mlir_opt(text, "--transform-interpreter=debug-payload-root-tag=g")
+    assert oracle.mlir_opt(result) == expected and expected.count("scf.for") == 1
+    assert "0 ops have the" in transform.interpret(root_tag="h")(parse(text)).reason
