@@ -204,7 +204,6 @@ from .generated import (
     structured_pad_tiling_interface as structured_pad_tiling_interface,
     structured_promote as structured_promote,
     structured_promote_tensor as structured_promote_tensor,
-    structured_replace as structured_replace,
     structured_rewrite_in_destination_passing_style as structured_rewrite_in_destination_passing_style,
     structured_scalarize as structured_scalarize,
     structured_specialize as structured_specialize,
@@ -237,5 +236,6 @@ from .ops import (
     smt_constrain_params as smt_constrain_params,
     structured_continuous_tile_sizes as structured_continuous_tile_sizes,
     structured_multitile_sizes as structured_multitile_sizes,
+    structured_replace as structured_replace,
     structured_split as structured_split,
 )

@@ -1,6 +1,6 @@
 """The transform ops whose syntax is written in C++."""
 
-from ...ir import Type, kit
+from ...ir import Op, Type, kit
 from ...ir.mlir.attributes import FunctionType
 from ...ir.mlir.kit.kinds import FUNCTION_TYPE
 from ...ir.mlir.ssa.drafts import Operand
@@ -26,6 +26,15 @@ class smt_constrain_params(generated.smt_constrain_params):
     """Constrains parameters by a region of the smt dialect."""
 
     body: kit.Body = kit.region(terminator="smt.yield")
+
+
+class structured_replace(generated.structured_replace):
+    """Replaces each target by a copy of the one op in its region."""
+
+    @classmethod
+    def verify(cls, op: Op) -> None:
+        if len(list(op.children())) != 1:
+            raise kit.Mismatch("expected one operation in block")
 
 
 class structured_split(

@@ -2,7 +2,7 @@
 
 import pytest
 from stratagem.dialects import transform
-from stratagem.ir import ParseError, parse, to_text, verify
+from stratagem.ir import ParseError, VerifyError, parse, to_text, verify
 
 from dialect_texts import check_round_trip
 from oracle import judged
@@ -91,3 +91,17 @@ def test_an_op_whose_text_would_lose_something_is_generic():
 def test_bad_text_is_a_located_error(op):
     with pytest.raises(ParseError, match=r"^<string>:7:"):
         parse(script(op))
+
+
+def test_a_replacement_is_one_op():
+    def script(count):
+        ops = '"my.op"() : () -> ()\n' * count
+        return f"""transform.sequence failures(propagate) {{
+        ^bb0(%a: !transform.any_op):
+          transform.structured.replace %a {{ {ops} }} : (!transform.any_op) -> !transform.any_op
+        }}"""
+
+    verify(parse(script(1)))
+    for count in 0, 2:
+        with pytest.raises(VerifyError, match="expected one operation in block"):
+            verify(parse(script(count)))
