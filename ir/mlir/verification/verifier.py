@@ -12,6 +12,7 @@ from ..ssa.op import Op
 from ..store import registry
 from ..store.nodes import OpNode
 from ..store.traverse import members, parent_op
+from ..text.numbers import number_of
 from .diagnostics import Diagnostic, VerifyError, op_error
 from .dominators import Dominators
 from .structure import (
@@ -97,7 +98,8 @@ class _Verifier:
                 if scope.region and not is_visible(get, self.scopes, scope, used, slot):
                     self._bad_use(slot, len(key_parts) - 2, unit, reachable)
             key = tuple(key_parts)
-            check = head_checks.get(key) or head_checks.setdefault(key, _check_head(node, key[1:]))
+            if (check := head_checks.get(key)) is None:
+                check = head_checks[key] = self._check(slot, node, key)
             if check.has_structure or node.regions or node.successors:
                 known = check.known
                 inner = slot if known and known.traits.isolated else unit
@@ -106,6 +108,19 @@ class _Verifier:
             elif check.has_hook:
                 self.pending.append((unit, slot))
             slot = node.next
+
+    def _check(self, slot: int, node: OpNode, key: tuple[Any, ...]) -> _HeadCheck:
+        """Check a new head. One valid constant stands for all that differ only in their number."""
+        number = None if node.operands else number_of(node.head)
+        if number is None:
+            return _check_head(node, key[1:])
+        kind = node.head.name, node.head.types, number.type
+        if kind not in self.head_checks:
+            check = _check_head(node, ())
+            if check.problem or self._hook(slot):
+                return check
+            self.head_checks[kind] = check._replace(has_hook=False)
+        return self.head_checks[kind]
 
     def _enter(self, slot: int, node: OpNode, check: _HeadCheck, unit: int) -> bool:
         """Check an op but not its regions. Returns whether to verify the regions too."""

@@ -155,3 +155,23 @@ def test_work_is_linear(shape, monkeypatch):
         counts.append(0)
         verify(program)
     assert counts[1] < 3.2 * counts[0]
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        '"arith.constant"() <{value = 2 : i8}> : () -> i32',
+        '"arith.constant"() <{value = 2 : si8}> : () -> si8',
+        '"arith.constant"(%0) <{value = 2 : i32}> : (i32) -> i32',
+        '"arith.constant"() <{value = 2 : i32}> ({}) : () -> i32',
+        '"index.constant"() <{value = 2 : i32}> : () -> i32',
+    ],
+)
+def test_a_constant_is_judged_alike_after_others_of_its_kind(wrong):
+    texts = wrong, wrong.replace("= 2", "= 3")
+    functions = [
+        f"func.func @f{n}() {{ %0 = arith.constant 1 : i32 %1 = {text} return }}"
+        for n, text in enumerate(texts)
+    ]
+    alone = [fault(each).message for each in functions]
+    assert [each.message for each in fault("\n".join(functions)).diagnostics] == alone
