@@ -36,11 +36,10 @@ class AsmParser(Reader):
 
     def type(self) -> Type:
         """Parse a type."""
-        plain = _PLAIN_TYPE.match(self.text, self.position)
-        found = self._plain_types.get(plain[0]) if plain else None
-        if plain and found:
-            self.move_to(plain.end())
+        at, plain = self.position, self.match(_PLAIN_TYPE)
+        if plain and (found := self._plain_types.get(plain[0])):
             return found
+        self.position = at
         found = finish(grammar.type_(self))
         if plain and plain[0] == str(found):
             self._plain_types[plain[0]] = found
@@ -68,7 +67,8 @@ class AsmParser(Reader):
         found = self.match(_USE)
         if found is None:
             return None
-        return Use(found[1], self.to_integer(found[2] or "0", found.start()), found.start())
+        at = found.start()
+        return Use(found[1], self.to_integer(found[2], at) if found[2] else 0, at)
 
     def operand(self) -> Use:
         """Parse a use of a value: `%name` or `%name#number`."""

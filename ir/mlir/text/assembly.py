@@ -15,6 +15,10 @@ from .parsed import ParsedArgument, Use
 from .scanner import Scanner
 
 MODULE = "builtin.module"
+_MAX_COPIED = 16
+"""Users beyond this many are collected in a list, since a tuple is copied for each."""
+
+_new = object.__new__
 
 
 class ForwardReference(NamedTuple):
@@ -33,8 +37,9 @@ class Scope:
     region: int
     floor: int
     """Values in lower slots are outside the nearest isolated op, and cannot be used."""
+    outer_names: int
+    """How many names were in scope before it."""
     block: int = 0
-    names: list[str] = field(factory=list)
     forward: dict[str, list[ForwardReference]] = field(factory=dict)
     labels: dict[str, int] = field(factory=dict)
     first_uses: dict[str, int] = field(factory=dict)
@@ -47,13 +52,13 @@ class Assembly:
         self.born = object()
         self.nodes: list[Any] = [None, None]
         self.values: dict[str, int] = {}
-        """For each name in scope, the slot of its first value."""
+        """For each name in scope, the slot of its first value. Inner regions' names come last."""
         self._ops: list[int] = []
         """Their slots. Use lists share these `int` objects, where counting would make new ones."""
         self._group_sizes: dict[int, int] = {}
         self._names: dict[str, str] = {}
         self._incomplete: list[tuple[OpNode, list[int]]] = []
-        self.scopes = [Scope(self.region(), 0)]
+        self.scopes = [Scope(self.region(), ROOT, 0)]
         self.scope = self.scopes[0]
         self.start_block()
 
@@ -80,7 +85,7 @@ class Assembly:
 
     def open_region(self, isolated: bool) -> int:
         region = self.region()
-        self.scope = Scope(region, region if isolated else self.scope.floor)
+        self.scope = Scope(region, region if isolated else self.scope.floor, len(self.values))
         self.scopes.append(self.scope)
         return region
 
@@ -89,13 +94,13 @@ class Assembly:
         self._check_labels(scope)
         if scope.floor == scope.region:
             self._check_defined(scope)
-        for name in scope.names:
-            del self.values[name]
+        for _ in range(len(self.values) - scope.outer_names):
+            self.values.popitem()
         self.scope = outer = self.scopes[-1]
-        # Merge the smaller map into the larger, so that deep nesting stays linear.
-        fewer, outer.forward = sorted((scope.forward, outer.forward), key=len)
-        for name, uses in fewer.items():
-            outer.forward.setdefault(name, []).extend(uses)
+        if scope.forward:  # Merge the smaller map into the larger, so that deep nests stay linear.
+            fewer, outer.forward = sorted((scope.forward, outer.forward), key=len)
+            for name, uses in fewer.items():
+                outer.forward.setdefault(name, []).extend(uses)
 
     def _check_labels(self, scope: Scope) -> None:
         for name, at in scope.first_uses.items():
@@ -149,19 +154,22 @@ class Assembly:
         regions: tuple[int, ...] = (),
         successors: tuple[int, ...] = (),
     ) -> int:
-        nodes, parent = self.nodes, self.scope.block
+        op = _new(OpNode)  # as in `OpNode.copy`
+        op.head, op.operands, op.regions = head, operands, regions
+        op.successors, op.location, op.born = successors, location, self.born
+        op.name, op.users, op.next = None, (), 0
+        op.parent = parent = self.scope.block
+        nodes = self.nodes
         slot, block = len(nodes), nodes[parent]
-        if last := block.last:
+        op.previous = last = block.last
+        if last:
             previous = nodes[last]
-            previous.next, order = slot, previous.order + GAP
+            previous.next, op.order = slot, previous.order + GAP
         else:
-            block.first, order = slot, 0
+            block.first, op.order = slot, 0
         block.last = slot
         self._ops.append(slot)
-        nodes.append(OpNode(
-            head, operands, regions, successors, location, self.born,
-            None, (), parent, last, 0, order,
-        ))  # fmt: skip
+        nodes.append(op)
         if regions or len(head.types) > 1:
             for index, type in enumerate(head.types[1:], 1):
                 nodes.append(ValueNode(type, slot, index, None, self.born))
@@ -200,12 +208,10 @@ class Assembly:
             self.error(f"redefinition of value {clipped('%' + name)}", at)
         self.nodes[slot].name = name = self._names.setdefault(name, name)
         self.values[name] = slot
-        scope = self.scope
-        scope.names.append(name)
         if count > 1:
             self._group_sizes[slot] = count
-        if scope.forward:
-            for use, type, operands, position in scope.forward.pop(name, ()):
+        if self.scope.forward:
+            for use, type, operands, position in self.scope.forward.pop(name, ()):
                 operands[position] = self._resolve(use, type)
 
     # Finishing
@@ -241,15 +247,19 @@ class Assembly:
 
     def _record_users(self) -> None:
         nodes = self.nodes
-        many: dict[int, list[int]] = {}
+        popular = []
         for slot in self._ops:
             node = nodes[slot]
-            only = (slot,)  # most values have one user, need no list, and can share this
+            only = (slot,)  # most values have one user, and can share this
             for used in node.operands + node.successors:
                 target = nodes[used]
-                if not target.users:
+                found = target.users
+                if not found:
                     target.users = only
-                elif (found := many.setdefault(used, [*target.users]))[-1] != slot:
-                    found.append(slot)
-        for used, found in many.items():
-            nodes[used].users = users.from_slots(found)
+                elif found[-1] != slot:
+                    if len(found) == _MAX_COPIED:
+                        target.users = [*found]
+                        popular.append(target)
+                    target.users += only
+        for target in popular:
+            target.users = users.from_slots(target.users)

@@ -27,9 +27,15 @@ def linked(program: Program, first: int) -> Iterator[tuple[int, Any]]:
         first = node.next
 
 
+def _is_legal(name: str) -> bool:
+    return (name.isascii() and (name.isdigit() or name.isidentifier())) or bool(_LEGAL(name))
+
+
 def legalize_name(name: str) -> str:
+    if _is_legal(name):
+        return name
     name = _ILLEGAL_CHARACTER.sub("_", name)
-    return name if _LEGAL(name) else f"_{name}"
+    return name if _is_legal(name) else f"_{name}"
 
 
 class Names:
@@ -79,7 +85,7 @@ class Names:
     def _claim(self, name: str | None, block: int, stem: str = "") -> str:
         if not name:
             name = self._fresh(stem)
-        elif name in self._taken or not _LEGAL(name):
+        elif name in self._taken or not _is_legal(name):
             name = legalize_name(name)
             if name in self._taken or name in self._existing:
                 name = self._fresh(stem if name.isdigit() else f"{name}_")
@@ -99,16 +105,19 @@ class Names:
         """Every name in the op being printed, so that a fresh name never takes a later one."""
         program, node = self._program, self._program.node
         found: set[str | None] = set()
-        pending = [(self._root, node(self._root))]
+        pending = [self._root]
         while pending:
-            slot, op = pending.pop()
+            if not (slot := pending.pop()):
+                continue
+            op = node(slot)
             found.add(op.name)
-            for result in range(slot + 1, slot + len(op.head.types)):
-                found.add(node(result).name)
+            if len(op.head.types) > 1:
+                found.update([node(slot + n).name for n in range(1, len(op.head.types))])
+            pending.append(0 if slot == self._root else op.next)
             for region in op.regions:
                 for _, block in linked(program, node(region).first):
-                    found.update(node(argument).name for argument in block.arguments)
-                    pending += linked(program, block.first)
+                    found.update([node(argument).name for argument in block.arguments])
+                    pending.append(block.first)
         return found
 
     def release(self, block: int) -> None:

@@ -49,28 +49,31 @@ def number(reader: Reader) -> Token:
 
 
 def typed_number(reader: Reader, token: Token, type: Type) -> IntegerAttr | FloatAttr:
-    if token.text in ("true", "false") and isinstance(type, IntegerType) and type.width == 1:
-        return IntegerAttr(token.text == "true", type)
-    if token.text.lstrip("-")[0].isdigit() and token.imaginary is None:
+    text, _, imaginary = token
+    if text in ("true", "false") and isinstance(type, IntegerType) and type.width == 1:
+        return IntegerAttr(text == "true", type)
+    if text.lstrip("-")[0].isdigit() and imaginary is None:
+        if isinstance(type, (IntegerType, IndexType)) and "." not in text:
+            return _integer(reader, token, type)
         if isinstance(type, FloatType):
             return _float(reader, token, type)
-        if isinstance(type, IntegerType | IndexType) and "." not in token.text:
-            return _integer(reader, token, type)
     reader.error(f"{clipped(token.text)} is not a value of type {clipped(type)}", token.at)
 
 
 def number_of(head: Head) -> IntegerAttr | FloatAttr | None:
     """The value of a constant op, if nothing else in the op or its text depends on that number.
 
-    A program has many constants that differ only in it, so the parser's and the printer's caches
-    leave it out.
+    A program has many constants that differ only in it, so the caches of the parser, the printer
+    and the verifier leave it out.
     """
     name, _, properties, attributes = head
     if type(properties) is not DictionaryAttr or len(properties) != 1 or attributes:
         return None
-    value, known = properties.get("value"), registry.definition(name)
+    if not isinstance(value := properties.get("value"), (IntegerAttr, FloatAttr)):
+        return None
+    known = registry.definition(name)
     is_built_in = known and known.traits.constant and known.__module__.startswith("stratagem.")
-    return value if is_built_in and isinstance(value, IntegerAttr | FloatAttr) else None
+    return value if is_built_in else None
 
 
 def _float(reader: Reader, token: Token, type: FloatType) -> FloatAttr:

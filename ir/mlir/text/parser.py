@@ -105,13 +105,16 @@ class Parser(AsmParser):
         if not self.peek("^") and (arguments or terminator or block or not self.peek("}")):
             assembly.start_block()
             assembly.add_arguments(arguments or ())
-        while not self.accept("}"):
+        while True:
+            self._line_cache.replay(self._dialect)
+            if self.accept("}"):
+                break
             if self.peek("^"):
                 self._label()
             elif self.at_end:
                 self.expected(f"'}}' to close the region of {clipped(owner)}")
             else:
-                yield self.operations()
+                yield self._operation()
         if terminator:
             self._ensure_terminator(terminator, owner_at, forward)
         assembly.close_region()
@@ -167,13 +170,12 @@ class Parser(AsmParser):
         self._open_ops.pop()
         if len(op.operands) != len(op.operand_types):
             self.error(f"{len(op.operands)} operands, but {len(op.operand_types)} types", at)
-        head, location = self._head(name, op), self.trailing_location(at)
+        head, end, location = self._head(name, op), self.position, self.trailing_location(at)
         slot = self.assembly.add_op(head, (), location, tuple(op.regions), tuple(op.successors))
         self.assembly.set_operands(slot, op.operands, op.operand_types)
         self._name_results(results, slot, len(head.types))
-        plain = isinstance(location, SourceLocation) and not op.regions and not op.successors
-        if plain and (definition is None or definition[1].templated):
-            self._line_cache.learn(self._dialect, start, at, head, op.operands, op.operand_types)
+        if not (op.regions or op.successors) and (definition is None or definition[1].templated):
+            self._line_cache.learn(self._dialect, start, at, end, head, op)
 
     def _results(self) -> list[tuple[str, int, int]]:
         """Parse the names before the `=`. Returns each name, its offset and its result count."""

@@ -150,9 +150,9 @@ class Printer:
     def _region(self, slot: int, arguments: bool = True, terminator: bool = True) -> Task[None]:
         region = self._program.node(slot)
         blocks = dict(linked(self._program, region.first))
-        # Blocks that already have a name get first choice of labels.
-        for each in sorted(blocks, key=lambda each: blocks[each].name is None):
-            self._names.label(each)
+        if len(blocks) > 1:  # Those that already have a name get first choice of labels.
+            for each in sorted(blocks, key=lambda each: blocks[each].name is None):
+                self._names.label(each)
         outer = self._newline
         self.write("{")
         for each, block in blocks.items():
@@ -193,9 +193,11 @@ class Printer:
     def _by_template(self, slot: int, op: OpNode) -> str | None:
         """The text of an op without its location, if a template can print it."""
         read, names = self._program.node, self._names
-        parts, operands = [op.head, self._dialect, not op.next], []
+        parts: list[object] = [op.head, self._dialect, not op.next]
+        operands = []
         for used in op.operands:
-            parts.append(read(used).type)
+            node = read(used)
+            parts.append(node.head.types[0] if type(node) is OpNode else node.type)
             operands.append(names.values.get(used) or names.value(used))
         if op.regions or op.successors:
             return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from ..attributes.escaping import IDENTIFIER, unquote
 from ..attributes.regexes import regex
@@ -18,8 +18,9 @@ NAME = r"[0-9]++|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*+"
 
 _OPEN_STRING = r'"(?:[^"\\\n\v\f]++|\\[nt"\\]|\\[0-9A-Fa-f]{2})*+'
 _STRING_START = regex(_OPEN_STRING)
-_UNSPLITTABLE = regex(rf"{IDENTIFIER.pattern}|\{{-#")  # `peek` must not match a prefix of these
-_SPACE = re.compile(SPACE)
+_UNSPLITTABLE = re.compile(rf"{IDENTIFIER.pattern}|\{{-#")  # `peek` must not match a prefix
+_MARKS = frozenset([*'()[]<>},:=%^#!@"', "->"])  # these are never such a prefix
+_space: Any = re.compile(SPACE).match  # it matches anywhere
 _INTEGER = regex(r"-?(?:0x[0-9A-Fa-f]+|[0-9]++(?!\.))")
 _BRACKET = regex(r'->|[<>()\[\]{}"\0]')
 _CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
@@ -38,9 +39,7 @@ class Scanner:
 
     def move_to(self, offset: int) -> None:
         """Move to the first token at or after `offset`."""
-        space = _SPACE.match(self.text, offset)
-        assert space is not None
-        self.position = space.end()
+        self.position = _space(self.text, offset).end()
 
     @property
     def at_end(self) -> bool:
@@ -63,21 +62,25 @@ class Scanner:
         """Consume and return a match of `pattern` at this position, if there is one."""
         found = pattern.match(self.text, self.position)
         if found:
-            self.move_to(found.end())
+            self.position = _space(self.text, found.end()).end()
         return found
 
     def peek(self, literal: str) -> bool:
         """Whether this punctuation or whole keyword comes next. It consumes nothing."""
-        if not self.text.startswith(literal, self.position):
+        at = self.position
+        if self.text[at : at + len(literal)] != literal:
             return False
-        word = _UNSPLITTABLE.match(self.text, self.position)
-        return word is None or word[0] == literal
+        word = literal not in _MARKS and _UNSPLITTABLE.match(self.text, at)
+        return not word or word[0] == literal
 
     def accept(self, literal: str) -> bool:
         """Consume this punctuation or keyword if it comes next, and return whether it did."""
-        if not self.text.startswith(literal, self.position) or not self.peek(literal):
+        end = self.position + len(literal)
+        if self.text[self.position : end] != literal:
             return False
-        self.move_to(self.position + len(literal))
+        if literal not in _MARKS and not self.peek(literal):
+            return False
+        self.position = _space(self.text, end).end()
         return True
 
     def expect(self, literal: str) -> None:
@@ -173,11 +176,13 @@ class Scanner:
         """Parse a comma-separated list of `item`. It may be empty only if it has brackets."""
         if open:
             self.expect(open)
-        if close:
-            return [item() for _ in self.items(close)]
+        if close and self.accept(close):
+            return []
         found = [item()]
         while self.accept(","):
             found.append(item())
+        if close and not self.accept(close):
+            self.expected(f"',' or '{close}'")
         return found
 
     def raw_brackets(self) -> str:

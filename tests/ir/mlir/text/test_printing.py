@@ -7,6 +7,8 @@ from stratagem.ir.mlir.ssa.drafts import Draft
 from stratagem.ir.mlir.text import ParseError, Printer, parse, to_text
 from stratagem.ir.mlir.text.line_cache import LineCache
 
+from work import calls_made
+
 
 def find(module, name):
     return next(op for op in module.walk() if op.name == name)
@@ -67,19 +69,34 @@ LINES = [
     '%{new} = arith.addi %{0}, %{1} : i32\n  loc("on the next line")',
     '"x.region"() ({{\n"x.use"(%{0}) : (i32) -> ()\n}}) : () -> ()\n'
     "%{new} = arith.constant 1 : i32",
+    "%{new}=arith.addi %{0}, %{1} : i32 loc(#later)",
+    '%{new} = arith.addi %{0}, %{1} : i32 loc("%{0}":1:2) "x.use"(%{0}) : (i32) -> ()',
+    "%{new} = arith.constant 3 : i32 loc(fused[#first,\n unknown])",
+    '%{new} = "x.op"() {{at = loc("here")}} : () -> i32 loc(#first)',
+    "arith.addi %{0}, %{1} : i32\n%{new} = arith.constant 1 : i32 // loc(#first)",
+    "func.func @f() {{\nreturn\n}}\n%{new} = arith.constant 1 : i32",
 ]
-WRONG = ["%{new} = arith.constant 1 : i8", "%{0} = arith.constant 1 : i32", "module {{\n"]
+WRONG = [
+    "%{new} = arith.constant 1 : i8",
+    "%{0} = arith.constant 1 : i32",
+    "module {{\n",
+    "%{new} = arith.addi %{0}, %{1} : i32 loc(#never)",
+    "%{0} = arith.addi %{0}, %{1} : i32 loc(1)",
+    '"x.region"() ({{\n%{new} = "x.use"(%{0}) : (i32) -> ()\n}}) : () -> ()',
+    '"x.region"() ({{\nreturn\n}}) : () -> ()',
+]
 
 
 def random_program(rng):
     names = [rng.choice(["", "v", "a-long.name"]) + str(n) for n in range(40)]
     lines = [
-        rng.choice(WRONG if rng.random() < 0.01 else LINES).format(
+        rng.choice(WRONG if rng.random() < 0.02 else LINES).format(
             *rng.choices(names[: n + 2], k=2), new=name
         )
         for n, name in enumerate(names)
     ]
-    return "\n".join([*lines, "}" * lines.count("module {\n"), ""])
+    ends = "}" * lines.count("module {\n")
+    return "\n".join(['#first = loc("first")', *lines, ends, '#later = loc("later")'])
 
 
 def outcome(text, generic):
@@ -98,6 +115,15 @@ def test_a_fast_path_changes_nothing(monkeypatch, fast_path, generic):
     monkeypatch.setattr(*fast_path, lambda *_: None)
     assert [outcome(text, generic) for text in texts] == fast
     assert 0 < sum("error:" in each for each in fast) < len(fast)
+
+
+def test_a_line_with_a_location_of_its_own_is_not_parsed_again():
+    def calls(line):
+        text = "".join(line.format(n) for n in range(200))
+        return calls_made(lambda: parse(text))
+
+    op = '%{0} = "x.op"() {{sizes = [1, 2]}} : () -> tensor<2xf32> loc("f":{0}:1)'
+    assert 2 * calls(op + "\n") < calls(op + " ")
 
 
 CONSTANTS = [
