@@ -9,8 +9,9 @@ from ....ir.mlir.ssa.op import Op
 from ....strategies.basic import choice, progress, try_
 from ....strategies.core import Strategy
 from ....strategies.groups import unknown
-from ...options import Order, flatten
 from .registry import register_pass
+
+Order = Literal["bottom_up", "top_down"]
 
 
 @register_pass(title="Canonicalizer")
@@ -137,6 +138,7 @@ def apply_once(groups: tuple[str, ...]) -> Strategy:
     """Apply registered groups at the first match. Unlike --apply-once, succeed if there is none."""
     from ....strategies.places import stay
     from ....strategies.search import apply_once
+    from ...options import flatten
 
     return try_(stay(apply_once(choice(*map(progress, flatten(groups))))))
 

@@ -83,11 +83,19 @@ class Location(Printable):
         return hash(self.text)
 
 
-@frozen
 class BareLocation(Printable):
     """A location without the surrounding `loc(...)`, as it is printed inside another."""
 
-    location: Location
+    __slots__ = ("location",)
+
+    def __init__(self, location: Location) -> None:
+        self.location = location
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, BareLocation) and self.location == other.location
+
+    def __hash__(self) -> int:
+        return hash(self.location)
 
     @property
     def parts(self) -> Iterable[Part]:
