@@ -58,7 +58,7 @@ def test_the_command_imports_only_what_it_needs(steps):
         dialects.facts dialects.math dialects.memref dialects.pdl dialects.tensor
         dialects.func.transforms dialects.scf.transforms
         ir.tree.cursor ir.tree.shapes ir.mlir.attributes.affine ir.core.explanation
-        fractions difflib importlib.metadata numpy pathlib rich shutil tempfile
+        fractions difflib importlib.metadata numpy pathlib pyrsistent rich shutil tempfile
     """
     assert among(modules, needless) == []
     assert len(among(modules, "stratagem")) <= (226 if steps else 205)

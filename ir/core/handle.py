@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, Self, TypeAl
 
 from .errors import IRError
 from .failure import Failure
-from .history import NO_LABELS, Step, Version
+from .history import NO_LABELS, Step, Version, relabelled
 from .meter import Meter
 from .notices import NOTICES
 from .replacement import Replacement
@@ -140,7 +140,7 @@ class Handle:
     def _set_label(self, name: str, target: Trackable | str) -> Self:
         version = self.ir_version
         return self.ir_with_version(
-            version.but(version.labels.set(name, target), version.listeners)
+            version.but(relabelled(version.labels, name, target), version.listeners)
         )
 
     def labelled(self, name: str) -> Self | Failure:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Protocol, Self
-
-from pyrsistent import PMap, pmap
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias
 
 if TYPE_CHECKING:
     from .events import Event, ListenerSet
@@ -78,7 +76,17 @@ class Step:
         return f"rule '{self.rule}'" if self.rule else "an edit outside any rule"
 
 
-NO_LABELS: PMap[str, Any] = pmap()
+Labels: TypeAlias = Mapping[str, Any]
+NO_LABELS: Labels = {}
+
+
+def relabelled(labels: Any, name: str, target: object) -> Labels:
+    """The labels, with `name` for `target`. If that is None, there is no such label."""
+    from pyrsistent import pmap  # late, since most runs set no label
+
+    persistent = labels or pmap()
+    changed: Labels = persistent.discard(name) if target is None else persistent.set(name, target)
+    return changed
 
 
 class Version:
@@ -90,13 +98,13 @@ class Version:
     __slots__ = ("labels", "listeners", "step")
 
     def __init__(
-        self, step: Step, labels: PMap[str, Any] = NO_LABELS, listeners: ListenerSet | None = None
+        self, step: Step, labels: Labels = NO_LABELS, listeners: ListenerSet | None = None
     ) -> None:
         self.step = step
         self.labels = labels
         self.listeners = listeners
         """The listeners for the events of edits to this version. None outside a strategy's run."""
 
-    def but(self, labels: PMap[str, Any], listeners: ListenerSet | None) -> Self:
+    def but(self, labels: Labels, listeners: ListenerSet | None) -> Self:
         """The same program, with other labels or other listeners."""
         return type(self)(self.step, labels, listeners)

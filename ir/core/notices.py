@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from .history import relabelled
+
 if TYPE_CHECKING:
     from .handle import Handle
 
@@ -39,15 +41,16 @@ def with_notice(place: H, hooks: Sequence[Callable[..., None]], name: str) -> H:
     version = place.ir_version
     assert version.listeners is not None
     version.listeners.call.has_notices = True
-    labels = version.labels.set(NOTICES, Notice(hooks, name, place))
+    labels = relabelled(version.labels, NOTICES, Notice(hooks, name, place))
     return place.ir_with_version(version.but(labels, version.listeners))
 
 
 def without_notices(place: H) -> H:
     version = place.ir_version
-    if not version.labels or NOTICES not in version.labels:
+    if NOTICES not in version.labels:
         return place
-    return place.ir_with_version(version.but(version.labels.remove(NOTICES), version.listeners))
+    labels = relabelled(version.labels, NOTICES, None)
+    return place.ir_with_version(version.but(labels, version.listeners))
 
 
 def undelivered(place: Handle) -> list[Notice]:

@@ -9,9 +9,8 @@ from .table import Table
 from .version import Program
 
 if TYPE_CHECKING:
-    from pyrsistent import PMap
-
     from ...core.events import ListenerSet
+    from ...core.history import Labels
 
 
 class Lens(Program):
@@ -31,7 +30,7 @@ class Lens(Program):
     def table(self) -> Table:  # type: ignore[override]
         return self.plain().table
 
-    def but(self, labels: PMap[str, Any], listeners: ListenerSet | None) -> Self:
+    def but(self, labels: Labels, listeners: ListenerSet | None) -> Self:
         lens = copy(self)
         Lens.__init__(lens, self.inner.but(labels, listeners))
         return lens

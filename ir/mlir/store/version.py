@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 from attrs import field, frozen
 
-from ...core.history import NO_LABELS, Step, Version
+from ...core.history import NO_LABELS, Labels, Step, Version
 from .table import Table, from_items
 
 if TYPE_CHECKING:
-    from pyrsistent import PMap
-
     from ...core.events import ListenerSet
     from ..attributes import Attribute, Type
 
@@ -62,7 +60,7 @@ class Program(Version):
     def __init__(
         self,
         step: Step,
-        labels: PMap[str, Any],
+        labels: Labels,
         listeners: ListenerSet | None,
         table: Table,
         size: int,
@@ -80,7 +78,7 @@ class Program(Version):
         """The first version of a program, with `nodes[i]` in slot `i` and its module at `ROOT`."""
         return Program(Step(), NO_LABELS, None, from_items(nodes), len(nodes), preamble)
 
-    def but(self, labels: PMap[str, Any], listeners: ListenerSet | None) -> Self:
+    def but(self, labels: Labels, listeners: ListenerSet | None) -> Self:
         return type(self)(self.step, labels, listeners, self.table, self.size, self.preamble)
 
     def node(self, slot: int) -> Any:
