@@ -11,6 +11,7 @@ from stratagem.drivers.mlir import worklist
 from stratagem.ir import parse, to_text, verify
 from stratagem.ir.mlir.store import operands
 from stratagem.listeners import Report, Trace
+from stratagem.listeners.diff import op_text, ssa
 from stratagem.strategies import normalize
 
 import facts as fact_shapes
@@ -150,11 +151,62 @@ def test_the_result_is_that_of_plain_tuples_and_the_plain_order(shape, monkeypat
     assert to_text(result) == to_text(canonicalize(module))
 
 
-def test_a_trace_does_not_print_all_operands_for_each_that_changes():
-    def traced(module):
-        canonicalize(module, listeners=[Trace(io.StringIO(), keep=False)])
+TRACED = {
+    "operands": SHAPES["operands"],
+    "results of a loop": SHAPES["results of a loop"],
+    "stablehlo.while": stablehlo_while,
+    "empty ifs on one condition": SHAPES["empty ifs on one condition"],
+    "the start of a loop's body": lambda n: function(
+        defined(n),
+        loop(n, plus_zero(n, "%w#", "%a#") + lines(n, " %v# = arith.muli %w#, %x : i32")),
+        used(n, "%r#"),
+    ),
+    "yielded values": lambda n: function(
+        defined(n),
+        loop(n, lines(n, "%w# = arith.muli %a#, %x : i32 ") + plus_zero(n, "%v#", "%w#")),
+        used(n, "%r#"),
+    ),
+    "arguments of a block": lambda n: function(
+        f'"demo.loop"() ({{ ^body({commas(n, "%a#: i32")}):',
+        plus_zero(n, "%v#", "%a#"),
+        used(n, "%v#"),
+        "}) : () -> ()",
+    ),
+    "arguments of a function": lambda n: (
+        f"func.func @f({commas(n, '%a#: i32')}) -> ({commas(n, 'i32')}) {{ "
+        f"%zero = arith.constant 0 : i32 {plus_zero(n, '%v#', '%a#')} "
+        f"return {commas(n, '%v#')} : {commas(n, 'i32')} }}"
+    ),
+}
 
-    assert growth(traced, SHAPES["operands"]) < 1.15
+
+def traced(module):
+    canonicalize(module, listeners=[Trace(io.StringIO(), keep=False)])
+
+
+@pytest.mark.parametrize("shape", TRACED)
+def test_a_trace_is_linear(shape):
+    assert growth(traced, TRACED[shape]) < 1.1
+
+
+@pytest.mark.parametrize("shape", TRACED)
+def test_a_trace_has_the_diffs_of_printing_each_version_afresh(shape, monkeypatch):
+    canonicalize(parse(TRACED[shape](SMALL)), listeners=[trace := Trace()])
+    entries = list(trace.entries())
+    monkeypatch.setattr(ssa, "diff_in_place", lambda *_: None)
+    monkeypatch.setattr(ssa, "_moves_blocks", lambda *_: True)
+    monkeypatch.setattr(op_text, "WIDE", 10**6)
+    assert list(trace.entries()) == entries
+
+
+def test_a_trace_of_inlining_a_nest_is_linear_in_the_lines_that_move():
+    def cost(n):
+        module, trace = parse(SHAPES["true ifs"](n)), Trace()
+        canonicalize(module, listeners=[trace])
+        moved = sum(len(entry.diff) for entry in trace.entries())
+        return lines_run(partial(traced, module)) / moved
+
+    assert cost(48) < cost(16)
 
 
 def test_a_report_on_a_long_tuple_is_linear():

@@ -10,7 +10,6 @@ from math import inf
 from typing import TypeAlias
 
 from ...ir.mlir.store.nodes import BlockNode, OpNode, Tombstone, ValueNode
-from ...ir.mlir.store.operands import WIDE
 from ...ir.mlir.store.version import Program
 from .hunks import Hunk, Line, hunks_between
 from .op_text import Listing
@@ -28,21 +27,20 @@ def diff_in_place(text: Listing, after: Program, touched: set[int]) -> list[Hunk
     owners = {region: after.node(region).parent for region in regions}
     layouts = [text.lasting_layout(owner) for owner in owners.values()]
     removed = _lines(text, gone)
-    text.advance(after)
+    text.advance(after, touched)
     # An op's syntax may depend on what it contains, and may even leave that out.
     for (region, owner), layout in zip(owners.items(), layouts):
         if region not in layout.regions or text.lasting_layout(owner) != layout:
             return None
     added = _lines(text, made)
     gaps = [*removed.keys() | added.keys()]
-    is_one_block = len({block for block, _ in gaps}) == 1
-
-    def position(gap: _Gap) -> list[float]:
-        outer = [] if is_one_block else text.position(gap[0], 0)
-        return [*outer, after.node(gap[1]).order + 0.5 if gap[1] else -inf]
-
+    if len(gaps) > 1:
+        blocks = [(block, 0) for block, _ in gaps]
+        outer = text.positions(blocks) if len(set(blocks)) > 1 else [[]] * len(gaps)
+        inner = [after.node(above).order + 0.5 if above else -inf for _, above in gaps]
+        gaps = [gap for _, gap in sorted(zip([[*a, b] for a, b in zip(outer, inner)], gaps))]
     hunks: list[Hunk] = []
-    for gap in sorted(gaps, key=position) if len(gaps) > 1 else gaps:
+    for gap in gaps:
         above = gap[1] or text.head_of(gap[0])
         hunks += hunks_between(above, removed.get(gap, []), added.get(gap, []))
     return hunks
@@ -71,7 +69,7 @@ def _changed_ops(
         elif not _prints_the_same(was, now):
             return None
     for op in (*gone.values(), *made.values()):
-        if op.regions or op.successors or len(op.operands) > WIDE or not op.parent:
+        if op.regions or op.successors or not op.parent:
             return None
     return gone, made
 

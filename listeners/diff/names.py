@@ -40,6 +40,14 @@ class Scope:
         return scope is not None
 
 
+class Nesting:
+    """The scope and depth of each block so far. Versions share them for as long as none moves."""
+
+    def __init__(self) -> None:
+        self.scopes: dict[int, Scope] = {}
+        self.depths = {0: 0}
+
+
 class NameTable:
     """The names assigned so far in one run."""
 
@@ -62,11 +70,14 @@ class NameTable:
 class StableNames(Names):
     """A `NameTable` applied to one version. Slots from `first_new` on were created by its edits."""
 
-    def __init__(self, program: Program, table: NameTable, first_new: int) -> None:
+    def __init__(
+        self, program: Program, table: NameTable, first_new: int, nesting: Nesting
+    ) -> None:
         self._program = program
         self._table = table
         self._first_new = first_new
-        self._scopes: dict[int, Scope] = {}
+        self._scopes = nesting.scopes
+        self._groups = {}
         self.values = {}
 
     def advance(self, program: Program) -> None:
@@ -101,28 +112,8 @@ class StableNames(Names):
             elif type(node) is ValueNode or (type(node) is OpNode and node.head.types):
                 self.value(slot)
 
-    def value(self, slot: int) -> str:
-        if slot not in self.values:
-            node = self._program.node(slot)
-            owner = slot if type(node) is OpNode else node.owner
-            if type(op := self._program.node(owner)) is OpNode:
-                self.results(owner, op)
-            else:
-                self.values[slot] = f"%{self._name(slot, self._scope(owner), 'v')}"
-        return self.values[slot]
-
-    def results(self, slot: int, op: OpNode) -> str:
-        end = slot + len(op.head.types)
-        if end == slot + 1:
-            return self.values.get(slot) or self._group(range(slot, end), op.parent)
-        starts = [at for at in range(slot, end) if at == slot or self._program.node(at).name]
-        return ", ".join(self._group(g, op.parent) for g in map(range, starts, [*starts[1:], end]))
-
-    def _group(self, slots: range, block: int) -> str:
-        name = f"%{self._name(slots[0], self._scope(block), 'v')}"
-        for number, slot in enumerate(slots):
-            self.values[slot] = f"{name}#{number}" if len(slots) > 1 else name
-        return f"{name}:{len(slots)}" if len(slots) > 1 else name
+    def _claim(self, slot: int, name: str | None, block: int, stem: str = "") -> str:
+        return self._name(slot, self._scope(block), "v")
 
     def label(self, slot: int) -> str:
         block = self._program.node(slot)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ...ir.core.trampoline import Task, finish
 from ...ir.mlir.ssa.op import Op
 from ...ir.mlir.store import registry
-from ...ir.mlir.store.miss_cache import MissCache, ReadTracker
 from ...ir.mlir.store.nodes import BlockNode, OpNode, RegionNode
 from ...ir.mlir.store.operands import WIDE
 from ...ir.mlir.store.traverse import members, replacement
@@ -20,9 +19,10 @@ from ...ir.mlir.text.aliases import Aliases
 from ...ir.mlir.text.names import linked
 from ...ir.mlir.text.printer import Printer
 from .escapes import unescape
-from .hunks import Key, Line
+from .hunks import Key, Line, common_prefix
 from .long_lines import LongLine, marked
-from .names import StableNames
+from .names import Nesting, StableNames
+from .outline import LayoutReads
 
 if TYPE_CHECKING:
     from ...ir.mlir.kit import OpDef
@@ -142,20 +142,22 @@ class _OpPrinter(Printer):
 class Listing:
     """The text of one version. Ops are printed on demand."""
 
-    def __init__(self, program: Program, names: StableNames, memos: Memos) -> None:
+    def __init__(
+        self, program: Program, names: StableNames, memos: Memos, nesting: Nesting
+    ) -> None:
         self.program = program
         self.names = names
         self._printer = _OpPrinter(program, names, memos)
         self._layouts: dict[int, Layout] = {}
         self._lasting: dict[int, Layout] = {}
         """Layouts that outlast `advance`. Each is right while `_reads` has its op as a miss."""
-        self._reads = MissCache(program)
-        self._depths = {0: 0}
+        self._reads = LayoutReads(program)
+        self._depths = nesting.depths
 
-    def advance(self, program: Program) -> None:
+    def advance(self, program: Program, touched: set[int]) -> None:
         """Become the text of a later version, in which nothing has moved or been renamed."""
         self.names.advance(program)
-        self._reads.follow(program)
+        self._reads.advance(program, touched)
         self._layouts.clear()
         self.program = program
 
@@ -208,9 +210,8 @@ class Listing:
     def lasting_layout(self, op: int) -> Layout:
         """`layout`, which after `advance` is made again only if something that it read changed."""
         if op not in self._reads.misses:
-            view = ReadTracker(self.program, self._reads, op)
             depth = self._depth(self.program.node(op).parent)
-            self._lasting[op] = self._printer.lay_out(view, op, depth)
+            self._lasting[op] = self._printer.lay_out(self._reads.view(op), op, depth)
             self._reads.misses.add(op)
         return self._lasting[op]
 
@@ -219,9 +220,14 @@ class Listing:
         node = self.program.node(slot)
         if type(node) is OpNode:
             return self.layout(slot).lines
-        if node.previous or (node.arguments and self._opening(node.parent)[1].shows_arguments):
+        if self._has_label(node):
             return [Line(slot, self._depth(slot) - 1, self._printer.header(self.program, slot))]
         return []
+
+    def _has_label(self, block: BlockNode) -> bool:
+        if block.previous:
+            return True
+        return bool(block.arguments) and self._opening(block.parent)[1].shows_arguments
 
     def key_above(self, slot: int, number: int) -> Key | None:
         """The key of the line above `lines(slot)[number]`."""
@@ -236,15 +242,25 @@ class Listing:
                 return self._end_of(last)
         return layout.lines[number - 1].key
 
-    def position(self, slot: int, number: int) -> list[int]:
-        """A sort key that puts `lines(slot)[number]` in listing order."""
-        node = self.program.node(slot)
-        path = [2 * number] if type(node) is OpNode else []
-        while node.parent:
-            is_region = type(node) is RegionNode
-            path.append(2 * self._opening(slot)[1].line + 1 if is_region else node.order)
-            node = self.program.node(slot := node.parent)
-        return path[::-1]
+    def positions(self, lines: list[tuple[int, int]]) -> list[list[int]]:
+        """For each `(slot, number)`, a key that sorts `lines(slot)[number]` among the others."""
+        node = self.program.node
+        paths = [[slot] for slot, _ in lines]
+        for path in paths:
+            while parent := node(path[-1]).parent:
+                path.append(parent)
+            path.reverse()
+        # Placing a region means printing its op, so those around all the lines are left out.
+        shared = min(common_prefix(paths[0], path) for path in paths)
+
+        def rank(slot: int) -> int:
+            is_region = type(node(slot)) is RegionNode
+            return 2 * self._opening(slot)[1].line + 1 if is_region else int(node(slot).order)
+
+        return [
+            [*map(rank, path[shared:]), *[2 * number] * (type(node(slot)) is OpNode)]
+            for path, (slot, number) in zip(paths, lines)
+        ]
 
     def _opening(self, region: int) -> tuple[Layout, RegionStart]:
         owner = self.program.node(region).parent
@@ -257,7 +273,7 @@ class Listing:
 
     def head_of(self, block: int) -> Key:
         node = self.program.node(block)
-        return block if node.previous or self.lines(block) else self._start_of(node.parent)
+        return block if self._has_label(node) else self._start_of(node.parent)
 
     def _end_of(self, block: int) -> Key:
         return self.program.node(block).last or self.head_of(block)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...ir.mlir.ssa.op import Op
-from ...ir.mlir.store.nodes import RegionNode, Tombstone
+from ...ir.mlir.store.nodes import BlockNode, OpNode, RegionNode, Tombstone
 from ...ir.mlir.store.version import Program
 from ...ir.mlir.text.aliases import Aliases
 from .dirty import dirty_slots
 from .hunks import Differ, Hunk, Key, Line, hunks_between
 from .in_place import diff_in_place
-from .names import NameTable, StableNames
+from .names import NameTable, Nesting, StableNames
 from .op_text import Listing, Memos
 
 
@@ -29,12 +29,14 @@ class ProgramLines(Differ):
         self._table = NameTable()
         self._named = program = start.ir_version.plain()
         """The latest version whose values all have names."""
+        self._nesting = Nesting()
+        """That of `_named`."""
         self._preamble, self._memos = program.preamble, _new_memos(program)
         self._standalone = standalone
         self._latest: Listing | None = None
         """The text of the version that the last diff led to."""
         if not standalone:
-            StableNames(program, self._table, program.size).name_input()
+            StableNames(program, self._table, program.size, self._nesting).name_input()
 
     def listing(self, place: Op) -> list[Line]:
         self.skip(place)
@@ -55,10 +57,11 @@ class ProgramLines(Differ):
         return self._general_diff(before, after)
 
     def _general_diff(self, before: Program, after: Program) -> list[Hunk]:
+        old = self._text(before, before.size)
         touched = self._name_new_values(after)
         events = (event for step in after.step.back_to(before.step) for event in step.where[0])
         modified = {slot for kind, slot in events if kind == "modify"}
-        old, new = self._text(before, before.size), self._text(after, before.size)
+        new = self._text(after, before.size)
         dirty, renamed = dirty_slots(old, new, touched, modified)
         removed = _runs(old, changed := sorted(dirty))
         for slot in renamed:
@@ -81,7 +84,9 @@ class ProgramLines(Differ):
         """Move on to a later version, and return the slots that were written on the way."""
         old, self._named = self._named, program.plain()
         touched = _touched(old, program)
-        StableNames(self._named, self._table, old.size).name_all(sorted(touched))
+        if any(_moves_blocks(old.node(s), self._named.node(s)) for s in touched if s < old.size):
+            self._nesting = Nesting()
+        StableNames(self._named, self._table, old.size, self._nesting).name_all(sorted(touched))
         return touched
 
     def _forget_erased(self, slots: set[int]) -> None:
@@ -90,13 +95,16 @@ class ProgramLines(Differ):
                 self._table.forget((slot, node.born))
                 if self._latest:
                     self._latest.names.values.pop(slot, None)
-                self._memos.long.pop(slot, None)
+                for cache in self._memos.long, self._nesting.scopes, self._nesting.depths:
+                    cache.pop(slot, None)
 
     def _text(self, program: Program, first_new: int) -> Listing:
         program = program.plain()
         if self._preamble is not program.preamble:
             self._preamble, self._memos = program.preamble, _new_memos(program)
-        return Listing(program, StableNames(program, self._table, first_new), self._memos)
+        nesting = self._nesting if program.step is self._named.step else Nesting()
+        names = StableNames(program, self._table, first_new, nesting)
+        return Listing(program, names, self._memos, nesting)
 
 
 def _new_memos(program: Program) -> Memos:
@@ -106,6 +114,12 @@ def _new_memos(program: Program) -> Memos:
 def _touched(before: Program, after: Program) -> set[int]:
     """The slots that were written between two versions."""
     return {slot for step in after.step.back_to(before.step) for slot in step.where[1]}
+
+
+def _moves_blocks(was: Any, now: Any) -> bool:
+    """Whether a block, or a node that may hold some, has another parent."""
+    holds_blocks = type(now) in (BlockNode, RegionNode) or (type(now) is OpNode and now.regions)
+    return bool(holds_blocks and type(was) is type(now) and was.parent != now.parent)
 
 
 def _runs(text: Listing, slots: list[int]) -> dict[Key | None, Run]:
@@ -135,17 +149,18 @@ def _in_order(
         if was != now:
             groups[above] = list(hunks_between(above, was, now))
 
-    def position(above: Key | None) -> list[int]:
+    def start(above: Key) -> tuple[int, int]:
         if above in removed:
-            return old.position(*removed[above].start)
-        if above is None:
-            return []
+            return removed[above].start
         # The line above is in both versions, so it has a position in the old one.
         slot = int(str(above).partition(".")[0])
-        return old.position(slot, [line.key for line in old.lines(slot)].index(above))
+        return slot, [line.key for line in old.lines(slot)].index(above)
 
-    order = sorted(groups, key=position) if len(groups) > 1 else groups
-    return [hunk for above in order for hunk in groups[above]]
+    order = [above for above in groups if above is not None]
+    if len(order) > 1:
+        positions = dict(zip(order, old.positions([*map(start, order)])))
+        order.sort(key=positions.__getitem__)
+    return [hunk for above in (None, *order) for hunk in groups.get(above, ())]
 
 
 def _removals_first(hunks: list[Hunk]) -> list[Hunk]:

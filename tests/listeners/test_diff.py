@@ -8,7 +8,8 @@ from random import Random
 import pytest
 from stratagem.dialects import arith, func, linalg, scf
 from stratagem.drivers import canonicalize, cse, greedy, loop_invariant_code_motion, one_shot
-from stratagem.ir import DATA, Cursor, IRError, parse, register_tree, verify
+from stratagem.ir import DATA, Cursor, Draft, IRError, parse, register_tree, verify
+from stratagem.ir.kit import OpDef, ParsedOp, region
 from stratagem.listeners import Listener
 from stratagem.listeners.diff import Lines, op_text, ssa
 from stratagem.strategies import normalize, rule, seq, topdown, try_
@@ -195,6 +196,52 @@ def test_a_diff_in_place_is_the_general_one(seed, monkeypatch):
     monkeypatch.setattr(ssa, "diff_in_place", lambda *_: None)
     monkeypatch.setattr(op_text._OpPrinter, "_short_line", lambda *_: None)
     assert diffs() == quick
+
+
+class summary(OpDef, name="shown.summary"):
+    """Its text depends on the parts of its body that most ops' text does not."""
+
+    body = region(single_block=True)
+
+    @classmethod
+    def parse(cls, p):
+        return ParsedOp(regions=[(yield p.region())])
+
+    @classmethod
+    def print(cls, p, op):
+        block = op.body.entry
+        parts = {
+            "first": lambda: block.first.name,
+            "last": lambda: f"{block.terminator.name} {list(block.terminator.attributes)}",
+            "operands": lambda: ", ".join(map(p.value, block.terminator.operands)),
+        }
+        p.write(f" {parts[op.attributes['of'].value]()} ")
+        yield p.region(op.body)
+
+
+@pytest.mark.parametrize("part", ["first", "last", "operands"])
+def test_an_ops_line_follows_what_its_syntax_reads_of_its_body(part):
+    @rule("t.copy")
+    def forward(op):
+        return op.replace(op.operands[0])
+
+    @rule("t.use")
+    def precede(op):
+        return None if op.previous else op.block.insert(Draft("t.new"))
+
+    @rule("t.end")
+    def mark(op):
+        return op.erase() if op.attributes else op.set_attributes(seen=True)
+
+    source = f"""%x = "t.def"() : () -> i1
+    "shown.summary"() ({{
+      %y = "t.copy"(%x) : (i1) -> i1
+      "t.use"(%x) : (i1) -> ()
+      "t.end"(%y) : (i1) -> ()
+    }}) {{of = "{part}"}} : () -> ()"""
+    found = rewrites(normalize(forward | precede | mark), parse(source))
+    assert len(found) == 4
+    assert any(line.text.startswith("shown.summary") for line in replay(found))
 
 
 def test_a_diff_prints_only_near_the_change(monkeypatch):

@@ -58,7 +58,7 @@ class Names:
             if isinstance(op := self._program.node(owner), OpNode):
                 self.results(owner, op)
             else:
-                self.values[slot] = f"%{self._claim(node.name, owner, 'arg')}"
+                self.values[slot] = f"%{self._claim(slot, node.name, owner, 'arg')}"
         return self.values[slot]
 
     def results(self, slot: int, op: OpNode) -> str:
@@ -67,7 +67,7 @@ class Names:
         if count == 1:
             name = self.values.get(slot)
             if name is None:
-                name = self.values[slot] = f"%{self._claim(op.name, op.parent)}"
+                name = self.values[slot] = f"%{self._claim(slot, op.name, op.parent)}"
             return name
         if slot not in self._groups:
             node = self._program.node
@@ -77,12 +77,13 @@ class Names:
         return self._groups[slot]
 
     def _group(self, slots: range, block: int) -> str:
-        name = f"%{self._claim(self._program.node(slots[0]).name, block)}"
+        name = f"%{self._claim(slots[0], self._program.node(slots[0]).name, block)}"
         for number, slot in enumerate(slots):
             self.values[slot] = f"{name}#{number}" if len(slots) > 1 else name
         return f"{name}:{len(slots)}" if len(slots) > 1 else name
 
-    def _claim(self, name: str | None, block: int, stem: str = "") -> str:
+    def _claim(self, slot: int, name: str | None, block: int, stem: str = "") -> str:
+        """Choose the name of a value of `block`, or of the group of results that it starts."""
         if not name:
             name = self._fresh(stem)
         elif name in self._taken or not _is_legal(name):
