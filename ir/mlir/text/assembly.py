@@ -154,10 +154,20 @@ class Assembly:
         regions: tuple[int, ...] = (),
         successors: tuple[int, ...] = (),
     ) -> int:
+        nodes, slot = self.nodes, self.add_simple_op(head, operands, location)
+        nodes[slot].regions, nodes[slot].successors = regions, successors
+        for index in range(1, len(head.types)):
+            nodes.append(ValueNode(head.types[index], slot, index, None, self.born))
+        for order, region in enumerate(regions):
+            nodes[region].parent, nodes[region].order = slot, order
+        return slot
+
+    def add_simple_op(self, head: Head, operands: tuple[int, ...], location: Location) -> int:
+        """Add an op with at most one result, and no regions or successors."""
         op = _new(OpNode)  # as in `OpNode.copy`
-        op.head, op.operands, op.regions = head, operands, regions
-        op.successors, op.location, op.born = successors, location, self.born
-        op.name, op.users, op.next = None, (), 0
+        op.head, op.operands, op.location = head, operands, location
+        op.born, op.name, op.next = self.born, None, 0
+        op.regions = op.successors = op.users = ()
         op.parent = parent = self.scope.block
         nodes = self.nodes
         slot, block = len(nodes), nodes[parent]
@@ -170,11 +180,6 @@ class Assembly:
         block.last = slot
         self._ops.append(slot)
         nodes.append(op)
-        if regions or len(head.types) > 1:
-            for index, type in enumerate(head.types[1:], 1):
-                nodes.append(ValueNode(type, slot, index, None, self.born))
-            for order, region in enumerate(regions):
-                nodes[region].parent, nodes[region].order = slot, order
         return slot
 
     def set_operands(self, slot: int, uses: Sequence[Use], types: Sequence[Type]) -> None:
@@ -204,10 +209,9 @@ class Assembly:
 
     def define(self, name: str, slot: int, at: int, count: int = 1) -> None:
         """Bind a name to `count` consecutive values, starting at `slot`."""
-        if name in self.values:
-            self.error(f"redefinition of value {clipped('%' + name)}", at)
         self.nodes[slot].name = name = self._names.setdefault(name, name)
-        self.values[name] = slot
+        if self.values.setdefault(name, slot) != slot:
+            self.error(f"redefinition of value {clipped('%' + name)}", at)
         if count > 1:
             self._group_sizes[slot] = count
         if self.scope.forward:

@@ -73,7 +73,7 @@ class LineCache:
             else:
                 scanner.position = line.end()
                 location = SourceLocation(source, line.start(2))
-            slot = assembly.add_op(head, tuple(operands), location)
+            slot = assembly.add_simple_op(head, tuple(operands), location)
             if result:
                 assembly.define(result, slot, line.pos)
 
