@@ -57,6 +57,9 @@ def common_ends(old: Sequence[object], new: Sequence[object], differ: Any = ne) 
 
 def hunks_between(after: Key | None, old: list[Line], new: list[Line]) -> Iterator[Hunk]:
     """The hunks that turn `old` into `new`. Both follow the line whose key is `after`."""
+    if not old or not new:
+        yield from [Hunk(after, old, new)] if old or new else ()
+        return
     places = {line: index for index, line in enumerate(new)}
     shared = [(i, places[line]) for i, line in enumerate(old) if line in places]
     common = shared and longest_increasing(shared)

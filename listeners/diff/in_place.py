@@ -7,6 +7,7 @@ lines of those ops are printed.
 from __future__ import annotations
 
 from math import inf
+from operator import attrgetter
 from typing import TypeAlias
 
 from ...ir.mlir.store.nodes import BlockNode, OpNode, Tombstone, ValueNode
@@ -16,6 +17,11 @@ from .op_text import Listing
 
 _Gap: TypeAlias = tuple[int, int]
 """A block, and the unchanged op in it that some lines follow, or 0."""
+
+_SHOWN: dict[type, attrgetter[object]] = {
+    BlockNode: attrgetter("arguments", "parent", "previous", "order"),
+    ValueNode: attrgetter("type", "name", "owner", "index"),
+}
 
 
 def diff_in_place(text: Listing, after: Program, touched: set[int]) -> list[Hunk] | None:
@@ -76,16 +82,12 @@ def _changed_ops(
 
 def _prints_the_same(was: object, now: object) -> bool:
     """For a node other than an op. A result that comes or goes is on the line of its op."""
+    if type(was) is type(now) and (shown := _SHOWN.get(type(was))):
+        return shown(was) == shown(now)
     match was, now:
-        case BlockNode(), BlockNode():
-            fields = "arguments", "parent", "previous", "order"
-        case ValueNode(), ValueNode():
-            fields = "type", "name", "owner", "index"
         case (None, ValueNode(location=None) | Tombstone()) | (ValueNode(location=None), _):
             return True
-        case _:
-            return False
-    return all(getattr(was, field) == getattr(now, field) for field in fields)
+    return False
 
 
 def _lines(text: Listing, ops: dict[int, OpNode]) -> dict[_Gap, list[Line]]:

@@ -91,7 +91,8 @@ class StableNames(Names):
         for slot in range(1, self._program.size):
             node = self._program.node(slot)
             if type(node) in (OpNode, ValueNode) and node.name:
-                scope = self._scope_of_value(slot)
+                owner = node if type(node) is OpNode else self._program.node(node.owner)
+                scope = self._scope(owner.parent if type(owner) is OpNode else node.owner)
                 users[scope.top, legalize_name(node.name)].append((scope, (slot, node.born)))
         for (top, name), found in users.items():
             if len(found) == 1:
@@ -140,13 +141,10 @@ class StableNames(Names):
         is_new = slot >= self._first_new
         return is_new and holder is not None and type(self._program.node(holder[0])) is Tombstone
 
-    def _scope_of_value(self, slot: int) -> Scope:
-        node = self._program.node
-        owner = slot if type(node(slot)) is OpNode else node(slot).owner
-        return self._scope(node(owner).parent if type(node(owner)) is OpNode else owner)
-
     def _scope(self, block: int) -> Scope:
         """The scope of a block's region. Its `top` is that of the nearest isolated op."""
+        if known := self._scopes.get(block):
+            return known
         node, climbed = self._program.node, []
         scope = self._table.scopes[0, None]
         while block:

@@ -38,14 +38,14 @@ class EntryBuilder:
 
 def _diff(lines: Lines, rewrite: Rewrite) -> tuple[str, ...]:
     signed = [
-        (sign, line)
-        for hunk in lines.diff(rewrite)
-        for sign, some in (("-", hunk.removed), ("+", hunk.added))
-        for line in some
+        (depth, sign, text)
+        for _, removed, added in lines.diff(rewrite)
+        for sign, some in (("-", removed), ("+", added))
+        for _, depth, text in some
     ]
-    margin = min((line.depth for _, line in signed), default=0)
+    margin = min(signed)[0] if signed else 0
     # Indentation is capped, or the text of a deep tree would be quadratic in its depth.
-    return tuple(sign + "  " * min(line.depth - margin, 20) + line.text for sign, line in signed)
+    return tuple([sign + "  " * min(depth - margin, 20) + text for depth, sign, text in signed])
 
 
 def _location(place: Handle) -> str:
