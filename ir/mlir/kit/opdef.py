@@ -258,13 +258,14 @@ class OpDef(_Base, metaclass=_Pattern):
             raise DeclarationError("an op's name starts with its dialect's and a dot")
         cls.op_name = name
         custom = {"parse", "print"} & _overridden(cls)
+        may_template = vars(cls).get("templated", not custom)
 
         def read_fields() -> None:
             cls.ir_schema = Schema(name, cls.fields, cls._relations, cls._sizes, cls.ir_is_open)
 
         def read_format() -> None:
             cls._syntax = cls._compile_syntax(cls.ir_format or "")
-            cls.templated = cls._syntax is not None and cls._syntax.templated and not custom
+            cls.templated = cls._syntax is not None and cls._syntax.templated and may_template
 
         cls._declare(read_fields, "ir_schema")
         cls._builder = _Deferred("_builder", cls._make_builder)  # type: ignore[assignment]
