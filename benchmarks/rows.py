@@ -109,7 +109,7 @@ def rows(size: int) -> dict[str, list[Row]]:
         "dense": [
             beside("mlir-opt", f"a list of {dense.size:,} floats", "command", dense, "ms", within=4)
         ],
-        "trace": [Row("a streamed trace, for each rewrite", traced, untraced, within=4)],
+        "trace": [Row("a streamed trace, for each rewrite", traced, untraced, limit=200)],
         "transformer": [beside("xDSL on text", "a JAX transformer", "simplify", model, "ms")],
         "try": [
             beside("xDSL", "try a rewrite and drop it", "try", arith, "µs", faster=10_000),
