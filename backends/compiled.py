@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ..ir import Op, verify
-from ..ir.core.garbage import defer_full_gc
+from ..ir.core.garbage import defer_gc
 from ..ir.core.scalars import from_numpy
 from ..ir.mlir.attributes.dense import has_numpy
 from .boundary import Function
@@ -76,7 +76,7 @@ def _no_such_function(name: str, known: Iterable[str]) -> str:
     return f"there is no function {name!r}: the module has {', '.join(known) or 'none'}"
 
 
-@defer_full_gc
+@defer_gc
 def compile_module(
     module: Op,
     *,

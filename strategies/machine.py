@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from ..ir.core.dispatch import Dispatcher
 from ..ir.core.events import Call, Listener, ListenerSet, as_listeners
 from ..ir.core.failure import Failure
-from ..ir.core.garbage import defer_full_gc
+from ..ir.core.garbage import defer_gc
 from ..ir.core.handle import Handle
 from ..ir.core.notices import without_notices
 from .budget import Budget
@@ -35,7 +35,7 @@ def call(
         for instrument in active.instruments:
             instrument.before_run(start)
     try:
-        with defer_full_gc:
+        with defer_gc:
             budget = Budget(start, max_steps)
             result = _run(strategy, start.ir_with_listeners(active), budget, active, dispatcher)
     finally:

@@ -35,4 +35,4 @@ class _DeferGC(ContextDecorator):
                 gc.set_threshold(self.before)
 
 
-defer_full_gc = _DeferGC()
+defer_gc = _DeferGC()

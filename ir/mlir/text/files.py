@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import BinaryIO, TypeVar
 
-from ...core.garbage import defer_full_gc
+from ...core.garbage import defer_gc
 from ...core.trampoline import finish
 from ..attributes import Attribute, Location, LocationAttr, Type
 from ..ssa.op import Op
@@ -18,7 +18,7 @@ from .reader import SIGIL_NAME
 T = TypeVar("T")
 
 
-@defer_full_gc
+@defer_gc
 def parse(text: str | bytes, filename: str = "<string>") -> Op:
     """Parse MLIR text into a module, adding one if the text has none. Raises `ParseError`."""
     parser = Parser(decode(text, filename))

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ...core.errors import IRError
-from ...core.garbage import defer_full_gc
+from ...core.garbage import defer_gc
 from ...core.trampoline import Task, finish
 from ..attributes import DictionaryAttr
 from ..kit import OpDef
@@ -26,7 +26,7 @@ from .structure import (
 from .uses import Scope, is_visible, use_error
 
 
-@defer_full_gc
+@defer_gc
 def verify(op: Op) -> None:
     """Raise `VerifyError` unless `op` and everything in it are valid.
 
