@@ -35,7 +35,7 @@ def python(code, *arguments, **options):
 
 def imported_by(code, *arguments, **options):
     """Less what Python itself, and the packages that we stand on, import."""
-    before = "import sys, argparse, attrs, pyrsistent; before = {*sys.modules}"
+    before = "import sys, argparse, attrs; before = {*sys.modules}"
     after = "print(*{*sys.modules} - before)"
     return python(f"{before}\n{code}\n{after}", *arguments, **options).split()
 
@@ -94,6 +94,17 @@ from stratagem.drivers import simplifies
 def mine(op): pass
 """
     assert python(added + RULES_OF_ARITH) == alone.replace("]", ", 'mine']", 1)
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["arith.addi.simplifications = ()", "class mine(kit.OpDef, name='arith.addi'): pass"],
+    ids=["assigned", "redefined"],
+)
+def test_a_change_to_an_op_does_not_depend_on_whether_its_rules_had_loaded(change):
+    start = "from stratagem.dialects import arith\nfrom stratagem.ir import kit\n"
+    loaded = python(f"{start}arith.simplify\n{change}{RULES_OF_ARITH}")
+    assert python(f"{start}{change}{RULES_OF_ARITH}") == loaded
 
 
 def test_a_thread_waits_for_the_rules_that_another_is_loading():

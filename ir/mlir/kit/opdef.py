@@ -69,17 +69,18 @@ class _Pattern(type):
     _simplifications: tuple[Any, ...] = ()
     _rules_module = ""
 
-    def _load_rules(cls) -> None:
+    def ir_load_rules(cls) -> None:
         if cls._rules_module:  # see `defer_rules`
             import_module(cls._rules_module)  # which also waits for a thread that is importing it
 
     @property
     def simplifications(cls) -> tuple[Any, ...]:
-        cls._load_rules()
+        cls.ir_load_rules()
         return cls._simplifications
 
     @simplifications.setter
     def simplifications(cls, rules: tuple[Any, ...]) -> None:
+        cls.ir_load_rules()  # or they would be added to these later
         cls._simplifications = rules
 
     @property
@@ -193,7 +194,7 @@ class OpDef(_Base, metaclass=_Pattern):
     ) -> None:
         if cls.op_name and not cls.ir_is_open:
             raise DeclarationError(f"'{cls.op_name}' is an op: only a family can be derived from")
-        cls._load_rules()  # now, or a rule for the base class would take this op in too
+        cls.ir_load_rules()  # now, or a rule for the base class would take this op in too
         if "simplifications" in vars(cls):
             cls._simplifications = vars(cls)["simplifications"]
         options = {

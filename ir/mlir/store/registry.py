@@ -89,7 +89,9 @@ def may_replace(old: type | None, new: type) -> bool:
 
 
 def register(name: str, op: type[OpDef]) -> None:
-    if may_replace(_definitions.get(name), op):
+    if may_replace(old := _definitions.get(name), op):
+        if old:
+            old.ir_load_rules()  # now, since `simplifies` adds only to the registered class
         _definitions[name] = op
         _traits[name] = op.traits
         refined.pop(name, None)
