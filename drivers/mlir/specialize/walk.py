@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
-
-from pyrsistent import PMap, pmap
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ....ir.core.trampoline import Task
 from ....ir.mlir.attributes import Type
@@ -21,6 +19,9 @@ from ....strategies.rewrites import note_rule, record
 from ....strategies.rules import Rule
 from ..folding import fold
 from .ops import cast_operands, refine_types, refined_types, retype
+
+if TYPE_CHECKING:
+    from pyrsistent import PMap
 
 Visit: TypeAlias = Task[Diagnostic | None]
 """Refines some code. It returns the first size conflict in a part that always runs, if any."""
@@ -51,6 +52,8 @@ class Walk:
     """One run. Each user of a refined value sees it through a cast, until that user is visited."""
 
     def __init__(self, start: Op, budget: Budget) -> None:
+        from pyrsistent import pmap  # late, since dialects load this module for its hooks
+
         self.latest = start
         self.budget = budget
         self.copies: PMap[Any, Any] = pmap()
