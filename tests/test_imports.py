@@ -124,6 +124,24 @@ with ThreadPoolExecutor(2) as pool:
     assert python(code) == "True\n"
 
 
+def test_a_thread_waits_for_the_dialect_that_another_is_loading():
+    code = """
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from stratagem.ir.mlir.store.registry import definition
+def rules():
+    return definition("arith.addf").simplifications
+def pause(event, arguments):  # when the op is registered, but has no rules
+    if event == "exec" and arguments[0].co_filename.endswith("folds/integers.py"):
+        global other
+        wait([other := pool.submit(rules)], timeout=0.1)
+sys.addaudithook(pause)
+with ThreadPoolExecutor(1) as pool:
+    print(rules() == other.result() != ())
+"""
+    assert python(code) == "True\n"
+
+
 def test_stubs_are_read_as_lazy_loader_reads_them(monkeypatch):
     monkeypatch.setattr(lazy_loader, "attach", lambda name, modules, names: ({*modules}, names))
     stubs = [stub for folder in FOLDERS for stub in folder.rglob("__init__.pyi")]

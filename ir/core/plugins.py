@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
 from functools import cache, reduce
 from importlib import import_module
@@ -34,6 +35,9 @@ BUILT_IN: Mapping[str, Mapping[str, str]] = {
     "stratagem.passes": {},
 }
 """Our own entry points, which are found without importing the slow `importlib.metadata`."""
+
+_modules = dict(BUILT_IN["stratagem.dialects"])
+"""The module of each dialect that is built in or has been asked for."""
 
 
 def entry_points(group: str) -> dict[str, str]:
@@ -70,4 +74,16 @@ def load_dialect(name: str) -> ModuleType | None:
     target = (BUILT_IN["stratagem.dialects"] if name in DIALECTS else installed_dialects()).get(
         name
     )
-    return import_module(target.partition(":")[0]) if target else None
+    if not target:
+        return None
+    module = _modules[name] = target.partition(":")[0]
+    return import_module(module)
+
+
+def wait_for_dialect(name: str) -> bool:
+    """Wait for a thread that is importing the dialect. False if that is the caller's thread."""
+    module = sys.modules.get(_modules.get(name, ""))
+    if module is None:
+        return True
+    __import__(module.__name__)  # unlike `import_module`, it does not raise on a cycle of waits
+    return not getattr(module.__spec__, "_initializing", False)

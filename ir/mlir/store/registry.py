@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from attrs import frozen
 
-from ...core.plugins import DIALECTS, installed_dialects, load_dialect
+from ...core.plugins import DIALECTS, installed_dialects, load_dialect, wait_for_dialect
 
 if TYPE_CHECKING:
     from ..kit import OpDef
@@ -66,6 +66,8 @@ COMPLETE_DIALECTS = frozenset(DIALECTS)
 """The dialects whose ops are all defined, so that any other name in them is an error."""
 
 _definitions: dict[str, type[OpDef]] = {}
+_ready: set[str] = set()
+"""The ops whose dialects have finished loading. Until then, an op may lack its rules or syntax."""
 
 refined: dict[str, type[OpDef]] = {}
 """The loaded definitions that override `own_effects`. No other is asked for them."""
@@ -101,10 +103,13 @@ def register(name: str, op: type[OpDef]) -> None:
 
 def definition(name: str) -> type[OpDef] | None:
     """The definition of the op called `name`, if a dialect has one."""
-    found = _definitions.get(name)
-    if found is None and load_dialect(name.partition(".")[0]):
-        return _definitions.get(name)
-    return found
+    if name not in _ready:
+        dialect = name.partition(".")[0]
+        if name not in _definitions:
+            load_dialect(dialect)
+        elif wait_for_dialect(dialect):
+            _ready.add(name)
+    return _definitions.get(name)
 
 
 _pure: dict[str, bool] = {}
