@@ -57,7 +57,7 @@ class _Alias(Field[Any, Any]):
 class constant(generated.constant, syntax="attr-dict $value", relations=[OF_VALUE]):
     """Holds an array, a number or an attribute. A number fills a `type` that has a shape."""
 
-    templated = True
+    ir_keeps_templates = True
 
     def __init__(self, value: Any, type: Type | str | None = None) -> None:
         wanted = None if type is None else as_type(type)

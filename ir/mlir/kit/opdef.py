@@ -152,6 +152,8 @@ class OpDef(_Base, metaclass=_Pattern):
 
     ir_folds_only_constants: ClassVar[bool] = False
     """Whether `fold` always returns None unless it has operands, and all are constants."""
+    ir_keeps_templates: ClassVar[bool] = False
+    """Whether it may be `templated` although it overrides `parse` or `print`. Not inherited."""
     ir_is_open: ClassVar[bool] = False
     """Whether it was generated, and so may be completed by a subclass: see `GeneratedOp`."""
     _options: ClassVar[dict[str, Any]] = {}
@@ -259,7 +261,7 @@ class OpDef(_Base, metaclass=_Pattern):
             raise DeclarationError("an op's name starts with its dialect's and a dot")
         cls.op_name = name
         custom = {"parse", "print"} & _overridden(cls)
-        may_template = vars(cls).get("templated", not custom)
+        may_template = not custom or vars(cls).get("ir_keeps_templates", False)
 
         def read_fields() -> None:
             cls.ir_schema = Schema(name, cls.fields, cls._relations, cls._sizes, cls.ir_is_open)
