@@ -9,6 +9,8 @@ from importlib import metadata
 import lazy_loader
 import pytest
 from stratagem.cli import main
+from stratagem.dialects import arith
+from stratagem.ir import kit
 from stratagem.ir.core.exports import attach_stub
 from stratagem.ir.core.plugins import BUILT_IN
 
@@ -105,6 +107,18 @@ def test_a_change_to_an_op_does_not_depend_on_whether_its_rules_had_loaded(chang
     start = "from stratagem.dialects import arith\nfrom stratagem.ir import kit\n"
     loaded = python(f"{start}arith.simplify\n{change}{RULES_OF_ARITH}")
     assert python(f"{start}{change}{RULES_OF_ARITH}") == loaded
+
+
+def test_rules_are_inherited_from_a_mixin_and_read_from_a_draft():
+    class Rules:
+        simplifications = arith.addi.simplifications[:1]
+
+    class mixed(Rules, kit.OpDef, name="imports.mixed"):
+        pass
+
+    assert mixed.simplifications == Rules.simplifications != ()
+    one = arith.constant(1)
+    assert arith.addi(one, one).simplifications == arith.addi.simplifications
 
 
 def test_a_thread_waits_for_the_rules_that_another_is_loading():

@@ -161,15 +161,14 @@ class PostponingWorklist(Worklist):
         """The latest version that moved ops, and how often each of those has moved in all."""
 
     def push(self, slots: list[int]) -> None:
-        for slot in reversed(slots):
-            if slot not in self.queued:
-                self.queued.add(slot)
-                self.stack.append(slot)
-                node = self.version.node(slot)
-                if type(node) is OpNode and (
-                    len(node.operands) + len(node.head.types) + len(node.successors) > WIDE
-                ):
-                    self.postponed[slot] = None
+        start = len(self.stack)
+        super().push(slots)
+        for slot in self.stack[start:]:
+            node = self.version.node(slot)
+            if type(node) is OpNode and (
+                len(node.operands) + len(node.head.types) + len(node.successors) > WIDE
+            ):
+                self.postponed[slot] = None
 
     def _note_move(self, op: int) -> None:
         super()._note_move(op)

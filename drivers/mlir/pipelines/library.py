@@ -11,7 +11,7 @@ from ....strategies.core import Strategy
 from ....strategies.groups import unknown
 from .registry import register_pass
 
-Order = Literal["bottom_up", "top_down"]
+Order = Literal["bottom_up", "top_down"]  # as in `options`, which would slow start-up
 
 
 @register_pass(title="Canonicalizer")

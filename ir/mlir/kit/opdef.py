@@ -147,7 +147,7 @@ class OpDef(_Base, metaclass=_Pattern):
     has_syntax: ClassVar[bool] = False
     templated: ClassVar[bool] = False
     """Whether its custom text depends only on its head and its operands' types and names."""
-    simplifications: ClassVar[tuple[Any, ...]]
+    simplifications: ClassVar[Any] = property(lambda draft: type(draft).simplifications)
     """The rules that `canonicalize` tries on this op, added by `drivers.simplifies`."""
 
     ir_folds_only_constants: ClassVar[bool] = False
@@ -197,8 +197,10 @@ class OpDef(_Base, metaclass=_Pattern):
         if cls.op_name and not cls.ir_is_open:
             raise DeclarationError(f"'{cls.op_name}' is an op: only a family can be derived from")
         cls.ir_load_rules()  # now, or a rule for the base class would take this op in too
-        if "simplifications" in vars(cls):
-            cls._simplifications = vars(cls)["simplifications"]
+        for base in takewhile(lambda base: "_simplifications" not in vars(base), cls.__mro__):
+            if isinstance(listed := vars(base).get("simplifications"), tuple | list):
+                cls._simplifications = tuple(listed)
+                break
         options = {
             "traits": traits,
             "syntax": syntax,
