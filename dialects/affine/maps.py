@@ -1,6 +1,6 @@
 """Maps and sets together with their operands: composing, folding and renumbering them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeAlias, TypeVar
 
 from ...ir import Draft, IRError, Op, Value
@@ -13,6 +13,7 @@ from ...ir.mlir.attributes import (
     AffineSymbol,
     IntegerSetAttr,
 )
+from ...ir.mlir.attributes.affine_maps import variables
 from ...ir.mlir.attributes.base import attribute_cache
 from ...ir.mlir.ssa.drafts import Operand
 from ..ordering import follows_operands
@@ -30,12 +31,6 @@ MAX_TEXT = 300
 
 def expressions(map: Mapping) -> tuple[AffineExpr, ...]:
     return map.results if isinstance(map, AffineMapAttr) else map.constraints
-
-
-def variables(found: Iterable[AffineExpr]) -> list[AffineDim | AffineSymbol]:
-    """The dimensions and symbols, in the order of their first use."""
-    nodes = dict.fromkeys(node for each in found for node in each.walk())
-    return [node for node in nodes if isinstance(node, AffineDim | AffineSymbol)]
 
 
 def may_trap(map: Mapping) -> bool:

@@ -22,12 +22,13 @@ from ...ir.mlir.attributes import (
     i64,
     index,
 )
+from ...ir.mlir.attributes.affine_maps import variables
 from ...ir.mlir.kit import Directive, Mismatch
 from ...ir.mlir.kit.bodies import parse_region, print_region, region_fits
 from ...ir.mlir.text import ParsedArgument, Parser, Printer, Use
 from ...ir.mlir.text.affine import expression
 from . import generated
-from .maps import SYMBOL, Mapping, variables
+from .maps import SYMBOL, Mapping
 
 _BODY = generated.for_.region
 _REDUCTIONS = generated.parallel.reductions.kind

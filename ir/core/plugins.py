@@ -59,6 +59,7 @@ def load_entry_point(group: str, name: str) -> Any:
     target = BUILT_IN[group].get(name) or entry_points(group).get(name)
     if not target:
         return None
+    # `pkgutil.resolve_name` does this too, but would add milliseconds to the command's start-up.
     module, _, attribute = target.partition(":")
     return reduce(getattr, filter(None, attribute.split(".")), import_module(module))
 

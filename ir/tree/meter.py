@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from ..core.meter import Meter
@@ -22,22 +24,13 @@ class TreeMeter(Meter):
         return count
 
     def shared_size(self, place: Cursor, size: int) -> int:
-        seen: dict[int, Any] = {}
-        count, stack, shapes = 0, [place.ir_top().node], place.ir_shapes
-        while stack and count < size:
-            if shape := shapes[type(value := stack.pop())]:
-                count += 1
-                if id(value) not in seen:
-                    seen[id(value)] = value
-                    stack += shape.split(value)
-        return count
+        return sum(1 for _ in islice(_nodes(place), size))
 
     def node_count(self, place: Cursor) -> int:
-        seen: dict[int, Any] = {}
-        stack, shapes = [place.ir_top().node], place.ir_shapes
-        while stack:
-            value = stack.pop()
-            if (shape := shapes[type(value)]) and id(value) not in seen:
-                seen[id(value)] = value
-                stack += shape.split(value)
-        return len(seen)
+        return len({id(node): node for node in _nodes(place)})
+
+
+def _nodes(place: Cursor) -> Iterator[Any]:
+    """The nodes and containers of the whole tree. A shared one is opened only once."""
+    shapes = place.ir_shapes
+    return (value for value in shapes.values_in(place.ir_top().node) if shapes[type(value)])

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any, TypeAlias
 
 from ...ir.tree.libraries import library_base
@@ -20,8 +19,6 @@ _MAX_NODE_DATA, _MAX_CONTAINER_DATA = 500, 100_000
 """Longer data gets only a preview. A node in a data field may be a link back to the parent."""
 
 Show: TypeAlias = Callable[[Any], str]
-
-_fields: Callable[[Any], list[tuple[str, bool, bool]] | None] = lru_cache(maxsize=1024)(fields)
 
 
 class TreeText:
@@ -59,7 +56,7 @@ class TreeText:
 
     def _shown_fields(self, value: Any, show: Show) -> list[tuple[str, str | tuple[Any]]] | None:
         """The fields to show, each with its text if it is data, or else its child in a tuple."""
-        shape, declared = self.shapes[type(value)], _fields(type(value))
+        shape, declared = self.shapes[type(value)], fields(type(value))
         if shape is None or shape.is_custom or not shape.is_node:
             return None
         if declared is None:  # a library's node, which names its parts
@@ -114,7 +111,7 @@ class TreeText:
         ends = (f"{type(value).__name__}(", ")") if shape.is_node else _brackets(value)
         yield ends[0]
         if (record := self._shown_fields(value, show)) is not None:
-            declared, is_named = _fields(type(value)) or [], False
+            declared, is_named = fields(type(value)) or [], False
             for index, (name, part) in enumerate(record):
                 # Keywords after a skipped field.
                 is_named = is_named or not declared or name != declared[index][0]

@@ -12,8 +12,8 @@ from ....ir.mlir.attributes import (
     MemRefType,
     TensorType,
 )
+from ....ir.mlir.attributes.affine_maps import variables
 from ... import memref, tensor
-from ...affine.maps import variables
 from ...memref.ops.layouts import strided
 from ...shaped_common.mixed import Index, as_value
 from ..named import Named

@@ -31,7 +31,7 @@ class _AffineAttr(Attribute):
     ) -> Self:
         if min(dims, symbols) < 0:
             raise ValueError("the number of dimensions or symbols cannot be negative")
-        for variable in _variables(found):
+        for variable in variables(found):
             if variable.position >= (symbols if variable.is_symbolic else dims):
                 raise ValueError(f"{variable} is not among {dims} dimensions and {symbols} symbols")
         body = f"({', '.join(f'd{at}' for at in range(dims))})"
@@ -50,12 +50,12 @@ class _AffineAttr(Attribute):
     @property
     def used_dims(self) -> tuple[int, ...]:
         """The positions of the dimensions that occur in an expression, in increasing order."""
-        return (*sorted(v.position for v in _variables(self._expressions) if not v.is_symbolic),)
+        return (*sorted(v.position for v in variables(self._expressions) if not v.is_symbolic),)
 
     @property
     def used_symbols(self) -> tuple[int, ...]:
         """The positions of the symbols that occur in it, in increasing order."""
-        return (*sorted(v.position for v in _variables(self._expressions) if v.is_symbolic),)
+        return (*sorted(v.position for v in variables(self._expressions) if v.is_symbolic),)
 
     def substitute(
         self,
@@ -95,7 +95,8 @@ class _AffineAttr(Attribute):
         return tuple(each.evaluate(dims, symbols) for each in self._expressions)
 
 
-def _variables(expressions: Iterable[AffineExpr]) -> list[AffineDim | AffineSymbol]:
+def variables(expressions: Iterable[AffineExpr]) -> list[AffineDim | AffineSymbol]:
+    """The dimensions and symbols, in the order of their first use."""
     nodes = dict.fromkeys(node for each in expressions for node in each.walk())
     return [node for node in nodes if isinstance(node, AffineDim | AffineSymbol)]
 
