@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..ir.core.handle import Handle
-from ..ir.tree.cursor import Cursor
+from ..ir.detect import is_cursor
 from .basic import fail, failed_step, seq, try_, where
 from .budget import Budget
 from .children import all_, some
@@ -45,7 +45,7 @@ def try_all(s: StrategyLike, *, prune: StrategyLike = fail) -> Strategy:
         return general
 
     def apply(here: Handle, budget: Budget) -> Result | Steps:
-        if isinstance(here, Cursor):
+        if is_cursor(here):
             from .tree import fused  # late, since work on MLIR does not need it
 
             if fused.can_run(step, here):

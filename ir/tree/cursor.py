@@ -12,6 +12,7 @@ from ..core.handle import Handle, Key, Sweep
 from ..core.history import Step
 from ..core.notebook import MAX_LINES, as_html
 from .compare import same_tree
+from .events import SpliceEvents, TreeEvent
 from .frames import Frame, can_return_to, enter, is_as_entered, rebuilt, spliced, with_changes
 from .meter import TreeMeter
 from .paths import TOP, Path, SpliceStep, Trail, path_indices, path_to
@@ -145,8 +146,6 @@ class Cursor(Handle, Generic[Root]):
         step = Step(version.step, self.ir_path)
         after = Cursor(node, self.ir_path, frame, version.after(step))
         if version.listeners is not None and version.listeners.hooks:
-            from .events import TreeEvent  # late, since work on MLIR does not need it
-
             step.events = TreeEvent(version.listeners, self, after)
         return after
 
@@ -176,8 +175,6 @@ class Cursor(Handle, Generic[Root]):
         node: Any = nodes[step.landing[1] - path[1]] if nodes else VACANT
         after = Cursor(node, step.landing, frame, version.after(step, splices=1))
         if version.listeners is not None and version.listeners.hooks:
-            from .events import SpliceEvents  # late, as above
-
             made = after._siblings(path[1], path[1] + len(nodes))
             step.events = SpliceEvents(version.listeners, self, after, made)
         return after

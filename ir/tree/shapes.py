@@ -15,6 +15,7 @@ from types import MappingProxyType
 from typing import Any, TypeVar
 
 from .containers import container_shape, join_tuple, ordered_keys as ordered_keys
+from .libraries import library_base, library_shape
 from .records import joiner, splitter
 from .registry import register, registered, tables
 from .shape import Shape, custom_shape, subscript
@@ -46,8 +47,6 @@ class Shapes(dict[type, Shape | None]):
         return shape
 
     def _derive(self, cls: type) -> Shape | None:
-        from .libraries import library_base, library_shape  # late, since MLIR does not need it
-
         is_named, declared = issubclass(cls, self.named), fields(cls)
         for base in filter(registered.__contains__, cls.__mro__):
             # What rebuilds a plain tuple or dict would not keep a record that derives from one.
