@@ -118,7 +118,7 @@ def _round(scope: Op, work: Worklist, run: Run, dce: bool, budget: Budget) -> St
             continue
         if dce and not node.users and not node.regions and is_dead(version.node, slot, version):
             version = _erase(version, slot)
-            work.note_erased(slot, node, version)
+            work.note_erased(node, version)
         else:
             rules: Any = index[node.head.name]
             if rules == () and not node.regions:

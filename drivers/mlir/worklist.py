@@ -122,7 +122,7 @@ class Worklist:
         self.push(found)
         return branches
 
-    def note_erased(self, op: int, was: OpNode, new: Program) -> None:
+    def note_erased(self, was: OpNode, new: Program) -> None:
         """`add_neighbours`, for an edit that only erased an op without regions or successors."""
         self.version = new
         self.count -= 1

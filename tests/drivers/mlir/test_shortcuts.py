@@ -83,7 +83,7 @@ def test_watching_attempts_changes_nothing(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_erasing_an_op_queues_what_any_edit_would(seed, monkeypatch):
-    def generally(work, op, was, new):
+    def generally(work, was, new):
         work.add_neighbours(work.version, new)
 
     runs = [(s, m) for m in programs(seed) for s in (canonicalize, greedy(LOOKS, order="top_down"))]
