@@ -1,21 +1,12 @@
 """The equations that `saturate` is timed with. The result is the least cost, since ties differ."""
 
 from stratagem.drivers import saturate
-from stratagem.strategies import computed, equation
+from stratagem.strategies import equation
 
 from terms import tree_engine
-from with_stratagem_trees import Add, Mul, Neg, Num, build, view
-from workloads import ITERATIONS, MODULUS
+from with_stratagem_trees import SIMPLIFYING, Add, Mul, build, view
+from workloads import ITERATIONS
 
-SIMPLIFYING = [
-    lambda x: (Add(x, Num(0)), x),
-    lambda x: (Add(Num(0), x), x),
-    lambda x: (Mul(x, Num(1)), x),
-    lambda x: (Mul(x, Num(0)), Num(0)),
-    lambda x: (Neg(Neg(x)), x),
-    lambda m, n: (Add(Num(m), Num(n)), Num(computed(lambda m, n: (m + n) % MODULUS, m, n))),
-    lambda m, n: (Mul(Num(m), Num(n)), Num(computed(lambda m, n: m * n % MODULUS, m, n))),
-]
 REORDERING = [
     lambda x, y: (Add(x, y), Add(y, x)),
     lambda x, y: (Mul(x, y), Mul(y, x)),

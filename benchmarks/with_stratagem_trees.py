@@ -149,17 +149,16 @@ def cancel(x, rest):
     return Sum((x, Neg(x), *rest)), Sum((*rest,))
 
 
-EXPR_EQUATIONS = [
-    equation(lambda x: (Add(x, Num(0)), x)),
-    equation(lambda x: (Add(Num(0), x), x)),
-    equation(lambda x: (Mul(x, Num(1)), x)),
-    equation(lambda x: (Mul(x, Num(0)), Num(0))),
-    equation(lambda x: (Neg(Neg(x)), x)),
-    equation(
-        lambda m, n: (Add(Num(m), Num(n)), Num(computed(lambda m, n: (m + n) % MODULUS, m, n)))
-    ),
-    equation(lambda m, n: (Mul(Num(m), Num(n)), Num(computed(lambda m, n: m * n % MODULUS, m, n)))),
+SIMPLIFYING = [
+    lambda x: (Add(x, Num(0)), x),
+    lambda x: (Add(Num(0), x), x),
+    lambda x: (Mul(x, Num(1)), x),
+    lambda x: (Mul(x, Num(0)), Num(0)),
+    lambda x: (Neg(Neg(x)), x),
+    lambda m, n: (Add(Num(m), Num(n)), Num(computed(lambda m, n: (m + n) % MODULUS, m, n))),
+    lambda m, n: (Mul(Num(m), Num(n)), Num(computed(lambda m, n: m * n % MODULUS, m, n))),
 ]
+EXPR_EQUATIONS = [*map(equation, SIMPLIFYING)]
 PEANO_EQUATIONS = [
     equation(lambda y: (Plus(Z(), y), y)),
     equation(lambda x, y: (Plus(S(x), y), S(Plus(x, y)))),

@@ -7,12 +7,12 @@ from unittest.mock import patch
 import pytest
 from attrs import field, frozen
 from stratagem.ir import DATA, Cursor, IRError, Splice, register_data
-from stratagem.ir.tree.paths import SharedStep, path_indices
 from stratagem.strategies import Diverged, choice, computed, equation, innermost, normalize, rule
 from stratagem.strategies.budget import Budget
 from stratagem.strategies.tree import fused, normaliser, plans
 
 import definitions
+from histories import each_edit
 from languages import Add, Mul, Neg, Num, Var, X, Y, tower
 
 
@@ -71,25 +71,13 @@ def random_tree(rng, depth, shares):
     return rng.choice([Add(a, b), Mul(a, b), Neg(a)] * 2 + rare)
 
 
-def edits(since, until):
-    found = []
-    for step in until.back_to(since):
-        where = path_indices(step.where)
-        if isinstance(step, SharedStep):
-            inner = edits(step.since, step.until)
-            found += [(name, where + path[step.source[2] :]) for name, path in inner]
-        else:
-            found.append((step.rule, where))
-    return found
-
-
 def story(s, tree, max_steps=300):
     start = Cursor(tree)
     try:
         end = s(start, max_steps=max_steps)
     except Diverged as error:
         return str(error), repr(error.handle.root)
-    return repr(end.root), edits(start.ir_version.step, end.ir_version.step)
+    return repr(end.root), each_edit(start.ir_version.step, end.ir_version.step)
 
 
 @pytest.fixture

@@ -10,7 +10,6 @@ from attrs import frozen
 from hypothesis import assume, given, strategies as st
 from stratagem.drivers import greedy, one_shot
 from stratagem.ir import Cursor, Failure, Splice, register_tree
-from stratagem.ir.tree.paths import SharedStep, path_indices
 from stratagem.listeners import Trace
 from stratagem.strategies import (
     Diverged,
@@ -30,6 +29,7 @@ from stratagem.strategies.tree import plans
 from stratagem.strategies.tree.sources import patterns_of
 
 import definitions
+from histories import each_edit
 from languages import Add, Mul, Neg, Num, Var, X, Y, add_numbers, add_zero, neg_neg, rename, tower
 
 pytestmark = pytest.mark.filterwarnings("ignore:rule '(first|from_data)' is never offered")
@@ -156,19 +156,6 @@ def starts(*more):
         return st.just(Cursor(tree)) | st.sampled_from(list(Cursor(tree).walk()))
 
     return trees(*more).flatmap(places)
-
-
-def each_edit(since, until):
-    """The edits to a shared node are listed again for each of its places."""
-    edits = []
-    for step in until.back_to(since):
-        where = path_indices(step.where)
-        if isinstance(step, SharedStep):
-            inner = each_edit(step.since, step.until)
-            edits += [(name, where + path[step.source[2] :]) for name, path in inner]
-        else:
-            edits.append((step.rule, where))
-    return edits
 
 
 def story(s, start, max_steps=100, **options):
