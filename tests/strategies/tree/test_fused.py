@@ -298,6 +298,22 @@ def test_prefilters_pass_over_no_rule_that_would_apply(spelling):
         assert told == [expected if expected[0] else told[2]] * 3, seed
 
 
+@pytest.mark.parametrize("order", ["bottom_up", "top_down"])
+def test_greedy_calls_a_constructor_once_for_all_the_children(order):
+    class Pair:
+        def __init__(self, *parts):
+            self.parts = parts
+
+    def rebuild(_, parts):
+        built.append(list(parts))
+        return Pair(*parts)
+
+    built = []
+    register_tree(Pair, lambda e: e.parts, rebuild)
+    assert greedy(neg_neg, order=order)(Pair(tower(4, X), tower(2, Y))).root.parts == (X, Y)
+    assert built == [[X, Y]]
+
+
 def test_what_a_constructor_makes_is_an_edit_to_the_prefilters_above_it():
     s = normalize(neg_neg | rule(Num)(lambda e: Num(0) if e.value == 1 else None))
     assert [told[1] for told in stories(s, Cursor(Neg(Sum(Neg(X), Num(1)))))] == [repr(X)] * 3
